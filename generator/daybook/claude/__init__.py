@@ -1,0 +1,1 @@
+"""Reads what Claude Code writes to disk. No other package knows one of its field names."""

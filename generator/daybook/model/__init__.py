@@ -1,0 +1,3 @@
+"""Frozen, typed facts, reports and events. Imports nothing else of daybook."""
+
+VERSION = "0.1.0"

@@ -1,0 +1,1 @@
+"""Joins the stages for every command: options, the worker pool, the catalog of sessions."""

@@ -1,0 +1,1 @@
+"""The one gate between facts and output: detail levels, sanitising and redaction."""

@@ -1,0 +1,1 @@
+"""Turns gated reports into HTML, Markdown and JSON."""

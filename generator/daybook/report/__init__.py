@@ -1,0 +1,1 @@
+"""Days, trees, chains and costs: pure functions over facts."""

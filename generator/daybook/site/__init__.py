@@ -1,0 +1,1 @@
+"""A site on disk: what it remembers, what to redraw, and how its files are written."""

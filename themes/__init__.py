@@ -1,0 +1,1 @@
+"""The default theme: templates, one style sheet and one script."""
