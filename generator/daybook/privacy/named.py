@@ -1,0 +1,183 @@
+"""Finds values that are secret because of their name: in env files, JSON, YAML, TOML, XML, URLs, flags and code."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from daybook.privacy.scan import Span
+from daybook.privacy.values import is_location, is_placeholder, looks_random
+
+TRIGGERS = ("pass", "pwd", "_pw", "secret", "token", "key", "auth", "credential", "_pat", "salt", "cookie")
+
+
+class Meaning(NamedTuple):
+    """What a name says of its value. Under a name that is not `sure`, only a random-looking value is hidden."""
+
+    kind: str
+    sure: bool
+
+
+# Matched against a name's words, in lower case and joined by "_". The first match wins.
+_NAMES: tuple[tuple[str, Meaning | None], ...] = (
+    (r"^(?:is|has|use|show|hide|require|max|min|num)_", None),
+    (r"(?:^|_)(?:page|next|continuation|cancel|cancellation|pad|eos|bos|unk|sep|cls|mask|start|end)_token$", None),
+    (r"(?:^|_)(?:public|pub|publishable|primary|foreign|cache|sort|partition|idempotency|object|host)_key$", None),
+    (r"(?:password|passwd|pass_?phrase|passcode)s?$|(?:^|_)pwd$|_pw$", Meaning("password", True)),
+    (
+        r"(?:db|database|mysql|pg|postgres|redis|smtp|mail|ftp|ssh|admin|root|user|auth|proxy|key|require)_?pass$",
+        Meaning("password", True),
+    ),
+    (r"secret$|secret_?(?:access_?)?key(?:_base)?$", Meaning("secret", True)),
+    (r"token$|_pat$", Meaning("token", True)),
+    (r"(?:api|access|subscription|license|account|app|application|service|admin)_?key$", Meaning("api-key", True)),
+    (r"(?:private|signing|encryption|master|auth|client|shared|hmac|jwt)_?key(?:_data)?$", Meaning("secret", True)),
+    (r"(?:^|_)authorization$", Meaning("authorization", True)),
+    (r"(?:^|_)(?:pass|auth|credentials?|salt|cookie|secrets|api_keys)$|._key$", Meaning("secret", False)),
+    (r"^key$", Meaning("key", False)),
+)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_QUALIFIERS = re.compile(r"(?:_(?:value|base|b|hex|raw|plain|prod|production|dev|staging|live|old|new|v))+$")
+
+_NAME_BACKWARDS = re.compile(r"[A-Za-z0-9_.-]*")
+_AFTER_NAME = re.compile(
+    r"""
+    (?P<tail>[\w-]{0,40}+)
+    (?: (?:\\{0,8}["'`]\]?|\*\*)? (?P<sign>[ \t]{0,40}+(?::=|=>|\?=|=(?!=)|:(?!:)(?:\*\*(?=\ ))?)[ \t]{0,40}+)
+        (?:(?:&?str|[sS]tring|SecretStr|Optional\[str\]|str\ \|\ None)\ ?=\ ?)?       # a typed variable
+      | (?P<pair>\\{0,8}["']?,?\s{1,40}+\\{0,8}["']?value\\{0,8}["']?\ ?[:=]\ ?)     # name: X, value: Y
+      | (?P<argument>["'],\ ?)(?=["'])
+      | (?P<tag>>)
+      | (?P<space>[ \t]{1,4}+)
+    )
+    """,
+    re.VERBOSE | re.ASCII,
+)
+# A string that was cut off ends with its line.
+_QUOTED = re.compile(
+    r"""[bru]?(?:
+        (?P<escaped>\\{1,8}["'])(?P<a>(?:(?!(?P=escaped))[^\n])*+)
+      | (?P<quote>\"\"\"|["'`])(?P<b>(?:\\.|(?!(?P=quote))[^\n])*+)
+    )""",
+    re.VERBOSE,
+)
+_BLOCK = re.compile(r"[|>][+-]?\n(?P<indent>[ ]{1,80}+)(?P<value>[^\n]+(?:\n(?P=indent)[^\n]+)*)")
+_BARE = re.compile(r"""(?:(?!\\[nr"]|[&;,][\w ]{1,40}=|</)[^\s"'`])*+""")
+_LONGEST_JUDGED = 200
+_SPACED_SYNTAX = re.compile(r"(?:\b(?:ENV|ARG|set|setx|setenv)(?: -\w{1,3})?) $")
+_SETTER = re.compile(r"""(?:(?i:set|put|add)\w*|getenv|environ\.get|define)\(["']$""")
+_EXPRESSION = re.compile(r"[(\[{<]|[!&*$@]?[A-Za-z_][\w.?:>-]*(?:!?\(|\[|<)|\\")
+_IDENTIFIER = re.compile(r"[!&*$@:]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*[!?]?", re.ASCII)
+_TYPE = re.compile(r"(?i)&?(?:str|bytes|u?int\d*|[uif]\d+|bool|boolean|number|float|any|text|object|await|new|self)")
+_NAMES_A_SECRET = re.compile(r"(?i)passw|secret|token|key|auth|cred")
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(name: str) -> Meaning | None:
+    """What kind of secret a value under this name is, if any."""
+    words = "_".join(_WORD.findall(name[-80:])).lower()
+    if not any(trigger in words for trigger in TRIGGERS):
+        return None
+    for spelling in (words, _QUALIFIERS.sub("", words)):
+        for pattern, meaning in _NAMES:
+            if re.search(pattern, spelling):
+                # In the environment, ANYTHING_PASS is a password.
+                return Meaning("password", True) if meaning and name.endswith("_PASS") else meaning
+    return None
+
+
+def is_secret(meaning: Meaning, value: str) -> bool:
+    """Whether a literal value under a name with this meaning should be hidden."""
+    if is_placeholder(value) or is_location(value):
+        return False
+    if meaning.kind == "key":
+        # Maps are often keyed by hashes.
+        return looks_random(value) and not re.fullmatch(r"[0-9a-f]+|.*[.:/].*", value)
+    return meaning.sure or looks_random(value)
+
+
+def find_named(text: str, at: int) -> Span | None:
+    """The secret value of the name that includes this position."""
+    after = _AFTER_NAME.match(text, at)
+    if not after:
+        return None
+    before = _NAME_BACKWARDS.match(text[max(0, at - 60) : at][::-1])
+    start = at - (before.end() if before else 0)
+    if text[start - 1 : start] == "\\" and start < at:
+        start += 1  # the n of \n
+    name = text[start : after.end("tail")]
+    meaning = meaning_of(name)
+    if not meaning:
+        return None
+    lead = text[max(0, start - 24) : start]
+    is_flag = name.startswith("--")
+    if after["space"] and not (is_flag or name.endswith("requirepass") or _SPACED_SYNTAX.search(lead)):
+        return None
+    if after["argument"] and not (is_flag or _SETTER.search(lead)):
+        return None
+    if after["tag"] and not lead.endswith(("<", ":")):
+        return None
+    if lead.endswith("${") or (lead.endswith("/") and after["sign"] == ": "):
+        return None  # a shell expansion, or a path at the head of a message
+    if quoted := _QUOTED.match(text, after.end()):
+        return _quoted_value(quoted, meaning, lead)
+    if meaning.sure and (block := _BLOCK.match(text, after.end())):
+        return Span(*block.span("value"), meaning.kind)
+    return _bare_value(text, after, name, meaning)
+
+
+def _quoted_value(quoted: re.Match[str], meaning: Meaning, lead: str) -> Span | None:
+    group = "a" if quoted["escaped"] else "b"
+    value = quoted[group]
+    # In input("Password: ") the quote closes a string, and what follows it is code.
+    if re.match(r"[\s,;)\]}]|\.\w+\(|\+ ?\w+ ?[+);]", value) or not is_secret(meaning, value):
+        return None
+    if lead.endswith("`") and quoted["quote"] == "`" and " " in value:
+        return None
+    if meaning.kind in ("token", "api-key") and (len(value) < 4 or re.fullmatch(r"[A-Za-z]+( [A-Za-z.,']+)+", value)):
+        return None  # a parser's token, or a label
+    return Span(*quoted.span(group), meaning.kind)
+
+
+def _bare_value(text: str, after: re.Match[str], name: str, meaning: Meaning) -> Span | None:
+    start = after.end()
+    bare = _BARE.match(text, start, start + _LONGEST_JUDGED)
+    whole = bare[0] if bare else ""
+    value = whole.rstrip(",;)]}.:\\")
+    if len(value) < 3 or value[0] in "-=" or not is_secret(meaning, value) or _TYPE.fullmatch(value):
+        return None
+    following = text[start + len(value) : start + len(value) + 2]
+    is_setting = bool(after["tag"] or after["pair"]) or (after["sign"] == "=" and not following.startswith((",", ")")))
+    if _is_code_or_prose(value, name, meaning, is_setting, following):
+        return None
+    if len(whole) == _LONGEST_JUDGED and (rest := _BARE.match(text, start)):
+        value = rest[0]
+    return Span(start, start + len(value), meaning.kind)
+
+
+def _is_code_or_prose(value: str, name: str, meaning: Meaning, is_setting: bool, following: str) -> bool:
+    """Without quotes, `password: x` may be YAML, a type, an argument or a sentence; only the value can tell."""
+    is_env = is_setting and name.isupper()
+    if _EXPRESSION.match(value) and not (is_env and value[0].isalnum() and not following.startswith((")", "]"))):
+        return True
+    if value.replace(",", "").replace(".", "").isdigit():
+        return meaning.kind != "password" and len(value) < 8
+    if not _IDENTIFIER.fullmatch(value):
+        return not (is_setting or re.search(r"[\d!@#$%^&]", value) or _ends_line(following))
+    if is_env or looks_random(value):
+        return False
+    if re.search(r"[.:>]|^\W", value):
+        return True
+    if re.search(r"\d", value):
+        return bool(re.fullmatch(r"(?i)(?:\w*_)?(?:token|key|secret|password)_?\d", value))
+    if name.startswith("--"):
+        return value.isupper() or bool(re.fullmatch(r"is|to|and|or|for|the|with|flag|option|argument|instead", value))
+    if _NAMES_A_SECRET.search(value) and not value.isalpha():
+        return True
+    if is_setting:
+        return value.lower() in name.lower().replace("_", "")
+    is_word = value.isalpha() and (value.islower() or name.isupper())
+    return not (is_word and _ends_line(following) and (meaning.kind != "token" or len(value) >= 16))
+
+
+def _ends_line(following: str) -> bool:
+    return following in ("", " #", "\\n") or following[0] in "\n\"'"

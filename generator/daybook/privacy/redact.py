@@ -1,0 +1,104 @@
+"""Replaces secrets and e-mail addresses with markers, and home folders with a tilde."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+
+from daybook.privacy import emails, homes, named, pem
+from daybook.privacy.homes import HOME, home_patterns, starts_path
+from daybook.privacy.rules import RULES
+from daybook.privacy.scan import Scanner, Span
+
+_MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
+_MOST_PASSES = 4
+
+
+@cache
+def _scanner() -> Scanner:
+    """Where two detectors find the same text, the earlier one names it."""
+    return Scanner(
+        [
+            (pem.TRIGGERS, pem.find_private_key),
+            *((rule.triggers, rule.find) for rule in RULES),
+            (named.TRIGGERS, named.find_named),
+            (emails.TRIGGERS, emails.find_email),
+            (homes.TRIGGERS, homes.find_home),
+        ]
+    )
+
+
+class Redactor:
+    """The built-in rules, with a user's patterns, words, allowed values and home folders.
+
+    A pattern that is not a regular expression raises `re.error`.
+    """
+
+    def __init__(
+        self,
+        *,
+        patterns: Sequence[str] = (),
+        words: Sequence[str] = (),
+        allow: Sequence[str] = (),
+        homes: Sequence[str] = (),
+    ) -> None:
+        self._extra = [(re.compile(pattern), "custom") for pattern in patterns]
+        self._extra += [(re.compile(re.escape(word), re.IGNORECASE), "word") for word in words if word.strip()]
+        self._homes = home_patterns(homes)
+        self._allow = frozenset(allow)
+        self._kept = [_MARKER, *(re.compile(re.escape(value)) for value in allow if value)]
+
+    def redact(self, text: str) -> tuple[str, int]:
+        """Return sanitised text redacted, and the number of markers made."""
+        total = 0
+        # A marker is a word boundary that was not there before, so it can expose a secret glued to the first.
+        for _ in range(_MOST_PASSES):
+            spans = self._find(text)
+            if not spans:
+                break
+            text, count = _replace(text, spans)
+            total += count
+            if not count:
+                break
+        return text, total
+
+    def redact_named(self, name: str, value: str) -> tuple[str, int]:
+        """Like `redact`, for a string found under this key: a secret's name hides the whole value."""
+        meaning = named.meaning_of(name)
+        if meaning and value not in self._allow and named.is_secret(meaning, value):
+            return f"[redacted:{meaning.kind}]", 1
+        return self.redact(value)
+
+    def _find(self, text: str) -> list[Span]:
+        spans = _scanner().scan(text)
+        for pattern, kind in self._extra:
+            spans += [Span(*match.span(), kind) for match in pattern.finditer(text) if match[0]]
+        for pattern in self._homes:
+            if pattern.search(text):
+                spans += [Span(*hit.span(), HOME) for hit in pattern.finditer(text) if starts_path(text, hit.start())]
+        return self._without_kept(text, spans) if spans else spans
+
+    def _without_kept(self, text: str, spans: list[Span]) -> list[Span]:
+        """Drop the spans that lie inside a marker or an allowed value."""
+        kept = sorted(match.span() for pattern in self._kept for match in pattern.finditer(text))
+        if not kept:
+            return spans
+        starts = [start for start, _ in kept]
+        reach = [0, *accumulate((end for _, end in kept), max)]
+        return [span for span in spans if span.end > reach[bisect_right(starts, span.start)]]
+
+
+def _replace(text: str, spans: list[Span]) -> tuple[str, int]:
+    """Overlapping spans become one, named after the first, so that no part of either is left."""
+    parts: list[str] = []
+    done = count = 0
+    for start, end, kind in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if end <= done:
+            continue
+        if start >= done or (parts[-1] == HOME and kind != HOME):
+            parts += [text[done:start], HOME if kind == HOME else f"[redacted:{kind}]"]
+            count += kind != HOME
+        done = end
+    parts.append(text[done:])
+    return "".join(parts), count

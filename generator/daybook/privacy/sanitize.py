@@ -1,0 +1,49 @@
+"""Removes what a terminal would obey or a reader could not see, so that redaction sees what the reader will."""
+
+import re
+
+# Each alternative stops at the next introducer, which keeps the scan linear. A string sequence (OSC, DCS, SOS, PM,
+# APC) must end on its own line: without a terminator only the introducer goes, and the text after it stays.
+_ESCAPE = r"""
+      (?:\x1b\[|\x9b) [0-?]*+ [ -/]{0,2}+ [@-~]
+    | (?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f]) [^\x07\x1b\n\x90\x98\x9b-\x9f]*+ (?:\x07|\x1b\\|\x9c)
+    | \x1b [!-/]{0,2}+ [0-~]
+"""
+_HIDDEN = (
+    r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f"  # controls
+    r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"  # bidirectional marks, overrides and isolates
+    r"\xad\u034f\u115f\u1160\u180e\u200b\u2060-\u2065\u206a-\u206f\u3164\ufeff\uffa0\ufff9-\ufffb"  # no width
+)
+# Emoji and several scripts need joiners, variation selectors and tags; ASCII never does.
+_JOINERS = r"\u200c\u200d\ufe00-\ufe0f\U000e0000-\U000e01ef"
+_STRAY_JOINERS = rf"(?<![^\x00-\x7f])[{_JOINERS}]++(?![^\x00-\x7f])"
+_BREAKS = r"\r\x85\u2028\u2029"
+_SURROGATES = r"\ud800-\udfff"
+
+_PLAIN_BYTES = bytes([9, 10, *range(32, 127)])
+_SUSPECT = re.compile(f"[{_HIDDEN}{_JOINERS}{_BREAKS}{_SURROGATES}]")
+
+
+def sanitize(text: str) -> str:
+    """Return the text without escape sequences, controls (tab and newline aside) and invisible characters."""
+    if text.isascii() and len(text) < 200 and text.isprintable():
+        return text
+    # Deleting plain ASCII as bytes is many times faster than a pattern's scan, and leaves little to look at.
+    rest = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_BYTES).decode("utf-8", "surrogatepass")
+    found = set(_SUSPECT.findall(rest))
+    if not found:
+        return text
+    if not found.isdisjoint("\x1b\x90\x98\x9b\x9d\x9e\x9f"):
+        text = re.sub(_ESCAPE, "", text, flags=re.VERBOSE)
+    if "\r" in found:
+        text = text.replace("\r\n", "\n")
+    for char in found:
+        if re.match(f"[{_HIDDEN}]", char):
+            text = text.replace(char, "")
+        elif re.match(f"[{_BREAKS}]", char):
+            text = text.replace(char, "\n")
+    if re.search(f"[{_SURROGATES}]", rest):
+        text = re.sub(f"[{_SURROGATES}]", "\ufffd", text)
+    if re.search(f"[{_JOINERS}]", rest):
+        text = re.sub(_STRAY_JOINERS, "", text)
+    return text
