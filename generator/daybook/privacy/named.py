@@ -7,7 +7,8 @@ from typing import NamedTuple
 from daybook.privacy.scan import Span
 from daybook.privacy.values import is_location, is_placeholder, looks_random
 
-TRIGGERS = ("pass", "pwd", "_pw", "secret", "token", "key", "auth", "credential", "_pat", "salt", "cookie")
+_KEYWORDS = ("pass", "pwd", "_pw", "secret", "token", "key", "auth", "credential", "salt", "cookie")
+TRIGGERS = (*_KEYWORDS, "_pat ", "_pat:", "_pat\\")  # not _path
 
 
 class Meaning(NamedTuple):
@@ -28,11 +29,12 @@ _NAMES: tuple[tuple[str, Meaning | None], ...] = (
         Meaning("password", True),
     ),
     (r"secret$|secret_?(?:access_?)?key(?:_base)?$", Meaning("secret", True)),
-    (r"token$|_pat$", Meaning("token", True)),
+    (r"token$", Meaning("token", True)),
     (r"(?:api|access|subscription|license|account|app|application|service|admin)_?key$", Meaning("api-key", True)),
     (r"(?:private|signing|encryption|master|auth|client|shared|hmac|jwt)_?key(?:_data)?$", Meaning("secret", True)),
     (r"(?:^|_)authorization$", Meaning("authorization", True)),
-    (r"(?:^|_)(?:pass|auth|credentials?|salt|cookie|secrets|api_keys)$|._key$", Meaning("secret", False)),
+    (r"(?:^|_)(?:pass|auth|credentials?|salt|secrets|api_keys)$|._key$|_pat$", Meaning("secret", False)),
+    (r"(?:^|_)cookie$", Meaning("cookie", False)),
     (r"^key$", Meaning("key", False)),
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -41,11 +43,12 @@ _QUALIFIERS = re.compile(r"(?:_(?:value|base|b|hex|raw|plain|prod|production|dev
 _NAME_BACKWARDS = re.compile(r"[A-Za-z0-9_.-]*")
 _AFTER_NAME = re.compile(
     r"""
+    (?!tokens|tokeniz|passed|keyword|keyboard|authent|author\b)                       # frequent, and never a secret
     (?P<tail>[\w-]{0,40}+)
     (?: (?:\\{0,8}["'`]\]?|\*\*)? (?P<sign>[ \t]{0,40}+(?::=|=>|\?=|=(?!=)|:(?!:)(?:\*\*(?=\ ))?)[ \t]{0,40}+)
         (?:(?:&?str|[sS]tring|SecretStr|Optional\[str\]|str\ \|\ None)\ ?=\ ?)?       # a typed variable
-      | (?P<pair>\\{0,8}["']?,?\s{1,40}+\\{0,8}["']?value\\{0,8}["']?\ ?[:=]\ ?)     # name: X, value: Y
-      | (?P<argument>["'],\ ?)(?=["'])
+      | (?P<pair>\\{0,8}["']?,?(?:\s|\\n){0,40}+\\{0,8}["']?value\\{0,8}["']?\ ?[:=]\ ?)     # name: X, value: Y
+      | (?P<argument>\\{0,8}["'],\ ?)(?=\\{0,8}["'])
       | (?P<tag>>)
       | (?P<space>[ \t]{1,4}+)
     )
@@ -60,14 +63,18 @@ _QUOTED = re.compile(
     )""",
     re.VERBOSE,
 )
-_BLOCK = re.compile(r"[|>][+-]?\n(?P<indent>[ ]{1,80}+)(?P<value>[^\n]+(?:\n(?P=indent)[^\n]+)*)")
-_BARE = re.compile(r"""(?:(?!\\[nr"]|[&;,][\w ]{1,40}=|</)[^\s"'`])*+""")
+_BLOCK = re.compile(r"[|>][+-]?(?P<indent>(?:\n|\\n)[ ]{1,80}+)(?P<value>(?:(?P=indent)|(?!\\n)[^\n])+)")
+_PHRASE = re.compile(r"[a-z0-9]{1,20}(?: [a-z0-9]{1,20}){1,11}(?![^\n])")
+_PROSE = re.compile(r"\b(?:an?|the|of|for|to|i[fns]|or|and|not?|with|used?|str|string|optional|pass\w*)\b")
+_BARE = re.compile(r"""(?:(?!\\[nr"]|[&;,][\w ]{1,40}=|,\w{1,40}:|\)[,;{]|</)[^\s"'`])*+""")
 _LONGEST_JUDGED = 200
-_SPACED_SYNTAX = re.compile(r"(?:\b(?:ENV|ARG|set|setx|setenv)(?: -\w{1,3})?) $")
-_SETTER = re.compile(r"""(?:(?i:set|put|add)\w*|getenv|environ\.get|define)\(["']$""")
+_SPACED_SYNTAX = re.compile(r"(?:\b|\\n)(?:ENV|ARG|configure set|config set|setx|setenv|set -g?x) $")
+_SETTER = re.compile(r"""(?:(?i:set|put|add)\w*|getenv|environ\.get|define)\(\\*["']$""")
 _EXPRESSION = re.compile(r"[(\[{<]|[!&*$@]?[A-Za-z_][\w.?:>-]*(?:!?\(|\[|<)|\\")
 _IDENTIFIER = re.compile(r"[!&*$@:]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*[!?]?", re.ASCII)
 _TYPE = re.compile(r"(?i)&?(?:str|bytes|u?int\d*|[uif]\d+|bool|boolean|number|float|any|text|object|await|new|self)")
+# Parsers and themes have tokens too: a few characters, a colour, a label, a regular expression.
+_NOT_A_TOKEN = re.compile(r".{0,3}|#[0-9A-Fa-f]{3,8}|[A-Za-z]+(?: [A-Za-z.,']+)+|(?:\[|\(\?).*")
 _NAMES_A_SECRET = re.compile(r"(?i)passw|secret|token|key|auth|cred")
 
 
@@ -75,7 +82,7 @@ _NAMES_A_SECRET = re.compile(r"(?i)passw|secret|token|key|auth|cred")
 def meaning_of(name: str) -> Meaning | None:
     """What kind of secret a value under this name is, if any."""
     words = "_".join(_WORD.findall(name[-80:])).lower()
-    if not any(trigger in words for trigger in TRIGGERS):
+    if not any(keyword in words for keyword in _KEYWORDS) and not words.endswith("_pat"):
         return None
     for spelling in (words, _QUALIFIERS.sub("", words)):
         for pattern, meaning in _NAMES:
@@ -89,6 +96,8 @@ def is_secret(meaning: Meaning, value: str) -> bool:
     """Whether a literal value under a name with this meaning should be hidden."""
     if is_placeholder(value) or is_location(value):
         return False
+    if meaning.kind == "cookie":
+        return looks_random(value) or re.match(r"[\w.-]+=\w", value) is not None
     if meaning.kind == "key":
         # Maps are often keyed by hashes.
         return looks_random(value) and not re.fullmatch(r"[0-9a-f]+|.*[.:/].*", value)
@@ -122,7 +131,11 @@ def find_named(text: str, at: int) -> Span | None:
         return _quoted_value(quoted, meaning, lead)
     if meaning.sure and (block := _BLOCK.match(text, after.end())):
         return Span(*block.span("value"), meaning.kind)
-    return _bare_value(text, after, name, meaning)
+    if meaning.kind == "password" and after["sign"] == ": " and not lead.rpartition("\n")[2].strip():
+        phrase = _PHRASE.match(text, after.end())
+        if phrase and not _PROSE.search(phrase[0]):
+            return Span(*phrase.span(), meaning.kind)
+    return _bare_value(text, after, name, meaning, lead)
 
 
 def _quoted_value(quoted: re.Match[str], meaning: Meaning, lead: str) -> Span | None:
@@ -133,12 +146,12 @@ def _quoted_value(quoted: re.Match[str], meaning: Meaning, lead: str) -> Span | 
         return None
     if lead.endswith("`") and quoted["quote"] == "`" and " " in value:
         return None
-    if meaning.kind in ("token", "api-key") and (len(value) < 4 or re.fullmatch(r"[A-Za-z]+( [A-Za-z.,']+)+", value)):
-        return None  # a parser's token, or a label
+    if meaning.kind in ("token", "api-key") and _NOT_A_TOKEN.fullmatch(value):
+        return None
     return Span(*quoted.span(group), meaning.kind)
 
 
-def _bare_value(text: str, after: re.Match[str], name: str, meaning: Meaning) -> Span | None:
+def _bare_value(text: str, after: re.Match[str], name: str, meaning: Meaning, lead: str) -> Span | None:
     start = after.end()
     bare = _BARE.match(text, start, start + _LONGEST_JUDGED)
     whole = bare[0] if bare else ""
@@ -147,6 +160,11 @@ def _bare_value(text: str, after: re.Match[str], name: str, meaning: Meaning) ->
         return None
     following = text[start + len(value) : start + len(value) + 2]
     is_setting = bool(after["tag"] or after["pair"]) or (after["sign"] == "=" and not following.startswith((",", ")")))
+    if after["tag"] and not text.startswith("</", start + len(whole)) and len(whole) < _LONGEST_JUDGED:
+        return None  # <password> as a placeholder
+    in_code = name.startswith(("self.", "this.")) or lead.endswith(("    ", ", "))
+    if in_code and after["sign"] == " = " and value.isalpha() and value.islower():
+        return None  # one variable assigned to another
     if _is_code_or_prose(value, name, meaning, is_setting, following):
         return None
     if len(whole) == _LONGEST_JUDGED and (rest := _BARE.match(text, start)):
@@ -165,12 +183,14 @@ def _is_code_or_prose(value: str, name: str, meaning: Meaning, is_setting: bool,
         return not (is_setting or re.search(r"[\d!@#$%^&]", value) or _ends_line(following))
     if is_env or looks_random(value):
         return False
-    if re.search(r"[.:>]|^\W", value):
+    if re.search(r"[.:>]|^[^\w!]", value):
         return True
     if re.search(r"\d", value):
         return bool(re.fullmatch(r"(?i)(?:\w*_)?(?:token|key|secret|password)_?\d", value))
     if name.startswith("--"):
-        return value.isupper() or bool(re.fullmatch(r"is|to|and|or|for|the|with|flag|option|argument|instead", value))
+        return value.isupper() or bool(
+            re.fullmatch(r"is|to|and|or|for|the|with|flags?|options?|arguments?|instead", value)
+        )
     if _NAMES_A_SECRET.search(value) and not value.isalpha():
         return True
     if is_setting:

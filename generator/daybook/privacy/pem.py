@@ -12,12 +12,13 @@ _CLOSING = re.compile(r"-{3,5} ?END (?:[A-Z0-9]{2,12} ){0,2}$")
 _LONGEST_KEY = 20_000
 _LINE = r"[A-Za-z0-9+/=]{16,}+"
 _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}+"
-# Between two lines: breaks, escaped or not, diff and quote marks, line numbers, and the quotes of a string in code.
-_GAP = r"(?:\\{1,8}[nr]|[^A-Za-z]){1,60}?"
-_BODY = re.compile(rf"(?:(?:{_GAP})?(?:{_HEADER}|{_LINE}))++(?:{_GAP}[A-Za-z0-9+/=]{{1,15}}+(?=\Z|\.\.\.|…))?")
+# Between two lines: breaks, escaped or not, grep's prefix, diff and quote marks, line numbers, and a string's quotes.
+_GAP = r"(?:(?>(?:\n|\\{1,8}n)[\w./-]{1,80}?[:-]\d{1,6}[:-])|\\{1,8}+[nr]|[^A-Za-z\\]|\\(?![nr\\])){1,60}?"
+_SHORT_LINE = r"""[A-Za-z0-9+/=]{1,15}+(?=\Z|\.\.\.|[…\n\\"'])"""
+_BODY = re.compile(rf"(?:(?:{_GAP})?(?:{_HEADER}|{_LINE}))++(?:{_GAP}{_SHORT_LINE})?")
 _STUB = re.compile(rf"{_GAP}(?:MI|MH|MC4|b3Bl)[A-Za-z0-9+/=]*")
 # Read from the footer upwards: up to two short lines (the last, and PGP's checksum), then the full ones.
-_GAP_BACKWARDS = r"(?:[nr]\\{1,8}|[^A-Za-z]){1,60}?"
+_GAP_BACKWARDS = r"(?:(?>[:-]\d{1,6}[:-][\w./-]{1,80}(?:\n|n\\{1,8}))|[nr]\\{1,8}+|[^A-Za-z]){1,60}?"
 _BODY_BACKWARDS = re.compile(
     rf"(?:{_GAP_BACKWARDS}[A-Za-z][A-Za-z0-9+/=]{{0,14}}+){{0,2}}?(?:(?:{_GAP_BACKWARDS})?{_LINE})++"
     rf"(?:{_GAP_BACKWARDS}[A-Za-z0-9+/=]{{1,15}}+(?=\Z|\.\.\.|…))?"

@@ -7,16 +7,18 @@ from functools import cache
 from itertools import accumulate
 
 from daybook.privacy import emails, homes, named, pem
-from daybook.privacy.homes import HOME, home_patterns, starts_path
+from daybook.privacy.homes import HOME
 from daybook.privacy.rules import RULES
 from daybook.privacy.scan import Scanner, Span
 
 _MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
 _MOST_PASSES = 4
+_LONGEST_REMEMBERED = 200
+_MOST_REMEMBERED = 20_000
 
 
 @cache
-def _scanner() -> Scanner:
+def _scanner(literal_homes: tuple[str, ...]) -> Scanner:
     """Where two detectors find the same text, the earlier one names it."""
     return Scanner(
         [
@@ -25,6 +27,7 @@ def _scanner() -> Scanner:
             (named.TRIGGERS, named.find_named),
             (emails.TRIGGERS, emails.find_email),
             (homes.TRIGGERS, homes.find_home),
+            *map(homes.literal_home, literal_homes),
         ]
     )
 
@@ -45,23 +48,22 @@ class Redactor:
     ) -> None:
         self._extra = [(re.compile(pattern), "custom") for pattern in patterns]
         self._extra += [(re.compile(re.escape(word), re.IGNORECASE), "word") for word in words if word.strip()]
-        self._homes = home_patterns(homes)
+        self._homes = tuple(homes)
         self._allow = frozenset(allow)
+        self._remembered: dict[str, tuple[str, int]] = {}
         self._kept = [_MARKER, *(re.compile(re.escape(value)) for value in allow if value)]
 
     def redact(self, text: str) -> tuple[str, int]:
         """Return sanitised text redacted, and the number of markers made."""
-        total = 0
-        # A marker is a word boundary that was not there before, so it can expose a secret glued to the first.
-        for _ in range(_MOST_PASSES):
-            spans = self._find(text)
-            if not spans:
-                break
-            text, count = _replace(text, spans)
-            total += count
-            if not count:
-                break
-        return text, total
+        if len(text) > _LONGEST_REMEMBERED:
+            return self._redact(text)
+        # Names, branches and paths recur all through a build.
+        result = self._remembered.get(text)
+        if result is None:
+            if len(self._remembered) >= _MOST_REMEMBERED:
+                self._remembered.clear()
+            result = self._remembered[text] = self._redact(text)
+        return result
 
     def redact_named(self, name: str, value: str) -> tuple[str, int]:
         """Like `redact`, for a string found under this key: a secret's name hides the whole value."""
@@ -70,20 +72,32 @@ class Redactor:
             return f"[redacted:{meaning.kind}]", 1
         return self.redact(value)
 
+    def _redact(self, text: str) -> tuple[str, int]:
+        total = 0
+        for _ in range(_MOST_PASSES):
+            spans = self._find(text)
+            if not spans:
+                break
+            # A replacement changes what the text next to it looks like, which can expose another secret. A home
+            # folder that starts a word cannot, and is too frequent to pay a second pass for.
+            settled = all(kind == HOME and text[start - 1 : start] in " \n\t\"'`" for start, _, kind in spans)
+            text, count = _replace(text, spans)
+            total += count
+            if settled:
+                break
+        return text, total
+
     def _find(self, text: str) -> list[Span]:
-        spans = _scanner().scan(text)
+        spans = _scanner(self._homes).scan(text)
         for pattern, kind in self._extra:
             spans += [Span(*match.span(), kind) for match in pattern.finditer(text) if match[0]]
-        for pattern in self._homes:
-            if pattern.search(text):
-                spans += [Span(*hit.span(), HOME) for hit in pattern.finditer(text) if starts_path(text, hit.start())]
         return self._without_kept(text, spans) if spans else spans
 
     def _without_kept(self, text: str, spans: list[Span]) -> list[Span]:
         """Drop the spans that lie inside a marker or an allowed value."""
-        kept = sorted(match.span() for pattern in self._kept for match in pattern.finditer(text))
-        if not kept:
+        if not self._allow and "[redacted:" not in text:
             return spans
+        kept = sorted(match.span() for pattern in self._kept for match in pattern.finditer(text))
         starts = [start for start, _ in kept]
         reach = [0, *accumulate((end for _, end in kept), max)]
         return [span for span in spans if span.end > reach[bisect_right(starts, span.start)]]

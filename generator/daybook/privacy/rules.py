@@ -44,7 +44,7 @@ _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;\d]\dm))"
 # Tells a token from an identifier with the same prefix: a digit among letters, or case that keeps changing.
 _RANDOM = r"(?=[\w+/=-]{0,48}?(?:\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z]{2}|\d{6}|[A-Za-z]{24}))"
 _ALNUM, _HEX, _URLSAFE, _BASE64 = "[A-Za-z0-9]", "[0-9a-fA-F]", r"[\w-]", "[A-Za-z0-9+/=]"
-_ARGUMENT = r"""(?P<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`\\;|&<>-][^\s"'`\\;|]{0,500})"""
+_ARGUMENT = r"""(?P<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`\\;|&<>~-][^\s"'`\\;|]{0,500})"""
 _HEADER_COLON = r"""(?:\\*+["']\]?[ \t]{0,8}[:=,]|[ \t]{0,8}[:=])[ \t]{0,8}(?:[fb]?\\*+["'`])?"""
 
 
@@ -52,7 +52,7 @@ def _token(kind: str, prefixes: str, body: str, name: str = "") -> Rule:
     """A token that is one of these space-separated prefixes and then the body."""
     literals = prefixes.split()
     pattern = f"{_START}(?:{'|'.join(map(re.escape, literals))}){body}"
-    return Rule(name or kind, kind, tuple(literal.lower() for literal in literals), pattern)
+    return Rule(name or kind, kind, tuple(literals), pattern)
 
 
 def _webhook(name: str, host: str, path: str) -> Rule:
@@ -103,7 +103,9 @@ RULES: tuple[Rule, ...] = (
     _token("newrelic-key", "NRAK- NRII- NRJS-", f"{_URLSAFE}{{16,}}"),
     _token("dynatrace-token", "dt0c01.", r"[\w.]{20,}"),
     Rule("terraform-token", "terraform-token", (".atlasv1.",), r"\.atlasv1\.(?P<secret>[\w=-]{20,})"),
-    Rule("signed-url", "signature", ("sig",), r"(?i)(?<=[?&;-])sig(?:nature)?=(?P<secret>[\w%+/=-]{20,})"),
+    Rule(
+        "signed-url", "signature", ("sig ", "signature "), r"(?i)(?<=[?&;-])sig(?:nature)?=(?P<secret>[\w%+/=-]{20,})"
+    ),
     # Code hosts and CI
     _token("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", rf"{_ALNUM}{{8}}\w*"),
     _token("github-token", "github_pat_", rf"{_RANDOM}\w{{12,}}", "github-fine-grained-token"),
@@ -129,12 +131,11 @@ RULES: tuple[Rule, ...] = (
     _token("sendgrid-key", "SG.", r"(?:[\w-]{16,64}\.[\w-]{8,}|[\w-]{22,})"),
     _token("mailgun-key", "key-", rf"(?<![_-]key-){_HEX}{{32}}\b"),
     _token("brevo-key", "xkeysib- xsmtpsib-", f"{_URLSAFE}{{20,}}"),
-    _token("twilio-key", "SK", rf"{_HEX}{{32}}\b"),
+    _token("twilio-key", " ".join(f"SK{digit:x}" for digit in range(16)), rf"{_HEX}{{31}}\b"),
     _token("atlassian-token", "ATATT", r"[\w=-]{16,}"),
     _token("linear-key", "lin_api_ lin_oauth_", f"{_ALNUM}{{12,}}"),
     _token("notion-token", "ntn_", f"{_RANDOM}{_ALNUM}{{20,}}"),
     _token("notion-token", "secret_", f"{_RANDOM}{_ALNUM}{{40,}}", "notion-legacy-token"),
-    _token("airtable-token", "pat", rf"{_ALNUM}{{14}}\.{_HEX}{{32,}}"),
     _token("figma-token", "figd_", f"{_URLSAFE}{{20,}}"),
     _token("postman-key", "PMAK-", f"{_URLSAFE}{{20,}}"),
     _webhook("slack-webhook", "hooks.slack.com", "/(?:services|workflows|triggers)/"),
@@ -192,8 +193,8 @@ RULES: tuple[Rule, ...] = (
     _command("curl", "curl", r"""(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,128}+:"""),
     _command("curl-key", "curl", r"""(?:-u ?|--user[ =])["']?(?=[\w-]{16,200}+:["'\s])"""),
     _command("sshpass", "sshpass", "(?<=sshpass )-p ?"),
-    _command("login", "login", "(?<!mkdir )-p[ =]"),
-    _command("mongo", "mongo", "-p "),
+    _command("login", "login", r"(?<!mkdir )-p[ =](?!\d+:\d)"),
+    _command("mongo", "mongo", r"-p (?!\d+:\d)"),
     _command("redis", "redis-cli", "-a "),
     _command("sqlcmd", "sqlcmd", "-P ?"),
     _command("ldap", "ldapsearch ldapadd ldapmodify", "-w "),
@@ -211,7 +212,8 @@ RULES: tuple[Rule, ...] = (
         "netrc",
         "password",
         ("login",),
-        r"login[ \t]{1,8}\S{1,128}+(?<!and)(?<!with)\s{1,16}password[ \t]{1,8}(?P<secret>\S{1,200}+)(?![^\n])",
+        r"login[ \t]{1,8}\S{1,128}+(?<!and)(?<!with)(?<!or)\s{1,16}password[ \t]{1,8}"
+        r"""(?P<secret>[^\s"'`\\]{1,200}+)(?![ \t]\w)""",
     ),
     Rule(
         "spoken-password",

@@ -4,11 +4,12 @@ import re
 
 # Each alternative stops at the next introducer, which keeps the scan linear. A string sequence (OSC, DCS, SOS, PM,
 # APC) must end on its own line: without a terminator only the introducer goes, and the text after it stays.
-_ESCAPE = r"""
-      (?:\x1b\[|\x9b) [0-?]*+ [ -/]{0,2}+ [@-~]
-    | (?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f]) [^\x07\x1b\n\x90\x98\x9b-\x9f]*+ (?:\x07|\x1b\\|\x9c)
-    | \x1b [!-/]{0,2}+ [0-~]
-"""
+_ESCAPE = r"""\x1b(?:
+      \[ [0-?]*+ [ -/]{0,2}+ [@-~]
+    | [\]PX^_] [^\x07\x1b\n\x9c]*+ (?:\x07|\x1b\\|\x9c)
+    | [!-/]{0,2}+ [0-~]
+)"""
+_SEVEN_BIT = {"\x90": "\x1bP", "\x98": "\x1bX", "\x9b": "\x1b[", "\x9d": "\x1b]", "\x9e": "\x1b^", "\x9f": "\x1b_"}
 _HIDDEN = (
     r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f"  # controls
     r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"  # bidirectional marks, overrides and isolates
@@ -26,14 +27,19 @@ _SUSPECT = re.compile(f"[{_HIDDEN}{_JOINERS}{_BREAKS}{_SURROGATES}]")
 
 def sanitize(text: str) -> str:
     """Return the text without escape sequences, controls (tab and newline aside) and invisible characters."""
-    if text.isascii() and len(text) < 200 and text.isprintable():
+    if len(text) < 100 and text.isascii() and text.isprintable():
         return text
     # Deleting plain ASCII as bytes is many times faster than a pattern's scan, and leaves little to look at.
     rest = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_BYTES).decode("utf-8", "surrogatepass")
+    if not rest:
+        return text
     found = set(_SUSPECT.findall(rest))
     if not found:
         return text
-    if not found.isdisjoint("\x1b\x90\x98\x9b\x9d\x9e\x9f"):
+    for char in found.intersection(_SEVEN_BIT):
+        text = text.replace(char, _SEVEN_BIT[char])
+        found.add("\x1b")
+    if "\x1b" in found:
         text = re.sub(_ESCAPE, "", text, flags=re.VERBOSE)
     if "\r" in found:
         text = text.replace("\r\n", "\n")
@@ -42,8 +48,10 @@ def sanitize(text: str) -> str:
             text = text.replace(char, "")
         elif re.match(f"[{_BREAKS}]", char):
             text = text.replace(char, "\n")
-    if re.search(f"[{_SURROGATES}]", rest):
+    if any("\ud800" <= char <= "\udfff" for char in found):
         text = re.sub(f"[{_SURROGATES}]", "\ufffd", text)
-    if re.search(f"[{_JOINERS}]", rest):
+    # A pattern that starts with one literal is far quicker, and rules out the usual case: a joiner after an emoji.
+    joiners = (char for char in found if re.match(f"[{_JOINERS}]", char))
+    if any(re.search(rf"{char}(?<![^\x00-\x7f].)", text) for char in joiners):
         text = re.sub(_STRAY_JOINERS, "", text)
     return text

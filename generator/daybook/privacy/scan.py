@@ -6,8 +6,8 @@ Logs repeat their vocabulary, though, so a text is split into words and each wor
 
 import re
 import string
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable
+from itertools import filterfalse, groupby
 from typing import NamedTuple
 
 
@@ -23,11 +23,15 @@ class Span(NamedTuple):
 # only a bounded way, or no further than its next trigger.
 Detector = Callable[[str, int], Span | None]
 
-_WORD_BYTES = (string.ascii_lowercase + string.digits + "_.-@").encode()
-_SPACE_OUT = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
-_SHORT_TEXT = 64
-_LONGEST_KEPT_WORD = 80
+_WORD_BYTES = (string.ascii_letters + string.digits + "_.-@:/\\%~").encode()
+_FOLD = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256)).lower()
+_LONGEST_KEPT_WORD = 160
 _MOST_KEPT_WORDS = 100_000
+
+
+def _fold(text: str) -> bytes:
+    """Lower-case words between spaces, at one byte per character so that positions hold for the text too."""
+    return text.encode("ascii", "replace").translate(_FOLD)
 
 
 def _any_of(literals: list[bytes]) -> bytes:
@@ -42,65 +46,58 @@ def _any_of(literals: list[bytes]) -> bytes:
 
 
 class Scanner:
-    """Finds spans with detectors, each given with its lower-case triggers."""
+    """Finds spans with detectors, each given with its triggers.
+
+    Case does not matter in a trigger, and only its first word counts. A space after that word means "the word ends".
+    """
 
     def __init__(self, detectors: Iterable[tuple[Iterable[str], Detector]]) -> None:
         self._detectors: dict[bytes, list[tuple[int, Detector]]] = {}
         for rank, (triggers, detector) in enumerate(detectors):
             for trigger in triggers:
-                self._detectors.setdefault(trigger.encode(), []).append((rank, detector))
+                word, space, _ = _fold(trigger).partition(b" ")
+                self._detectors.setdefault(word + space, []).append((rank, detector))
         self._search = re.compile(_any_of(sorted(self._detectors))).search
         self._by_start: dict[bytes, list[bytes]] = {}
         for literal in self._detectors:
             self._by_start.setdefault(literal[:1], []).append(literal)
-        self._across_words = [literal for literal in self._detectors if literal.translate(None, _WORD_BYTES)]
         self._plain_words: set[bytes] = set()
         self._trigger_words: dict[bytes, set[bytes]] = {}
 
     def scan(self, text: str) -> list[Span]:
         """Every span found, in the order of the detectors. Spans may overlap."""
-        # One byte per character, so that positions hold for the text too.
-        folded = text.encode("ascii", "replace").lower()
-        triggers = self._triggers_in(folded) if len(folded) <= _SHORT_TEXT else self._triggers_by_word(folded)
+        folded = _fold(text) + b" "
+        triggers: set[bytes] = set()
+        for word in filterfalse(self._plain_words.__contains__, folded.split()):
+            triggers.update(self._trigger_words.get(word) or self._learn(word))
         if not triggers:
             return []
-        found = [
-            (rank, span)
-            for trigger in triggers
-            for rank, detector in self._detectors[trigger]
-            for span in _run(detector, trigger, text, folded)
-        ]
+        found = []
+        for trigger in triggers:
+            for rank, detector in self._detectors[trigger]:
+                at = folded.find(trigger)
+                while at >= 0:
+                    if span := detector(text, at):
+                        found.append((rank, span))
+                        at = max(at, span.end - 1)
+                    at = folded.find(trigger, at + 1)
         return [span for _, span in sorted(found)]
 
-    def _triggers_in(self, folded: bytes) -> set[bytes]:
+    def _learn(self, word: bytes) -> set[bytes]:
+        """The triggers in a word that is not yet known."""
         triggers: set[bytes] = set()
-        hit = self._search(folded)
+        spaced = word + b" "
+        hit = self._search(spaced)
         while hit:
             at = hit.start()
-            triggers.update([each for each in self._by_start[hit[0][:1]] if folded.startswith(each, at)])
-            hit = self._search(folded, at + 1)
-        return triggers
-
-    def _triggers_by_word(self, folded: bytes) -> set[bytes]:
-        if len(self._plain_words) + len(self._trigger_words) > _MOST_KEPT_WORDS:
-            self._plain_words, self._trigger_words = set(), {}
-        triggers = {trigger for trigger in self._across_words if trigger in folded}
-        for word in set(folded.translate(_SPACE_OUT).split()) - self._plain_words:
-            inside = self._trigger_words.get(word) or self._triggers_in(word)
-            triggers |= inside
-            if len(word) > _LONGEST_KEPT_WORD:
-                continue
-            if inside:
-                self._trigger_words[word] = inside
+            triggers.update([each for each in self._by_start[hit[0][:1]] if spaced.startswith(each, at)])
+            hit = self._search(spaced, at + 1)
+        if len(word) <= _LONGEST_KEPT_WORD:
+            if len(self._plain_words) + len(self._trigger_words) > _MOST_KEPT_WORDS:
+                self._plain_words.clear()
+                self._trigger_words.clear()
+            if triggers:
+                self._trigger_words[word] = triggers
             else:
                 self._plain_words.add(word)
         return triggers
-
-
-def _run(detector: Detector, trigger: bytes, text: str, folded: bytes) -> Iterator[Span]:
-    at = folded.find(trigger)
-    while at >= 0:
-        if span := detector(text, at):
-            yield span
-            at = max(at, span.end - 1)
-        at = folded.find(trigger, at + 1)

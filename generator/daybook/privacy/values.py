@@ -6,14 +6,15 @@ _PLACEHOLDER = re.compile(
     r"""
       [\W_]{0,8} | [*•.…x_-]+ | \[redacted:[\w-]+\] | \[?(?:redacted|filtered|hidden|masked)\]?
     | (?:(?:bearer|basic|token)\ )?
-      (?: \$\{.* | \$\(.* | \{\{.* | \#?\{[\w.\[\]'"()]*\}? | <[^<>]*> | %\w+% | %(?:\(\w+\))?[sv] | \$env:\w+
-        | (?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)) | (?:your|insert|enter)[-_ ][a-z_ -]+ )
-    | true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|include|omit|same-origin|inherit
+      (?: \$\{.* | \$\(.* | \{\{.* | \#?\{[\w.\[\]'"()]*\}? | <[^<>]*>(?::<[^<>]*>)? | %\w+% | %(?:\(\w+\))?[sv](?::%s)?
+        | \$env:\w+ | (?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d))
+        | (?:your|insert|enter)[-_ ][a-z_ -]+ )
+    | true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string\??|include|omit|same-origin|inherit
     | bearer\ ?|basic\ ?|pass|password|secret|token|(?:api[-_ ]?)?key|value|(?:op|vault)://.*|arn:aws:.*
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_PATH = re.compile(r"(?:~|\.{1,2}|/[a-z.]+|/Users|/Volumes)/.*|/[a-z]+|~|[A-Za-z]:[\\/].*|https?://[^@]*")
+_PATH = re.compile(r"(?:~|\.{1,2}|/\.?[a-z]{3,}|/Users|/Volumes)/.*|/[a-z]+|~|[A-Za-z]:[\\/].*|https?://[^@]*")
 _TOKEN = re.compile(r"[\w+/=.~:|%$!@#^&*-]{16,}", re.ASCII)
 _CHANGE = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}")
 _ID = re.compile(r"(?:toolu|srvtoolu|msg|req|wf)_\w+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -1,0 +1,170 @@
+import json
+import random
+
+import pytest
+
+from daybook.privacy.redact import Redactor
+from daybook.privacy.sanitize import sanitize
+from tests.planted import HEX, SECRETS, noise, pem_lines
+
+redact = Redactor().redact
+each_secret = pytest.mark.parametrize("planted", SECRETS, ids=lambda planted: planted.name)
+TOKEN = "ghp_" + noise("token", 36)
+
+
+def pieces(secret):
+    return [secret[n : n + 8] for n in range(len(secret) - 7)]
+
+
+@each_secret
+def test_planted_secret_is_counted_once_and_the_result_is_stable(planted):
+    assert planted.secret in planted.text
+    text, count = redact(sanitize(planted.text))
+    assert count == text.count("[redacted:") == 1
+    assert redact(text) == (text, 0)
+
+
+@each_secret
+@pytest.mark.parametrize("wrap", [str, "one\n{}\ntwo".format, "İß→ `{}` é".format, lambda s: json.dumps(f"one\n{s}")])
+def test_no_piece_of_a_planted_secret_comes_out(planted, wrap):
+    text, _ = redact(wrap(sanitize(planted.text)))
+    assert not [piece for piece in pieces(planted.secret) if piece in text]
+
+
+@pytest.mark.parametrize(
+    ("template", "value"),
+    [
+        ("password: §", "swordfish"),
+        ("  password: §\n  port: 1", "correct horse battery"),
+        ("password = §", "hunter2"),
+        ("DB_PASS=§", "letmein"),
+        ("DB_PASSWORD=§", "a(b[c;d&e"),
+        ("DB_PASSWORD=§", "Summer.Time"),
+        ("PASSWORD=§", "1234"),
+        ("password: §", "p@ss(w0rd"),
+        ("password: §", "!Summer2024"),
+        ("API_TOKEN=§ run", noise("long", 900)),
+        ("SECRET=§", "/ab/" + noise("slash", 36)),
+        ('"password": "§"', r"two \" words"),
+        ('"password": "§', "cut off"),
+        ("login(user='a', password='§')", "pw"),
+        ("deploy --password § now", "letmein"),
+        ('["deploy", "--token", "§"]', "abc123"),
+        ("**Password:** §", "hunter2"),
+        ("redis://:§@cache:6379", "p@ss#w0rd"),
+        ("mysql://app:§@db/shop", "ab/cd+ef"),
+        ("Authorization: §", noise("raw", 30)),
+    ],
+)
+def test_exactly_the_value_goes(template, value):
+    text, count = redact(template.replace("§", value))
+    before, after = template.split("§")
+    assert count == 1
+    assert text.startswith(f"{before}[redacted:")
+    assert text.partition("[redacted:")[2].partition("]")[2] == after
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"commit {noise('sha', 40, HEX)} sha256:{noise('sum', 64, HEX)}",
+        "0b1c2d3e-4f50-4a6b-8c7d-9e0f1a2b3c4d",
+        f"toolu_01{noise('tool', 22)} msg_01{noise('msg', 22)}",
+        f'cache_key = "{noise("cache", 32, HEX)}", "key": "{noise("map", 32, HEX)}"',
+        'max_tokens=4096, "input_tokens": 12, token_count = 300, token: 4096',
+        "password = getpass()",
+        "password = input('Password: ').strip() or ask('again')",
+        "def login(token: str, password: Optional[str] = None, secret: SecretStr): ...",
+        "connect(password=password, token=self.token, api_key=key)",
+        "self.password = password\ntoken = tokens[0]\nsecret = config.secret\ntoken = value",
+        "const token = await fetchToken();\npassword: userPassword,",
+        'api_key = os.environ["API_KEY"]\nif password == "": pass',
+        'API_KEY=${API_KEY} TOKEN=$TOKEN SECRET="$(cat f)" PASSWORD=<password> API_KEY=your-key-here',
+        "token: ${{ secrets.DEPLOY_TOKEN }}\nid-token: write",
+        'password: ""\npassword: null\npassword: ********',
+        'PASSWORD_FILE=/run/secrets/db PWD=/srv/shop token_url = "https://example.com/token"',
+        "    password: The password of the account.",
+        "Unexpected token: identifier",
+        "Use the --token flag, or --password PASSWORD.",
+        'key = "name"; primary_key="id"; eos_token="</s>"; credentials: "include"',
+        "--- PASS: TestCheckout2 (0.01s)",
+        "git@github.com:org/repo ssh://git@example.com/repo scp a ci@example.com:/srv",
+        "pkg@1.2.3 @scope/pkg@latest icon@2x.png actions/checkout@v4 getty@tty1.service",
+        "+@pytest.mark.slow\nx = a@b.dot(c)",
+        "if line == '-----BEGIN PRIVATE " + "KEY-----' or line == '-----END PRIVATE " + "KEY-----':",
+        "\n".join(pem_lines("certificate", "CERTIFICATE")),
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert redact(text) == (text, 0)
+
+
+@pytest.mark.parametrize("prefix", ["", "+", "-", "> ", "    12→", "    12\t", "keys/site.pem:3:"])
+@pytest.mark.parametrize("newline", ["\n", "\\n", "\\\\r\\\\n"])
+@pytest.mark.parametrize("part", [slice(None), slice(4), slice(5), slice(2, None)])
+def test_private_key_whole_or_cut(prefix, newline, part):
+    lines = pem_lines("cut")
+    text, count = redact("Here it is:\n" + newline.join(prefix + line for line in lines[part]) + "\nThat was all.")
+    assert count == 1
+    assert not [piece for line in lines[1:-1] for piece in pieces(line) if piece in text]
+    assert text.startswith("Here it is:\n")
+    assert text.endswith("\nThat was all.")
+
+
+@pytest.mark.parametrize(
+    "address", ["mira@example.com", "mira.k+news@mail.example.co.uk", "józef@example.org", "mira%40example.com"]
+)
+def test_email(address):
+    assert redact(f"Mira <{address}>, {address}.") == ("Mira <[redacted:email]>, [redacted:email].", 2)
+
+
+def test_patterns_and_words():
+    redactor = Redactor(patterns=[r"TICKET-\d+", "z*"], words=["Blue Heron", "c++", "redacted", ""])
+    text, count = redactor.redact("TICKET-12: BLUE HERON in C++")
+    assert (text, count) == ("[redacted:custom]: [redacted:word] in [redacted:word]", 3)
+    assert redactor.redact(text) == (text, 0)
+
+
+def test_overlapping_finds_leave_nothing_of_either():
+    assert Redactor(words=["one two", "two three"]).redact("one two three!") == ("[redacted:word]!", 1)
+
+
+def test_allowed_values_stay_but_not_longer_ones():
+    redactor = Redactor(allow=["help@example.com", "hunter2"])
+    assert redactor.redact("help@example.com selfhelp@example.com") == ("help@example.com [redacted:email]", 1)
+    assert redactor.redact("password=hunter2 password=hunter22") == ("password=hunter2 password=[redacted:password]", 1)
+    assert redactor.redact_named("password", "hunter2") == ("hunter2", 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [
+        ("password", "hunter2", ("[redacted:password]", 1)),
+        ("Authorization", "Bearer x", ("[redacted:authorization]", 1)),
+        ("API_KEY", "abc", ("[redacted:api-key]", 1)),
+        ("clientSecret", "two words", ("[redacted:secret]", 1)),
+        ("Cookie", "sid=1; theme=dark", ("[redacted:cookie]", 1)),
+        ("password", "[redacted:password]", ("[redacted:password]", 0)),
+        ("password", "", ("", 0)),
+        ("API_KEY", "${API_KEY}", ("${API_KEY}", 0)),
+        ("key", "Enter", ("Enter", 0)),
+        ("max_tokens", "4096", ("4096", 0)),
+        ("file_path", "/home/mira/a", ("~/a", 0)),
+        ("command", f"echo {TOKEN}", ("echo [redacted:github-token]", 1)),
+    ],
+)
+def test_redact_named(name, value, expected):
+    assert Redactor().redact_named(name, value) == expected
+
+
+def test_rules_still_work_once_the_vocabulary_has_been_forgotten():
+    assert redact(" ".join(map(str, range(120_000))) + f" {TOKEN}")[1] == 1
+
+
+def test_any_mixture_is_stable():
+    parts = [TOKEN, "password", "TOKEN", "=", ": ", '"', "'", " ", "\n", "\\", "/home/mira", "a@example.com", "x1", "/"]
+    parts += ["://", "@", "-", "curl -u a:", "Cookie: a=", "Bearer ", "[", "]", "-Users-mira"]
+    rng = random.Random(1)
+    for _ in range(5000):
+        text, _ = redact("".join(rng.choices(parts, k=8)))
+        assert redact(text) == (text, 0)
