@@ -142,9 +142,11 @@ BY_RULE = [
     _plant("ldap", "ldapsearch -x -D cn=admin -w §"),
     _plant("openssl", "openssl pkcs12 -in site.p12 -passin pass:§"),
     _plant("keytool", "keytool -list -storepass §"),
+    _plant("gh-secret", "gh secret set DEPLOY --body §"),
     _plant("htpasswd", "htpasswd -bc users.txt admin §"),
     _plant("sql-password", "CREATE USER shop IDENTIFIED BY '§';"),
     _plant("netrc", "machine example.com login ci password §"),
+    _plant("spoken-token", "my API key is § if you need it", 32),
     _plant("spoken-password", "the staging password is §, have a look"),
 ]
 

@@ -37,6 +37,9 @@ def test_no_piece_of_a_planted_secret_comes_out(planted, wrap):
         ("password: §", "swordfish"),
         ("  password: §\n  port: 1", "correct horse battery"),
         ("password = §", "hunter2"),
+        ("password: §", "SuperSecret"),
+        ("postgres://app:§@db/shop", "password"),
+        ("SECRET=§", "a,b:c9d"),
         ("DB_PASS=§", "letmein"),
         ("DB_PASSWORD=§", "a(b[c;d&e"),
         ("DB_PASSWORD=§", "Summer.Time"),
@@ -84,7 +87,8 @@ def test_exactly_the_value_goes(template, value):
         'password: ""\npassword: null\npassword: ********',
         'PASSWORD_FILE=/run/secrets/db PWD=/srv/shop token_url = "https://example.com/token"',
         "    password: The password of the account.",
-        "Unexpected token: identifier",
+        "Unexpected token: identifier\nRotate secret: staging\n    password: SecretStr",
+        "e={password:b,rawPassword:x};t.lastToken=a),o.push(l)",
         "Use the --token flag, or --password PASSWORD.",
         'key = "name"; primary_key="id"; eos_token="</s>"; credentials: "include"',
         "--- PASS: TestCheckout2 (0.01s)",
@@ -123,6 +127,11 @@ def test_patterns_and_words():
     text, count = redactor.redact("TICKET-12: BLUE HERON in C++")
     assert (text, count) == ("[redacted:custom]: [redacted:word] in [redacted:word]", 3)
     assert redactor.redact(text) == (text, 0)
+
+
+def test_an_id_alone_stays_unless_a_pattern_asks_for_it():
+    assert redact("0b1c2d3e") == ("0b1c2d3e", 0)
+    assert Redactor(patterns=["0b1c.*"]).redact("0b1c2d3e") == ("[redacted:custom]", 1)
 
 
 def test_overlapping_finds_leave_nothing_of_either():

@@ -102,6 +102,8 @@ NEGATIVE = {
     "ldap": "ldapsearch -W -b dc=example",
     "openssl": "openssl rsa -passin env:KEY_PHRASE",
     "keytool": "keytool -list -keystore site.jks",
+    "gh-secret": 'gh secret set DEPLOY --body "$VALUE"',
+    "spoken-token": "the token is refreshed-on-every-request",
     "htpasswd": "htpasswd -c users.txt admin",
     "sql-password": "rows are identified by their ids",
     "netrc": "the login and password fields",

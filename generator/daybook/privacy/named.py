@@ -67,6 +67,7 @@ _BLOCK = re.compile(r"[|>][+-]?(?P<indent>(?:\n|\\n)[ ]{1,80}+)(?P<value>(?:(?P=
 _PHRASE = re.compile(r"[a-z0-9]{1,20}(?: [a-z0-9]{1,20}){1,11}(?![^\n])")
 _PROSE = re.compile(r"\b(?:an?|the|of|for|to|i[fns]|or|and|not?|with|used?|str|string|optional|pass\w*)\b")
 _BARE = re.compile(r"""(?:(?!\\[nr"]|[&;,][\w ]{1,40}=|,\w{1,40}:|\)[,;{]|</)[^\s"'`])*+""")
+_BARE_IN_ENV = re.compile(r"""(?:(?!\\[nr"]|[&;,][\w ]{1,40}=|</)[^\s"'`])*+""")  # no minified code to stop at
 _LONGEST_JUDGED = 200
 _SPACED_SYNTAX = re.compile(r"(?:\b|\\n)(?:ENV|ARG|configure set|config set|setx|setenv|set -g?x) $")
 _SETTER = re.compile(r"""(?:(?i:set|put|add)\w*|getenv|environ\.get|define)\(\\*["']$""")
@@ -153,7 +154,8 @@ def _quoted_value(quoted: re.Match[str], meaning: Meaning, lead: str) -> Span | 
 
 def _bare_value(text: str, after: re.Match[str], name: str, meaning: Meaning, lead: str) -> Span | None:
     start = after.end()
-    bare = _BARE.match(text, start, start + _LONGEST_JUDGED)
+    pattern = _BARE_IN_ENV if name.isupper() else _BARE
+    bare = pattern.match(text, start, start + _LONGEST_JUDGED)
     whole = bare[0] if bare else ""
     value = whole.rstrip(",;)]}.:\\")
     if len(value) < 3 or value[0] in "-=" or not is_secret(meaning, value) or _TYPE.fullmatch(value):
@@ -162,12 +164,16 @@ def _bare_value(text: str, after: re.Match[str], name: str, meaning: Meaning, le
     is_setting = bool(after["tag"] or after["pair"]) or (after["sign"] == "=" and not following.startswith((",", ")")))
     if after["tag"] and not text.startswith("</", start + len(whole)) and len(whole) < _LONGEST_JUDGED:
         return None  # <password> as a placeholder
-    in_code = name.startswith(("self.", "this.")) or lead.endswith(("    ", ", "))
+    in_code = name.startswith(("self.", "this.")) or lead.endswith("    ")
     if in_code and after["sign"] == " = " and value.isalpha() and value.islower():
         return None  # one variable assigned to another
-    if _is_code_or_prose(value, name, meaning, is_setting, following):
+    if _IDENTIFIER.fullmatch(value) and value.replace("_", "").isalpha() and after["sign"] and not is_setting:
+        is_secret_word = _is_whole_entry(lead, following) and _is_secret_word(value, name, meaning, after["sign"])
+        if not (is_secret_word or looks_random(value)):
+            return None
+    elif _is_code_or_prose(value, name, meaning, is_setting, following):
         return None
-    if len(whole) == _LONGEST_JUDGED and (rest := _BARE.match(text, start)):
+    if len(whole) == _LONGEST_JUDGED and (rest := pattern.match(text, start)):
         value = rest[0]
     return Span(start, start + len(value), meaning.kind)
 
@@ -195,8 +201,22 @@ def _is_code_or_prose(value: str, name: str, meaning: Meaning, is_setting: bool,
         return True
     if is_setting:
         return value.lower() in name.lower().replace("_", "")
-    is_word = value.isalpha() and (value.islower() or name.isupper())
-    return not (is_word and _ends_line(following) and (meaning.kind != "token" or len(value) >= 16))
+    return following.startswith((",", ")"))
+
+
+def _is_secret_word(value: str, name: str, meaning: Meaning, sign: str) -> bool:
+    """Tells `password: swordfish` from `password: SecretStr` and `password = new_password`."""
+    if value.lower() in name.lower() or value.endswith(("Str", "String", "Bytes", "Type", "Field")):
+        return False
+    if meaning.kind == "token":
+        return len(value) >= 16 and value.isalpha() and value.islower()
+    is_yaml = ":" in sign and "=" not in sign
+    return (value.isalpha() and value.islower()) or (is_yaml and (meaning.kind == "password" or name.isupper()))
+
+
+def _is_whole_entry(lead: str, following: str) -> bool:
+    """Whether the name and value have a line or a string to themselves, unlike the end of a sentence."""
+    return not re.search(r"[A-Za-z,] $", lead) and _ends_line(following)
 
 
 def _ends_line(following: str) -> bool:

@@ -12,6 +12,7 @@ from daybook.privacy.rules import RULES
 from daybook.privacy.scan import Scanner, Span
 
 _MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
+_ID = re.compile(r"[0-9a-f-]*|(?:toolu|msg|req)_[A-Za-z0-9]+")  # the most frequent strings, and each is new
 _MOST_PASSES = 4
 _LONGEST_REMEMBERED = 200
 _MOST_REMEMBERED = 20_000
@@ -57,6 +58,8 @@ class Redactor:
         """Return sanitised text redacted, and the number of markers made."""
         if len(text) > _LONGEST_REMEMBERED:
             return self._redact(text)
+        if not self._extra and _ID.fullmatch(text):
+            return text, 0
         # Names, branches and paths recur all through a build.
         result = self._remembered.get(text)
         if result is None:

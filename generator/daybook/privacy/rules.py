@@ -125,7 +125,7 @@ RULES: tuple[Rule, ...] = (
     _token("shopify-token", "shpat_ shpca_ shppa_ shpss_", f"{_ALNUM}{{12,}}"),
     _token("meta-token", "EAAA EAAB EAAC EAAG EAAM", f"(?<![+/]....){_RANDOM}{_URLSAFE}{{56,}}"),
     # Chat, mail and issue trackers
-    _token("slack-token", "xox xapp-", r"(?:(?:e\.xox)?[abceoprs]-|(?<=-))(?=[\w-]{0,40}\d)[\w-]{8,}"),
+    _token("slack-token", "xox xapp-", r"(?:(?:e\.xox)?[abceprs]-|(?<=-))[\w-]{8,}"),
     _token("slack-token", "xoxd-", r"[\w%+/=-]{20,}", "slack-cookie"),
     Rule("telegram-token", "telegram-token", (":aa",), r"(?<=\d{6}):(?P<secret>AA[\w-]{28,})"),
     _token("sendgrid-key", "SG.", r"(?:[\w-]{16,64}\.[\w-]{8,}|[\w-]{22,})"),
@@ -200,6 +200,7 @@ RULES: tuple[Rule, ...] = (
     _command("ldap", "ldapsearch ldapadd ldapmodify", "-w "),
     _command("openssl", "openssl", "-pass(?:in|out|word)? pass:"),
     _command("keytool", "keytool jarsigner", "-(?:src|dest)?storepass "),
+    _command("gh-secret", "secret", "(?:--body|-b)[ =]"),
     _command("htpasswd", "htpasswd", r"-(?:(?=\w{0,4}n)\w{0,4}b\w{0,4}|\w{0,4}b\w{0,4} \S{1,200}+) \S{1,99}+ "),
     # Passwords in files and code with a syntax of their own
     Rule(
@@ -214,6 +215,12 @@ RULES: tuple[Rule, ...] = (
         ("login",),
         r"login[ \t]{1,8}\S{1,128}+(?<!and)(?<!with)(?<!or)\s{1,16}password[ \t]{1,8}"
         r"""(?P<secret>[^\s"'`\\]{1,200}+)(?![ \t]\w)""",
+    ),
+    Rule(
+        "spoken-token",
+        "token",
+        ("token ", "api ", "secret "),
+        rf"""(?i:token|api key|secret) is:? ["'`]?{_RANDOM}(?P<secret>[\w+/=-]{{20,}})""",
     ),
     Rule(
         "spoken-password",

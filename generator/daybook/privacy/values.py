@@ -10,7 +10,7 @@ _PLACEHOLDER = re.compile(
         | \$env:\w+ | (?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d))
         | (?:your|insert|enter)[-_ ][a-z_ -]+ )
     | true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string\??|include|omit|same-origin|inherit
-    | bearer\ ?|basic\ ?|pass|password|secret|token|(?:api[-_ ]?)?key|value|(?:op|vault)://.*|arn:aws:.*
+    | bearer\ ?|basic\ ?|token|(?:api[-_ ]?)?key|value|(?:op|vault)://.*|arn:aws:.*
     """,
     re.VERBOSE | re.IGNORECASE,
 )
