@@ -1,0 +1,111 @@
+"""Finds the files of a Claude home that daybook reads, by name and `stat` alone."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from daybook.model import files
+from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
+from daybook.model.files import SourceFile
+
+_SUBAGENTS = r"(?P<owner>[^/]+)/subagents/(?:workflows/(?P<run>[^/]+)/)?"
+_AGENT = r"agent-(?P<agent>[^/]+)"
+_IN_PROJECT = [
+    (files.AGENT_LOG, re.compile(rf"(?:{_SUBAGENTS})?{_AGENT}\.jsonl")),
+    (files.SESSION_LOG, re.compile(r"(?P<owner>[^/]+)\.jsonl")),
+    (files.META, re.compile(rf"{_SUBAGENTS}{_AGENT}\.meta\.json")),
+    (files.JOURNAL, re.compile(r"(?P<owner>[^/]+)/subagents/workflows/(?P<run>[^/]+)/journal\.jsonl")),
+    (files.RUN, re.compile(r"(?P<owner>[^/]+)/workflows/(?P<run>[^/]+)\.json")),
+    # Both the name and the run id may hold hyphens, so `run` is the whole of "<name>-<run>".
+    (files.SCRIPT, re.compile(r"(?P<owner>[^/]+)/workflows/scripts/(?P<run>[^/]+)\.js")),
+]
+_IN_HOME = [
+    (files.TASK, re.compile(r"tasks/(?P<owner>[^/.][^/]*)/[^/.][^/]*\.json")),
+    (files.WATERMARK, re.compile(r"tasks/(?P<owner>[^/.][^/]*)/\.highwatermark")),
+    (files.TODOS, re.compile(r"todos/(?P<owner>[^/]+?)-agent-(?P<agent>[^/]+)\.json")),
+]
+# Anything else, such as gigabytes of tool-results, is not even listed.
+_FOLDERS = re.compile(
+    r"projects/[^/]+(?:/[^/]+(?:/subagents(?:/workflows(?:/[^/]+)?)?|/workflows(?:/scripts)?)?)?|tasks/[^/.][^/]*"
+)
+
+
+def default_home() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
+
+
+def home_of(source: Path) -> Path:
+    """A source may be a Claude home or the `projects` folder in one."""
+    source = Path(os.path.abspath(source))
+    is_projects = source.name == "projects" and not os.path.isdir(source / "projects")
+    return Path(os.path.realpath(source.parent if is_projects else source))
+
+
+def readable(name: str) -> str:
+    """A file name as text, the same under any locale."""
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "replace")
+
+
+def classify(path: str) -> SourceFile | None:
+    in_project = path.startswith("projects/")
+    name = readable("/".join(path.split("/", 2)[2:]) if in_project else path)
+    for kind, pattern in _IN_PROJECT if in_project else _IN_HOME:
+        if match := pattern.fullmatch(name):
+            part = match.groupdict("").get
+            return SourceFile(path, kind, name, part("owner", ""), part("agent", ""), part("run", ""), 0, 0)
+    return None
+
+
+class Discovery:
+    """Lists a home. Symbolic links below `projects`, `tasks` and `todos` are not followed."""
+
+    def __init__(self, home: str) -> None:
+        self.home = home
+        self.warnings: list[BuildWarning] = []
+        self.skipped: list[SourceFile] = []
+        self.is_complete = True
+
+    def all_files(self) -> Iterator[SourceFile]:
+        yield from self.under("projects")
+        yield from self.under("tasks")
+        yield from self.under("todos")
+
+    def under(self, folder: str) -> Iterator[SourceFile]:
+        try:
+            with os.scandir(f"{self.home}/{folder}") as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            self._unlisted(folder, is_absent=isinstance(error, FileNotFoundError | NotADirectoryError))
+            return
+        for entry in entries:
+            path = f"{folder}/{entry.name}"
+            if file := classify(path):
+                yield from self._measured(file, entry)
+            elif _FOLDERS.fullmatch(path):
+                if entry.is_dir(follow_symlinks=False):
+                    yield from self.under(path)
+                elif folder == "projects" and entry.is_symlink():
+                    self.is_complete = False
+
+    def _measured(self, file: SourceFile, entry: os.DirEntry[str]) -> Iterator[SourceFile]:
+        try:
+            status = entry.stat(follow_symlinks=False)
+        except FileNotFoundError:
+            return
+        except OSError:
+            status = None
+        if status and stat.S_ISREG(status.st_mode):
+            yield SourceFile(*file[:6], status.st_size, status.st_mtime_ns)
+        else:  # opening a FIFO would block for ever
+            self.skipped.append(file)
+            self.warnings.append(BuildWarning(FILE_SKIPPED, file.basename))
+
+    def _unlisted(self, folder: str, *, is_absent: bool) -> None:
+        if not is_absent:
+            self.warnings.append(BuildWarning(FILE_SKIPPED, readable(folder.rpartition("/")[2])))
+        elif folder == "projects":
+            self.warnings.append(BuildWarning(DIR_MISSING, readable(os.path.basename(self.home))))
+        if folder.startswith("projects"):
+            self.is_complete = False

@@ -1,0 +1,65 @@
+"""Typed access to records. Any field may hold any type; one of the wrong type counts as absent."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+Json = dict[str, Any]
+
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_NOTHING: Json = {}
+_LARGEST_COUNT = 10**13  # above any time in milliseconds, and safe to sum in 64 bits
+_LAST_TIME = 7_258_118_400_000  # the year 2200
+
+
+def text(holder: Json, name: str) -> str:
+    value = holder.get(name)
+    return value if type(value) is str else ""
+
+
+def ident(holder: Json, name: str) -> str:
+    """An id that some versions write as a number."""
+    return as_ident(holder.get(name))
+
+
+def as_ident(value: object) -> str:
+    return str(value) if type(value) in (str, int) else ""
+
+
+def count(holder: Json, name: str) -> int:
+    value = holder.get(name)
+    return int(value) if (type(value) is int or type(value) is float) and 0 < value < _LARGEST_COUNT else 0
+
+
+def mapping(holder: Json, name: str) -> Json:
+    value = holder.get(name)
+    return value if type(value) is dict else _NOTHING
+
+
+def items(holder: Json, name: str) -> list[Any]:
+    value = holder.get(name)
+    return value if type(value) is list else []
+
+
+def mappings(holder: Json, name: str) -> list[Json]:
+    return [item for item in items(holder, name) if type(item) is dict]
+
+
+def blocks(holder: Json, name: str = "content") -> list[Json]:
+    """Content as blocks, whether it was written as blocks or as one string."""
+    value = holder.get(name)
+    return [{"type": "text", "text": value}] if type(value) is str else mappings(holder, name)
+
+
+def texts(content: list[Json]) -> list[str]:
+    return [text(block, "text") for block in content if block.get("type") == "text"]
+
+
+def timestamp(record: Json) -> int:
+    """UTC milliseconds, or 0."""
+    try:
+        moment = datetime.fromisoformat(text(record, "timestamp").upper())
+        ms = round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1_000_000) // 1000
+    except ValueError:
+        return 0
+    return ms if 0 < ms < _LAST_TIME else 0

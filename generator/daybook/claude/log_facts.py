@@ -1,0 +1,208 @@
+"""The one streaming pass over a session's or an agent's log."""
+
+from daybook.claude import agents, tasks, work, workflows
+from daybook.claude.calls import Calls, Outcome, refusal_of
+from daybook.claude.fields import Json, blocks, count, mapping, text
+from daybook.claude.prompts import Prompts, first_line, is_command
+from daybook.claude.titles import TITLE_TYPES, Titles
+from daybook.claude.usage import UsageReader
+from daybook.claude.walk import COPIED, Step, Walk
+from daybook.model import facts as f
+from daybook.model.clock import SLOT_MS
+from daybook.model.files import SourceFile
+from daybook.model.keys import key_of
+
+MODE_FIELDS = {"permission-mode": ("permission", "permissionMode"), "mode": ("mode", "mode")}
+_PENDING = {"pendingBackgroundAgentCount": "pending_agents", "pendingWorkflowCount": "pending_workflows"}
+
+
+class LogReader:
+    def __init__(self, home: str, file: SourceFile) -> None:
+        self.file = file
+        self.walk = Walk(home, file)
+        self.facts = f.Facts()
+        self.at = -1  # the latest record
+        self.calls, self.prompts, self.titles = Calls(), Prompts(), Titles()
+        self.usage = UsageReader(self.facts, self._name)
+        self._names: dict[str, int] = {}
+        self._places: dict[tuple[str, str, str], int] = {}
+        self._opened: set[str] = set()  # threads that have had a message
+        self._modes: dict[str, str] = {}
+        self._next_modes: list[tuple[str, str]] = []
+        self._first_prompts: dict[tuple[int, bool, str], tuple[int, f.Prompt]] = {}
+        self._workflow_in: dict[str, str] = {}
+        self._answered: set[tuple[object, ...]] = set()
+        self._pull_requests: set[object] = set()
+        self._in_copy = False
+
+    def read(self, *, only_opening: bool = False) -> f.Facts:
+        for step in self.walk:
+            if step.type == COPIED:
+                self._in_copy = True
+                self._next_modes.clear()
+            elif step.key:
+                self._conversation(step)
+                if only_opening and self._opened:
+                    break
+            else:
+                self._aside(step)
+        return self._finish()
+
+    def _conversation(self, step: Step) -> None:
+        record, is_main = step.record, step.thread == f.MAIN
+        self.at += 1
+        self._in_copy = False
+        flags = f.USER if step.type == "user" else f.ASSISTANT if step.type == "assistant" else 0
+        content = blocks(mapping(record, "message")) if flags else []
+        if not is_main and record.get("isSidechain") is not False:
+            flags |= f.SIDECHAIN
+        if is_main and self._is_prompt(step, content):
+            flags |= f.PROMPT
+        place = text(record, "cwd"), text(record, "gitBranch"), text(record, "version")
+        place_at = self._places.setdefault(place, len(self._places))
+        self.facts.records.append(f.Record(step.key, step.time, flags, place_at, self._name(step.thread)))
+        if flags & f.MESSAGE:
+            if step.thread not in self._opened:
+                self._opened.add(step.thread)
+                if not is_main:
+                    self.facts.openings.append(agents.opening(step, self.at))
+            if is_main:
+                self._apply_modes(text(record, "permissionMode"))
+        if step.type == "assistant":
+            self._assistant(step, content)
+        elif step.type == "system":
+            sizes = ((kind, count(record, field)) for field, kind in _PENDING.items())
+            self.facts.marks += (f.Mark(self.at, kind, size) for kind, size in sizes if size)
+        else:
+            self._notices(step)
+            for outcome in self.calls.close(step, content) if step.type == "user" else ():
+                self._decision(outcome)
+                self._outcome(outcome, step.time)
+
+    def _aside(self, step: Step) -> None:
+        if step.type in TITLE_TYPES:
+            self.titles.read(step, after_message=bool(self._opened))
+        elif step.type in MODE_FIELDS:
+            track, field = MODE_FIELDS[step.type]
+            self._next_modes.append((track, text(step.record, field)))
+        elif step.type == "pr-link":
+            self._pull_request(work.linked_pull_request(step.record, max(self.at, 0)))
+        elif step.type == "progress":
+            if answer := agents.progress(step, max(self.at, 0)):
+                self._answer(answer)
+        else:
+            self._notices(step)
+
+    def _is_prompt(self, step: Step, content: list[Json]) -> bool:
+        if step.type == "user":
+            typed = self.prompts.from_user(step.record, content)
+        else:
+            typed = self.prompts.from_attachment(step.record) if step.type == "attachment" else None
+        if typed:
+            # Only the earliest prompt of a slot can be the first of a day, in whichever time zone.
+            slot = step.time // SLOT_MS, is_command(typed), self.walk.session
+            if slot not in self._first_prompts or step.time < self._first_prompts[slot][0]:
+                self._first_prompts[slot] = step.time, f.Prompt(self.at, first_line(typed), slot[1])
+        return typed is not None
+
+    def _apply_modes(self, stated: str) -> None:
+        """Mode records have no time. They date from the next message, since a resumed session opens with one."""
+        for track, value in sorted([*self._next_modes, ("permission", stated)], key=lambda mode: mode[0] == "mode"):
+            if value and self._modes.get(track) != value:
+                self._modes[track] = value
+                self.facts.modes.append(f.Mode(self.at, track, value))
+        self._next_modes.clear()
+
+    def _assistant(self, step: Step, content: list[Json]) -> None:
+        facts = self.facts
+        self.usage.read(step, self.at, self.walk.session or self.file.owner)
+        if refusal := refusal_of(step.record):
+            facts.decisions.append(f.Decision(self.at, "refused", text(step.record, "uuid"), "", refusal))
+        for place, block in enumerate(content):
+            if block.get("type") == "tool_use" and (call := self.calls.open(step, block)):
+                call.row = len(facts.calls)
+                key = key_of(call.id or f"{step.key} {place}")
+                facts.calls.append(f.Call(key, self.at, self._name(call.name or "unknown tool"), False))
+                if call.name in agents.SPAWNERS and call.id:
+                    facts.spawns.append(agents.spawn(call, self.at, self._workflow_in.get(step.thread, "")))
+                elif call.name == workflows.WORKFLOW and call.id:
+                    facts.workflow_calls.append(workflows.workflow_call(call, self.at))
+                    self._workflow_in[step.thread] = call.id
+
+    def _decision(self, outcome: Outcome) -> None:
+        call = outcome.call
+        if outcome.is_decided:
+            return
+        kind = "denied" if outcome.denial else "edited" if call.edit_of else "approved" if outcome.by_person else ""
+        if kind:
+            self.facts.decisions.append(f.Decision(self.at, kind, call.id, call.name, outcome.denial))
+        if call.row >= 0:
+            self.facts.calls[call.row] = f.Call(*self.facts.calls[call.row][:3], not outcome.denial)
+
+    def _outcome(self, outcome: Outcome, time: int) -> None:
+        facts, name, at = self.facts, outcome.call.name, self.at
+        if name in agents.SPAWNERS:
+            self._answer(agents.result(outcome, at, time))
+        elif name == workflows.WORKFLOW:
+            self._workflow_in.pop(outcome.call.thread, None)
+            self._answer(workflows.result(outcome, at, time))
+        elif not outcome.succeeded:
+            return
+        elif name in work.SHELLS:
+            facts.commits += work.commits(outcome, at)
+            for pull_request in work.opened_pull_requests(outcome, at):
+                self._pull_request(pull_request)
+        elif name in work.EDITORS and (change := work.file_change(outcome, at)):
+            facts.file_changes.append(change)
+        elif name in tasks.TASK_TOOLS and (task_change := tasks.task_change(outcome, at)):
+            facts.task_changes.append(task_change)
+        elif name == tasks.CHECKLIST_TOOL and (checklist := tasks.checklist(outcome.call.input.get("todos"), at)):
+            facts.checklists.append(checklist)
+
+    def _notices(self, step: Step) -> None:
+        for notice in agents.notices(step):
+            ids = notice.call, notice.task
+            self._answer(f.Answer(max(self.at, 0), step.time, "notice", *ids, notice.status, notice.duration_ms))
+
+    def _answer(self, answer: f.Answer) -> None:
+        if answer[2:7] not in self._answered:
+            self._answered.add(answer[2:7])
+            self.facts.answers.append(answer)
+
+    def _pull_request(self, found: f.PullRequest) -> None:
+        identity = found.url or (found.repository, found.number)
+        if (found.url or found.number) and identity not in self._pull_requests:
+            self._pull_requests.add(identity)
+            if not self._in_copy:
+                self.facts.pull_requests.append(found)
+
+    def _name(self, name: str) -> int:
+        return self._names.setdefault(name, len(self._names))
+
+    def _finish(self) -> f.Facts:
+        facts, walk, file = self.facts, self.walk, self.file
+        if self._opened and not file.agent:
+            self._apply_modes("")
+        self._date_opening_records()
+        facts.names = list(self._names)
+        facts.places = list(map(f.Place._make, self._places))
+        facts.prompts = sorted(prompt for _, prompt in self._first_prompts.values())
+        facts.titles = self.titles.settled(walk.seen)
+        facts.lines, facts.malformed, facts.refused = walk.lines.total, walk.lines.malformed, walk.lines.refused
+        if file.agent:
+            facts.session = file.owner or walk.session or f"agent-{file.agent}"
+            return facts
+        # A fork with no turn of its own yet may name only its parent.
+        is_parents = walk.fork and walk.fork.parent == walk.session
+        facts.session = file.owner if is_parents else walk.session or file.owner
+        if walk.fork:
+            facts.forks.append(walk.fork)
+        return facts
+
+    def _date_opening_records(self) -> None:
+        records = self.facts.records
+        first = next((record.time for record in records if record.time), 0)
+        for at, record in enumerate(records):
+            if record.time:
+                break
+            records[at] = record._replace(time=first)

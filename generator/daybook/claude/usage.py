@@ -1,0 +1,60 @@
+"""Reads token usage, once per API call."""
+
+from collections.abc import Callable
+
+from daybook.claude.fields import Json, count, mapping, mappings, text
+from daybook.claude.walk import Step
+from daybook.model.facts import Facts, Usage
+from daybook.model.keys import key_of
+
+SYNTHETIC = "<synthetic>"
+
+
+class UsageReader:
+    """One call is written as several records, whose output count grows from one to the next."""
+
+    def __init__(self, facts: Facts, name_of: Callable[[str], int]) -> None:
+        self._facts = facts
+        self._name_of = name_of
+        self._rows: dict[int, int] = {}
+        self._last: tuple[str, Json, int] = ("", {}, 0)
+
+    def read(self, step: Step, at: int, session: str) -> None:
+        message = mapping(step.record, "message")
+        usage, model = mapping(message, "usage"), text(message, "model")
+        if not usage or model == SYNTHETIC:
+            return
+        call = text(message, "id") or str(step.key)
+        if not text(step.record, "requestId"):  # gateways reuse message ids between sessions
+            call = f"{call} {session}"
+        if (call, usage) == self._last[:2] and step.time >= self._last[2]:
+            return
+        self._last = call, usage, step.time
+        self._add(call, at, model, usage)
+        for place, iteration in enumerate(mappings(usage, "iterations")):
+            if iteration.get("type") == "advisor_message":
+                self._add(f"{call} advisor {place}", at, text(iteration, "model") or model, iteration)
+
+    def _add(self, call: str, at: int, model: str, usage: Json) -> None:
+        tiers = mapping(usage, "cache_creation")
+        hour = count(tiers, "ephemeral_1h_input_tokens")
+        written = count(usage, "cache_creation_input_tokens") or hour + count(tiers, "ephemeral_5m_input_tokens")
+        new = Usage(
+            key_of(call),
+            at,
+            self._name_of(model or "unknown model"),
+            usage.get("speed") == "fast",
+            count(usage, "input_tokens"),
+            count(usage, "output_tokens"),
+            written,
+            min(hour, written),
+            count(usage, "cache_read_input_tokens"),
+            count(mapping(usage, "server_tool_use"), "web_search_requests"),
+        )
+        rows, records = self._facts.usage, self._facts.records
+        row = self._rows.setdefault(new.key, len(rows))
+        if row == len(rows):
+            rows.append(new)
+        else:
+            old = rows[row]
+            rows[row] = new.at_largest(old) if records[at].time < records[old.at].time else old.at_largest(new)

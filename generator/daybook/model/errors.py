@@ -1,0 +1,38 @@
+"""What daybook tells a user when something is wrong: errors stop a command, warnings do not."""
+
+from typing import NamedTuple
+
+DIR_MISSING = "claudecode_dir_missing"
+FILE_SKIPPED = "claudecode_file_skipped"
+MALFORMED_LINES = "claudecode_malformed_lines"
+LINE_REFUSED = "claudecode_line_refused"
+PAGE_KEPT = "site_page_kept"
+OLD_RULES = "site_old_redaction"
+
+_MEANINGS = {
+    DIR_MISSING: "has no projects folder",
+    FILE_SKIPPED: "was skipped: it is not a regular file or cannot be read",
+    MALFORMED_LINES: "has many malformed lines; the rest were counted",
+    LINE_REFUSED: "has a line over 256 MB or nested over 1,024 deep; the rest were counted",
+    PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
+    OLD_RULES: "keeps the earlier redaction rules: its log is gone",
+}
+
+
+class DaybookError(Exception):
+    """A failure that one line can explain."""
+
+
+class UsageError(DaybookError):
+    """An option or a config value that cannot be used."""
+
+
+class BuildWarning(NamedTuple):
+    """`file` is a basename or a page's path within the site, never a path on this machine."""
+
+    code: str
+    file: str
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self.code]

@@ -1,0 +1,84 @@
+"""What the Python API returns, and how a tool call is laid out in a transcript."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from daybook.model.errors import BuildWarning
+from daybook.model.facts import Task
+
+EventKind = Literal[
+    "mode.changed",
+    "llm.call",
+    "llm.response",
+    "thinking",
+    "tool.call",
+    "tool.result",
+    "agent.spawn",
+    "agent.return",
+    "workflow.start",
+    "workflow.stage",
+    "workflow.end",
+    "approval.requested",
+    "approval.decided",
+    "notice",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayEvent:
+    """One step of a conversation. `ts` is None until the log has given a time."""
+
+    kind: EventKind
+    ts: datetime | None
+    session_id: str
+    span_id: str
+    parent_span_id: str | None
+    payload: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class SessionEvent:
+    """One session within a range, raw: nothing in it is sanitised or redacted."""
+
+    ref: str
+    title: str
+    project: str
+    start: datetime
+    end: datetime
+    meta: Mapping[str, str | int]
+    kind: Literal["agent-session"] = "agent-session"
+
+
+class Collection(NamedTuple):
+    events: list[SessionEvent]
+    warnings: list[BuildWarning]
+
+
+@dataclass(frozen=True, slots=True)
+class SessionTasks:
+    """What a session's task files now say, raw. `checklists` are by agent id, and "main" is the session's own."""
+
+    session_id: str
+    tasks: Sequence[Task]
+    high_watermark: int
+    checklists: Mapping[str, Sequence[Task]]
+
+    @property
+    def has_tasks(self) -> bool:
+        return bool(self.tasks or self.checklists)
+
+
+class ToolView(NamedTuple):
+    """A tool's input, sorted into the things that a transcript knows how to draw."""
+
+    kind: str  # search, read, edit, command, web, agent, workflow, plan, question, task or other
+    subject: str = ""
+    command: str = ""
+    language: str = ""
+    edits: Sequence[tuple[str, str]] = ()
+    prose: str = ""
+    questions: Sequence[tuple[str, Sequence[str]]] = ()
+    checklist: Sequence[tuple[str, str]] = ()
+    rest: Mapping[str, Any] | None = None

@@ -1,0 +1,263 @@
+"""What one file says, without its conversation. This is what the ledger stores.
+
+Times are UTC milliseconds. `at` is the position in `Facts.records` of the record that a fact came from, which
+gives it a day, an agent, and an owner when the record has been copied. Tuples are stored by position: a new
+field goes last and has a default.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES
+from daybook.model.rows import Rows
+
+# Record.flags
+USER, ASSISTANT, SIDECHAIN, PROMPT, FORGOTTEN = 1, 2, 4, 8, 16
+MESSAGE = USER | ASSISTANT
+
+MAIN = "main"
+"""The thread of a session that a person talks to. Every other thread is named by its agent's id."""
+
+
+class Record(NamedTuple):
+    key: int
+    time: int
+    flags: int
+    place: int  # into Facts.places
+    thread: int  # into Facts.names
+
+
+class Usage(NamedTuple):
+    """One API call, at its largest."""
+
+    key: int
+    at: int
+    model: int  # into Facts.names
+    fast: int
+    input: int
+    output: int
+    cache_write: int
+    cache_write_1h: int  # the part of cache_write that is kept for an hour
+    cache_read: int
+    searches: int
+
+    def at_largest(self, other: "Usage") -> "Usage":
+        return Usage(*self[:3], *map(max, self[3:], other[3:]))
+
+
+class Call(NamedTuple):
+    key: int
+    at: int
+    tool: int  # into Facts.names
+    ran: int
+
+
+class Place(NamedTuple):
+    cwd: str
+    branch: str
+    version: str
+
+
+class Prompt(NamedTuple):
+    at: int
+    line: str
+    is_command: bool
+
+
+class Opening(NamedTuple):
+    """How an agent's transcript begins: the child's half of the evidence for its parent."""
+
+    at: int
+    agent: str
+    prompt_key: int
+    source_call: str
+    source_record: int
+    is_housekeeping: bool
+
+
+class Spawn(NamedTuple):
+    at: int
+    call: str
+    description: str
+    agent_type: str
+    model: str
+    prompt_line: str
+    prompt_key: int
+    phase: str
+    workflow_call: str  # the Workflow call that was still unanswered
+
+
+class WorkflowCall(NamedTuple):
+    at: int
+    call: str
+    name: str
+    phases: Sequence[str]
+
+
+class Answer(NamedTuple):
+    """News of a spawn or a workflow: its `result`, a `progress` record, or a background task's `notice`."""
+
+    at: int
+    time: int
+    source: str
+    call: str
+    task: str  # an agent's id, or a workflow's task id
+    status: str  # "running" until it ends
+    duration_ms: int = 0
+    run_id: str = ""
+    name: str = ""
+
+
+class Decision(NamedTuple):
+    at: int
+    kind: str  # denied, approved (by a person), edited, refused (by the model)
+    call: str
+    tool: str
+    reason: str
+
+
+class Commit(NamedTuple):
+    at: int
+    sha: str
+    branch: str
+    subject: str
+
+
+class PullRequest(NamedTuple):
+    at: int
+    number: int
+    url: str
+    repository: str
+
+
+class FileChange(NamedTuple):
+    at: int
+    path: str
+    added: int
+    removed: int
+
+
+class Mode(NamedTuple):
+    at: int  # the first record under the new value
+    track: str  # permission or mode
+    value: str
+
+
+class Mark(NamedTuple):
+    at: int
+    kind: str  # pending_agents, pending_workflows
+    size: int
+
+
+class TaskChange(NamedTuple):
+    """Empty fields are left as they were."""
+
+    at: int
+    is_new: bool
+    id: str
+    subject: str
+    description: str
+    status: str
+    owner: str
+    blocks: Sequence[str]
+    blocked_by: Sequence[str]
+
+
+class Checklist(NamedTuple):
+    at: int  # -1 in a file of its own
+    texts: Sequence[str]
+    statuses: Sequence[str]
+
+
+class Title(NamedTuple):
+    rank: int  # CUSTOM, GENERATED or SUMMARY
+    text: str
+    leaf: int = 0  # the key of a record in another file, whose session this titles
+
+
+CUSTOM, GENERATED, SUMMARY = 3, 2, 1
+
+
+class Fork(NamedTuple):
+    parent: str
+    message: str
+    time: int
+
+
+class AgentMeta(NamedTuple):
+    call: str
+    parent: str
+    agent_type: str
+    description: str
+    name: str
+    model: str
+    phase: str
+    is_fork: bool
+
+
+class Run(NamedTuple):
+    name: str
+    status: str
+    phases: Sequence[str]
+
+
+class RunAgent(NamedTuple):
+    agent: str
+    step: str  # retries share it
+    label: str
+    phase: str
+    status: str
+    start: int = 0
+    duration_ms: int = 0
+
+
+class Task(NamedTuple):
+    id: str
+    subject: str
+    description: str = ""
+    status: str = "pending"
+    owner: str = ""
+    blocks: Sequence[str] = ()
+    blocked_by: Sequence[str] = ()
+
+
+@dataclass(slots=True)
+class Facts:
+    """Filled while its file is read, and not changed after."""
+
+    session: str = ""
+    lines: int = 0
+    malformed: int = 0
+    refused: int = 0
+    watermark: int = 0
+    records: Rows[Record] = field(default_factory=lambda: Rows(Record))
+    usage: Rows[Usage] = field(default_factory=lambda: Rows(Usage))
+    calls: Rows[Call] = field(default_factory=lambda: Rows(Call))
+    names: list[str] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
+    prompts: list[Prompt] = field(default_factory=list)
+    openings: list[Opening] = field(default_factory=list)
+    spawns: list[Spawn] = field(default_factory=list)
+    workflow_calls: list[WorkflowCall] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    commits: list[Commit] = field(default_factory=list)
+    pull_requests: list[PullRequest] = field(default_factory=list)
+    file_changes: list[FileChange] = field(default_factory=list)
+    modes: list[Mode] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    task_changes: list[TaskChange] = field(default_factory=list)
+    checklists: list[Checklist] = field(default_factory=list)
+    titles: list[Title] = field(default_factory=list)
+    forks: list[Fork] = field(default_factory=list)
+    metas: list[AgentMeta] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    run_agents: list[RunAgent] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+
+    @property
+    def warning(self) -> str:
+        if self.refused:
+            return LINE_REFUSED
+        return MALFORMED_LINES if self.lines >= 10 and self.malformed * 5 > self.lines else ""

@@ -1,0 +1,45 @@
+"""Files as discovery finds them and as the ledger keeps them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from daybook.model.facts import Facts
+
+SESSION_LOG, AGENT_LOG = "session", "agent"
+META, JOURNAL, RUN, SCRIPT, TASK, WATERMARK, TODOS = "meta", "journal", "run", "script", "task", "watermark", "todos"
+LOGS = (SESSION_LOG, AGENT_LOG)
+
+
+class SourceFile(NamedTuple):
+    path: str  # within the Claude home, with forward slashes
+    kind: str
+    name: str  # the path without its project folder: it survives a move
+    owner: str  # the session that the path names, if it names one
+    agent: str
+    run: str
+    size: int
+    mtime_ns: int
+
+    @property
+    def basename(self) -> str:
+        return self.name.rpartition("/")[2]
+
+
+class Claim(NamedTuple):
+    """What a log's share is, once it has been compared with the logs that repeat its ids."""
+
+    inherited: Sequence[int] = ()  # keys of records that count for another log
+    usage_lost: Sequence[int] = ()  # keys of API calls that count for another log
+    usage_larger: Sequence[Sequence[int]] = ()  # Usage rows that another log saw grow
+    summaries: Sequence[str] = ()  # titles for this log that stand in others
+
+
+class StoredFile(NamedTuple):
+    id: int
+    source: int
+    home: str
+    file: SourceFile
+    is_gone: bool
+    digest: str
+    facts: Facts
+    claim: Claim = Claim()
