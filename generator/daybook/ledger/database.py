@@ -1,0 +1,72 @@
+"""Opens the ledger: checks it, migrates it, and explains its failures."""
+
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from daybook.ledger.lock import exclusive
+from daybook.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
+from daybook.model.errors import DaybookError
+
+_CHECK_LIMIT = 64 * 1024 * 1024  # a larger ledger is checked only where it is read, to keep a daily build quick
+_DAMAGED = "restore it from a backup, or move it aside to start a new one (a site keeps the days that it has)"
+
+
+@contextmanager
+def open_ledger(path: Path, on_wait: Callable[[], None]) -> Iterator[sqlite3.Connection]:
+    """A connection for writing, held alone until the block ends. Workers may read between its transactions."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.is_file():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise DaybookError(f"cannot create the ledger {path}: {error.strerror}") from None
+    try:
+        with exclusive(path.with_name(f"{path.name}.lock"), on_wait), closing(sqlite3.connect(path)) as db:
+            _prepare(db, path)
+            yield db
+    except sqlite3.OperationalError as error:
+        raise DaybookError(f"cannot use the ledger {path}: {error}; nothing in it was lost") from None
+    except (sqlite3.DatabaseError, zlib.error):
+        raise DaybookError(f"the ledger {path} is damaged: {_DAMAGED}") from None
+
+
+def read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=60)
+
+
+def backups(path: Path) -> list[Path]:
+    return [backup for version in range(1, VERSION) if (backup := _backup_path(path, version)).exists()]
+
+
+def _prepare(db: sqlite3.Connection, path: Path) -> None:
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    (application,) = db.execute("PRAGMA application_id").fetchone()
+    if application != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise DaybookError(f"{path} is not a daybook ledger: name another file with --ledger")
+    if version > VERSION:
+        raise DaybookError(f"the ledger {path} is from a newer daybook: upgrade daybook, or name another with --ledger")
+    if path.stat().st_size <= _CHECK_LIMIT and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise sqlite3.DatabaseError
+    db.execute("PRAGMA secure_delete = ON")
+    db.execute("PRAGMA cache_size = -32000")
+    if version < VERSION:
+        path.chmod(0o600)
+        if version:
+            _back_up(db, _backup_path(path, version))
+        steps = ";".join(MIGRATIONS[version:])
+        db.executescript(
+            f"BEGIN; {steps}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}; COMMIT"
+        )
+
+
+def _backup_path(path: Path, version: int) -> Path:
+    return path.with_name(f"{path.name}.v{version}.bak")
+
+
+def _back_up(db: sqlite3.Connection, path: Path) -> None:
+    path.touch(mode=0o600)
+    with closing(sqlite3.connect(path)) as copy:
+        db.backup(copy)

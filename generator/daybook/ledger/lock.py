@@ -1,0 +1,31 @@
+"""Lets one process at a time work on a ledger or a site."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from daybook.model.errors import DaybookError
+
+PATIENCE_S = 3600
+
+
+@contextmanager
+def exclusive(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    """SQLite's lock on an empty file works on every platform, and ends with the process however that ends."""
+    if not path.exists():
+        path.touch()
+    with closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as lock:
+        for attempt in range(PATIENCE_S * 5):  # short waits, so that Ctrl-C is heard
+            try:
+                lock.execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN EXCLUSIVE")
+                break
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                if attempt == 5:
+                    on_wait()
+        else:
+            raise DaybookError("another daybook has been running for an hour; try again when it has finished")
+        yield

@@ -1,0 +1,55 @@
+"""Prepares a file's facts for the ledger. This runs in the workers, so that the one writer only writes."""
+
+from collections.abc import Set
+from typing import NamedTuple
+
+import orjson
+
+from daybook.claude.scan import scan
+from daybook.ledger.codec import ROW_TYPES, encode
+from daybook.model.facts import FORGOTTEN, Facts, Fork
+from daybook.model.files import SourceFile
+
+
+class Packed(NamedTuple):
+    session: str
+    payload: bytes
+    digest: str
+    keys: str  # a JSON array of every id through which another file could share a fact with this one
+    fork: Fork | None
+    warning: str
+
+
+def pack(facts: Facts) -> Packed:
+    keys = facts.records.column("key") + facts.usage.column("key")
+    keys.extend(title.leaf for title in facts.titles if title.leaf)
+    listed = orjson.dumps(sorted(keys)).decode()
+    return Packed(facts.session, *encode(facts), listed, facts.forks[0] if facts.forks else None, facts.warning)
+
+
+def scan_batch(home: str, batch: list[SourceFile], forgotten: Set[int]) -> list[tuple[SourceFile, Packed | None]]:
+    """None stands for a file that could not be read."""
+    results: list[tuple[SourceFile, Packed | None]] = []
+    for file in batch:
+        try:
+            results.append((file, pack(scrubbed(scan(home, file), forgotten))))
+        except FileNotFoundError:
+            continue  # Claude Code deleted it after it was listed
+        except (OSError, MemoryError):
+            results.append((file, None))
+    return results
+
+
+def scrubbed(facts: Facts, forgotten: Set[int]) -> Facts:
+    """Drops what a log has copied from a forgotten session, but for the ids that keep it from counting."""
+    if not forgotten:
+        return facts
+    copied = {at for at, key in enumerate(facts.records.column("key")) if key in forgotten}
+    for at in copied:
+        record = facts.records[at]
+        facts.records[at] = record._replace(flags=record.flags | FORGOTTEN)
+    for name, row in ROW_TYPES.items():
+        if "at" in row._fields and name != "modes":
+            setattr(facts, name, [fact for fact in getattr(facts, name) if fact.at not in copied])
+    facts.titles = [title for title in facts.titles if title.leaf not in forgotten]
+    return facts

@@ -1,0 +1,130 @@
+"""Brings the ledger up to date with the files of the sources."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from daybook.claude.discovery import Discovery
+from daybook.claude.scan import READER_VERSION
+from daybook.ledger.packing import scan_batch
+from daybook.ledger.store import Store
+from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
+from daybook.model.files import LOGS, SESSION_LOG, SourceFile
+from daybook.model.keys import file_key, session_key
+from daybook.model.running import Runner
+
+GRACE_MS = 48 * 3600 * 1000
+_BATCH_BYTES, _BATCH_FILES = 8_000_000, 250
+_COMMIT_EVERY_S = 5.0
+
+
+@dataclass
+class Refreshed:
+    read: int = 0
+    unread: int = 0  # logs too old for the range that the ledger does not have as they now are
+    newest_unread: int = 0
+    warnings: list[BuildWarning] = field(default_factory=list)
+    archived: list[BuildWarning] = field(default_factory=list)  # those about a source whose facts are all kept
+
+
+def refresh(
+    db: sqlite3.Connection, homes: Sequence[str], runner: Runner, *, since_ms: int | None, reread: bool = False
+) -> Refreshed:
+    """Reads the files that changed and may hold something from `since_ms` on, and the ancestors of their forks."""
+    result = Refreshed()
+    forgotten = frozenset(key for (key,) in db.execute("SELECT key FROM forgotten"))
+    cutoff_ns = None if since_ms is None else (since_ms - GRACE_MS) * 1_000_000
+    sources = [_Source(db, home, forgotten, result) for home in homes]
+    recent = {owner for source in sources for owner in source.survey(cutoff_ns, reread=reread)}
+    for source in sources:
+        source.read(source.take(cutoff_ns, recent), runner)
+    relatives, asked = recent, set(recent)
+    while any(source.stale for source in sources) and (relatives := _parents(db, relatives) - asked):
+        asked |= relatives
+        for source in sources:
+            source.read(source.take_sessions(relatives), runner)
+    unread = [file.mtime_ns for source in sources for file in source.stale if file.kind in LOGS and file.size]
+    result.unread, result.newest_unread = len(unread), max(unread, default=0) // 1_000_000
+    return result
+
+
+def _parents(db: sqlite3.Connection, sessions: Iterable[str]) -> set[str]:
+    query = "SELECT parent_session_id FROM sessions WHERE id = ? AND is_fork"
+    return {parent for session in sessions for (parent,) in db.execute(query, [session])}
+
+
+class _Source:
+    def __init__(self, db: sqlite3.Connection, home: str, forgotten: frozenset[int], result: Refreshed) -> None:
+        self.home, self.forgotten, self.result = home, forgotten, result
+        self.store = Store(db, home)
+        self.stale: dict[SourceFile, int | None] = {}  # with the row that each would replace
+
+    def survey(self, cutoff_ns: int | None, *, reread: bool) -> set[str]:
+        """Notes what is new, changed, moved or gone. Returns the sessions that have a recent log."""
+        store, discovery = self.store, Discovery(self.home)
+        known = store.present()
+        recent, new = set(), []
+        for file in discovery.all_files():
+            if self.forgotten and not self.forgotten.isdisjoint((file_key(file.name), session_key(file.owner))):
+                continue
+            if file.kind in LOGS and cutoff_ns is not None and file.mtime_ns >= cutoff_ns:
+                recent.add(file.owner)
+            if row := known.pop(file.path, None):
+                self._compare(file, row, reread=reread)
+            else:
+                new.append(file)
+        for file_id, *_ in known.values():
+            store.mark_gone(file_id)
+        for file in new:
+            self._compare(file, store.adopt(file), reread=reread)
+        store.commit()
+        self.result.warnings += discovery.warnings
+        if store.db.execute("SELECT 1 FROM sessions WHERE source = ?", [store.source]).fetchone():
+            self.result.archived += (warning for warning in discovery.warnings if warning.code == DIR_MISSING)
+        return recent
+
+    def _compare(self, file: SourceFile, row: tuple[int, int, int, int] | None, *, reread: bool) -> None:
+        if reread or not row or row[1:] != (file.size, file.mtime_ns, READER_VERSION):
+            self.stale[file] = row[0] if row else None
+
+    def take(self, cutoff_ns: int | None, recent: set[str]) -> list[SourceFile]:
+        # A session resumed today may have tasks that were last written long ago.
+        return [
+            file
+            for file in self.stale
+            if cutoff_ns is None or file.mtime_ns >= cutoff_ns or (file.kind not in LOGS and file.owner in recent)
+        ]
+
+    def take_sessions(self, sessions: set[str]) -> list[SourceFile]:
+        return [file for file in self.stale if file.kind == SESSION_LOG and file.owner in sessions]
+
+    def read(self, files: list[SourceFile], runner: Runner) -> None:
+        jobs = [(self.home, batch, self.forgotten) for batch in _batches(files)]
+        due = time.monotonic() + _COMMIT_EVERY_S
+        for results in runner.run("Reading logs", scan_batch, jobs, is_heavy=len(jobs) > 2):
+            for file, packed in results:
+                replaces = self.stale.pop(file)
+                if packed is None:
+                    self.result.warnings.append(BuildWarning(FILE_SKIPPED, file.basename))
+                elif session_key(packed.session) not in self.forgotten:
+                    self.store.put(file, packed, replaces)
+                    self.result.read += 1
+            if time.monotonic() > due:  # an interrupted first run keeps most of its work
+                self.store.commit()
+                due = time.monotonic() + _COMMIT_EVERY_S
+        self.store.commit()
+
+
+def _batches(files: list[SourceFile]) -> Iterator[list[SourceFile]]:
+    """Largest first, so that the workers finish together."""
+    batch: list[SourceFile] = []
+    size = 0
+    for file in sorted(files, key=lambda file: -file.size):
+        batch.append(file)
+        size += file.size
+        if size >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,37 @@
+"""The ledger's tables, as the steps that build them. A released step is never edited: add another."""
+
+APPLICATION_ID = int.from_bytes(b"DAYB")
+
+MIGRATIONS = [
+    """
+    CREATE TABLE sources (id INTEGER PRIMARY KEY, home BLOB NOT NULL UNIQUE);
+    CREATE TABLE files (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        source INTEGER NOT NULL, path BLOB NOT NULL,
+        kind TEXT NOT NULL, name TEXT NOT NULL, owner TEXT NOT NULL, agent TEXT NOT NULL, run TEXT NOT NULL,
+        size INTEGER NOT NULL, mtime_ns INTEGER NOT NULL,
+        name_key INTEGER NOT NULL, session TEXT NOT NULL, digest TEXT NOT NULL, reader INTEGER NOT NULL,
+        warning TEXT NOT NULL, gone INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX files_present ON files (source) WHERE NOT gone;
+    CREATE INDEX files_by_name ON files (name_key);
+    CREATE INDEX files_by_owner ON files (owner, kind);
+    CREATE INDEX files_by_session ON files (session);
+    CREATE TABLE facts (file INTEGER PRIMARY KEY, payload BLOB NOT NULL);
+    CREATE TABLE sessions (id TEXT NOT NULL, source INTEGER NOT NULL, PRIMARY KEY (id, source)) WITHOUT ROWID;
+    CREATE TABLE ids (key INTEGER PRIMARY KEY, file INTEGER NOT NULL);
+    CREATE TABLE clusters (file INTEGER PRIMARY KEY, cluster INTEGER NOT NULL);
+    CREATE INDEX clusters_by_cluster ON clusters (cluster);
+    CREATE TABLE forgotten (key INTEGER PRIMARY KEY);
+    CREATE TABLE claims (file INTEGER NOT NULL, scope TEXT NOT NULL, payload BLOB NOT NULL, PRIMARY KEY (file, scope));
+    CREATE TABLE outlines (
+        session TEXT NOT NULL, scope TEXT NOT NULL, payload BLOB NOT NULL, PRIMARY KEY (session, scope)
+    )
+    """,
+    """
+    ALTER TABLE sessions ADD COLUMN parent_session_id TEXT;
+    ALTER TABLE sessions ADD COLUMN parent_message_uuid TEXT;
+    ALTER TABLE sessions ADD COLUMN is_fork INTEGER NOT NULL DEFAULT 0
+    """,
+]
+VERSION = len(MIGRATIONS)

@@ -1,0 +1,154 @@
+"""Writes files and their facts into the ledger, and drops the cached views that they outdate."""
+
+import os
+import sqlite3
+
+from daybook.claude.scan import READER_VERSION
+from daybook.ledger.codec import decode
+from daybook.ledger.packing import Packed
+from daybook.model.files import LOGS, SESSION_LOG, SourceFile
+from daybook.model.keys import file_key
+
+
+class Store:
+    """The files of one source. Nothing is lasting until `commit`."""
+
+    def __init__(self, db: sqlite3.Connection, home: str) -> None:
+        self.db = db
+        db.execute("INSERT OR IGNORE INTO sources (home) VALUES (?)", [os.fsencode(home)])
+        self.source: int = db.execute("SELECT id FROM sources WHERE home = ?", [os.fsencode(home)]).fetchone()[0]
+        db.commit()
+        self._files: set[int] = set()
+        self._sessions: set[str] = set()
+        self._names: set[int] = set()
+
+    def present(self) -> dict[str, tuple[int, int, int, int]]:
+        """By path: id, size, mtime and reader version."""
+        rows = self.db.execute(
+            "SELECT path, id, size, mtime_ns, reader FROM files WHERE source = ? AND NOT gone", [self.source]
+        )
+        return {os.fsdecode(row[0]): row[1:] for row in rows}
+
+    def mark_gone(self, file_id: int) -> None:
+        self.db.execute("UPDATE files SET gone = 1 WHERE id = ?", [file_id])
+        self._changed(file_id)
+
+    def adopt(self, file: SourceFile) -> tuple[int, int, int, int] | None:
+        """A file that has moved, or come back, keeps its facts without being read."""
+        found: tuple[int, int, int, int] | None = self.db.execute(
+            "SELECT id, size, mtime_ns, reader FROM files"
+            " WHERE name_key = ? AND source = ? AND gone AND size = ? AND mtime_ns = ?",
+            [file_key(file.name), self.source, file.size, file.mtime_ns],
+        ).fetchone()
+        if found:
+            self.db.execute("UPDATE files SET gone = 0, path = ? WHERE id = ?", [os.fsencode(file.path), found[0]])
+            self._changed(found[0])
+        return found
+
+    def put(self, file: SourceFile, packed: Packed, replaces: int | None) -> None:
+        db = self.db
+        if replaces:
+            self._changed(replaces)
+        session = packed.session if file.kind == SESSION_LOG else self._session_named(file.owner) or packed.session
+        file_id = db.execute(
+            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+            [
+                *(replaces, self.source, os.fsencode(file.path), *file[1:], file_key(file.name)),
+                *(session, packed.digest, READER_VERSION, packed.warning),
+            ],
+        ).lastrowid
+        assert file_id
+        db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [file_id, packed.payload])
+        self._files.add(file_id)
+        self._sessions.add(session)
+        self._names.add(file_key(file.name))
+        if file.kind in LOGS:
+            self._index(file_id, packed.keys)
+            db.execute("INSERT OR IGNORE INTO sessions (id, source) VALUES (?, ?)", [session, self.source])
+        if file.kind == SESSION_LOG:
+            self._gather(file.owner, session)
+            if replaces or packed.fork:
+                parent, message = packed.fork[:2] if packed.fork else (None, None)
+                db.execute(
+                    "UPDATE sessions SET parent_session_id = ?, parent_message_uuid = ?, is_fork = ?"
+                    " WHERE id = ? AND source = ?",
+                    [parent, message, bool(packed.fork), session, self.source],
+                )
+
+    def commit(self) -> None:
+        db = self.db
+        for name_key in self._names:
+            self._drop_superseded(name_key)
+        clusters = {
+            row for file in self._files for row in db.execute("SELECT cluster FROM clusters WHERE file = ?", [file])
+        }
+        for cluster in clusters:
+            sharing = "SELECT session FROM clusters JOIN files ON files.id = file WHERE cluster = ?"
+            self._sessions.update(session for (session,) in db.execute(sharing, cluster))
+        db.executemany("DELETE FROM outlines WHERE session = ?", zip(self._sessions))
+        db.executemany(
+            "DELETE FROM sessions WHERE id = ? AND NOT EXISTS (SELECT 1 FROM files"
+            " WHERE session = sessions.id AND source = sessions.source AND kind IN (?, ?))",
+            [(session, *LOGS) for session in self._sessions],
+        )
+        db.commit()
+        self._files, self._sessions, self._names = set(), set(), set()
+
+    def _changed(self, file_id: int) -> None:
+        session, name_key = self.db.execute("SELECT session, name_key FROM files WHERE id = ?", [file_id]).fetchone()
+        self._files.add(file_id)
+        self._sessions.add(session)
+        self._names.add(name_key)
+
+    def _session_named(self, owner: str) -> str:
+        """Folders are named after a log's stem, which its records may contradict."""
+        found = self.db.execute(
+            "SELECT session FROM files WHERE owner = ? AND kind = ? AND source = ?", [owner, SESSION_LOG, self.source]
+        ).fetchone()
+        return str(found[0]) if found else ""
+
+    def _gather(self, owner: str, session: str) -> None:
+        strays = "owner = ? AND kind != ? AND source = ? AND session != ?"
+        values = [owner, SESSION_LOG, self.source, session]
+        if elsewhere := self.db.execute(f"SELECT session FROM files WHERE {strays}", values).fetchall():
+            self._sessions.update(other for (other,) in elsewhere)
+            self.db.execute(f"UPDATE files SET session = ? WHERE {strays}", [session, *values])
+
+    def _index(self, file_id: int, keys: str) -> None:
+        """Files that share any id form a cluster. Clusters only grow: one too large costs time, never truth."""
+        db = self.db
+        others = db.execute(
+            "SELECT DISTINCT coalesce(cluster, ids.file) FROM json_each(?) AS listed"
+            " CROSS JOIN ids ON ids.key = listed.value LEFT JOIN clusters USING (file) WHERE ids.file != ?",
+            [keys, file_id],
+        ).fetchall()
+        db.execute("INSERT OR IGNORE INTO ids SELECT value, ? FROM json_each(?)", [file_id, keys])
+        if others:
+            own = db.execute("SELECT cluster FROM clusters WHERE file = ?", [file_id]).fetchone() or (file_id,)
+            first, *rest = sorted({cluster for (cluster,) in [*others, own]})
+            db.executemany("INSERT OR IGNORE INTO clusters VALUES (?, ?)", [(file, first) for file in (first, *rest)])
+            db.executemany("UPDATE clusters SET cluster = ? WHERE cluster = ?", [(first, old) for old in rest])
+
+    def _drop_superseded(self, name_key: int) -> None:
+        """A vanished file is let go only when a file of its name holds every one of its records."""
+        rows = self.db.execute("SELECT id, gone FROM files WHERE name_key = ? AND source = ?", [name_key, self.source])
+        namesakes = dict(rows)
+        if len(set(namesakes.values())) < 2:
+            return
+        keys = {file_id: self._record_keys(file_id) for file_id in namesakes}
+        living = [keys[file_id] for file_id, gone in namesakes.items() if not gone]
+        for file_id, gone in namesakes.items():
+            if gone and any(keys[file_id] <= held for held in living):
+                self._sessions.update(self.db.execute("SELECT session FROM files WHERE id = ?", [file_id]).fetchone())
+                self._files.add(file_id)
+                delete_file(self.db, file_id)
+
+    def _record_keys(self, file_id: int) -> set[int]:
+        (payload,) = self.db.execute("SELECT payload FROM facts WHERE file = ?", [file_id]).fetchone()
+        return set(decode(payload).records.column("key"))
+
+
+def delete_file(db: sqlite3.Connection, file_id: int) -> None:
+    db.execute("DELETE FROM files WHERE id = ?", [file_id])
+    db.execute("DELETE FROM facts WHERE file = ?", [file_id])
+    db.execute("DELETE FROM claims WHERE file = ?", [file_id])
