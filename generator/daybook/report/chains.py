@@ -1,0 +1,88 @@
+"""Fork chains, walked by id: across projects, and through sessions whose logs are gone."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping, Sequence
+
+from daybook.model.reports import ChainNode, Kin, PromptLine
+from daybook.report.links import in_cycles
+from daybook.report.outlines import Outline, OutlineDay
+
+DRAWN_LIMIT = 40
+
+
+class Chains:
+    """`shown_days` gives the days of a session that the report may speak of."""
+
+    def __init__(self, outlines: Mapping[str, Outline], shown_days: Callable[[Outline], Sequence[OutlineDay]]) -> None:
+        self._outlines, self._shown_days = outlines, shown_days
+        forks = sorted(
+            (outline.fork.time, outline.id, outline.fork.parent) for outline in outlines.values() if outline.fork
+        )
+        self._parents = {fork: parent for _, fork, parent in forks}
+        cyclic = in_cycles(self._parents)
+        for session in sorted(cyclic):  # each cycle is opened at its lowest id
+            member = self._parents.pop(session) if session in cyclic else ""
+            while member in cyclic:
+                cyclic.remove(member)
+                member = self._parents.get(member, "")
+        self._forks: dict[str, list[str]] = defaultdict(list)
+        for fork, parent in self._parents.items():
+            self._forks[parent].append(fork)
+
+    def kin(self, session: str, *, steps: int | None = None, limit: int | None = DRAWN_LIMIT) -> Kin:
+        """The chain is drawn from its root, depth first, as far as `steps` from the session and `limit` nodes."""
+        fork = self._outlines[session].fork
+        if not fork and session not in self._forks:
+            return Kin()
+        near = self._by_distance(session, steps)
+        drawn = set(near[:limit])
+        root = session
+        while self._parents.get(root) in drawn:
+            root = self._parents[root]
+        chain, stack = [], [(root, 0)]
+        while stack:
+            name, depth = stack.pop()
+            chain.append(self.node(name, depth))
+            stack += [(child, depth + 1) for child in reversed(self.forks_of(name)) if child in drawn]
+        parent, message = fork[:2] if fork else ("", "")
+        return Kin(parent, message, self.forks_of(session), chain, len(near) - len(drawn))
+
+    def forks_of(self, session: str) -> Sequence[str]:
+        return self._forks.get(session, ())
+
+    def latest_descendant(self, session: str) -> str | None:
+        descendants, stack = [], list(self.forks_of(session))
+        while stack:
+            descendants.append(self._outlines[stack.pop()])
+            stack += self.forks_of(descendants[-1].id)
+        return max(descendants, key=_last_activity).id if descendants else None
+
+    def node(self, session: str, depth: int = 0) -> ChainNode:
+        outline = self._outlines.get(session)
+        if outline is None:
+            return ChainNode(session, depth, "missing")
+        forked_at = outline.fork.time if outline.fork else 0
+        days = self._shown_days(outline)
+        if not days:
+            return ChainNode(
+                session, depth, "outside", forked_at, first_day=outline.days[0].date if outline.days else ""
+            )
+        prompt = PromptLine(next((day.prompt for day in days if day.prompt), ""))
+        messages = sum(day.messages for day in days)
+        return ChainNode(
+            session, depth, "shown", forked_at, outline.title, prompt, days[0].date, days[-1].date, messages
+        )
+
+    def _by_distance(self, session: str, steps: int | None) -> list[str]:
+        distances, queue = {session: 0}, deque([session])
+        while queue:
+            name = queue.popleft()
+            for other in [self._parents.get(name), *self.forks_of(name)] if distances[name] != steps else ():
+                if other and other not in distances:
+                    distances[other] = distances[name] + 1
+                    queue.append(other)
+        return list(distances)
+
+
+def _last_activity(outline: Outline) -> tuple[int, str]:
+    return max(outline.days[-1].end if outline.days else 0, outline.fork.time if outline.fork else 0), outline.id

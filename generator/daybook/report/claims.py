@@ -1,0 +1,85 @@
+"""Counting once: decides which log each repeated record and API call belongs to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from daybook.model.facts import FORGOTTEN, Usage
+from daybook.model.files import LOGS, Claim, StoredFile
+
+
+def settle(cluster: Sequence[StoredFile]) -> dict[int, Claim]:
+    """By file id. `cluster` is logs that share ids, and the meta files of their agents."""
+    logs = _originals_first(cluster)
+    owners: dict[int, tuple[int, int]] = {}
+    inherited: dict[int, set[int]] = {}
+    leaves = {title.leaf for log in logs for title in log.facts.titles if title.leaf}
+    seen: set[int] = set()
+    for log in logs:
+        keys = log.facts.records.column("key")
+        inherited[log.id] = seen.intersection(keys)
+        seen.update(keys)
+        for at, key in enumerate(keys) if leaves else ():
+            if key in leaves:
+                owners.setdefault(key, (log.id, at))
+    summaries: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    for title in (title for log in logs for title in log.facts.titles if title.leaf in owners):
+        log_id, at = owners[title.leaf]
+        summaries[log_id].append((at, title.text))
+    lost, larger = _settle_usage(logs, inherited)
+    return {
+        log.id: Claim(
+            sorted(inherited[log.id]),
+            sorted(lost[log.id]),
+            sorted(larger[log.id]),
+            [text for _, text in sorted(summaries[log.id])[-1:]],
+        )
+        for log in logs
+    }
+
+
+def _originals_first(cluster: Sequence[StoredFile]) -> list[StoredFile]:
+    logs = [stored for stored in cluster if stored.file.kind in LOGS]
+    holders = Counter(key for log in logs for key in log.facts.records.column("key"))
+    parents = {log.facts.session: fork.parent for log in logs for fork in log.facts.forks}
+    sessions = {log.facts.session for log in logs}
+    fork_agents = {stored.file.agent for stored in cluster for meta in stored.facts.metas if meta.is_fork}
+
+    def generation(session: str) -> int:
+        line = {session}
+        while (session := parents.get(session, "")) in sessions and session not in line:
+            line.add(session)
+        return len(line)
+
+    def rank(log: StoredFile) -> tuple[object, ...]:
+        facts, agent = log.facts, log.file.agent
+        first_own = next((record.time for record in facts.records if holders[record.key] == 1), None)
+        # What is known to be a copy comes last, whatever its times: an agent of its parent, a fork of its ancestor.
+        known = bool(agent), agent in fork_agents, generation(facts.session)
+        own = (0, len(facts.records)) if first_own is None else (1, first_own)
+        return known, own, facts.session, log.file.name, log.digest, log.is_gone, log.home
+
+    return sorted(logs, key=rank)
+
+
+def _settle_usage(
+    logs: Sequence[StoredFile], inherited: dict[int, set[int]]
+) -> tuple[dict[int, list[int]], dict[int, list[Usage]]]:
+    holders = Counter(key for log in logs for key in log.facts.usage.column("key"))
+    shared: dict[int, list[tuple[bool, int, int, int, Usage]]] = defaultdict(list)
+    for rank, log in enumerate(logs):
+        for usage in log.facts.usage:
+            if holders[usage.key] > 1:
+                record = log.facts.records[usage.at]
+                is_copy = record.key in inherited[log.id] or bool(record.flags & FORGOTTEN)
+                shared[usage.key].append((is_copy, record.time, rank, log.id, usage))
+    lost: dict[int, list[int]] = defaultdict(list)
+    larger: dict[int, list[Usage]] = defaultdict(list)
+    for key, copies in shared.items():
+        (*_, owner, first), *others = sorted(copies)
+        largest = first
+        for *_, log_id, usage in others:
+            lost[log_id].append(key)
+            largest = largest.at_largest(usage)
+        if largest != first:
+            larger[owner].append(largest)
+    return lost, larger

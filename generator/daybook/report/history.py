@@ -1,0 +1,169 @@
+"""A session's own records and facts, from all its files, sorted into local days."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from daybook.model import facts as f
+from daybook.model.clock import Clock
+from daybook.model.errors import BuildWarning
+from daybook.model.files import LOGS, StoredFile
+from daybook.report.projects import project_folder
+
+
+class _Placed(Protocol):
+    @property
+    def at(self) -> int: ...
+
+
+Fact = TypeVar("Fact", bound=_Placed)
+
+
+class Dated(NamedTuple, Generic[Fact]):
+    fact: Fact
+    day: str
+    time: int
+    thread: str
+    record: int  # the key
+
+
+@dataclass(slots=True)
+class Tally:
+    """One thread on one day."""
+
+    flags: Counter[int] = field(default_factory=Counter)
+    places: Counter[f.Place] = field(default_factory=Counter)  # of messages
+    times: "array[int]" = field(default_factory=lambda: array("q"))
+
+    def having(self, flag: int, without: int = 0) -> int:
+        return sum(count for flags, count in self.flags.items() if flags & flag and not flags & without)
+
+
+class Log:
+    """A log, and the day of each of its records: empty for one that counts elsewhere."""
+
+    def __init__(self, stored: StoredFile, clock: Clock) -> None:
+        self.stored, self.facts = stored, stored.facts
+        self.inherited = set(stored.claim.inherited)
+        self.days: list[str] = []
+        for key, time, flags, _, _ in self.facts.records:
+            if flags & f.FORGOTTEN:
+                self.inherited.add(key)
+            self.days.append(clock.day(time) if time and key not in self.inherited else "")
+        self.first_own = next((at for at, day in enumerate(self.days) if day), -1)
+
+    def dated(self, facts: Iterable[Fact]) -> Iterator[Dated[Fact]]:
+        for fact in facts:
+            if 0 <= fact.at < len(self.days) and (day := self.days[fact.at]):
+                record = self.facts.records[fact.at]
+                yield Dated(fact, day, record.time, self.facts.names[record.thread], record.key)
+
+
+class History:
+    def __init__(self, session: str, files: Sequence[StoredFile], clock: Clock) -> None:
+        self.id, self.files, self.clock = session, files, clock
+        logs = [Log(stored, clock) for stored in files if stored.file.kind in LOGS]
+        self.logs = sorted(logs, key=_log_order)
+        tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
+        for log in self.logs:
+            _count(log, tallies)
+        self.tallies = {
+            day: dict(threads) for day, threads in sorted(tallies.items()) if any(t.places for t in threads.values())
+        }
+        self.fork = next((fork for log in self.logs for fork in log.facts.forks), None)
+        self.started_in = next(filter(None, map(_first_folder, self.logs)), "")
+        self._prompts = self.by_day(lambda facts: facts.prompts)
+
+    def dated(self, pick: Callable[[f.Facts], Iterable[Fact]]) -> list[Dated[Fact]]:
+        return [found for log in self.logs for found in log.dated(pick(log.facts))]
+
+    def by_day(self, pick: Callable[[f.Facts], Iterable[Fact]]) -> dict[str, list[Dated[Fact]]]:
+        days: dict[str, list[Dated[Fact]]] = defaultdict(list)
+        for found in sorted(self.dated(pick), key=lambda found: found.time):
+            days[found.day].append(found)
+        return days
+
+    def over(self, days: Iterable[str]) -> list[Tally]:
+        return [tally for day in days for tally in self.tallies[day].values()]
+
+    def messages(self, days: Iterable[str]) -> tuple[int, int, int]:
+        """User, assistant and sidechain."""
+        tallies = self.over(days)
+        user, assistant = (sum(t.having(flag, without=f.SIDECHAIN) for t in tallies) for flag in (f.USER, f.ASSISTANT))
+        return user, assistant, sum(tally.having(f.MESSAGE) for tally in tallies) - user - assistant
+
+    def span(self, days: Iterable[str]) -> tuple[int, int]:
+        tallies = self.over(days)
+        return min(min(tally.times) for tally in tallies), max(max(tally.times) for tally in tallies)
+
+    def place(self, days: Sequence[str]) -> f.Place:
+        """The most frequent of each among the main thread's messages, or the agents' when it has none."""
+        main = [self.tallies[day][f.MAIN] for day in days if f.MAIN in self.tallies[day]]
+        return f.Place._make(_most_frequent(main, n) or _most_frequent(self.over(days), n) for n in range(3))
+
+    def project(self, days: Sequence[str]) -> str:
+        return project_folder(self.place(days).cwd or self.started_in, self.started_in)
+
+    def first_prompt(self, days: Iterable[str]) -> str:
+        """A slash command makes a poor title, so it serves only when nothing else was typed."""
+        prompts = [found.fact for day in days for found in self._prompts.get(day, ())]
+        return min(prompts, key=lambda prompt: prompt.is_command).line if prompts else ""
+
+    def typed_prose(self, days: Iterable[str]) -> bool:
+        return any(not found.fact.is_command for day in days for found in self._prompts.get(day, ()))
+
+    @property
+    def title(self) -> str:
+        best = f.Title(0, "")
+        for log in (log for log in self.logs if not log.stored.file.agent):
+            summaries = [f.Title(f.SUMMARY, text) for text in log.stored.claim.summaries]
+            for title in [*summaries, *log.facts.titles]:
+                if not title.leaf and title.rank >= best.rank:
+                    best = title
+        return best.text
+
+    @property
+    def skipped_lines(self) -> int:
+        distinct = {(log.stored.file.name, log.stored.digest): log.facts for log in self.logs}
+        return sum(facts.malformed + facts.refused for facts in distinct.values())
+
+    @property
+    def warnings(self) -> list[BuildWarning]:
+        flawed = (log for log in self.logs if log.facts.warning)
+        return sorted({BuildWarning(log.facts.warning, log.stored.file.basename) for log in flawed})
+
+
+def _log_order(log: Log) -> tuple[bool, int]:
+    return bool(log.stored.file.agent), log.facts.records[log.first_own].time if log.first_own >= 0 else 0
+
+
+def _first_folder(log: Log) -> str:
+    places = log.facts.places
+    own = (record for record, day in zip(log.facts.records, log.days, strict=True) if day)
+    return next((places[record.place].cwd for record in own if places[record.place].cwd), "")
+
+
+def _count(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
+    records, names = log.facts.records, log.facts.names
+    threads = records.column("thread")
+    kinds = Counter(zip(log.days, threads, records.column("flags"), records.column("place"), strict=True))
+    for (day, thread, flags, place), count in kinds.items():
+        if day:
+            tally = tallies[day][names[thread]]
+            tally.flags[flags] += count
+            if flags & f.MESSAGE:
+                tally.places[log.facts.places[place]] += count
+    for day, thread, time in zip(log.days, threads, records.column("time"), strict=True):
+        if day:
+            tallies[day][names[thread]].times.append(time)
+
+
+def _most_frequent(tallies: Iterable[Tally], part: int) -> str:
+    counts: Counter[str] = Counter()
+    for tally in tallies:
+        for place, count in tally.places.items():
+            if place[part]:
+                counts[place[part]] += count
+    return min(counts, key=lambda value: (-counts[value], value), default="")

@@ -1,0 +1,54 @@
+"""The permission mode over a session's days."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from daybook.model.facts import MAIN, MESSAGE
+from daybook.model.reports import YOLO, ModeChange
+from daybook.report.history import History
+
+
+class _State(NamedTuple):
+    time: int
+    permission: str
+    is_planning: bool
+
+    def after(self, track: str, value: str, time: int) -> "_State":
+        if track == "permission":
+            return _State(time, value, self.is_planning)
+        return _State(time, self.permission, value == "plan")
+
+    @property
+    def mode(self) -> str:
+        return "plan" if self.is_planning else self.permission
+
+
+class Modes:
+    def __init__(self, history: History) -> None:
+        self._states: dict[str, list[_State]] = {day: [] for day in history.tallies}
+        state = _State(0, "", False)
+        for log in (log for log in history.logs if not log.stored.file.agent and log.facts.modes):
+            changes = list(reversed(log.facts.modes))
+            for at, (record, day) in enumerate(zip(log.facts.records, log.days, strict=True)):
+                # Changes among inherited records go to no day, but set the mode in which the session's own begin.
+                states = self._states.get(day, [])
+                while changes and changes[-1].at == at:
+                    _, track, value = changes.pop()
+                    state = state.after(track, value, record.time)
+                    states.append(state)
+                if not states and record.flags & MESSAGE and log.facts.names[record.thread] == MAIN:
+                    states.append(state._replace(time=record.time))
+        for day, states in self._states.items():
+            if not states and (earlier := [s for other, s in self._states.items() if other < day and s]):
+                states.append(earlier[-1][-1]._replace(time=history.span([day])[0]))  # only agents ran that day
+
+    def changes(self, days: Sequence[str]) -> list[ModeChange]:
+        changes: list[ModeChange] = []
+        for state in (state for day in days for state in self._states[day]):
+            mode = state.mode or ("default" if changes else "")
+            if mode and (not changes or changes[-1].mode != mode):
+                changes.append(ModeChange(state.time, mode))
+        return changes
+
+    def is_yolo(self, days: Sequence[str]) -> bool:
+        return any(state.permission == YOLO for day in days for state in self._states[day])

@@ -1,0 +1,67 @@
+"""Projects: which folder a session's work belongs to, and what to call it. Paths may come from any platform."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+
+NO_PROJECT = "no project"
+_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]*")
+_HOME = re.compile(r"(?:(?:[a-z]:|(?:/mnt)?/[a-z])?/Users|(?:/var)?/home)/[^/]+|/root(?=/|$)", re.IGNORECASE)
+_ROOT = re.compile(r"(?:[a-z]:)?/?(?:Users|home)?", re.IGNORECASE)
+_DRIVE = re.compile(r"[a-zA-Z]:")
+
+
+def normal(path: str) -> str:
+    path = path.replace("\\", "/")
+    if _DRIVE.match(path):  # Windows spells the drive in either case
+        path = path[0].upper() + path[1:]
+    return path.rstrip("/") or path[:1]
+
+
+def project_folder(cwd: str, started_in: str) -> str:
+    folder, start = (_WORKTREE.split(normal(path), 1)[0] for path in (cwd, started_in))
+    is_broad = _HOME.fullmatch(start) or _ROOT.fullmatch(start)
+    return start if folder.startswith(f"{start}/") and not is_broad else folder
+
+
+def relative_path(path: str, project: str) -> str:
+    """A file outside the project is only its name."""
+    path = normal(path)
+    if not path.startswith("/") and not _DRIVE.match(path) and not path.startswith(f"{project}/"):
+        return path
+    path = _WORKTREE.sub("", path)
+    if project and path.startswith(f"{project}/"):
+        return path[len(project) + 1 :]
+    return "…/" + path.rpartition("/")[2]
+
+
+def matches(folder: str, globs: Iterable[str]) -> bool:
+    folder = folder.casefold()
+    spellings = folder, folder.rpartition("/")[2], _from_home(folder)
+    return any(fnmatchcase(spelling, normal(glob).casefold()) for glob in globs for spelling in spellings)
+
+
+def project_names(folders: Iterable[str], aliases: Mapping[str, str]) -> dict[str, str]:
+    """The last part of each path, lengthened only to tell two projects apart."""
+    names, parts = {}, {}
+    for folder in folders:
+        if alias := next((alias for glob, alias in aliases.items() if matches(folder, [glob])), ""):
+            names[folder] = alias
+        else:
+            parts[folder] = tuple(_from_home(folder).split("/"))
+    length = 1
+    while parts:
+        endings = defaultdict(set)
+        for path in parts.values():
+            endings[path[-length:]].add(path)
+        for folder, path in list(parts.items()):
+            if len(endings[path[-length:]]) == 1:
+                names[folder] = "/".join(parts.pop(folder)[-length:]) or NO_PROJECT
+        length += 1
+    return names
+
+
+def _from_home(folder: str) -> str:
+    home = _HOME.match(folder)
+    return "~" + folder[home.end() :] if home else folder

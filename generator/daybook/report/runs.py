@@ -1,0 +1,97 @@
+"""Gathers each workflow run from its call, its answers, its run file, its journal and its script."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from daybook.model import files
+from daybook.model.facts import MAIN, Answer, Run, RunAgent, WorkflowCall
+from daybook.report.history import Dated, History
+
+
+@dataclass
+class RunFacts:
+    id: str
+    call: Dated[WorkflowCall] | None = None
+    answers: list[Answer] = field(default_factory=list)
+    described: list[Run] = field(default_factory=list)  # most trusted first
+    members: dict[str, RunAgent] = field(default_factory=dict)
+
+    @property
+    def thread(self) -> str:
+        return self.call.thread if self.call else MAIN
+
+    @property
+    def name(self) -> str:
+        return next((run.name for run in self.described if run.name), "")
+
+    @property
+    def phases(self) -> Sequence[str]:
+        return next((run.phases for run in self.described if run.phases), ())
+
+    @property
+    def stated_status(self) -> str:
+        return next((run.status for run in self.described if run.status), "")
+
+    @property
+    def is_background(self) -> bool:
+        return any(answer.source == "result" and answer.status == "running" for answer in self.answers)
+
+    def attempts(self) -> dict[str, int]:
+        tries: Counter[str] = Counter()
+        numbers = {}
+        for member in self.members.values():
+            if member.step:
+                tries[member.step] += 1
+                numbers[member.agent] = tries[member.step]
+        return numbers
+
+    def add(self, news: RunAgent) -> None:
+        known = self.members.get(news.agent, news)
+        self.members[news.agent] = RunAgent._make(new or old for new, old in zip(news, known, strict=True))
+
+
+def runs_of(history: History, answers: Sequence[Answer]) -> dict[str, RunFacts]:
+    runs: dict[str, RunFacts] = {}
+    for kind in (files.JOURNAL, files.RUN, files.AGENT_LOG, files.META):
+        for stored in history.files:
+            if stored.file.kind == kind and stored.file.run:
+                run = runs.setdefault(stored.file.run, RunFacts(stored.file.run))
+                run.described += stored.facts.runs
+                for member in stored.facts.run_agents:
+                    run.add(member)
+                if stored.file.agent:
+                    run.add(RunAgent(stored.file.agent, "", "", "", ""))
+    news = defaultdict(list)
+    for answer in answers:
+        news[answer.call or answer.task].append(answer)
+    calls = []
+    for call in history.dated(lambda facts: facts.workflow_calls):
+        own = news[call.fact.call]
+        own = own + [notice for task in {answer.task for answer in own} for notice in news.get(task, ())]
+        if not any(answer.status == "denied" for answer in own):
+            calls.append((call, own, next((answer.run_id for answer in own if answer.run_id), "")))
+    for _, _, run_id in calls:
+        if run_id:
+            runs.setdefault(run_id, RunFacts(run_id))
+    _add_scripts(history, runs)
+    named = {run_id for _, _, run_id in calls}
+    unanswered = Counter(call.fact.name for call, _, run_id in calls if not run_id)
+    for call, own, run_id in calls:
+        if not run_id and call.fact.name and unanswered[call.fact.name] == 1:
+            # A run that died left no result to name its folder; a name that only one call and one folder have will do.
+            namesakes = [run.id for run in runs.values() if run.name == call.fact.name and run.id not in named]
+            run_id = namesakes[0] if len(namesakes) == 1 else ""
+        run = runs.setdefault(run_id or call.fact.call, RunFacts(run_id or call.fact.call))
+        run.call = run.call or call  # a later call resumes the run
+        run.answers += own
+        run.described += [Run(call.fact.name, "", call.fact.phases), *(Run(answer.name, "", ()) for answer in own)]
+    return runs
+
+
+def _add_scripts(history: History, runs: dict[str, RunFacts]) -> None:
+    for stored in history.files:
+        if stored.file.kind == files.SCRIPT:
+            for run in runs.values():
+                if stored.file.run.endswith(f"-{run.id}"):
+                    run.described += [*stored.facts.runs, Run(stored.file.run.removesuffix(f"-{run.id}"), "", ())]

@@ -1,0 +1,70 @@
+"""Adds figures up. Every sum is independent of the order of its parts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import fsum
+
+from daybook.model.reports import Figures, FileRow, Spend, Tokens, Work
+
+IDLE_MS = 5 * 60 * 1000
+Span = tuple[int, int]
+
+
+def total_spend(parts: Iterable[Spend], name: str = "") -> Spend:
+    columns = list(zip(*parts, strict=True))
+    if not columns:
+        return Spend(name)
+    _, tokens, usd, unpriced = columns
+    return Spend(name, Tokens(*map(sum, zip(*tokens, strict=True))), fsum(usd), sum(unpriced))
+
+
+def by_name(parts: Iterable[Spend]) -> list[Spend]:
+    """One sum for each name that has any tokens, dearest first."""
+    named = defaultdict(list)
+    for part in parts:
+        named[part.name].append(part)
+    sums = [total_spend(group, name) for name, group in named.items()]
+    return sorted((spend for spend in sums if any(spend.tokens)), key=lambda spend: (-spend.usd, spend.name))
+
+
+def total_figures(parts: Sequence[Figures], active_ms: int) -> Figures:
+    counts = [sum(part[column] for part in parts) for column in range(6)]  # type: ignore[misc]
+    return Figures._make([*counts, active_ms, total_spend(part.spend for part in parts)])
+
+
+def active_spans(times: Iterable[int]) -> list[Span]:
+    """Stretches in which records are at most five minutes apart."""
+    spans: list[Span] = []
+    start = end = 0
+    for time in sorted(times):
+        if not start or time - end > IDLE_MS:
+            if start:
+                spans.append((start, end))
+            start = time
+        end = time
+    return [*spans, (start, end)] if start else spans
+
+
+def union_ms(spans: Iterable[Span]) -> int:
+    total = reached = 0
+    for start, end in sorted(spans):
+        total += max(0, end - max(start, reached))
+        reached = max(reached, end)
+    return total
+
+
+def total_files(changes: Iterable[FileRow]) -> list[FileRow]:
+    lines: dict[str, tuple[int, int]] = {}
+    for path, added, removed in changes:
+        before = lines.get(path, (0, 0))
+        lines[path] = before[0] + added, before[1] + removed
+    rows = [FileRow(path, *counts) for path, counts in lines.items()]
+    return sorted(rows, key=lambda row: (-row.added - row.removed, row.path))
+
+
+def total_work(parts: Sequence[Work]) -> Work:
+    commits = {commit.sha[:7]: commit for part in parts for commit in part.commits}
+    pulls = {pull.url or pull: pull for part in parts for pull in part.pull_requests}
+    tasks = [task for part in parts for task in part.tasks]
+    files = total_files(file for part in parts for file in part.files)
+    return Work(list(commits.values()), list(pulls.values()), tasks, files)
