@@ -1,0 +1,154 @@
+"""The only road from facts to output. It sanitises, then redacts; whatever cuts or highlights comes after it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from daybook.model.events import ReplayEvent
+from daybook.model.facts import MAIN
+from daybook.model.keys import digest_of
+from daybook.model.reports import NO_PROMPT, PromptLine
+from daybook.privacy.redact import Redactor
+from daybook.privacy.sanitize import sanitize
+
+Value = TypeVar("Value")
+
+PROMPT_LIMIT = 120
+FACT_LIMIT = 4000
+_DEPTH_LIMIT = 40
+
+# Report fields that daybook fills in itself, and that a user's pattern must not garble.
+_OWN_FIELDS = frozenset({"date", "days", "first_day", "last_day", "kind", "state", "code", "linked_by"})
+_OWN_WORDS = frozenset({"pending", "in_progress", "completed", "running", "failed", "approved", "denied"})
+_ID_FIELDS = frozenset({"id", "parent", "parent_message", "forks", "call", "run_id", "thread", "agents"})
+# The parts of an event's payload that hold no conversation. Anything else needs --transcripts.
+_FACT_KEYS = frozenset(
+    {"permission", "mode", "model", "usage", "refusal", "name", "is_error", "description", "subagent_type", "status"}
+    | {"child_session_id", "token_count", "duration_ms", "phases", "phase", "tool", "decision_reason", "type"}
+)
+_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")  # never SVG, which can carry text and script
+_BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
+
+
+class Privacy(NamedTuple):
+    prompts: bool = False
+    transcripts: bool = False
+    images: bool = False
+    redact: bool = True
+    patterns: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    aliases: tuple[tuple[str, str], ...] = ()
+    homes: tuple[str, ...] = ()
+
+    @property
+    def rules_digest(self) -> str:
+        """The built-in rules are known by their source, so that no change to them can go unnoticed."""
+        built_in = digest_of(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+        return digest_of(built_in, self.patterns, self.words, self.allow, self.aliases)
+
+
+class Gate:
+    def __init__(self, privacy: Privacy) -> None:
+        self.privacy = privacy
+        self._redactor = Redactor(
+            patterns=privacy.patterns, words=privacy.words, allow=privacy.allow, homes=privacy.homes
+        )
+        # An alias stands for its project's folder in paths too.
+        folders = ((re.split(r"[/\\]", glob.rstrip("/\\"))[-1], alias) for glob, alias in privacy.aliases)
+        self._aliases = [
+            (re.compile(rf"(?<=[/\\]){re.escape(folder)}(?![\w-])", re.IGNORECASE), alias.replace("\\", r"\\"))
+            for folder, alias in folders
+            if folder and not re.search(r"[*?\[]", folder)
+        ]
+
+    def text(self, raw: str) -> str:
+        return self._safe(raw)[0]
+
+    def line(self, raw: str) -> str:
+        return " ".join(self.text(raw).split())
+
+    def ident(self, raw: str) -> str:
+        """Ids must stay distinct, so one that cannot be shown becomes a hash and not a marker."""
+        return raw if raw == MAIN or (len(raw) <= 200 and self.text(raw) == raw) else f"x-{digest_of(raw)}"
+
+    def report(self, raw: Value) -> tuple[Value, int]:
+        """Any report with every string made safe, and the number of values redacted in it."""
+        counts: dict[str, int] = {}
+        return self._walk(raw, "", counts), sum(counts.values())
+
+    def event(self, raw: ReplayEvent) -> tuple[ReplayEvent, int]:
+        counts: list[int] = []
+        payload: dict[str, Any] = {}
+        for key, value in raw.payload.items():
+            if key == "images":
+                payload[key] = [image if self._may_show(image) else {} for image in value]
+            elif key == "child_session_id":
+                payload[key] = value and self.ident(value)
+            elif key == "type" or (key == "status" and value in _OWN_WORDS):
+                payload[key] = value
+            elif key in _FACT_KEYS or self.privacy.transcripts:
+                payload[key] = self._nested(value, "", counts, 0)
+            elif key == "prompt" and self.privacy.prompts:
+                payload[key] = self._prompt(self.text(value))
+        ids = self.ident(raw.session_id), self.ident(raw.span_id), raw.parent_span_id and self.ident(raw.parent_span_id)
+        return replace(raw, session_id=ids[0], span_id=ids[1], parent_span_id=ids[2], payload=payload), sum(counts)
+
+    def _safe(self, raw: str, name: str = "") -> tuple[str, int]:
+        text, count = sanitize(raw), 0
+        if self.privacy.redact:
+            text, count = self._redactor.redact_named(name, text) if name else self._redactor.redact(text)
+            for folder, alias in self._aliases:
+                text = folder.sub(alias, text)
+        return text, count
+
+    def _walk(self, value: Any, field: str, counts: dict[str, int]) -> Any:
+        if not value or type(value) in (int, float, bool) or field in _OWN_FIELDS:
+            return value
+        if type(value) is PromptLine and not self.privacy.prompts:
+            return NO_PROMPT
+        if isinstance(value, str):
+            if field in _ID_FIELDS:
+                return self.ident(value)
+            if field == "status" and value in _OWN_WORDS:
+                return value
+            text, counts[value] = self._safe(value)
+            return PromptLine(self._prompt(text)) if type(value) is PromptLine else _cut(text, FACT_LIMIT)
+        if fields := getattr(value, "_fields", None):
+            return value._make([self._walk(item, name, counts) for name, item in zip(fields, value, strict=True)])
+        return tuple([self._walk(item, field, counts) for item in value])
+
+    def _nested(self, value: Any, name: str, counts: list[int], depth: int) -> Any:
+        if isinstance(value, str):
+            text, count = self._safe(value, name)
+            counts.append(count)
+            return text
+        if depth > _DEPTH_LIMIT:
+            return "…"
+        if isinstance(value, dict):
+            # {"name": "API_KEY", "value": "…"} is how environments and headers are often listed.
+            label = value.get("name", value.get("key"))
+            names: dict[str, str] = {"value": label} if isinstance(label, str) else {}
+            return {
+                self._nested(key, "", counts, depth): self._nested(item, names.get(key) or key, counts, depth + 1)
+                for key, item in value.items()
+            }
+        if isinstance(value, list):
+            # In an argument list, a flag names the value that follows it.
+            flags = [item.lstrip("-") if isinstance(item, str) and item.startswith("--") else name for item in value]
+            return [
+                self._nested(item, flag, counts, depth + 1) for item, flag in zip(value, [name, *flags], strict=False)
+            ]
+        return value
+
+    def _prompt(self, text: str) -> str:
+        return _cut(text.strip().partition("\n")[0], PROMPT_LIMIT)
+
+    def _may_show(self, image: Mapping[str, str]) -> bool:
+        return self.privacy.images and image["media_type"] in _IMAGE_TYPES and bool(_BASE64.fullmatch(image["data"]))
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

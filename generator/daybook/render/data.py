@@ -1,0 +1,237 @@
+"""The JSON of days, sessions, tasks and events. Its keys are a contract: add, never rename."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import orjson
+
+from daybook.model.clock import Clock
+from daybook.model.events import ReplayEvent
+from daybook.model.facts import MAIN, Task
+from daybook.model.reports import Agent, ChainNode, Day, Figures, Session, Spend, TaskList, Work
+
+Json = dict[str, Any]
+_HEAD = {"schema": 1, "generator": "daybook"}
+
+
+def dumps(value: object, *, indent: bool = True) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0))
+
+
+def day_data(day: Day, clock: Clock) -> Json:
+    return {
+        **_HEAD,
+        "date": day.date,
+        "timezone": clock.zone,
+        "totals": {"sessions": len(day.sessions), **_messages(day.figures), **_figures(day.figures, day.models)},
+        "sessions": [card_data(session, clock) for session in day.sessions],
+        "warnings": [warning._asdict() for warning in day.warnings],
+    }
+
+
+def card_data(session: Session, clock: Clock) -> Json:
+    named = {"git_branch": session.branch, "cli_version": session.version}
+    return {
+        "kind": "agent-session",
+        "ref": session.id,
+        "title": session.title,
+        "project": session.project,
+        "start": _time(session.start, clock),
+        "end": _time(session.end, clock),
+        "meta": {"agent": "claude-code", **_messages(session.figures), **{k: v for k, v in named.items() if v}},
+        **_activity(session),
+    }
+
+
+def session_data(session: Session, clock: Clock) -> Json:
+    kin = session.kin
+    approvals = [
+        {
+            "kind": approval.kind,
+            "tool_use_id": None if approval.kind == "refused" else approval.call,
+            "tool": approval.tool,
+            "decision_reason": approval.reason or None,
+            "agent": None if approval.thread == MAIN else approval.thread,
+            "ts": _time(approval.time, clock),
+        }
+        for approval in session.approvals
+    ]
+    return {
+        **_HEAD,
+        "id": session.id,
+        "title": session.title,
+        "project": session.project,
+        "days": session.days,
+        "start": _time(session.start, clock),
+        "end": _time(session.end, clock),
+        "is_fork": bool(kin.parent),
+        "parent_session_id": kin.parent or None,
+        "parent_message_uuid": kin.parent_message or None,
+        "forks": kin.forks,
+        **_messages(session.figures),
+        **_activity(session),
+        "agents": [_agent(agent, clock) for agent in session.agents],
+        "workflows": [
+            {"run_id": run.run_id, "name": run.name, "phases": run.phases, "agents": run.agents, "status": run.status}
+            for run in session.workflows
+        ],
+        "modes": [{"ts": _time(change.time, clock), "mode": change.mode} for change in session.modes],
+        "denials": [
+            {key: approval[key] for key in ("tool_use_id", "tool", "decision_reason")}
+            for approval in approvals
+            if approval["kind"] == "denied"
+        ],
+        "approvals": approvals,
+        "other_approvals": session.other_approvals,
+        "pending_agents": session.pending_agents,
+        "pending_workflows": session.pending_workflows,
+        "skipped_lines": session.skipped_lines,
+        "tasks": tasks_data(session.id, session.task_lists),
+    }
+
+
+def tasks_data(session: str, lists: Sequence[TaskList]) -> Json:
+    """`tasks` is the session's plan: its task list, or else its own checklist."""
+    plan = next((found.tasks for found in lists if found.thread in ("", MAIN) and found.tasks), ())
+    return {
+        "sessionId": session,
+        "highWatermark": max((found.watermark for found in lists), default=0),
+        "hasTasks": any(found.tasks for found in lists),
+        "tasks": [_task(task) for task in plan],
+        "checklists": [
+            {"agent": None if found.thread == MAIN else found.thread, "tasks": [_task(task) for task in found.tasks]}
+            for found in lists
+            if found.thread
+        ],
+    }
+
+
+def chain_data(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Json:
+    line: list[str] = []
+    nodes = []
+    for node in chain:
+        del line[node.depth :]
+        nodes.append(
+            {
+                "id": node.id,
+                "parent_session_id": line[-1] if line else None,
+                "depth": node.depth,
+                "title": node.title if node.state == "shown" else None,
+                "is_current": node.id == asked,
+                "is_missing": node.state == "missing",
+                "forked_at": _time(node.forked_at, clock),
+                "first_day": node.first_day or None,
+                "last_day": node.last_day or None,
+                "messages": node.messages,
+            }
+        )
+        line.append(node.id)
+    return {**_HEAD, "id": asked, "root": chain[0].id, "sessions": nodes}
+
+
+def event_data(event: ReplayEvent, clock: Clock) -> Json:
+    return {
+        "kind": event.kind,
+        "ts": _time(round(event.ts.timestamp() * 1000), clock) if event.ts else None,
+        "session_id": event.session_id,
+        "span_id": event.span_id,
+        "parent_span_id": event.parent_span_id,
+        "payload": event.payload,
+    }
+
+
+def front_figures(figures: Figures, sessions: int) -> Json:
+    """For a digest's front matter."""
+    cost = usd(figures.spend)
+    minutes = round(figures.active_ms / 60_000)
+    return {
+        "sessions": sessions,
+        "prompts": figures.prompts,
+        "active_minutes": minutes,
+        "cost_usd": cost and round(cost, 2),
+    }
+
+
+def _time(ms: int, clock: Clock) -> str | None:
+    return clock.iso(ms) if ms else None
+
+
+def usd(spend: Spend) -> float | None:
+    """An unknown price is never zero."""
+    return None if spend.unpriced and not spend.usd else round(spend.usd, 6)
+
+
+def _messages(figures: Figures) -> Json:
+    return dict(zip(Figures._fields[:3], figures[:3], strict=True))
+
+
+def _spend(spend: Spend) -> Json:
+    return {"cost_usd": usd(spend), "tokens": spend.tokens._asdict(), "unpriced_tokens": spend.unpriced}
+
+
+def _figures(figures: Figures, models: Sequence[Spend]) -> Json:
+    return {
+        "prompts": figures.prompts,
+        "tool_calls": figures.tool_calls,
+        "denials": figures.denials,
+        "active_seconds": round(figures.active_ms / 1000),
+        **_spend(figures.spend),
+        "models": [{"model": spend.name, **_spend(spend)} for spend in models],
+    }
+
+
+def _activity(session: Session) -> Json:
+    return {
+        **_figures(session.figures, session.models),
+        "tools": dict(session.tools),
+        "work": _work(session.work),
+        "yolo": session.is_yolo,
+        "sources": session.sources,
+    }
+
+
+def _work(work: Work) -> Json:
+    return {
+        "commits": [commit._asdict() for commit in work.commits],
+        "pull_requests": [pull._asdict() for pull in work.pull_requests],
+        "tasks_completed": work.tasks,
+        "files": [file._asdict() for file in work.files],
+    }
+
+
+def _agent(agent: Agent, clock: Clock) -> Json:
+    return {
+        "id": agent.id,
+        "parent": agent.parent,
+        "tool_use_id": agent.call or None,
+        "run_id": agent.run_id or None,
+        "linked_by": agent.linked_by or None,
+        "description": agent.description,
+        "subagent_type": agent.agent_type,
+        "status": agent.status,
+        "name": agent.name or None,
+        "model": agent.model or None,
+        "phase": agent.phase or None,
+        "attempt": agent.attempt,
+        "start": _time(agent.start, clock),
+        "end": _time(agent.end, clock),
+        "duration_ms": agent.end - agent.start if agent.start else None,
+        "has_transcript": agent.has_log,
+        "tool_calls": agent.tool_calls,
+        "tokens": agent.spend.tokens._asdict(),
+        "cost_usd": usd(agent.spend) if agent.has_log else None,
+        "total_cost_usd": usd(agent.total) if agent.has_log or any(agent.total.tokens) else None,
+        **({"prompt": str(agent.prompt)} if agent.prompt else {}),
+    }
+
+
+def _task(task: Task) -> Json:
+    return {
+        "id": task.id,
+        "subject": task.subject,
+        "description": task.description,
+        "status": task.status,
+        "blocks": task.blocks,
+        "blockedBy": task.blocked_by,
+        **({"owner": task.owner} if task.owner else {}),
+    }

@@ -1,0 +1,219 @@
+"""Invented reports that put every theme component into each of its states."""
+
+from typing import Any
+
+from daybook.model.errors import MALFORMED_LINES, BuildWarning
+from daybook.model.facts import MAIN, Task
+from daybook.model.reports import (
+    YOLO,
+    Agent,
+    Approval,
+    ChainNode,
+    CommitRow,
+    Figures,
+    FileRow,
+    Kin,
+    ModeChange,
+    PullRow,
+    Session,
+    Spend,
+    TaskList,
+    Tokens,
+    Work,
+    Workflow,
+)
+from daybook.render.excerpts import Excerpt, diff, excerpt
+from daybook.render.paths import InnerLinks
+from daybook.render.prose import Prose
+from daybook.render.theme import Theme
+from daybook.render.turns import Step, Turn
+from daybook.report.days import day_of, overview_of, totals_of
+
+_DAY = "2026-05-14"
+_SPEND = Spend("claude-sonnet-4-6", Tokens(1200, 48_000, 310_000, 5_400_000), 3.51)
+_UNPRICED = Spend("local-model", Tokens(9000, 2000), unpriced=11_000)
+_TASKS = {
+    "Default": [
+        Task("1", "Map the checkout code", status="completed"),
+        Task(
+            "2", "Move tax into its own module", "Keep the old names importable for one release.", "in_progress", "tax"
+        ),
+        Task("3", "Update the API reference"),
+    ],
+    "Empty": [],
+    "BlockedByChain": [
+        Task("1", "Add the column", status="in_progress"),
+        Task("2", "Fill the column", blocked_by=["1"]),
+        Task("3", "Drop the old column", blocked_by=["2", "9"]),
+    ],
+}
+
+
+def _at(minute: float) -> int:
+    return 1_778_749_200_000 + int(minute * 60_000)  # from 09:00 UTC
+
+
+def _agent(name: str, description: str, start: float, end: float, **rest: Any) -> Agent:
+    spend = _SPEND._replace(usd=(end - start) / 20)
+    known: dict[str, Any] = {
+        "parent": MAIN,
+        "agent_type": "Explore",
+        "status": "completed",
+        "has_log": True,
+        "total": spend,
+    } | rest
+    times: dict[str, Any] = {"start": _at(start), "end": _at(end)}
+    return Agent(name, description=description, model="claude-haiku-4-5", tool_calls=7, spend=spend, **times | known)
+
+
+def _session(name: str, title: str, start: int = 0, **rest: Any) -> Session:
+    figures = Figures(31, 44, 20, 6, 38, 0, 35 * 60_000, _SPEND)
+    active = [(_at(start), _at(start + 20)), (_at(start + 30), _at(start + 45))]
+    known: dict[str, Any] = {
+        "project": "shop",
+        "branch": "main",
+        "figures": figures,
+        "active": active,
+        "models": [_SPEND],
+    } | rest
+    return Session(name, [_DAY], _at(start), _at(start + 45), title, **known)
+
+
+def _sessions() -> dict[str, Session]:
+    run = {"run_id": "wf_1", "agent_type": "workflow-subagent"}
+    return {
+        "plain": _session(
+            "5d1e0c2a",
+            "Round tax by line",
+            work=Work(
+                [CommitRow("4f2a9c1", "main", "Round tax by line, not by order")],
+                [PullRow(42, "https://example.com/shop/pull/42", "example/shop")],
+                ["Map the checkout code"],
+                [FileRow("checkout/tax.py", 24, 9), FileRow("tests/test_tax.py", 40, 0)],
+            ),
+            tools=[("Read", 21), ("Edit", 9), ("Bash", 8)],
+            modes=[ModeChange(_at(0), "plan"), ModeChange(_at(9), "acceptEdits")],
+            agent_types=[_SPEND._replace(name="main session")],
+        ),
+        "delegating": _session(
+            "7b3f91d4",
+            "Audit the payment flow",
+            10,
+            agents=[
+                _agent("a1", "Trace a payment", 11, 25, total=_SPEND._replace(usd=0.95)),
+                _agent("a2", "Read the webhook handlers", 13, 18, parent="a1", depth=1),
+                _agent("a3", "Check the refunds", 11, 16, status="killed"),
+                Agent("a4", MAIN, description="List the currencies", status="running", start=_at(30), end=_at(30)),
+                _agent("a5", "", 40, 42, parent=None, status="unknown", agent_type=""),
+            ],
+            pending_agents=2,
+        ),
+        "workflow": _session(
+            "9c4a7e15",
+            "Review every module",
+            70,
+            project="ledger",
+            agents=[
+                _agent("w1", "Review orders", 71, 80, phase="Map", **run),
+                _agent("w2", "Review stock", 71, 74, phase="Map", status="failed", **run),
+                _agent("w3", "Review stock", 74, 83, phase="Map", attempt=2, **run),
+                _agent("w4", "Merge the findings", 83, 90, phase="Merge", **run),
+            ],
+            workflows=[Workflow("wf_1", "", "review", ["Map", "Merge"], "completed", _at(71), _at(90), ["w1"])],
+            pending_workflows=1,
+        ),
+        "risky": _session(
+            "c2d8b6f0",
+            "Clear the build cache",
+            130,
+            modes=[ModeChange(_at(130), "default"), ModeChange(_at(150), YOLO)],
+            is_yolo=True,
+            approvals=[
+                Approval("denied", _at(131), "c1", "Bash", "user-rejected", MAIN),
+                Approval("approved", _at(133), "c2", "Edit", "", MAIN),
+                Approval("edited", _at(135), "c3", "Bash", "", MAIN),
+                Approval("refused", _at(140), "c4", "", "cyber", MAIN),
+            ],
+            other_approvals=34,
+        ),
+        "fork": _session(
+            "e6a05b93",
+            "Try a queue",
+            190,
+            kin=Kin(
+                "d1f47c28",
+                chain=[
+                    ChainNode("0a9e3d71", 0, "missing"),
+                    ChainNode(
+                        "d1f47c28", 1, "shown", _at(100), "Speed up imports", first_day=_DAY, last_day=_DAY, messages=64
+                    ),
+                    ChainNode(
+                        "e6a05b93", 2, "shown", _at(190), "Try a queue", first_day=_DAY, last_day=_DAY, messages=95
+                    ),
+                    ChainNode("f8b2c640", 2, "outside", _at(1500), first_day="2026-05-15"),
+                ],
+            ),
+        ),
+        "idle": _session("1b7d4e62", "", 250, is_housekeeping=True, figures=Figures(), active=[], models=[]),
+    }
+
+
+def _turn() -> Turn:
+    def tool(name: str, kind: str, subject: str, **rest: Any) -> Step:
+        return Step("tool", name, tool_kind=kind, subject=subject, **rest)
+
+    output = excerpt("\n".join(f"test_tax.py::test_case_{n} passed" for n in range(40)), 300)
+    answer = "Tax is now rounded **by line**.\n\n| order | tax |\n|---|---|\n| A | 1.20 |\n\n"
+    answer += "```python\nround(tax, 2)  # each\n```"
+    steps = [
+        Step("mark", "mode", subject="accept edits"),
+        Step("thinking", text=Excerpt("The totals differ by a cent, so the rounding comes too late.")),
+        tool("Bash", "command", "Run the tests", source=Excerpt('pytest -k "tax"'), language="bash", text=output),
+        tool("Edit", "edit", "checkout/tax.py", diff=diff([("def tax():\n    return a", "def tax():\n    return b")])),
+        tool("ExitPlanMode", "plan", "Rounding", prose=Excerpt("1. Round each line\n2. Sum"), decision="approved"),
+        tool(
+            "AskUserQuestion",
+            "question",
+            "Half up?",
+            questions=[("Half up?", ["Yes", "No"])],
+            answers={"Half up?": "Yes"},
+        ),
+        tool("TodoWrite", "task", "1 of 2 done", checklist=[("Fix it", "completed"), ("Test it", "in_progress")]),
+        tool(
+            "mcp__issues__get", "other", "", source=Excerpt('{"id": 7}'), text=Excerpt("No such issue"), is_error=True
+        ),
+        tool(
+            "Bash",
+            "command",
+            "git push --force",
+            source=Excerpt("git push --force"),
+            decision="denied",
+            reason="user-rejected",
+        ),
+        Step("mark", "api_error", Excerpt("529 overloaded_error")),
+        Step("mark", "compaction"),
+        Step("text", text=Excerpt(answer)),
+        Step("mark", "interrupt"),
+    ]
+    return Turn(_DAY, _at(0), "turn-1", Excerpt("Why is the tax a cent off?"), steps=steps)
+
+
+def gallery(theme: Theme) -> str:
+    sessions = _sessions()
+    day = day_of(_DAY, sessions.values())
+    return theme.render(
+        "gallery.html",
+        links=InnerLinks(),
+        embedded={"style": theme.embedded("style.css"), "script": theme.embedded("daybook.js")},
+        warnings=[BuildWarning(MALFORMED_LINES, "5d1e0c2a.jsonl")],
+        redactions=2,
+        sessions=sessions,
+        day=day,
+        overview=overview_of([totals_of(day)], len(sessions)),
+        spends=[_SPEND, _UNPRICED],
+        task_states={state: TaskList("", tasks) for state, tasks in _TASKS.items()},
+        sample_turn=_turn(),
+        prose=Prose(),
+        session=sessions["plain"],
+        agents={},
+    )

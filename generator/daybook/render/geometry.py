@@ -1,0 +1,147 @@
+"""Where things go in diagrams. Positions are percentages, so a diagram fits any width without script."""
+
+import calendar
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import ceil
+from typing import NamedTuple
+
+from daybook.model.clock import Clock
+from daybook.model.reports import Agent, Day, DayTotals, Session, Workflow
+from daybook.render.human import MONTHS, time_of_day
+
+_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 14400, 21600, 43200, 86400)
+_MOST_STEPS = 6
+_MOST_ROWS = 8
+
+
+class Bar(NamedTuple):
+    x: float
+    width: float
+
+
+class Axis(NamedTuple):
+    start: int
+    end: int
+    ticks: list[tuple[float, str]]
+
+    def bar(self, start: int, end: int) -> Bar:
+        """Wide enough to see, however short."""
+        width = max((end - start) * 100 / (self.end - self.start), 0.5)
+        x = min((start - self.start) * 100 / (self.end - self.start), 100 - width)
+        return Bar(round(x, 2), round(width, 2))
+
+
+def axis(start: int, end: int, clock: Clock, shortest_step_s: int = 1) -> Axis:
+    """Ticks fall on round local times."""
+    needed = max((end - start) / 1000 / (_MOST_STEPS - 1), shortest_step_s)
+    step = next((step for step in _STEPS_S if step >= needed), ceil(needed / 86400) * 86400) * 1000
+    first = start - (start - clock.start_of(clock.day(start))) % step
+    steps = max(1, ceil((end - first) / step))
+    times = [first + n * step for n in range(steps + 1)]
+    labels = [clock.day(t)[5:] if step >= 86_400_000 else time_of_day(t, clock, seconds=step < 60_000) for t in times]
+    return Axis(first, times[-1], [(round(n * 100 / steps, 2), label) for n, label in enumerate(labels)])
+
+
+class Stretch(NamedTuple):
+    session: Session
+    row: int
+    whole: Bar
+    active: list[Bar]
+
+
+class ProjectLane(NamedTuple):
+    name: str
+    rows: int
+    stretches: list[Stretch]
+
+
+class Timeline(NamedTuple):
+    axis: Axis
+    lanes: list[ProjectLane]
+
+
+def timeline(day: Day, clock: Clock) -> Timeline:
+    scale = axis(min(s.start for s in day.sessions), max(s.end for s in day.sessions), clock, 60)
+    lanes = []
+    for project in day.projects:
+        ends: list[int] = []
+        stretches = []
+        for session in project.sessions:  # parallel sessions stack
+            row = next((row for row, end in enumerate(ends) if end < session.start), min(len(ends), _MOST_ROWS - 1))
+            ends[row : row + 1] = [max([session.end, *ends[row : row + 1]])]
+            active = [scale.bar(*span) for span in session.active]
+            stretches.append(Stretch(session, row, scale.bar(session.start, session.end), active))
+        lanes.append(ProjectLane(project.name, len(ends), stretches))
+    return Timeline(scale, lanes)
+
+
+class Swimlane(NamedTuple):
+    run: Workflow | None  # None for agents that merely ran side by side
+    axis: Axis | None
+    phases: list[tuple[str, list[tuple[Agent, Bar | None]]]]
+
+
+def swimlanes(session: Session, clock: Clock) -> list[Swimlane]:
+    members = defaultdict(list)
+    for agent in sorted(session.agents, key=lambda agent: agent.start):
+        members[agent.run_id].append(agent)
+    drawn = [_swimlane(run, members[run.run_id], clock) for run in session.workflows]
+    return drawn + [_swimlane(None, group, clock) for group in _overlapping(members[""])]
+
+
+def on_day(session: Session, date: str, clock: Clock) -> Session:
+    """The session with only the agents and workflows that ran on one of its days."""
+    start, end = clock.start_of(date), clock.end_of(date)
+    runs = [run for run in session.workflows if run.start < end and run.end >= start]
+    names = {run.run_id for run in runs}
+    agents = [a for a in session.agents if a.run_id in names or (a.start < end and a.end >= start)]
+    return session._replace(agents=agents, workflows=runs)
+
+
+def _overlapping(agents: Sequence[Agent]) -> Iterator[list[Agent]]:
+    groups: list[list[Agent]] = []
+    reached = 0
+    for agent in agents:
+        if agent.start:
+            if agent.start >= reached:
+                groups.append([])
+            groups[-1].append(agent)
+            reached = max(reached, agent.end)
+    # A parent always overlaps its child; only siblings are parallel.
+    return (group for group in groups if len({agent.parent for agent in group}) < len(group))
+
+
+def _swimlane(run: Workflow | None, agents: Sequence[Agent], clock: Clock) -> Swimlane:
+    timed = [agent for agent in agents if agent.start]
+    scale = axis(min(a.start for a in timed), max(a.end for a in timed), clock) if timed else None
+    phases: dict[str, list[tuple[Agent, Bar | None]]] = {phase: [] for phase in (run.phases if run else ())}
+    for agent in agents:
+        bar = scale.bar(agent.start, agent.end) if scale and agent.start else None
+        phases.setdefault(agent.phase if run else "", []).append((agent, bar))
+    return Swimlane(run, scale, [phase for phase in phases.items() if phase[1]])
+
+
+class Month(NamedTuple):
+    name: str
+    cells: list[tuple[int, DayTotals | None, int]]  # day of the month or 0, its totals, and a shade from 1 to 4
+
+
+def months(days: Sequence[DayTotals]) -> list[Month]:
+    """The months that have any activity, oldest first. Shades are quartiles of active time."""
+    ranked = sorted(day.figures.active_ms for day in days)
+    limits = [ranked[len(ranked) * n // 4] for n in (1, 2, 3)] if ranked else []
+    by_date = {day.date: day for day in days}
+    found = []
+    for prefix in sorted({day.date[:7] for day in days}):
+        year, month = int(prefix[:4]), int(prefix[5:])
+        cells = []
+        for number in calendar.Calendar().itermonthdays(year, month):
+            day = by_date.get(f"{prefix}-{number:02}")
+            cells.append((number, day, 1 + sum(day.figures.active_ms >= limit for limit in limits) if day else 0))
+        found.append(Month(f"{MONTHS[month - 1]} {year}", cells))
+    return found
+
+
+def share(part: float, whole: float) -> float:
+    return round(max(part * 100 / whole, 0.8), 1) if part and whole else 0.0

@@ -1,0 +1,96 @@
+"""Numbers, dates and words for people. The spelling is fixed, so that a site is the same under any locale."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from daybook.model.clock import Clock
+from daybook.model.reports import YOLO, Spend
+
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MODES = {YOLO: "bypass permissions", "acceptEdits": "accept edits"}
+_STATUSES = {"running": "no end logged", "continues": "ran past midnight", "unknown": "", "in_progress": "in progress"}
+
+
+def number(value: int) -> str:
+    return f"{value:,}"
+
+
+def compact(value: int) -> str:
+    for size, suffix in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if value >= max(size * 0.99995, 1000):
+            return f"{value / size:.1f}".removesuffix(".0") + suffix
+    return str(value)
+
+
+def noun(count: int, one: str, many: str = "") -> str:
+    return one if count == 1 else many or f"{one}s"
+
+
+def plural(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {noun(count, one, many)}"
+
+
+def dollars(usd: float) -> str:
+    return "<$0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"
+
+
+def cost(spend: Spend) -> str:
+    """Empty when nothing was spent."""
+    if spend.unpriced:
+        return f"{dollars(spend.usd)} + unpriced" if spend.usd else "unpriced"
+    return dollars(spend.usd) if any(spend.tokens) else ""
+
+
+def duration(ms: int) -> str:
+    seconds = round(ms / 1000)
+    if seconds < 60:
+        return f"{seconds} s" if seconds else "<1 s" if ms > 0 else ""
+    large, small = divmod(seconds, 60) if seconds < 600 else divmod(round(seconds / 60), 60)
+    units = ("min", "s") if seconds < 600 else ("h", "min")
+    return " ".join(f"{value:,} {unit}" for value, unit in zip((large, small), units, strict=True) if value)
+
+
+def long_date(day: str) -> str:
+    parsed = date.fromisoformat(day)
+    return f"{WEEKDAYS[parsed.weekday()]} {parsed.day} {MONTHS[parsed.month - 1]} {parsed.year}"
+
+
+def short_date(day: str, *, year: bool = True, weekday: bool = False) -> str:
+    parsed = date.fromisoformat(day)
+    text = f"{parsed.day} {MONTHS[parsed.month - 1][:3]}" + (f" {parsed.year}" if year else "")
+    return f"{WEEKDAYS[parsed.weekday()][:3]} {text}" if weekday else text
+
+
+def date_range(days: Sequence[str]) -> str:
+    first, last = days[0], days[-1]
+    if first == last:
+        return short_date(first)
+    return f"{short_date(first, year=first[:4] != last[:4])} – {short_date(last)}"
+
+
+def time_of_day(ms: int, clock: Clock, *, seconds: bool = False) -> str:
+    return clock.local(ms).time().isoformat("seconds" if seconds else "minutes")
+
+
+def moment(ms: int, clock: Clock) -> str:
+    return f"{short_date(clock.day(ms))}, {time_of_day(ms, clock)}"
+
+
+def time_span(start: int, end: int, clock: Clock) -> str:
+    if clock.day(start) != clock.day(end):
+        return f"{moment(start, clock)} – {moment(end, clock)}"
+    return "–".join(dict.fromkeys((time_of_day(start, clock), time_of_day(end, clock))))
+
+
+def brief(text: str, limit: int) -> str:
+    line = " ".join(text[: limit * 4].split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def mode(name: str) -> str:
+    return _MODES.get(name, name)
+
+
+def status(name: str) -> str:
+    return _STATUSES.get(name, name)

@@ -1,0 +1,131 @@
+"""Sessions, chains and tasks as lines for a terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from daybook.model.clock import Clock
+from daybook.model.reports import ChainNode, Session, TaskList
+from daybook.render import human
+from daybook.render.data import Json
+from daybook.render.nesting import list_name, task_groups
+
+_BOXES = {"completed": "[x]", "in_progress": "[>]", "pending": "[ ]"}
+_DEEPEST = 30
+
+
+class Listed(NamedTuple):
+    """A line of `daybook list`."""
+
+    node: ChainNode
+    project: str
+    start: int
+    end: int
+    prompts: int
+    parent_message: str
+    ancestor: ChainNode | None
+    descendants: Sequence[ChainNode]
+
+
+def listed_data(row: Listed, clock: Clock) -> Json:
+    return {
+        "id": row.node.id,
+        "title": row.node.title,
+        "project": row.project,
+        "start": clock.iso(row.start),
+        "end": clock.iso(row.end),
+        "prompts": row.prompts,
+        "messages": row.node.messages,
+        "is_fork": row.ancestor is not None,
+        "parent_session_id": row.ancestor.id if row.ancestor else None,
+        "parent_message_uuid": row.parent_message or None,
+        "forks": [node.id for node in row.descendants],
+    }
+
+
+def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Iterator[str]:
+    width = min(24, max((len(row.project) for row in rows), default=0))
+    for row in rows:
+        fork = f" [fork:{_short(row.ancestor.id)}]" if row.ancestor else ""
+        when = f"{clock.day(row.start)} {human.time_of_day(row.start, clock)}"
+        project = human.brief(row.project, 200)
+        project = project if len(project) <= width else "…" + project[1 - width :]
+        title = human.brief(row.node.title, 120)
+        prompts = f"{row.prompts:>3} {human.noun(row.prompts, 'prompt'):<7}"
+        yield f"{_short(row.node.id):<8}  {when}  {project:<{width}}  {prompts}  {title}{fork}"
+        if with_chain:
+            yield from (f"{'':10}{line}" for line in kin_lines(row.ancestor, row.descendants))
+
+
+def kin_lines(parent: ChainNode | None, forks: Sequence[ChainNode]) -> Iterator[str]:
+    if parent:
+        yield f"parent:   {describe_node(parent)}"
+    for at, fork in enumerate(forks):
+        yield f"{'' if at else 'forks:':<10}{describe_node(fork)}"
+
+
+def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[ChainNode], clock: Clock) -> Iterator[str]:
+    figures, work = session.figures, session.work
+    counts = {"prompt": figures.prompts, "message": figures.messages, "tool call": figures.tool_calls}
+    done = {"commit": len(work.commits), "pull request": len(work.pull_requests), "task": len(work.tasks)}
+    rows = {
+        "session": session.id,
+        "title": session.title,
+        "project": session.project,
+        "branch": session.branch,
+        "when": f"{human.moment(session.start, clock)} – {human.moment(session.end, clock)}" if session.start else "",
+        "active": human.duration(figures.active_ms),
+        "size": _counted(counts),
+        "cost": (cost := human.cost(figures.spend))
+        and f"{cost} (estimate), {human.compact(figures.spend.tokens.total)} tokens",
+        "mode": " > ".join(human.mode(change.mode) for change in session.modes),
+        "done": _counted({**done, "changed file": len(work.files)}),
+        "agents": _counted({"agent": len(session.agents), "workflow": len(session.workflows)}),
+        "denied": ", ".join(f"{a.tool} ({a.reason})" for a in session.approvals if a.kind == "denied"),
+    }
+    yield from (f"{name + ':':<10}{human.brief(value, 300)}" for name, value in rows.items() if value)
+    yield from kin_lines(parent, forks)
+
+
+def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterator[str]:
+    lines = []
+    has_more: list[bool] = []  # whether each level has a later sibling, found by walking up from the last line
+    for node in reversed(chain):
+        has_more += [False] * (node.depth + 1 - len(has_more))
+        del has_more[node.depth + 1 :]
+        stem = "".join("│  " if more else "   " for more in has_more[max(1, node.depth - _DEEPEST) : -1])
+        twig = ("├─ " if has_more[-1] else "└─ ") if node.depth else ""
+        forked = (
+            f", forked {clock.day(node.forked_at)} {human.time_of_day(node.forked_at, clock)}" if node.forked_at else ""
+        )
+        lines.append(f"{stem}{twig}{describe_node(node, forked)}{'  <- this session' if node.id == asked else ''}")
+        has_more[-1] = True
+    return reversed(lines)
+
+
+def task_lines(session: Session, lists: Sequence[TaskList]) -> Iterator[str]:
+    for tasks in (found for found in lists if found.tasks):
+        done = sum(task.status == "completed" for task in tasks.tasks)
+        yield f"{human.brief(list_name(session, tasks), 120)}: {done} of {len(tasks.tasks)} done"
+        for status, group in task_groups(tasks):
+            for task in group:
+                after = (
+                    f" (blocked by #{', #'.join(task.blocked_by)})" if task.blocked_by and status != "completed" else ""
+                )
+                yield f"  {_BOXES[status]} {human.brief(f'#{task.id} {task.subject}{after}', 300)}"
+
+
+def _short(session: str) -> str:
+    return human.brief(session[:8], 8)
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(human.plural(count, noun) for noun, count in counts.items() if count)
+
+
+def describe_node(node: ChainNode, more: str = "") -> str:
+    if node.state == "missing":
+        return f"{_short(node.id)}  (missing)"
+    if node.state == "outside":
+        return f"{_short(node.id)}  ({node.first_day or 'no activity'}{more})"
+    days = " to ".join(dict.fromkeys((node.first_day, node.last_day)))
+    return f"{_short(node.id)}  {human.brief(node.title, 80)} ({human.plural(node.messages, 'message')}, {days}{more})"

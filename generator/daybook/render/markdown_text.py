@@ -1,0 +1,72 @@
+"""Puts text from logs into Markdown so that it stays text, and still reads well raw."""
+
+import re
+from collections.abc import Iterator
+
+import orjson
+from markupsafe import Markup
+
+_SPECIAL = re.compile(
+    r"(?P<keep>\[redacted:[\w-]+\](?![(\[:]))"
+    r"|[\\`*\[\]|]|<(?![\s$0-9])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|~(?![/\\\s]|$)|(?<=\S)~"
+    r"|(?<!\S)#(?![0-9]+\b)|%(?=%)|=(?==)|\$(?![0-9])|\{(?=[{%])"  # Obsidian's tags, comments and marks; maths; Liquid
+)
+_BLOCK_START = re.compile(r"^(?:(?=[-+>=~])|[0-9]{1,9}(?=[.)](?:\s|$)))")
+_WEB_ADDRESS = re.compile(r"https?://[\w.~:/?#@!$&+,;=%-]+", re.ASCII)
+_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#.-]*)")
+# In prose, code spans and web links are kept, and whatever else could open markup, a fence or a link is disarmed.
+_PROSE = re.compile(
+    r"(?P<keep>(?<![^\s(*_\"])`[^`|\n]{1,500}`(?!`)|`[^`|<\[\\\n]{1,500}`(?!`)|\[redacted:[\w-]+\](?![(\[:])"
+    r"|\[[^\[\]<`\\|\n]{1,300}\]\(https?://[\w.~:/?#@!$&+,;=%-]{1,2000}\)|(?<=[-*] )\[[ x]\] )"
+    r"|[\\`<\[]|!(?=\[)|~(?=~~)|%(?=%)|\{(?=[{%])"
+)
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return match["keep"] or f"\\{match[0]}"
+
+
+def inline(value: object) -> Markup:
+    """Every expression in a Markdown template passes through here."""
+    if isinstance(value, Markup):
+        return value
+    text = _SPECIAL.sub(_escaped, " ".join(str(value).split()))
+    return Markup(_BLOCK_START.sub(r"\g<0>\\", text))
+
+
+def code(text: str) -> Markup:
+    text = " ".join(text.split())
+    return Markup(f"`{text}`") if text and not re.search(r"[`|]", text) else inline(text)
+
+
+def fenced(text: str, language: str = "") -> Markup:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return Markup(f"{fence}{language}\n{text}\n{fence}")
+
+
+def quoted(text: str) -> Markup:
+    """Markdown that a person or a model wrote, shut in a block quote with its HTML, images and odd links disarmed."""
+    return Markup("\n".join(f"> {line}".rstrip() for line in "\n".join(_disarmed(text)).split("\n")))
+
+
+def _disarmed(text: str) -> Iterator[str]:
+    lines = iter(text.strip().split("\n"))
+    for line in lines:
+        if not (opening := _FENCE.match(line)):
+            yield _PROSE.sub(_escaped, line)
+            continue
+        body = []
+        for inner in lines:
+            if inner.strip().startswith(opening[1]) and not inner.strip().strip(opening[1][0]):
+                break
+            body.append(inner)
+        yield str(fenced("\n".join(body), opening[2]))
+
+
+def yaml(value: object) -> Markup:
+    return Markup(orjson.dumps(value).decode().replace("<", "\\u003c").replace("\ufffe", "").replace("\uffff", ""))
+
+
+def web_address(url: str) -> str:
+    """The address if it is safe to link to, in HTML and in Markdown; else nothing."""
+    return url if _WEB_ADDRESS.fullmatch(url) else ""

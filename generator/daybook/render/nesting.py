@@ -1,0 +1,89 @@
+"""Shapes reports for templates: depth-first rows as nested branches, a task list as its groups."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from daybook.model.facts import Task
+from daybook.model.reports import FAILED, Agent, Session, TaskList, Workflow
+
+DEEPEST = 8
+"""Levels below this are listed flat and name their parent: a narrow page has no room to indent them."""
+
+
+class _Deep(Protocol):
+    @property
+    def depth(self) -> int: ...
+
+
+Row = TypeVar("Row", bound=_Deep)
+
+
+class Branch(NamedTuple, Generic[Row]):
+    row: Row
+    children: "list[Branch[Row]]"
+    under: Row | None = None  # its parent, when the indentation does not show it
+
+
+class RunBranch(NamedTuple):
+    run: Workflow
+    children: list[Branch[Agent]]
+
+
+class Tree(NamedTuple):
+    runs: list[RunBranch]
+    direct: list[Branch[Agent]]
+    unlinked: list[Branch[Agent]]
+
+
+def nest(rows: Iterable[Row]) -> list[Branch[Row]]:
+    roots: list[Branch[Row]] = []
+    line: list[Branch[Row]] = []
+    for row in rows:
+        del line[row.depth :]
+        branch = Branch(row, [], line[-1].row if len(line) > DEEPEST else None)
+        (line[min(len(line), DEEPEST) - 1].children if line else roots).append(branch)
+        line.append(branch)
+    return roots
+
+
+def tree(session: Session) -> Tree:
+    runs = {run.run_id: RunBranch(run, []) for run in session.workflows}
+    direct: list[Branch[Agent]] = []
+    unlinked: list[Branch[Agent]] = []
+    for branch in nest(session.agents):
+        run = runs.get(branch.row.run_id)
+        (unlinked if branch.row.parent is None else run.children if run else direct).append(branch)
+    return Tree(list(runs.values()), direct, unlinked)
+
+
+def failures(branches: Iterable[Branch[Agent]]) -> int:
+    return sum(branch.row.status in FAILED for branch in branches)
+
+
+def task_groups(tasks: TaskList) -> list[tuple[str, list[Task]]]:
+    groups = (
+        (status, [t for t in tasks.tasks if t.status == status]) for status in ("in_progress", "pending", "completed")
+    )
+    return [group for group in groups if group[1]]
+
+
+def list_name(session: Session, tasks: TaskList) -> str:
+    if tasks.thread in ("", "main"):
+        return "Checklist" if tasks.thread else "Tasks"
+    owner = next((agent.label for agent in session.agents if agent.id == tasks.thread), f"agent {tasks.thread[:10]}")
+    return f"Checklist of {owner}"
+
+
+def task_statuses(tasks: TaskList) -> dict[str, str]:
+    return {task.id: task.status for task in tasks.tasks}
+
+
+def gist(session: Session) -> str:
+    """A line for a card that has no title."""
+    if session.stored_title or session.prompt:
+        return ""
+    commits = (commit.subject for commit in session.work.commits)
+    tasks = (task.subject for found in session.task_lists for task in found.tasks)
+    branch = "" if session.branch in ("", "main", "master", "HEAD") else f"Work on {session.branch}"
+    return next(filter(None, chain(commits, tasks)), branch)

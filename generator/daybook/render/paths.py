@@ -1,0 +1,75 @@
+"""Where pages are, and how they link to each other. No id from a log ever chooses a path."""
+
+import re
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
+
+from daybook.model.facts import MAIN
+from daybook.model.keys import digest_of
+
+_PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com[0-9]|lpt[0-9])$)[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
+
+
+def page_name(gated_id: str) -> str:
+    return gated_id if _PLAIN.fullmatch(gated_id) else f"x-{digest_of(gated_id)}"
+
+
+def anchor(kind: str, *names: str) -> str:
+    """An element id that is unique even on a page with many sessions."""
+    return f"{kind}-{digest_of(names)[:10]}"
+
+
+def transcript_path(session: str, thread: str, day: str, part: int) -> str:
+    """Without its extension."""
+    agent = "" if thread == MAIN else f"agent-{page_name(thread)}."
+    return f"sessions/{page_name(session)}/{agent}{day}" + (f".{part}" if part > 1 else "")
+
+
+@dataclass(frozen=True)
+class Links:
+    """Links from one page of a site. Each method gives "" where there is nothing to link to."""
+
+    root: str = ""
+    extension: str = "html"
+    places: Mapping[str, str] = field(default_factory=dict)  # the transcript page that holds each anchor
+    is_site = True
+
+    def page(self, path: str) -> str:
+        return f"{self.root}{path}.{self.extension}"
+
+    def day(self, date: str) -> str:
+        return self.page(f"days/{date}")
+
+    def session(self, session: str) -> str:
+        return self.page(f"sessions/{page_name(session)}") if self.extension == "html" else ""
+
+    def thread(self, session: str, thread: str = MAIN) -> str:
+        path = self.places.get(anchor("thread", session, thread))
+        return self.page(path) if path else ""
+
+    def call(self, session: str, call: str) -> str:
+        target = anchor("call", session, call)
+        return f"{self.page(self.places[target])}#{target}" if target in self.places else ""
+
+
+@dataclass(frozen=True)
+class InnerLinks(Links):
+    """Links within a file that stands alone."""
+
+    anchors: Container[str] = ()
+    is_site = False
+
+    def _inner(self, target: str) -> str:
+        return f"#{target}" if target in self.anchors else ""
+
+    def day(self, date: str) -> str:
+        return self._inner(f"day-{date}")
+
+    def session(self, session: str) -> str:
+        return self._inner(anchor("session", session))
+
+    def thread(self, session: str, thread: str = MAIN) -> str:
+        return self._inner(anchor("thread", session, thread))
+
+    def call(self, session: str, call: str) -> str:
+        return self._inner(anchor("call", session, call))

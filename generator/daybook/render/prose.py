@@ -1,0 +1,104 @@
+"""Answers and code as HTML."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+from pygments import token as tokens
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+SNIPPET_LIMIT = 4000
+BUDGET = 40_000
+"""Characters highlighted for one thread on one day. Pygments is slow, and the rest reads well plain."""
+
+_LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_COLOURED = (
+    tokens.Comment,
+    tokens.String,
+    tokens.Keyword,
+    tokens.Number,
+    tokens.Generic.Inserted,
+    tokens.Generic.Deleted,
+)
+_FORMATTER: Any = HtmlFormatter(nowrap=True)
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return bool(_LINKABLE.match(url))
+
+
+# Entities stay as typed: decoding them could bring back what the gate took out.
+_PARSER = _Parser("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"]).disable("entity")
+
+
+class Prose:
+    def __init__(self) -> None:
+        self._budget = BUDGET
+
+    def code(self, source: str, language: str) -> Markup:
+        """The language is never guessed."""
+        lexer = _lexer(language.lower()) if language and len(source) <= min(self._budget, SNIPPET_LIMIT) else None
+        if lexer is None:
+            return escape(source)
+        self._budget -= len(source)
+        out = io.StringIO()
+        _FORMATTER.format(((_colour(kind), text) for kind, text in lexer.get_tokens(source)), out)
+        return Markup(out.getvalue().removesuffix("\n"))
+
+    def markdown(self, source: str) -> Markup:
+        parsed = _PARSER.parse(source)
+        for at, token in enumerate(parsed):
+            if token.type.startswith("heading"):  # an answer's headings are not the page's
+                token.tag, token.attrs = "p", {"class": "heading"} if token.nesting > 0 else {}
+            elif token.type in ("th_open", "td_open"):
+                token.attrs = {}  # alignment is an inline style, which the page's policy forbids
+                if not parsed[at + 1].content:
+                    token.tag = parsed[at + 2].tag = "td"
+            elif token.children:
+                token.children = list(_without_images(token.children))
+        _PARSER.options.highlight = self._fence
+        return Markup(_PARSER.renderer.render(parsed, _PARSER.options, {}))
+
+    def _fence(self, source: str, language: str, _attributes: str) -> str:
+        return str(self.code(source.removesuffix("\n"), language))
+
+
+def _without_images(children: list[Token]) -> Iterator[Token]:
+    """A remote image would be a request, so it becomes a link. A link with no text shows its address."""
+    link = None
+    for at, child in enumerate(children):
+        if child.type == "image":
+            source = str(child.attrs["src"])
+            label = Token("text", "", 0, content=f"image: {child.content or source}")
+            opening, closing = Token("link_open", "a", 1, {"href": source}), Token("link_close", "a", -1)
+            yield from [label] if link else [opening, label, closing]
+            continue
+        if child.type == "link_open":
+            link = child
+        elif child.type == "link_close" and link:
+            if children[at - 1] is link:
+                yield Token("text", "", 0, content=str(link.attrs["href"]))
+            link = None
+        yield child
+
+
+@cache
+def _lexer(language: str) -> Lexer | None:
+    try:
+        return get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return None
+
+
+@cache
+def _colour(kind: Any) -> Any:
+    return next((coloured for coloured in _COLOURED if kind in coloured), tokens.Text)

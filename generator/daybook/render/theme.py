@@ -1,0 +1,95 @@
+"""The Jinja set-up: one environment that escapes for HTML, one that escapes for Markdown."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from markupsafe import Markup
+
+from daybook.model.clock import Clock
+from daybook.model.errors import DaybookError
+from daybook.model.reports import FAILED
+from daybook.privacy.gate import Privacy
+from daybook.render import data, geometry, human, markdown_text, nesting, paths
+from daybook.render.theme_files import theme_folders
+
+_FILTERS = (
+    *(human.number, human.compact, human.noun, human.plural, human.cost, human.dollars, human.duration),
+    *(human.long_date, human.short_date, human.date_range, human.brief, human.mode, human.status),
+)
+_FUNCTIONS = (
+    *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),
+    *(nesting.gist, geometry.months, geometry.share, paths.anchor, data.front_figures),
+)
+
+
+class Theme:
+    def __init__(self, override: Path | None, clock: Clock, privacy: Privacy) -> None:
+        self._folders = theme_folders(override)
+        self._is_custom = override is not None
+        self._environments = {"html": self._environment(clock, privacy), "md": self._environment(clock, privacy)}
+        markdown = self._environments["md"]
+        markdown.finalize = markdown_text.inline
+        markdown.filters.update(code=markdown_text.code, fenced=markdown_text.fenced, quoted=markdown_text.quoted)
+        markdown.filters.update(yaml=markdown_text.yaml)
+
+    def render(self, template: str, **context: Any) -> str:
+        with self.explaining():
+            return self._environments[template.rpartition(".")[2]].get_template(template).render(context)
+
+    def macros(self, template: str, **context: Any) -> Any:
+        with self.explaining():
+            return self._environments[template.rpartition(".")[2]].get_template(template).make_module(context)
+
+    def asset(self, name: str) -> str:
+        path = next(folder / name for folder in self._folders if (folder / name).is_file())
+        return path.read_text("utf-8-sig", "replace")
+
+    def embedded(self, name: str) -> tuple[Markup, str]:
+        """An asset to put inside a page, and the hash by which the page's policy allows it."""
+        text = self.asset(name).replace("</", "<\\/")
+        return Markup(text), f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except TemplateSyntaxError as error:
+            raise DaybookError(f"theme: {error.name}, line {error.lineno}: {error.message}") from None
+        except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+            if not self._is_custom:
+                raise
+            raise DaybookError(f"theme: {type(error).__name__}: {error}") from None
+
+    def _environment(self, clock: Clock, privacy: Privacy) -> Environment:
+        environment = Environment(
+            loader=FileSystemLoader(self._folders, "utf-8-sig"),
+            autoescape=True,
+            auto_reload=False,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        environment.filters.update({function.__name__: function for function in _FILTERS})
+        environment.filters.update(
+            time=partial(human.time_of_day, clock=clock),
+            moment=partial(human.moment, clock=clock),
+            web_address=markdown_text.web_address,
+        )
+        environment.globals.update(
+            {function.__name__: function for function in _FUNCTIONS},
+            FAILED=FAILED,
+            zone=clock.zone,
+            privacy=privacy._replace(patterns=(), words=(), allow=(), aliases=(), homes=()),
+            time_span=partial(human.time_span, clock=clock),
+            timeline=partial(geometry.timeline, clock=clock),
+            swimlanes=partial(geometry.swimlanes, clock=clock),
+            on_day=partial(geometry.on_day, clock=clock),
+        )
+        return environment

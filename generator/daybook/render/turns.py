@@ -1,0 +1,248 @@
+"""Gathers a thread's gated events into turns: the prompt, the work, the answer."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import orjson
+
+from daybook.model.events import ReplayEvent, ToolView
+from daybook.render import human
+from daybook.render.excerpts import INPUT_LIMIT, OUTPUT_LIMIT, PROSE_LIMIT, Diff, Excerpt, diff, excerpt
+from daybook.render.paths import anchor
+
+Describe = Callable[[str, dict[str, Any]], ToolView]
+Images = Sequence[Mapping[str, str]]
+
+_PIECE_SIZE = 100_000  # a longer turn is drawn in pieces, so that a page can end between them
+_STEP_OVERHEAD = 400
+_LIST_LIMIT = 100
+_NOUNS = {
+    "search": ("search", "searches"),
+    "read": ("file read", "files read"),
+    "edit": ("edit", ""),
+    "command": ("command", ""),
+    "web": ("page fetched", "pages fetched"),
+    "agent": ("agent", ""),
+    "workflow": ("workflow", ""),
+    "plan": ("plan", ""),
+    "question": ("question", ""),
+    "task": ("task update", ""),
+    "other": ("other call", ""),
+}
+
+
+@dataclass(slots=True)
+class Step:
+    kind: str  # tool, thinking, text or mark
+    name: str = ""  # of the tool, or the kind of mark
+    text: Excerpt | None = None  # what was said or thought; a tool's output
+    tool_kind: str = ""
+    subject: str = ""
+    language: str = ""
+    source: Excerpt | None = None  # a command, a script, or the input as JSON
+    prose: Excerpt | None = None
+    diff: Diff | None = None
+    questions: Sequence[tuple[str, Sequence[str]]] = ()
+    checklist: Sequence[tuple[str, str]] = ()
+    answers: Mapping[str, str] = field(default_factory=dict)
+    images: Images = ()
+    is_error: bool = False
+    decision: str = ""  # denied, approved (by a person) or edited
+    reason: str = ""
+    changes: Excerpt | None = None  # what a person edited before approving
+    agent: str = ""
+    status: str = ""
+    anchor: str = ""
+
+    @property
+    def stands_out(self) -> bool:
+        return self.kind == "mark" or self.decision == "denied"
+
+
+class Part(NamedTuple):
+    kind: str  # work (folded) or step (in the open)
+    steps: list[Step]
+
+    @property
+    def tally(self) -> str:
+        kinds = Counter(step.tool_kind for step in self.steps if step.kind == "tool")
+        counts = [human.plural(kinds[kind], *nouns) for kind, nouns in _NOUNS.items() if kinds[kind]]
+        return ", ".join(counts) or ("Thinking" if any(step.kind == "thinking" for step in self.steps) else "Notes")
+
+
+@dataclass(slots=True)
+class Turn:
+    day: str
+    time: int
+    anchor: str
+    prompt: Excerpt | None = None  # None when this continues a turn
+    images: Images = ()
+    steps: list[Step] = field(default_factory=list)
+    redactions: int = 0
+
+    @property
+    def parts(self) -> list[Part]:
+        """Text between calls is part of the work; text that no call follows is an answer."""
+        parts: list[Part] = []
+        is_working = False
+        for step in reversed(self.steps):
+            is_working = not step.stands_out and (is_working or step.kind != "text")
+            if is_working and parts and parts[-1].kind == "work":
+                parts[-1].steps.append(step)
+            else:
+                parts.append(Part("work" if is_working else "step", [step]))
+        return [Part(part.kind, part.steps[::-1]) for part in reversed(parts)]
+
+
+class Turns:
+    """Feed it one thread's events in order; it gives back each turn, or piece of one, once that is complete."""
+
+    def __init__(self, session: str, thread: str, describe: Describe) -> None:
+        self._session, self._thread, self._describe = session, thread, describe
+        self._turn: Turn | None = None
+        self._size = 0
+        self._numbers: Counter[str] = Counter()
+        self._calls: dict[str, Step] = {}  # of the open turn
+        self._awaited: set[str] = set()
+        self._anchored: set[str] = set()
+        self._names: dict[str, str] = {}  # of calls that have had no result
+        self._modes = {"permission": "default", "mode": "normal"}
+        self._waiting: list[Step] = []
+
+    def feed(self, event: ReplayEvent, day: str, time: int, redactions: int) -> Iterator[Turn]:
+        if event.kind == "mode.changed":
+            self._note_mode(event.payload)
+            return
+        is_full = self._size > _PIECE_SIZE * (2 if self._awaited else 1)
+        if self._turn and (event.kind == "llm.call" or day != self._turn.day or is_full):
+            yield from self.close()
+        if self._turn is None:
+            self._numbers[day] += 1
+            self._turn = Turn(day, time, f"{anchor('turn', self._session, self._thread, day)}-{self._numbers[day]}")
+        turn = self._turn
+        turn.steps += self._waiting
+        self._waiting = []
+        self._read(turn, event)
+        if event.kind not in ("agent.spawn", "agent.return"):  # these repeat their call's text
+            turn.redactions += redactions
+
+    def close(self) -> Iterator[Turn]:
+        if self._turn and (self._turn.steps or self._turn.prompt):
+            yield self._turn
+        self._turn, self._size, self._calls, self._awaited = None, 0, {}, set()
+
+    def _note_mode(self, payload: Mapping[str, Any]) -> None:
+        """A mode record has no time of its own, so its mark goes with whatever happens next."""
+        for track, value in payload.items():
+            if self._modes[track] != value:
+                self._modes[track] = value
+                self._waiting = [*self._waiting[-9:], Step("mark", "mode", subject=human.brief(human.mode(value), 80))]
+
+    def _read(self, turn: Turn, event: ReplayEvent) -> None:
+        payload, call = event.payload, event.span_id
+        match event.kind:
+            case "llm.call":
+                turn.prompt, turn.images = self._kept(payload["text"], PROSE_LIMIT), payload.get("images", ())
+                self._size += _images_size(turn.images)
+            case "llm.response" if payload["refusal"]:
+                step = self._add(turn, Step("mark", "refusal", self._kept(payload["text"], OUTPUT_LIMIT)))
+                step.subject = human.brief(payload["refusal"], 80)
+                self._anchor(step, call)
+            case "llm.response" | "thinking" if payload["text"].strip():
+                kind = "thinking" if event.kind == "thinking" else "text"
+                self._add(turn, Step(kind, text=self._kept(payload["text"], PROSE_LIMIT)))
+            case "notice":
+                self._add(turn, Step("mark", payload["type"], self._kept(payload.get("text", ""), INPUT_LIMIT)))
+            case "tool.call":
+                self._calls[call] = self._add(turn, self._tool(payload["name"], payload["input"]))
+                self._names[call] = payload["name"]
+                self._awaited.add(call)
+            case "approval.decided":
+                self._decide(turn, call, payload)
+            case "tool.result":
+                step = self._step(turn, call)
+                step.text, step.is_error = self._kept(payload["text"], OUTPUT_LIMIT), payload["is_error"]
+                step.images = payload.get("images", ())
+                step.answers = {
+                    asked: human.brief(str(said), 2000) for asked, said in payload.get("answers", {}).items()
+                }
+                self._size += _images_size(step.images)
+                self._names.pop(call, None)
+            case "agent.spawn":
+                if call not in self._calls:  # a workflow's agent has no call of its own
+                    subject = human.brief(payload["description"], 100)
+                    self._calls[call] = self._add(turn, Step("tool", "Agent", tool_kind="agent", subject=subject))
+                self._calls[call].agent = payload["child_session_id"] or ""
+                self._anchor(self._calls[call], call)
+            case "agent.return" | "workflow.end":
+                self._end(turn, event)
+
+    def _tool(self, name: str, arguments: dict[str, Any]) -> Step:
+        view = self._describe(name, arguments)
+        step = Step("tool", human.brief(name, 80), tool_kind=view.kind, subject=human.brief(view.subject, 100))
+        if view.command or view.rest:
+            step.source, step.language = self._kept(view.command or _json(view.rest), INPUT_LIMIT), view.language
+        if view.prose:
+            step.prose = self._kept(view.prose, INPUT_LIMIT * 2)
+        if view.edits:
+            step.diff = diff(view.edits)
+            self._size += step.diff.size
+        step.checklist = [(human.brief(text, 300), status) for text, status in view.checklist[:_LIST_LIMIT]]
+        step.questions = [(asked[:2000], [o[:300] for o in options[:20]]) for asked, options in view.questions[:20]]
+        self._size += sum(len(text) + 100 for text, _ in (*step.checklist, *step.questions))
+        return step
+
+    def _decide(self, turn: Turn, call: str, payload: Mapping[str, Any]) -> None:
+        step = self._step(turn, call)
+        self._awaited.discard(call)
+        if payload["status"] == "denied":
+            step.decision, step.reason = "denied", human.brief(payload["decision_reason"], 80)
+        elif payload["edit_diff"]:
+            step.decision, step.changes = "edited", self._kept(_json(payload["edit_diff"]), OUTPUT_LIMIT)
+        elif payload["decision_reason"]:
+            step.decision = "approved"
+        if step.decision:
+            self._anchor(step, call)
+
+    def _end(self, turn: Turn, event: ReplayEvent) -> None:
+        step, status = self._calls.get(event.span_id), human.brief(event.payload["status"], 40)
+        said = event.payload.get("final_message_summary")
+        if step is None:  # a background task, which ends in a later turn than its call
+            name = "agent_end" if event.kind == "agent.return" else "workflow_end"
+            step = self._add(turn, Step("mark", name, agent=event.payload.get("child_session_id") or ""))
+        step.status = status
+        if said:
+            step.text = self._kept(said, OUTPUT_LIMIT)
+
+    def _step(self, turn: Turn, call: str) -> Step:
+        if call not in self._calls:  # its call is in an earlier turn, or on another day
+            name = human.brief(self._names.get(call, "Result"), 80)
+            self._calls[call] = self._add(
+                turn, Step("tool", name, tool_kind="late", subject="result of an earlier call")
+            )
+        return self._calls[call]
+
+    def _add(self, turn: Turn, step: Step) -> Step:
+        turn.steps.append(step)
+        self._size += _STEP_OVERHEAD
+        return step
+
+    def _kept(self, text: str, limit: int) -> Excerpt:
+        kept = excerpt(text, limit)
+        self._size += kept.size
+        return kept
+
+    def _anchor(self, step: Step, call: str) -> None:
+        if call not in self._anchored:
+            self._anchored.add(call)
+            step.anchor = anchor("call", self._session, call)
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+
+
+def _images_size(images: Images) -> int:
+    return len(images) * _STEP_OVERHEAD
