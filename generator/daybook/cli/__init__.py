@@ -1,0 +1,55 @@
+"""Flags in, text out. Each command imports its own machinery, so that `--help` is instant."""
+
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+from daybook.cli import reports, sessions, upkeep
+from daybook.cli.terminal import complain
+from daybook.model import VERSION
+from daybook.model.errors import DaybookError, UsageError
+
+
+class _Daybook(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace")
+        try:
+            return super().invoke(ctx)
+        except DaybookError as error:
+            complain(str(error))
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except KeyboardInterrupt:
+            complain("interrupted; the next run carries on from here")
+            ctx.exit(130)
+        except BrokenPipeError:  # as in `daybook replay ID | head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:  # its own text would hold a whole path
+            name = f" ({os.path.basename(error.filename)})" if isinstance(error.filename, str) else ""
+            complain(f"{error.strerror or type(error).__name__}{name}")
+            ctx.exit(1)
+        except MemoryError:
+            complain("out of memory; try a shorter range, or --jobs 1")
+            ctx.exit(1)
+
+
+@click.group(
+    "daybook",
+    cls=_Daybook,
+    commands=[*reports.COMMANDS, *sessions.COMMANDS, *upkeep.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(VERSION, prog_name="daybook")
+def main() -> None:
+    """A logbook of what Claude Code did each day.
+
+    Start with `daybook build --open`. An ID is any unique prefix of a session's id.
+    """

@@ -1,0 +1,97 @@
+"""The public functions. Their arguments are named after the command line's flags, and mean the same."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from os import PathLike
+from pathlib import Path
+
+from daybook.builder import BuildResult, build_site
+from daybook.claude.discovery import default_home, home_of
+from daybook.claude.orphans import find_orphans, move_orphans
+from daybook.model.events import Collection, ReplayEvent, SessionTasks
+from daybook.model.running import Progress
+from daybook.pipeline.catalog import open_catalog
+from daybook.pipeline.collecting import collect_events, tasks_on_disk
+from daybook.pipeline.config import expanded
+from daybook.pipeline.options import options_from, settings_from
+from daybook.pipeline.replaying import replay
+
+AnyPath = str | PathLike[str]
+Sources = AnyPath | Sequence[AnyPath] | None
+Day = str | date | None
+Words = str | Sequence[str] | None
+
+
+def build(
+    out: AnyPath | None = None,
+    *,
+    source: Sources = None,
+    day: Day = None,
+    since: Day = None,
+    until: Day = None,
+    all: bool = False,
+    tz: str | None = None,
+    project: Words = None,
+    exclude_project: Words = None,
+    include_prompts: bool | None = None,
+    transcripts: bool | None = None,
+    images: bool | None = None,
+    no_redact: bool | None = None,
+    format: Words = None,
+    theme: AnyPath | None = None,
+    clean: bool = False,
+    jobs: int | None = None,
+    ledger: AnyPath | None = None,
+    config: AnyPath | None = None,
+) -> BuildResult:
+    """Writes or extends a site."""
+    return build_site(settings_from(locals()), Progress())
+
+
+def collect(
+    source: Sources = None,
+    *,
+    day: Day = None,
+    since: Day = None,
+    until: Day = None,
+    all: bool = False,
+    tz: str | None = None,
+    project: Words = None,
+    exclude_project: Words = None,
+    include_prompts: bool = False,
+    jobs: int | None = None,
+    ledger: AnyPath | None = None,
+    config: AnyPath | None = None,
+) -> Collection:
+    """One event for each session in the range, and the warnings. Text is raw: it has not passed the privacy gate."""
+    options = options_from(settings_from(locals()))
+    with open_catalog(options, Progress()) as catalog:
+        return collect_events(catalog)
+
+
+def iter_replay_events(session_id: str, source: Sources = None) -> Iterator[ReplayEvent]:
+    """The events of a session or an agent, lazily, in file order, and raw. Any unique prefix of an id will do."""
+    return replay(options_from(settings_from({"source": source, "tz": "UTC"})).homes, session_id)
+
+
+def find_session_tasks(session_id: str, source: AnyPath | None = None) -> SessionTasks:
+    """What the session's task files and checklist files hold now. Invalid ones are skipped."""
+    return tasks_on_disk(str(_home(source)), session_id)
+
+
+def session_has_tasks(session_id: str, source: AnyPath | None = None) -> bool:
+    return find_session_tasks(session_id, source).has_tasks
+
+
+def find_orphan_task_dirs(source: AnyPath | None = None) -> list[Path]:
+    """Task folders named by a UUID that no transcript has. Raises when the transcripts cannot all be listed."""
+    return find_orphans(_home(source))
+
+
+def move_orphan_task_dirs(source: AnyPath | None = None) -> list[Path]:
+    """Moves the orphans into `tasks/.bak/`, and returns where they now are."""
+    return move_orphans(_home(source))
+
+
+def _home(source: AnyPath | None) -> Path:
+    return home_of(expanded(Path(source)) if source else default_home())

@@ -1,0 +1,61 @@
+"""The flags that commands share. A flag that is not given is None, so that the config file can fill it."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from daybook.pipeline.options import Options
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+common = _group(
+    click.option(
+        "--source",
+        multiple=True,
+        metavar="[NAME=]DIR",
+        help="A Claude home; repeatable. Default: $CLAUDE_CONFIG_DIR, else ~/.claude.",
+    ),
+    click.option("--tz", metavar="ZONE", help="An IANA time zone. Default: the site's, else the machine's."),
+    click.option("--include-prompts/--no-include-prompts", default=None, help="Show the first line of first prompts."),
+    click.option("--transcripts/--no-transcripts", default=None, help="Show the conversation."),
+    click.option("--images/--no-images", default=None, help="With --transcripts, show images. They are not redacted."),
+    click.option("--no-redact/--redact", "no_redact", default=None, help="Leave secrets and home folders in."),
+    click.option("--ledger", metavar="FILE", help="The archive of facts. Default: in your data folder."),
+    click.option("--config", metavar="FILE", help="A TOML file of defaults. Default: in your config folder."),
+    click.option(
+        "--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes. Default: one a core, up to 8."
+    ),
+)
+bounds = _group(
+    click.option("--day", metavar="D", help="One day: YYYY-MM-DD, today, yesterday, or 7d for seven days ago."),
+    click.option("--since", metavar="D", help="The first day."),
+    click.option("--until", metavar="D", help="The last day."),
+    click.option("--all", is_flag=True, help="Every day."),
+    click.option("--project", multiple=True, metavar="GLOB", help="Only projects whose folder matches; repeatable."),
+    click.option("--exclude-project", multiple=True, metavar="GLOB", help="Leave matching projects out; repeatable."),
+)
+theme = click.option("--theme", metavar="DIR", help="A folder whose files override the default theme's.")
+strict = click.option("--strict/--no-strict", default=None, help="Exit with 1 when there are warnings.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+session_id = click.argument("prefix", metavar="ID")
+
+
+def options_of(flags: dict[str, Any], *, days: int | None) -> "Options":
+    from daybook.pipeline.options import options_from, settings_from
+
+    settings = settings_from(flags)
+    if days != 30 and not flags.get("since"):  # the config's `since` stands in for the last 30 days only
+        settings.pop("since", None)
+    return options_from(settings, days=days)

@@ -1,0 +1,140 @@
+"""Commands that write reports."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from daybook.cli import flags as shared
+from daybook.cli.terminal import Bar, result, tell, warn
+from daybook.model.errors import DaybookError
+
+if TYPE_CHECKING:
+    from daybook.pipeline.documents import Document
+    from daybook.pipeline.options import Options
+    from daybook.pipeline.selection import Selection
+
+
+@click.command()
+@click.option("--out", metavar="DIR", help="The site's folder. Default: daybook-site.")
+@shared.bounds
+@click.option("--format", metavar="LIST", help="Any of html,md,json. Default: all three.")
+@shared.theme
+@click.option("--clean", is_flag=True, help="Start the site afresh, even if that loses pages for good.")
+@shared.strict
+@click.option("--open", "then_open", is_flag=True, help="Open the site in a browser.")
+@shared.common
+def build(then_open: bool, **flags: Any) -> None:
+    """Write or extend a site. Default range: the last 30 days."""
+    from daybook.builder import build_site
+    from daybook.pipeline.options import settings_from
+    from daybook.render.human import plural
+
+    settings = settings_from(flags)
+    site = build_site(settings, Bar())
+    warn(site.warnings, site.notes)
+    redacted = _redacted(site.redactions, settings.get("no_redact"))
+    removed = f", {site.files_removed:,} removed" if site.files_removed else ""
+    tell(
+        f"The site has {plural(len(site.days), 'day')} and {plural(site.sessions, 'session')}; "
+        f"{plural(site.files_written, 'file')} written{removed}; {redacted}."
+    )
+    front = next((page for name in ("index.html", "index.md") if (page := site.out / name).exists()), site.out)
+    click.echo(_as_given(front))
+    if then_open:
+        import webbrowser
+
+        webbrowser.open(front.as_uri())
+    if site.warnings and settings.get("strict"):
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@shared.bounds
+@shared.theme
+@shared.strict
+@shared.common
+def digest(**flags: Any) -> None:
+    """Print a range's Markdown. Default range: today."""
+    from daybook.pipeline import documents
+    from daybook.pipeline.catalog import open_catalog
+    from daybook.pipeline.selection import Selection
+
+    options = shared.options_of(flags, days=1)
+    with open_catalog(options, Bar()) as catalog:
+        selection = Selection(catalog)
+        document = documents.digest(catalog, selection)
+        code = _sum_up(document, selection, options)
+    result(document.text)
+    raise click.exceptions.Exit(code)
+
+
+@click.command()
+@click.option("-o", "--output", "--out", required=True, metavar="FILE", help="The file to write.")
+@click.option("--session", "prefix", metavar="ID", help="One session, on all its days unless a range is given.")
+@shared.bounds
+@shared.theme
+@shared.strict
+@shared.common
+def export(output: str, prefix: str | None, **flags: Any) -> None:
+    """Write one self-contained HTML file. Default range: today."""
+    from daybook.pipeline import documents
+    from daybook.pipeline.catalog import open_catalog
+    from daybook.pipeline.selection import Selection
+    from daybook.site.single import check_target, write_single
+
+    options = shared.options_of(flags, days=None if prefix else 1)
+    target = check_target(output, options)
+    with open_catalog(options, Bar(), any_age=bool(prefix)) as catalog:
+        selection = Selection(catalog)
+        if prefix is None:
+            document = documents.export_range(catalog, selection)
+        elif (session := catalog.find(prefix)) in selection.shown:
+            document = documents.export_session(catalog, selection, session)
+        else:
+            raise DaybookError(f"session {session[:8]} has no activity in this range and these projects")
+        write_single(target, document.text)
+        code = _sum_up(document, selection, options)
+    click.echo(_as_given(target))
+    raise click.exceptions.Exit(code)
+
+
+@click.command()
+@click.option("--out", default="daybook-gallery", metavar="DIR", help="The folder. Default: daybook-gallery.")
+@shared.theme
+@shared.common
+def gallery(out: str, **flags: Any) -> None:
+    """Draw every theme component in each of its states."""
+    from daybook.pipeline.kit import Kit
+    from daybook.render.gallery import gallery as draw
+    from daybook.site.single import check_target, write_single
+
+    options = shared.options_of({**flags, "tz": "UTC"}, days=None)
+    target = check_target(f"{out}/index.html", options, only_over=b'content="daybook gallery"')
+    write_single(target, draw(Kit(options).theme))
+    click.echo(_as_given(target))
+
+
+def _redacted(count: int, is_off: object) -> str:
+    from daybook.render.human import plural
+
+    return "redaction is off" if is_off else f"{plural(count, 'value')} redacted"
+
+
+def _sum_up(document: "Document", selection: "Selection", options: "Options") -> int:
+    """Returns the exit code."""
+    from daybook.privacy.gate import Gate
+    from daybook.render.human import plural
+
+    warnings = selection.warnings()
+    warn(Gate(options.privacy).report(warnings)[0], selection.notes())
+    tell(f"{plural(document.sessions, 'session')}; {_redacted(document.redactions, not options.privacy.redact)}.")
+    return int(bool(warnings) and options.strict)
+
+
+def _as_given(path: Path) -> str:
+    """Short when it is below the current folder; a script can open it either way."""
+    return click.format_filename(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+COMMANDS = [build, digest, export, gallery]

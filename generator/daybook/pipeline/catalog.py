@@ -1,0 +1,86 @@
+"""Opens the ledger, brings it up to date, and outlines every session of the sources."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from daybook.ledger.database import open_ledger, read_only
+from daybook.ledger.queries import Ledger
+from daybook.ledger.refresh import GRACE_MS, Refreshed, refresh
+from daybook.model.clock import Clock
+from daybook.model.errors import BuildWarning, DaybookError
+from daybook.model.running import Progress
+from daybook.pipeline.options import Options
+from daybook.pipeline.workers import Workers, batches
+from daybook.report.claims import settle
+from daybook.report.history import History
+from daybook.report.outlines import Outline, outline
+
+
+@dataclass
+class Catalog:
+    options: Options
+    clock: Clock
+    ledger: Ledger
+    workers: Workers
+    refreshed: Refreshed
+    outlines: dict[str, Outline]
+
+    def find(self, prefix: str) -> str:
+        return unique_match(prefix, list(self.outlines))
+
+    def history(self, session: str) -> History:
+        return History(session, self.ledger.files_of(session), self.clock)
+
+    def flawed_files(self) -> list[tuple[str, BuildWarning]]:
+        since = self.options.range.start_ms(self.clock)
+        return self.ledger.flawed_files(since and since - GRACE_MS)
+
+
+def unique_match(prefix: str, ids: Sequence[str], what: str = "session") -> str:
+    wanted = prefix.strip()
+    found = [wanted] if wanted in ids else sorted({i for i in ids if wanted and i.lower().startswith(wanted.lower())})
+    if len(found) > 1:
+        shown = ", ".join(found[:5]) + (", …" if len(found) > 5 else "")
+        raise DaybookError(f"'{prefix}' is ambiguous: it starts {len(found)} ids ({shown})")
+    if not found:
+        raise DaybookError(f"no {what} has an id that starts with '{prefix}'")
+    return found[0]
+
+
+@contextmanager
+def open_catalog(
+    options: Options, progress: Progress, *, any_age: bool = False, reread: bool = False
+) -> Iterator[Catalog]:
+    clock = Clock(options.zone)
+    since_ms = None if any_age else options.range.start_ms(clock)
+    with open_ledger(options.ledger, progress.waiting) as db, Workers(options.jobs, progress) as workers:
+        refreshed = refresh(db, options.homes, workers, since_ms=since_ms, reread=reread)
+        ledger = Ledger(db, options.homes, options.zone)
+        _outline_changed(ledger, options, workers)
+        outlines = {found.id: found for found in map(Outline.from_bytes, ledger.outlines())}
+        yield Catalog(options, clock, ledger, workers, refreshed, outlines)
+
+
+@contextmanager
+def reading(options: Options) -> Iterator[Ledger]:
+    """The ledger for a worker, while the command that started it holds the lock."""
+    with closing(read_only(options.ledger)) as db:
+        yield Ledger(db, options.homes, options.zone)
+
+
+def _outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None:
+    changed = ledger.sessions_without_outline()
+    for cluster in ledger.clusters_of(changed):
+        ledger.keep_claims(settle(ledger.cluster(cluster)))
+    ledger.db.commit()
+    jobs = [(options, batch) for batch in batches(changed, 200)]
+    found = [pair for batch in workers.run("Sorting days", _outlines, jobs, is_heavy=len(jobs) > 3) for pair in batch]
+    ledger.keep_outlines(found)
+    ledger.db.commit()
+
+
+def _outlines(options: Options, sessions: Sequence[str]) -> list[tuple[str, bytes]]:
+    clock = Clock(options.zone)
+    with reading(options) as ledger:
+        return [(s, outline(History(s, ledger.files_of(s), clock)).to_bytes()) for s in sessions]

@@ -1,0 +1,125 @@
+"""Reports that stand alone: the digest, and the one-file export."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from daybook.model.facts import MAIN
+from daybook.model.reports import Agent, Session
+from daybook.pipeline.catalog import Catalog, reading
+from daybook.pipeline.conversations import holders_of, readings, turns_of
+from daybook.pipeline.kit import Kit
+from daybook.pipeline.options import Options
+from daybook.pipeline.selection import Selection
+from daybook.pipeline.workers import batches
+from daybook.render.paths import InnerLinks, anchor
+from daybook.report.days import day_of, overview_of, projects_of, totals_of
+from daybook.report.sessions import SessionReport, Setting
+
+
+class Document(NamedTuple):
+    text: str
+    sessions: int
+    redactions: int
+
+
+class Thread(NamedTuple):
+    name: str
+    agent: Agent | None
+    body: Markup
+
+
+class Conversation(NamedTuple):
+    session: Session
+    threads: Sequence[Thread]
+    redactions: int
+
+
+def digest(catalog: Catalog, selection: Selection) -> Document:
+    kit = Kit(catalog.options)
+    context = _range_context(catalog, selection, kit)
+    text = kit.theme.render("digest.md", links=InnerLinks(extension="md"), **context)
+    return Document(text, len(selection.shown), context["redactions"])
+
+
+def export_range(catalog: Catalog, selection: Selection) -> Document:
+    kit = Kit(catalog.options)
+    context = _range_context(catalog, selection, kit)
+    anchors = {f"day-{day.date}" for day in context["days"]}
+    conversations = []
+    for session in selection.shown if catalog.options.privacy.transcripts else ():
+        conversations.append(_conversation(kit, kit.report(catalog.ledger, selection.setting(session)), anchors))
+    anchors.update(anchor("session", conversation.session.id) for conversation in conversations)
+    context["redactions"] += sum(conversation.redactions for conversation in conversations)
+    text = _export(kit, anchors, session=None, conversations=conversations, **context)
+    return Document(text, len(selection.shown), context["redactions"])
+
+
+def export_session(catalog: Catalog, selection: Selection, session: str) -> Document:
+    kit, anchors = Kit(catalog.options), set[str]()
+    report = kit.report(catalog.ledger, selection.setting(session))
+    whole, redactions = kit.gate.report(report.whole())
+    conversations = [_conversation(kit, report, anchors)] if catalog.options.privacy.transcripts else []
+    redactions += sum(conversation.redactions for conversation in conversations)
+    context = {"session": whole, "conversations": conversations, "warnings": whole.warnings, "redactions": redactions}
+    return Document(_export(kit, anchors, **context), 1, redactions)
+
+
+def _export(kit: Kit, anchors: set[str], **context: Any) -> str:
+    embedded = {"style": kit.theme.embedded("style.css"), "script": kit.theme.embedded("daybook.js")}
+    return kit.theme.render("export.html", links=InnerLinks(anchors=anchors), embedded=embedded, **context)
+
+
+def _range_context(catalog: Catalog, selection: Selection, kit: Kit) -> dict[str, Any]:
+    settings = [selection.setting(session) for session in selection.shown]
+    jobs = [(catalog.options, batch) for batch in batches(settings, 100)]
+    cards = [card for batch in catalog.workers.run("Reporting", _cards, jobs, is_heavy=len(jobs) > 3) for card in batch]
+    by_date = defaultdict(list)
+    for card, _ in cards:
+        by_date[card.days[0]].append(card)
+    days = [day_of(date, by_date[date]) for date in sorted(by_date)]
+    since, until = catalog.options.range
+    return {
+        "days": days,
+        "dates": [date for date in (since or (days and days[0].date), until or (days and days[-1].date)) if date],
+        "is_one_day": bool(since) and since == until,
+        "overview": overview_of([totals_of(day) for day in days], len(settings)),
+        "projects": projects_of(session for day in days for session in day.sessions),
+        "warnings": kit.gate.report(selection.warnings())[0],
+        "redactions": sum(count for _, count in cards),
+    }
+
+
+def _cards(options: Options, settings: Sequence[Setting]) -> list[tuple[Session, int]]:
+    kit = Kit(options)
+    with reading(options) as ledger:
+        return [kit.gate.report(card) for setting in settings for card in kit.report(ledger, setting).cards()]
+
+
+def _conversation(kit: Kit, report: SessionReport, anchors: set[str]) -> Conversation:
+    """Adds the anchors that it draws to `anchors`."""
+    from daybook.render.prose import Prose  # brings in markdown-it and Pygments
+
+    session, _ = kit.gate.report(report.whole())
+    agents = {agent.id: agent for agent in session.agents}
+    to_read = readings(holders_of(report))
+    bodies: dict[str, list[str]] = {thread: [] for found in to_read for thread in found.days}
+    anchors.update(anchor("thread", session.id, kit.gate.ident(thread)) for thread in bodies)
+    context = {"session": session, "agents": agents, "links": InnerLinks(anchors=anchors), "image_source": _data_url}
+    macros = kit.theme.macros("parts/turn.html", **context)
+    prose: dict[tuple[str, str], Prose] = defaultdict(Prose)
+    redactions = 0
+    for thread, turn in (pair for found in to_read for pair in turns_of(kit, report, found)):
+        with kit.theme.explaining():
+            bodies[thread].append(macros.turn(turn, prose[thread, turn.day]))
+        anchors.update(step.anchor for step in turn.steps if step.anchor)
+        redactions += turn.redactions
+    names = {kit.gate.ident(thread): thread for thread in sorted(bodies, key=lambda thread: thread != MAIN)}
+    threads = [Thread(name, agents.get(name), Markup("".join(bodies[thread]))) for name, thread in names.items()]
+    return Conversation(session, threads, redactions)
+
+
+def _data_url(image: Mapping[str, str]) -> str:
+    return f"data:{image['media_type']};base64,{image['data']}"

@@ -1,0 +1,39 @@
+"""The tools that turn a session's facts into gated reports, set up once in each process."""
+
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from daybook.ledger.queries import Ledger
+from daybook.model.clock import Clock
+from daybook.pipeline.options import Options
+from daybook.privacy.gate import Gate
+from daybook.report.history import History
+from daybook.report.prices import Prices, Rates
+from daybook.report.sessions import SessionReport, Setting
+
+if TYPE_CHECKING:
+    from daybook.render.theme import Theme
+
+
+class Kit:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.clock = Clock(options.zone)
+        self.gate = Gate(options.privacy)
+        self._prices = Prices({model: Rates(*rates) for model, rates in options.prices})
+
+    @cached_property
+    def theme(self) -> "Theme":
+        from daybook.render.theme import Theme  # `list`, and a build with nothing to draw, need no Jinja
+
+        return Theme(self.options.theme, self.clock, self.options.privacy)
+
+    def report(self, ledger: Ledger, setting: Setting) -> SessionReport:
+        history = History(setting.session, ledger.files_of(setting.session), self.clock)
+        return SessionReport(history, setting, self._prices, dict(self.options.sources))
+
+
+@lru_cache(maxsize=1)
+def shared_kit(options: Options, theme_digest: str) -> Kit:
+    """The digest keeps a program that builds twice from drawing with templates that have since changed."""
+    return Kit(options)

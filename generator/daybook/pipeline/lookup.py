@@ -1,0 +1,64 @@
+"""Gated answers about sessions, for the terminal. Lists and chains come from outlines alone."""
+
+from collections.abc import Sequence
+
+from daybook.model.errors import DaybookError
+from daybook.model.reports import ChainNode, Session
+from daybook.pipeline.catalog import Catalog, unique_match
+from daybook.pipeline.kit import Kit
+from daybook.pipeline.selection import Selection
+from daybook.render.listing import Listed
+from daybook.report.plans import Plans
+
+
+class Lookup:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog, self.selection, self.kit = catalog, Selection(catalog), Kit(catalog.options)
+
+    def find_shown(self, prefix: str) -> str:
+        return self._within_bounds(self.catalog.find(prefix))
+
+    def _within_bounds(self, session: str) -> str:
+        if self.catalog.outlines[session].days and session not in self.selection.shown:
+            raise DaybookError(f"session {session[:8]} has no activity in this range and these projects")
+        return session
+
+    def listed(self) -> list[Listed]:
+        rows = []
+        for session, days in self.selection.shown.items():
+            fork = self.catalog.outlines[session].fork
+            row = Listed(
+                self.selection.chains.node(session),
+                self.selection.names[days[-1].project],
+                days[0].start,
+                days[-1].end,
+                sum(day.prompts for day in days),
+                fork.message if fork else "",
+                *self._relatives(session),
+            )
+            rows.append(self.kit.gate.report(row)[0])
+        return rows
+
+    def session(self, session: str) -> Session:
+        return self.kit.gate.report(self.kit.report(self.catalog.ledger, self.selection.setting(session)).whole())[0]
+
+    def relatives(self, session: str) -> tuple[ChainNode | None, Sequence[ChainNode]]:
+        """Its parent and its forks."""
+        return self.kit.gate.report(self._relatives(session))[0]
+
+    def chain(self, session: str, steps: int | None) -> Sequence[ChainNode]:
+        chains = self.selection.chains
+        return self.kit.gate.report(chains.kin(session, steps=steps, limit=None).chain or [chains.node(session)])[0]
+
+    def tasks(self, prefix: str) -> Session:
+        """Task folders may outlive their session, or belong to a team."""
+        session = unique_match(prefix, [*self.catalog.outlines, *self.catalog.ledger.task_owners()])
+        if session in self.catalog.outlines:
+            return self.session(self._within_bounds(session))
+        return self.kit.gate.report(
+            Session(session, (), 0, 0, task_lists=Plans(self.catalog.history(session)).present)
+        )[0]
+
+    def _relatives(self, session: str) -> tuple[ChainNode | None, Sequence[ChainNode]]:
+        chains, fork = self.selection.chains, self.catalog.outlines[session].fork
+        return chains.node(fork.parent) if fork else None, [chains.node(name) for name in chains.forks_of(session)]

@@ -1,0 +1,81 @@
+"""The boundaries of a report: which sessions it may speak of, and on which days."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import cache
+
+from daybook.model.errors import BuildWarning
+from daybook.pipeline.catalog import Catalog
+from daybook.report.chains import Chains
+from daybook.report.outlines import Outline, OutlineDay
+from daybook.report.projects import matches, project_names
+from daybook.report.sessions import Setting
+
+
+class Selection:
+    def __init__(self, catalog: Catalog, has_day: Callable[[str], bool] | None = None) -> None:
+        options = catalog.options
+        self._catalog = catalog
+
+        @cache
+        def is_wanted(folder: str) -> bool:
+            return (not options.projects or matches(folder, options.projects)) and not matches(folder, options.excluded)
+
+        self._is_wanted = is_wanted
+        has_day = has_day or options.range.holds
+        self.shown: dict[str, Sequence[OutlineDay]] = {}
+        for outline in sorted(catalog.outlines.values(), key=_by_start):
+            if days := [day for day in outline.days if has_day(day.date) and is_wanted(day.project)]:
+                self.shown[outline.id] = outline.days if len(days) == len(outline.days) else days
+        folders = {day.project for days in self.shown.values() for day in days}
+        self.names = project_names(folders, dict(options.privacy.aliases))
+        self.chains = Chains(catalog.outlines, lambda outline: self.shown.get(outline.id, ()))
+
+    def setting(self, session: str) -> Setting:
+        projects = {day.date: self.names[day.project] for day in self.shown.get(session, ())}
+        return Setting(session, projects, self.chains.kin(session))
+
+    def warnings(self) -> list[BuildWarning]:
+        """Those of this run, and those about the logs of sessions in range."""
+        holds = self._catalog.options.range.holds
+        flawed = [
+            warning
+            for session, warning in self._catalog.flawed_files()
+            if any(holds(day.date) for day in self.shown.get(session, ()))
+        ]
+        return sorted({*self.loose_warnings(), *flawed})
+
+    def loose_warnings(self) -> list[BuildWarning]:
+        """Those that belong to no session's days."""
+        outlines = self._catalog.outlines
+        dayless = (
+            w for session, w in self._catalog.flawed_files() if not (session in outlines and outlines[session].days)
+        )
+        return sorted({*self._catalog.refreshed.warnings, *dayless})
+
+    def notes(self) -> list[str]:
+        """What a user should know about what is not there."""
+        catalog, wanted = self._catalog, self._catalog.options.range
+        notes = []
+        if not any(wanted.holds(day.date) for days in self.shown.values() for day in days):
+            dates = {day.date for o in catalog.outlines.values() for day in o.days if self._is_wanted(day.project)}
+            if nearest := min(sorted(dates), key=lambda day: _distance(day, wanted.since, wanted.until), default=""):
+                notes.append(f"No activity in this range; the nearest was on {nearest}.")
+            elif catalog.refreshed.newest_unread:
+                written = catalog.clock.day(catalog.refreshed.newest_unread)
+                notes.append(f"No activity in this range; the nearest log was last written on {written}.")
+            else:
+                filtered = any(outline.days for outline in catalog.outlines.values())
+                notes.append("No activity in the chosen projects." if filtered else "No activity found.")
+        if unread := catalog.refreshed.unread:
+            logs = "1 older log is" if unread == 1 else f"{unread:,} older logs are"
+            notes.append(f"{logs} not yet in the ledger; --all archives {'it' if unread == 1 else 'them'}.")
+        return notes
+
+
+def _by_start(outline: Outline) -> tuple[int, str]:
+    return outline.days[0].start if outline.days else 0, outline.id
+
+
+def _distance(day: str, *ends: str) -> int:
+    return min((abs((date.fromisoformat(day) - date.fromisoformat(end)).days) for end in ends if end), default=0)

@@ -1,0 +1,112 @@
+"""Carries a plan out, so that a build stopped at any point is completed by the next."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from daybook.ledger.lock import exclusive
+from daybook.model.errors import DaybookError, UsageError
+from daybook.model.keys import digest_of
+from daybook.model.running import Progress
+from daybook.pipeline.options import Options
+from daybook.pipeline.workers import Workers, batches
+from daybook.site import pages
+from daybook.site.folder import PRIVATE, Folder
+from daybook.site.look import Look
+from daybook.site.memory import MEMORY_FILE, Memory
+from daybook.site.plan import Plan
+
+_UNFINISHED = f"{PRIVATE}/unfinished"
+"""Exists while pages and memory may disagree. A build that finds it redraws everything."""
+
+
+class Drawn(NamedTuple):
+    written: int
+    removed: int
+
+
+def check_out(out: Path, options: Options) -> None:
+    real = Path(os.path.realpath(out))
+    if any(real.is_relative_to(home) for home in options.homes):
+        raise UsageError(f"--out: {out} lies inside a source, and sources are never written to")
+    if options.ledger.is_relative_to(real):
+        raise UsageError(f"--out: {out} would hold the ledger, which is private; choose another folder or --ledger")
+    if os.path.lexists(out) and not out.is_dir():
+        raise UsageError(f"--out: {out} is not a folder")
+
+
+@contextmanager
+def holding(out: Path, options: Options, progress: Progress) -> Iterator[None]:
+    if not (out / PRIVATE).is_dir():  # a folder that is refused is left exactly as it was
+        Folder(out).refuse_foreign(pages.index_paths(options.formats), ())
+    try:
+        (out / PRIVATE).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DaybookError(f"--out: cannot create {out}: {error.strerror}") from None
+    with exclusive(out / PRIVATE / "lock", progress.waiting):
+        yield
+
+
+def is_unfinished(out: Path) -> bool:
+    return (out / _UNFINISHED).exists()
+
+
+def draw_site(look: Look, plan: Plan, old: Memory, workers: Workers, *, clean: bool) -> Drawn:
+    """`old` is what the site remembered, even when `clean` planned without it."""
+    folder, memory, marker = Folder(look.out), plan.memory, look.out / _UNFINISHED
+    was_unfinished = marker.exists()
+    dates = sorted([*((job.date, job.digest) for job in plan.days), *((d, e.digest) for d, e in memory.days.items())])
+    sessions = len({*memory.sessions, *(job.name for job in plan.sessions)})
+    memory.index, memory.files = digest_of(look.digest, dates, sessions, plan.loose_warnings), old.files
+    if memory == old and folder.holds(old.files) and not (plan.days or plan.sessions or was_unfinished or clean):
+        return Drawn(0, 0)
+    old_files = set(old.all_files())
+    folder.refuse_foreign(_planned_paths(look, plan, folder), old_files)
+    if not was_unfinished:
+        marker.touch()
+    for draft in marker.parent.glob("draft-*"):
+        draft.unlink()
+    written = _draw_pages(look, plan, workers)
+    memory.files = pages.draw_index(look, folder, memory, plan.loose_warnings)
+    if clean or was_unfinished:
+        old_files.update(folder.signed_files(0 if clean else marker.stat().st_mtime_ns))
+    old_files.difference_update(memory.all_files())
+    removed = folder.remove(sorted(old_files))
+    written += folder.written
+    folder.write(MEMORY_FILE, memory.to_bytes(), is_durable=True)
+    marker.unlink()
+    return Drawn(written, removed)
+
+
+def _planned_paths(look: Look, plan: Plan, folder: Folder) -> Iterator[str]:
+    formats = look.options.formats
+    yield from pages.index_paths(formats)
+    for day in plan.days:
+        yield from pages.day_paths(day.date, formats)
+    for session in plan.sessions:
+        yield from pages.session_paths(session.name, formats)
+        if look.options.privacy.transcripts:
+            yield from (
+                path for path in folder.files_in(f"sessions/{session.name}") if path.endswith(("html", "md", "js"))
+            )
+
+
+def _draw_pages(look: Look, plan: Plan, workers: Workers) -> int:
+    written, is_slow = 0, look.options.privacy.transcripts
+    jobs = [(look, batch) for batch in batches(plan.sessions, 4 if is_slow else 40)]
+    # Cards wait for their day on disk: a build of years would not fit them in memory.
+    with tempfile.TemporaryDirectory(prefix="daybook-") as spool:
+        for drawn in workers.run("Drawing sessions", pages.draw_sessions, jobs, is_heavy=len(jobs) > 8):
+            plan.memory.sessions.update(drawn.entries)
+            written += drawn.written
+            for date, card in drawn.cards:
+                with Path(spool, date).open("ab") as stream:
+                    stream.write(card)
+        days = [(look, job, Path(spool, job.date)) for job in plan.days]
+        for entry, count in workers.run("Drawing days", pages.draw_day, days, is_heavy=False):
+            plan.memory.days[entry.totals.date] = entry
+            written += count
+    return written

@@ -1,0 +1,154 @@
+"""Decides what a build redraws, what it keeps as it is, and when it must refuse."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from daybook.model.errors import OLD_RULES, PAGE_KEPT, BuildWarning, DaybookError
+from daybook.model.keys import digest_of
+from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.selection import Selection
+from daybook.render.paths import page_name
+from daybook.report.sessions import Setting
+from daybook.site.folder import Folder
+from daybook.site.look import Look
+from daybook.site.memory import Memory, SessionEntry, TranscriptPage
+
+
+class SessionJob(NamedTuple):
+    name: str
+    setting: Setting
+    digest: str
+    is_stale: bool  # when not, only its cards are wanted
+    card_days: Sequence[str]
+    old_pages: Sequence[TranscriptPage]
+
+
+class DayJob(NamedTuple):
+    date: str
+    digest: str
+    before: str
+    after: str
+    warnings: Sequence[BuildWarning]
+
+
+@dataclass
+class Plan:
+    memory: Memory  # so far, only what stays as it is
+    sessions: list[SessionJob] = field(default_factory=list)
+    days: list[DayJob] = field(default_factory=list)
+    loose_warnings: list[BuildWarning] = field(default_factory=list)
+    warnings: list[BuildWarning] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def plan_site(catalog: Catalog, look: Look, old: Memory, *, redraw_all: bool) -> Plan:
+    return _Planner(catalog, look, old, redraw_all).plan()
+
+
+class _Planner:
+    def __init__(self, catalog: Catalog, look: Look, old: Memory, redraw_all: bool) -> None:
+        self.catalog, self.look, self.old, self.redraw_all = catalog, look, old, redraw_all
+        self.folder, self.in_range = Folder(look.out), catalog.options.range.holds
+        active = {day.date for outline in catalog.outlines.values() for day in outline.days}
+        self.dates = active & {*old.remembered, *filter(self.in_range, active)}
+        self.selection = Selection(catalog, self.dates.__contains__)
+        gate, labels = look.kit.gate, dict(catalog.options.sources)
+        self.ids: dict[str, str] = {}  # by page name, as are the digests
+        self.digests: dict[str, str] = {}
+        for session in self.selection.shown:
+            name, outline = page_name(gate.ident(session)), catalog.outlines[session]
+            sources = sorted(labels[catalog.ledger.homes[source]] for source in outline.sources)
+            logs = outline.logs_digest if look.options.privacy.transcripts else ""
+            self.ids[name] = session
+            self.digests[name] = digest_of(look.digest, outline.digest, logs, sources, self.selection.setting(session))
+
+    def plan(self) -> Plan:
+        look, selection = self.look, self.selection
+        plan = Plan(Memory(look.options.zone, look.digest, look.rules))
+        plan.loose_warnings, plan.warnings, plan.notes = (
+            selection.loose_warnings(),
+            selection.warnings(),
+            selection.notes(),
+        )
+        frozen, frozen_days = self._keep_what_is_lost(plan)
+        on_day: dict[str, list[str]] = defaultdict(list)
+        for name, session in self.ids.items():
+            for day in selection.shown[session]:
+                on_day[day.date].append(name)
+        self._plan_days(plan, on_day, frozen_days)
+        redrawn = {job.date for job in plan.days}
+        for name, session in self.ids.items():
+            entry, dates = self.old.sessions.get(name), [day.date for day in selection.shown[session]]
+            is_current = name in frozen or self._is_current(entry, self.digests[name], dates)
+            if entry and is_current:
+                plan.memory.sessions[name] = entry
+            if (card_days := [date for date in dates if date in redrawn]) or not is_current:
+                pages = entry.pages if entry else ()
+                job = SessionJob(name, selection.setting(session), self.digests[name], not is_current, card_days, pages)
+                plan.sessions.append(job)
+        plan.memory.remembered = sorted(self.dates | frozen_days)
+        return plan
+
+    def _is_current(self, entry: SessionEntry | None, digest: str, dates: Sequence[str]) -> bool:
+        if self.redraw_all or not entry or entry.digest != digest:
+            return False
+        return not any(map(self.in_range, dates)) or self.folder.holds(entry.all_files())
+
+    def _plan_days(self, plan: Plan, on_day: dict[str, list[str]], frozen_days: set[str]) -> None:
+        dates = ["", *sorted({*on_day, *frozen_days}), ""]
+        # A file that could not be read has no day, so the latest one carries the warning.
+        loose = [warning for warning in plan.loose_warnings if warning not in self.catalog.refreshed.archived]
+        for before, date, after in zip(dates, dates[1:], dates[2:], strict=False):
+            entry = self.old.days.get(date)
+            if date in frozen_days:
+                plan.memory.days[date] = self.old.days[date]
+                if any(name not in self.old.sessions for name in on_day.get(date, ())):
+                    plan.warnings.append(BuildWarning(PAGE_KEPT, f"days/{date}"))
+                continue
+            warnings = [] if after else loose
+            digest = digest_of([self.digests[name] for name in on_day[date]], before, after, warnings)
+            is_current = (
+                entry and entry.digest == digest and (not self.in_range(date) or self.folder.holds(entry.files))
+            )
+            if entry and is_current and not self.redraw_all:
+                plan.memory.days[date] = entry
+            else:
+                plan.days.append(DayJob(date, digest, before, after, warnings))
+
+    def _keep_what_is_lost(self, plan: Plan) -> tuple[set[str], set[str]]:
+        """Pages that cannot be made again stay. Returns the sessions and the days that stay whole."""
+        ledger, look = self.catalog.ledger, self.look
+        frozen, forgotten_days, blocked, kept = set[str](), set[str](), list[str](), list[str]()
+        for name, entry in self.old.sessions.items():
+            if entry.digest == self.digests.get(name):
+                continue
+            if any(map(ledger.has_forgotten, entry.logs)) and name not in self.ids:
+                forgotten_days.update(entry.days)
+            elif not all(map(ledger.knows, entry.logs)):
+                frozen.add(name)
+                plan.memory.sessions[name] = entry
+                is_allowed = look.allows(entry.grants) and look.filter in ("", entry.filter)
+                (kept if is_allowed else blocked).append(f"sessions/{name}")
+            else:
+                dates = {day.date for day in self.selection.shown.get(self.ids.get(name, ""), ())}
+                for page in entry.pages:
+                    if not all(map(ledger.is_present, page.logs)) and any(map(self.folder.size, page.files)):
+                        (kept if page.day in dates and look.allows(page.grants) else blocked).append(page.path)
+        if blocked:
+            more = f" and {len(blocked) - 5} more" if len(blocked) > 5 else ""
+            raise DaybookError(
+                f"these options would remove pages that cannot be made again: {', '.join(blocked[:5])}{more}; "
+                "build with the earlier options, choose another --out, or give the pages up with --clean"
+            )
+        frozen_days = {day for name in frozen for day in self.old.sessions[name].days} - forgotten_days
+        frozen_days &= self.old.days.keys()
+        if frozen_days:
+            days = "1 day stays as it is" if len(frozen_days) == 1 else f"{len(frozen_days):,} days stay as they are"
+            plan.notes.append(f"{days}: the ledger lacks some of the facts behind the site.")
+        if self.old.rules != look.rules and look.options.privacy.redact:
+            plan.warnings += (
+                BuildWarning(OLD_RULES, path) for path in [*kept, *(f"days/{d}" for d in sorted(frozen_days))]
+            )
+        return frozen, frozen_days

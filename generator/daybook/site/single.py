@@ -1,0 +1,34 @@
+"""Writes a page that stands alone, whole or not at all."""
+
+import os
+from pathlib import Path
+
+from daybook.model.errors import DaybookError, UsageError
+from daybook.pipeline.config import expanded
+from daybook.pipeline.options import Options
+
+
+def check_target(spelled: str, options: Options, only_over: bytes = b"") -> Path:
+    """With `only_over`, a file is replaced only if it opens with that mark."""
+    target = expanded(spelled).absolute()
+    real = Path(os.path.realpath(target))
+    if any(real.is_relative_to(home) for home in options.homes):
+        raise UsageError(f"{spelled} lies inside a source, and sources are never written to")
+    if real == options.ledger or (target.exists() and not target.is_file()):
+        raise UsageError(f"{spelled} is not a file that can be replaced")
+    if only_over and target.exists() and only_over not in target.read_bytes()[:1024]:
+        raise DaybookError(f"{spelled} exists and is not daybook's to replace")
+    return target
+
+
+def write_single(target: Path, text: str) -> None:
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(text.encode())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise DaybookError(f"cannot write {target}: {error.strerror}") from None

@@ -1,0 +1,156 @@
+"""Draws a session's conversation as pages, split by thread, day and size."""
+
+from base64 import b64decode
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from markupsafe import Markup
+
+from daybook.model.facts import MAIN
+from daybook.model.keys import digest_of, file_key
+from daybook.model.reports import Session
+from daybook.pipeline.conversations import Reading, holders_of, readings, turns_of
+from daybook.render import scripts
+from daybook.render.paths import Links, anchor, page_name, transcript_path
+from daybook.render.prose import Prose
+from daybook.render.turns import Turn
+from daybook.report.sessions import SessionReport
+from daybook.site.folder import Folder, Sizes
+from daybook.site.look import Look
+from daybook.site.memory import Grant, TranscriptPage
+from daybook.site.places import places_of
+
+PAGE_BYTES = 1_500_000
+_ROOT = "../../"
+
+
+@dataclass
+class _Draft:
+    thread: str
+    day: str
+    part: int
+    path: str
+    logs: Sequence[int]
+    prose: Prose
+    start: int = 0
+    prompts: int = 0
+    redactions: int = 0
+    size: int = 0
+    anchors: list[str] = field(default_factory=list)
+    bodies: dict[str, list[str]] = field(default_factory=lambda: {"html": [], "md": []})
+    entries: list[scripts.Entry] = field(default_factory=list)
+    images: Sizes = field(default_factory=dict)
+
+
+class Transcripts:
+    def __init__(self, look: Look, folder: Folder, report: SessionReport, session: Session) -> None:
+        """`session` is the report's whole, gated."""
+        self.look, self.kit, self.folder, self.report, self.session = look, look.kit, folder, report, session
+        self.formats = [name for name in ("html", "md") if name in look.options.formats]
+        self.agents = {agent.id: agent for agent in session.agents}
+        self.pages: list[TranscriptPage] = []
+        self._holders = holders_of(report)
+        self._days: dict[str, list[str]] = {}  # on which each thread has a page
+        self._places: dict[str, dict[str, str]] = {}  # by format
+        self._macros: dict[str, Any] = {}
+        self._new_images: Sizes = {}
+
+    def draw(self, old: Sequence[TranscriptPage]) -> list[TranscriptPage]:
+        ident = self.kit.gate.ident
+        lost = {(ident(t), day) for (t, day), logs in self._holders.items() if any(log.stored.is_gone for log in logs)}
+        self.pages = [page for page in old if page[:2] in lost and any(map(self.folder.size, page.files))]
+        kept = {page[:2] for page in self.pages}
+        wanted = {
+            (thread, day): logs
+            for (thread, day), logs in self._holders.items()
+            if (ident(thread), day) not in kept and not all(log.stored.is_gone for log in logs)
+        }
+        planned = sorted({*kept, *((ident(thread), day) for thread, day in wanted)})
+        for name in self.formats:
+            places = self._places[name] = places_of(self.session.id, self.pages, name)
+            for thread, day in planned:
+                if (thread, day) not in kept:
+                    path = transcript_path(self.session.id, thread, day, 1)
+                    key = anchor("thread", self.session.id, thread)
+                    places[key] = min(path, places.get(key, path))
+            context = {"links": Links(_ROOT, name, places), "image_source": self._image, "agents": self.agents}
+            self._macros[name] = self.kit.theme.macros(f"parts/turn.{name}", session=self.session, **context)
+        for thread, day in planned:
+            self._days.setdefault(thread, []).append(day)
+        for reading in readings(wanted):
+            self._read(reading)
+        return sorted(self.pages, key=lambda page: (page.thread != MAIN, page[:3]))
+
+    def _read(self, reading: Reading) -> None:
+        drafts = {(t, day): self._draft(t, day, 1, Prose()) for t, days in reading.days.items() for day in sorted(days)}
+        for thread, turn in turns_of(self.kit, self.report, reading):
+            draft = drafts[thread, turn.day]
+            with self.kit.theme.explaining():
+                bodies = {name: str(macros.turn(turn, draft.prose)) for name, macros in self._macros.items()}
+            size = max(len(body.encode()) for body in bodies.values())
+            if draft.size and draft.size + size > PAGE_BYTES:
+                self._write(draft, is_last=False)
+                draft = drafts[thread, turn.day] = self._draft(thread, turn.day, draft.part + 1, draft.prose)
+            self._add(draft, turn, bodies, size)
+        for draft in drafts.values():
+            self._write(draft, is_last=True)
+
+    def _draft(self, thread: str, day: str, part: int, prose: Prose) -> _Draft:
+        name = self.kit.gate.ident(thread)
+        logs = sorted({file_key(log.stored.file.name) for log in self._holders[thread, day] if not log.stored.is_gone})
+        return _Draft(name, day, part, transcript_path(self.session.id, name, day, part), logs, prose)
+
+    def _add(self, draft: _Draft, turn: Turn, bodies: Mapping[str, str], size: int) -> None:
+        for name, body in bodies.items():
+            draft.bodies[name].append(body)
+        draft.size += size
+        draft.start = draft.start or turn.time
+        draft.prompts += turn.prompt is not None
+        draft.redactions += turn.redactions
+        draft.entries += scripts.turn_entries(turn, draft.path)
+        draft.images.update(self._new_images)
+        self._new_images = {}
+        for step in turn.steps:
+            if step.anchor:
+                draft.anchors.append(step.anchor)
+                self._places.get("html", {})[step.anchor] = draft.path
+
+    def _image(self, image: Mapping[str, str]) -> str:
+        """Images are files beside the pages, named by their content."""
+        with suppress(ValueError):
+            data = b64decode(image["data"])
+            name = f"{digest_of(data)}.{image['media_type'].removeprefix('image/')}"
+            self._new_images.update(self.folder.write(f"sessions/{page_name(self.session.id)}/{name}", data))
+            return name
+        return ""
+
+    def _write(self, draft: _Draft, *, is_last: bool) -> None:
+        session, theme, files = self.session, self.kit.theme, dict(draft.images)
+        days = ["", *self._days[draft.thread], ""]
+        at = days.index(draft.day)
+        before = (draft.day, draft.part - 1) if draft.part > 1 else (days[at - 1], 1)
+        after = (days[at + 1], 1) if is_last else (draft.day, draft.part + 1)
+        context: dict[str, object] = {
+            "session": session,
+            "agent": self.agents.get(draft.thread),
+            "date": draft.day,
+            "part": draft.part,
+            "before": before[0] and (*before, transcript_path(session.id, draft.thread, *before)),
+            "after": after[0] and (*after, transcript_path(session.id, draft.thread, *after)),
+            "is_first": not before[0],
+            "redactions": draft.redactions,
+        }
+        for name in self.formats:
+            context |= {"links": Links(_ROOT, name, self._places[name]), "body": Markup("".join(draft.bodies[name]))}
+            files |= self.folder.write(f"{draft.path}.{name}", theme.render(f"transcript.{name}", **context))
+            if name == "html":
+                found = scripts.search_file([(scripts.place(session, draft.day), draft.entries)])
+                files |= self.folder.write(f"{draft.path}.search.js", found)
+                if draft.thread != MAIN and not before[0]:
+                    inline = scripts.call("loaded", theme.render("inline.html", **context))
+                    files |= self.folder.write(f"{draft.path}.js", inline)
+        unused = Grant.JSON | (0 if draft.images else Grant.IMAGES)
+        figures = draft.start, draft.prompts, draft.anchors, draft.redactions, self.look.grants & ~int(unused)
+        self.pages.append(TranscriptPage(draft.thread, draft.day, draft.part, draft.path, *figures, draft.logs, files))
