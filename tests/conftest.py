@@ -1,0 +1,81 @@
+"""Every test runs with a scratch home, so none can reach a real Claude folder, ledger or config."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.logs import Home
+from tests.support import CORPUS, Daybook, Tab
+
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+def _isolate(patch, folder):
+    for name in ("HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
+        patch.setenv(name, str(folder / name.lower()))
+    for name in ("WIN_PD_OVERRIDE_LOCAL_APPDATA", "WIN_PD_OVERRIDE_APPDATA"):
+        patch.setenv(name, str(folder / "appdata"))
+    (folder / "home").mkdir()
+    patch.setenv("TZ", "UTC")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _scratch_session(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        _isolate(patch, tmp_path_factory.mktemp("user"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _scratch_user(tmp_path_factory, monkeypatch):
+    _isolate(monkeypatch, tmp_path_factory.mktemp("user"))
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "claude")
+
+
+@pytest.fixture
+def daybook(tmp_path):
+    return Daybook(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not CORPUS.is_dir():
+        pytest.skip("the corpus of real logs is absent; DAYBOOK_CORPUS names it")
+    return CORPUS
+
+
+@pytest.fixture(scope="session")
+def corpus_site(corpus, tmp_path_factory):
+    """With transcripts. Shared between tests, so only to be read."""
+    return Daybook(tmp_path_factory.mktemp("corpus")).build(corpus, "--transcripts")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = os.environ.get("DAYBOOK_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        stop = pytest.fail if os.environ.get("DAYBOOK_REQUIRE_BROWSER") else pytest.skip
+        stop("browser tests need Chromium on the PATH, or named by DAYBOOK_CHROMIUM")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=_QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file in a new tab. Keywords go to Playwright's `new_context`."""
+    contexts = []
+
+    def open_tab(path, **options):
+        contexts.append(browser.new_context(**options))
+        return Tab(contexts[-1].new_page(), path)
+
+    yield open_tab
+    for context in contexts:
+        context.close()
