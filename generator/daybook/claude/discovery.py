@@ -33,7 +33,7 @@ _FOLDERS = re.compile(
 
 
 def default_home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
+    return Path(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
 
 
 def home_of(source: Path) -> Path:

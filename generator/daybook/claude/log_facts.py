@@ -29,7 +29,7 @@ class LogReader:
         self._opened: set[str] = set()  # threads that have had a message
         self._modes: dict[str, str] = {}
         self._next_modes: list[tuple[str, str]] = []
-        self._first_prompts: dict[tuple[int, bool, str], tuple[int, f.Prompt]] = {}
+        self._first_prompts: dict[tuple[int, bool, str, bool], tuple[int, f.Prompt]] = {}
         self._workflow_in: dict[str, str] = {}
         self._answered: set[tuple[object, ...]] = set()
         self._pull_requests: set[object] = set()
@@ -100,10 +100,15 @@ class LogReader:
             typed = self.prompts.from_attachment(step.record) if step.type == "attachment" else None
         if typed:
             # Only the earliest prompt of a slot can be the first of a day, in whichever time zone.
-            slot = step.time // SLOT_MS, is_command(typed), self.walk.session
+            slot = step.time // SLOT_MS, is_command(typed), self.walk.session, self._is_past_fork(step)
             if slot not in self._first_prompts or step.time < self._first_prompts[slot][0]:
                 self._first_prompts[slot] = step.time, f.Prompt(self.at, first_line(typed), slot[1])
         return typed is not None
+
+    def _is_past_fork(self, step: Step) -> bool:
+        """Some versions mark only the first copied record. The rest must not hide the fork's own first prompt."""
+        branch_point = key_of(self.walk.fork.message) if self.walk.fork else 0
+        return branch_point != step.key and branch_point in self.walk.seen
 
     def _apply_modes(self, stated: str) -> None:
         """Mode records have no time. They date from the next message, since a resumed session opens with one."""

@@ -1,14 +1,17 @@
 """Reads the config file into the same names and types that flags have."""
 
 import difflib
+import os
 import re
 import tomllib
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
 from daybook.model.errors import UsageError
+from daybook.pipeline.dates import parse_day, zone_name
 
 _TEXTS = ("tz", "since")
 _PATHS = ("out", "ledger", "theme")
@@ -20,7 +23,7 @@ PRICE_KEYS = ("input", "output", "cache_write", "cache_write_1h", "cache_read")
 
 
 def read_config(named: Path | None) -> dict[str, Any]:
-    path = named.expanduser() if named else platformdirs.user_config_path("daybook", appauthor=False) / "config.toml"
+    path = named or platformdirs.user_config_path("daybook", appauthor=False) / "config.toml"
     if not named and not path.exists():
         return {}
     try:
@@ -44,10 +47,7 @@ def split_source(spelled: str, base: Path = Path()) -> tuple[str, Path]:
 
 
 def expanded(path: str | Path) -> Path:
-    try:
-        return Path(path).expanduser()
-    except RuntimeError:  # ~name of no user
-        return Path(path)
+    return Path(os.path.expanduser(path))  # Path.expanduser raises on the ~name of no user
 
 
 def _keyed(table: object, known: tuple[str, ...], prefix: str = "") -> dict[str, Any]:
@@ -59,6 +59,8 @@ def _keyed(table: object, known: tuple[str, ...], prefix: str = "") -> dict[str,
         if key not in known:
             close = difflib.get_close_matches(key, known, 1)
             raise UsageError(f"unknown key '{prefix}{spelled}'" + (f"; did you mean '{close[0]}'?" if close else ""))
+        if key in keyed:
+            raise UsageError(f"'{prefix}{spelled}' is set twice")
         keyed[key] = value
     return keyed
 
@@ -80,9 +82,13 @@ def _checked(key: str, value: Any, base: Path) -> Any:
     if key == "prices":
         _require(value, type(value) is dict, key, "a table")
         return {model: _rates(f"prices.{model}", rates) for model, rates in value.items()}
-    if key == "since" and hasattr(value, "isoformat"):  # a date without quotes
-        return value.isoformat()
+    if key == "since" and isinstance(value, date):  # written without quotes
+        return value
     _require(value, type(value) is str, key, "text in quotes")
+    if key == "tz":
+        return zone_name(value, "'tz'")
+    if key == "since":  # only checked: which day is today depends on the zone
+        parse_day(value, "'since'", date.today())
     return base / expanded(value) if key in _PATHS else value
 
 
@@ -112,7 +118,8 @@ def _rates(key: str, table: object) -> tuple[float, ...]:
     rates = _keyed(table, PRICE_KEYS, f"{key}.")
     for name in {"input", "output", *rates}:
         rate: Any = rates.get(name)
-        _require(rate, type(rate) in (int, float) and 0 <= rate < 1e6, f"{key}.{name}", "dollars per million tokens")
+        is_price = type(rate) in (int, float) and 0 <= rate < 1e6
+        _require(rate, is_price, f"{key}.{name}", "a number without quotes, in dollars per million tokens")
     # Anthropic's usual ratios to the input price.
     usual = {"cache_write": 1.25, "cache_write_1h": 2.0, "cache_read": 0.1}
     return tuple(float(rates[name] if name in rates else rates["input"] * usual[name]) for name in PRICE_KEYS)

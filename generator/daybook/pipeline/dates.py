@@ -27,7 +27,7 @@ class Range(NamedTuple):
         return clock.start_of(self.since) if self.since > "1971" else None
 
 
-def parse_day(spelled: str | date, flag: str, today: date) -> str:
+def parse_day(spelled: str | date, option: str, today: date) -> str:
     word = (spelled.isoformat()[:10] if isinstance(spelled, date) else spelled).strip().lower()
     if ago := _AGO.fullmatch({"today": "0d", "yesterday": "1d"}.get(word, word)):
         return (today - timedelta(int(ago[1]))).isoformat()
@@ -36,16 +36,16 @@ def parse_day(spelled: str | date, flag: str, today: date) -> str:
         year, month, day = map(int, filter(None, match.groups() if match else ()))
         return date(year, month, day).isoformat()
     except ValueError:
-        raise UsageError(f"--{flag}: '{spelled}' is not a date; use YYYY-MM-DD, today, yesterday or 7d") from None
+        raise UsageError(f"{option}: '{spelled}' is not a date; use YYYY-MM-DD, today, yesterday or 7d") from None
 
 
-def zone_name(spelled: str) -> str:
+def zone_name(spelled: str, option: str = "--tz") -> str:
     """Its proper spelling, so that `utc` and `UTC` are one zone on any file system."""
     wanted = spelled.strip().replace(" ", "_").lower()
     known = resources.files("tzdata").joinpath("zones").read_text("utf-8").split()
     found = next((name for name in known if name.lower() == wanted), None)
     if found is None:
-        raise UsageError(f"--tz: '{spelled}' is not a time zone; use an IANA name such as Europe/Berlin or UTC")
+        raise UsageError(f"{option}: '{spelled}' is not a time zone; use an IANA name such as Europe/Berlin or UTC")
     return "UTC" if found in ("Etc/UTC", "Etc/Universal", "Universal") else found
 
 

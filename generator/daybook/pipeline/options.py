@@ -55,9 +55,10 @@ def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
 def options_from(settings: Mapping[str, Any], *, days: int | None = 30, site_zone: str = "") -> Options:
     """`days` is the length of the default range; None is all of time."""
     zone = zone_name(settings["tz"]) if "tz" in settings else site_zone or machine_zone()
-    sources = {
-        str(home_of(folder)): readable(label) for label, folder in settings.get("source") or [("", default_home())]
-    }
+    sources: dict[str, str] = {}
+    for label, folder in settings.get("source") or [("", default_home())]:
+        home = str(home_of(folder))
+        sources[home] = sources.get(home) or readable(label)
     ledger = settings.get("ledger") or platformdirs.user_data_path("daybook", appauthor=False) / "ledger.sqlite"
     theme = expanded(settings["theme"]).absolute() if "theme" in settings else None
     if theme and not theme.is_dir():
@@ -88,7 +89,7 @@ def _globs(value: Any) -> tuple[str, ...]:
 
 def _range(settings: Mapping[str, Any], clock: Clock, days: int | None) -> Range:
     today = clock.today()
-    day, since, until = (parse_day(settings[n], n, today) if n in settings else "" for n in _RANGE_FLAGS[:3])
+    day, since, until = (parse_day(settings[n], f"--{n}", today) if n in settings else "" for n in _RANGE_FLAGS[:3])
     if sum(map(bool, (day, since or until, settings.get("all")))) > 1:
         raise UsageError("choose one of --day, --all, and --since with --until")
     if since and until and since > until:

@@ -58,19 +58,23 @@ class Selection:
         catalog, wanted = self._catalog, self._catalog.options.range
         notes = []
         if not any(wanted.holds(day.date) for days in self.shown.values() for day in days):
-            dates = {day.date for o in catalog.outlines.values() for day in o.days if self._is_wanted(day.project)}
-            if nearest := min(sorted(dates), key=lambda day: _distance(day, wanted.since, wanted.until), default=""):
-                notes.append(f"No activity in this range; the nearest was on {nearest}.")
-            elif catalog.refreshed.newest_unread:
-                written = catalog.clock.day(catalog.refreshed.newest_unread)
-                notes.append(f"No activity in this range; the nearest log was last written on {written}.")
-            else:
-                filtered = any(outline.days for outline in catalog.outlines.values())
-                notes.append("No activity in the chosen projects." if filtered else "No activity found.")
+            notes.append(self._nearest_activity())
         if unread := catalog.refreshed.unread:
             logs = "1 older log is" if unread == 1 else f"{unread:,} older logs are"
             notes.append(f"{logs} not yet in the ledger; --all archives {'it' if unread == 1 else 'them'}.")
         return notes
+
+    def _nearest_activity(self) -> str:
+        catalog, wanted = self._catalog, self._catalog.options.range
+        outlines, unread = catalog.outlines.values(), catalog.refreshed.newest_unread
+        dates = {day.date for outline in outlines for day in outline.days if self._is_wanted(day.project)}
+        # A log that was too old to open may still be nearer than any that the ledger has.
+        candidates = dates | {catalog.clock.day(unread)} if unread else dates
+        if not candidates:
+            return "No activity in the chosen projects." if any(o.days for o in outlines) else "No activity found."
+        nearest = min(sorted(candidates), key=lambda day: _distance(day, *wanted))
+        known = "was" if nearest in dates else "log was last written"
+        return f"No activity in this range; the nearest {known} on {nearest}."
 
 
 def _by_start(outline: Outline) -> tuple[int, str]:

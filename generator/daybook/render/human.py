@@ -84,7 +84,7 @@ def time_span(start: int, end: int, clock: Clock) -> str:
 
 
 def brief(text: str, limit: int) -> str:
-    line = " ".join(text[: limit * 4].split())
+    line = " ".join(text.split(maxsplit=limit)[:limit])
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 

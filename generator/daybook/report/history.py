@@ -117,9 +117,10 @@ class History:
     @property
     def title(self) -> str:
         best = f.Title(0, "")
-        for log in (log for log in self.logs if not log.stored.file.agent):
+        # A summary from elsewhere may name an agent's record. The session's own logs come later, and so win.
+        for log in sorted(self.logs, key=lambda log: not log.stored.file.agent):
             summaries = [f.Title(f.SUMMARY, text) for text in log.stored.claim.summaries]
-            for title in [*summaries, *log.facts.titles]:
+            for title in summaries if log.stored.file.agent else [*summaries, *log.facts.titles]:
                 if not title.leaf and title.rank >= best.rank:
                     best = title
         return best.text

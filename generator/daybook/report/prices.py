@@ -29,9 +29,9 @@ Tiers = list[tuple[int, Rates]]  # rates for calls whose context is over a size,
 
 
 def model_name(spelled: str) -> str:
-    """One name for a model's API, Bedrock, Vertex and `[1m]` spellings, without its date."""
+    """One name for a model's API, Bedrock, Vertex, gateway and `[1m]` spellings, without its date."""
     match = _SPELLING.match(spelled.lower()) if len(spelled) < 300 else None
-    return re.sub(r"-20\d{6}$", "", match[1]) if match else spelled.removesuffix("[1m]")
+    return re.sub(r"-20\d{6}$", "", match[1]).replace(".", "-") if match else spelled.removesuffix("[1m]")
 
 
 class Prices:

@@ -1,5 +1,6 @@
 """Projects: which folder a session's work belongs to, and what to call it. Paths may come from any platform."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -27,8 +28,8 @@ def project_folder(cwd: str, started_in: str) -> str:
 
 def relative_path(path: str, project: str) -> str:
     """A file outside the project is only its name."""
-    path = normal(path)
-    if not path.startswith("/") and not _DRIVE.match(path) and not path.startswith(f"{project}/"):
+    path = posixpath.normpath(normal(path))
+    if not path.startswith(("/", "../", f"{project}/")) and not _DRIVE.match(path):
         return path
     path = _WORKTREE.sub("", path)
     if project and path.startswith(f"{project}/"):
@@ -57,7 +58,7 @@ def project_names(folders: Iterable[str], aliases: Mapping[str, str]) -> dict[st
             endings[path[-length:]].add(path)
         for folder, path in list(parts.items()):
             if len(endings[path[-length:]]) == 1:
-                names[folder] = "/".join(parts.pop(folder)[-length:]) or NO_PROJECT
+                names[folder] = "/".join(parts.pop(folder)[-length:]) or folder or NO_PROJECT
         length += 1
     return names
 
