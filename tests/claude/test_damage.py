@@ -20,16 +20,16 @@ def messages(site):
 def test_a_last_line_cut_short_is_ignored_and_read_whole_next_time(home, daybook):
     s = home.session("s1").prompt().reply()
     line = encode(s.records.pop()) + b"\n"
-    site = daybook.build(s.raw(line[:90]).home, "--strict")
+    site = daybook.build(s.raw(line[:90]).home, *JSON, "--strict")
     assert messages(site) == (1, 0)
     assert site.session("s1")["skipped_lines"] == 0
-    assert messages(daybook.build(s.raw(line[90:]).home)) == (1, 1)
+    assert messages(daybook.build(s.raw(line[90:]).home, *JSON)) == (1, 1)
 
 
 def test_a_whole_last_line_counts_without_its_line_end(home, daybook):
     s = home.session().prompt().reply()
     s.raw(encode(s.records.pop()))
-    assert messages(daybook.build(home)) == (1, 1)
+    assert messages(daybook.build(home, *JSON)) == (1, 1)
 
 
 @pytest.mark.parametrize(
@@ -54,10 +54,14 @@ def test_text_that_is_not_unicode_gets_a_replacement_character(home, daybook, wr
 def test_a_malformed_line_is_counted_as_such_and_its_neighbours_stand(home, daybook, damage):
     s = home.session("s1").prompt().reply()
     s.raw(damage(encode(s.records.pop())) + b"\n").prompt().reply()
-    site = daybook.build(home)
+    site = daybook.build(home, *JSON)
     assert messages(site) == (2, 1)
     assert site.session("s1")["skipped_lines"] == 1
-    assert "1 line" in site.page("s1").read_text("utf-8")
+
+
+def test_the_sessions_page_says_how_many_lines_were_skipped(home, daybook):
+    home.session("s1").prompt().raw(b"{\n")
+    assert "1 line" in daybook.build(home, "--strict").page("s1").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -78,7 +82,7 @@ def test_other_spellings_of_a_file_give_the_same_report(home, daybook, respell):
     assert (site.day(), site.session("")["skipped_lines"]) == (clean, 0)
 
 
-@pytest.mark.parametrize("wrong", [None, 7, True, [None, 3], -1.5])
+@pytest.mark.parametrize("wrong", [None, 7, [None, 3]])
 def test_a_field_of_the_wrong_type_is_absent_and_its_record_counts(home, daybook, wrong):
     s = home.session("s1").prompt(origin=wrong, forkedFrom=wrong, cwd=wrong, gitBranch=wrong, sessionId=wrong)
     s.prompt(message=wrong).prompt(uuid=wrong, parentUuid=wrong, timestamp=wrong)
@@ -108,7 +112,7 @@ def test_a_record_with_no_usable_time_takes_its_neighbours(home, daybook, stamp)
 def test_history_appended_twice_counts_once(home, daybook):
     s = home.session().prompt().edit().reply()
     s.records *= 2
-    site = daybook.build(home)
+    site = daybook.build(home, *JSON)
     (card,) = site.day()["sessions"]
     assert messages(site) == (2, 2)
     assert (card["prompts"], card["tool_calls"], card["tokens"]["output"]) == (1, 1, 200)

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support import DAY, files_under
 
+JSON = ("--format", "json")
+
 
 @pytest.fixture
 def opened(home, monkeypatch):
@@ -43,11 +45,11 @@ def refuse(monkeypatch, module, function, name):
 def test_a_log_last_written_over_48_hours_before_the_range_is_not_opened(home, daybook, opened):
     home.session("old").prompt().touch("2026-05-14T23:59:59Z")
     home.session("edge").prompt().touch("2026-05-15T00:00:00Z")
-    site = daybook.build(home, "--day", DAY)
+    site = daybook.build(home, *JSON, "--day", DAY)
     assert (opened, refs(site)) == ({"edge.jsonl"}, ["edge"])
     assert "1 older log is not yet in the ledger; --all archives it." in site.result.stderr
-    assert refs(daybook.build(home)) == ["edge", "old"]
-    assert "older log" not in daybook.build(home, "--day", DAY).result.stderr
+    assert refs(daybook.build(home, *JSON)) == ["edge", "old"]
+    assert "older log" not in daybook.build(home, *JSON, "--day", DAY).result.stderr
 
 
 def test_old_ancestors_of_a_fork_in_range_are_opened(home, daybook, opened):
@@ -55,16 +57,16 @@ def test_old_ancestors_of_a_fork_in_range_are_opened(home, daybook, opened):
     middle = root.fork("middle").prompt().touch("2026-05-01T11:00:00Z")
     root.fork("aunt").prompt().touch("2026-05-01T11:00:00Z")
     middle.fork("leaf", at=f"{DAY}T09:00:00Z").prompt().touch(f"{DAY}T10:00:00Z")
-    assert refs(daybook.build(home, "--day", DAY)) == ["leaf"]
+    assert refs(daybook.build(home, *JSON, "--day", DAY)) == ["leaf"]
     assert opened == {"root.jsonl", "middle.jsonl", "leaf.jsonl"}
 
 
 def test_an_unchanged_log_is_not_opened_again(home, daybook, opened):
     home.session("still").prompt()
     growing = home.session("growing").prompt()
-    daybook.build(home)
+    daybook.build(home, *JSON)
     opened.clear()
-    assert daybook.build(growing.prompt().home).day()["totals"]["prompts"] == 3
+    assert daybook.build(growing.prompt().home, *JSON).day()["totals"]["prompts"] == 3
     assert opened == {"growing.jsonl"}
 
 
@@ -73,7 +75,7 @@ def test_nothing_but_logs_and_their_side_files_is_opened(home, daybook, opened):
     s.spawn(id="a1").finish().bash("make", f"Saved to {s.folder}/tool-results/big.jsonl")
     for path in (".credentials.json", "settings.json", "history.jsonl", f"{s.folder}/tool-results/big.jsonl"):
         home.file(path, "{}\n")
-    daybook.build(home, "--transcripts")
+    daybook.build(home, "--format", "md", "--transcripts")
     assert opened == {"s1.jsonl", "agent-a1.jsonl", "agent-a1.meta.json"}
 
 
@@ -83,14 +85,14 @@ def test_a_symlinked_project_folder_is_not_followed(home, daybook, tmp_path):
     home.write()
     away.path.parent.rename(tmp_path / "elsewhere")
     away.path.parent.symlink_to(tmp_path / "elsewhere", target_is_directory=True)
-    assert refs(daybook.build(home.root)) == ["here"]
+    assert refs(daybook.build(home.root, *JSON)) == ["here"]
 
 
 def test_a_log_linked_under_two_projects_is_one_session(home, daybook):
     s = home.session("s1").prompt().reply()
     (home.write() / "projects/worktree").mkdir()
     os.link(s.path, home.root / "projects/worktree/s1.jsonl")
-    totals = daybook.build(home).day()["totals"]
+    totals = daybook.build(home, *JSON).day()["totals"]
     assert (totals["sessions"], totals["prompts"], totals["tokens"]["output"]) == (1, 1, 100)
 
 
@@ -107,12 +109,12 @@ def test_what_cannot_be_read_warns_by_basename_and_is_tried_again(home, daybook,
     assert name in site.result.stderr
     assert str(home.root) not in site.result.stderr
     assert site.containing(str(home.root)) == []
-    assert (refs(daybook.build(home)), site.day()["warnings"]) == (["bad", "good"], [])
+    assert (refs(daybook.build(home, *JSON)), site.day()["warnings"]) == (["bad", "good"], [])
 
 
 def test_a_missing_source_warns_and_the_build_goes_on(home, daybook, tmp_path):
     home.session("s1").prompt()
-    site = daybook.build(home, "--source", tmp_path / "laptop")
+    site = daybook.build(home, *JSON, "--source", tmp_path / "laptop")
     assert refs(site) == ["s1"]
     assert site.day()["warnings"] == [{"code": "claudecode_dir_missing", "file": "laptop"}]
     assert not (tmp_path / "laptop").exists()
@@ -120,7 +122,7 @@ def test_a_missing_source_warns_and_the_build_goes_on(home, daybook, tmp_path):
 
 def test_an_empty_log_is_no_session_and_no_warning(home, daybook):
     home.session("empty")
-    assert daybook.build(home, "--strict").days() == []
+    assert daybook.build(home, *JSON, "--strict").days() == []
 
 
 def test_the_source_is_the_same_after_every_kind_of_report(home, daybook, tmp_path):

@@ -71,7 +71,7 @@ def test_the_opt_in_title_is_the_first_line_of_the_first_prompt(home, daybook, t
 
 def test_each_day_is_titled_by_its_own_first_prompt(home, daybook):
     home.session(at="2026-05-17T18:14:00Z").prompt("Evening").wait(minutes=2).prompt("After midnight")
-    site = daybook.build(home, "--include-prompts", "--tz", "Asia/Kathmandu")  # UTC+5:45
+    site = daybook.build(home, "--format", "json", "--include-prompts", "--tz", "Asia/Kathmandu")  # UTC+5:45
     assert [site.day(day)["sessions"][0]["title"] for day in site.days()] == ["Evening", "After midnight"]
 
 
@@ -96,4 +96,4 @@ def test_by_default_no_conversation_is_in_any_output(home, daybook):
     assert site.containing("quokka") == []
     for words in (["digest", "--all"], ["list", "--all"], ["show", "s1"], ["show", "s1", "--json"]):
         assert "quokka" not in daybook.run(words[0], home, *words[1:]).output
-    assert daybook.build(home, "--include-prompts").containing("quokka asks")
+    assert daybook.build(home, "--format", "json", "--include-prompts").containing("quokka asks")

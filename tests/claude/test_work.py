@@ -47,7 +47,7 @@ def test_a_failed_denied_or_unanswered_call_is_not_work(home, daybook):
 def test_a_pull_request_counts_once_on_the_day_it_first_appears(home, daybook):
     s = home.session().bash("gh pr create --fill", f"Creating\n{PULL}\n").pr_link(7).pr_link(8).pr_link(7)
     s.wait(days=1).prompt().pr_link(7)
-    site = daybook.build(home)
+    site = daybook.build(home, "--format", "json")
     pulls = [site.day(day)["sessions"][0]["work"]["pull_requests"] for day in site.days()]
     assert [[pull["number"] for pull in day] for day in pulls] == [[7, 8], []]
     assert pulls[0][0] == {"number": 7, "url": PULL, "repository": "example/shop"}

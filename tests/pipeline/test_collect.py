@@ -33,7 +33,7 @@ def test_meta_leaves_out_empty_strings_but_not_zeros(home, daybook):
     home.session(branch="", version="").prompt()
     meta = {"agent": "claude-code", "user_messages": 1, "assistant_messages": 0, "sidechain_messages": 0}
     assert collect(home.write(), all=True).events[0].meta == meta
-    assert daybook.build(home).day()["sessions"][0]["meta"] == meta
+    assert daybook.build(home, "--format", "json").day()["sessions"][0]["meta"] == meta
 
 
 def test_an_event_covers_the_range_asked_and_no_more(home):

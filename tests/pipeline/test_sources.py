@@ -49,12 +49,12 @@ def test_labelled_sources_share_a_day_and_show_their_labels(home, other, daybook
 
 def test_a_session_that_two_sources_hold_counts_once(other, daybook, tmp_path):
     backup = shutil.copytree(other, tmp_path / "backup")
-    (card,) = daybook.build(f"desk={other}", "--source", f"backup={backup}").day()["sessions"]
+    (card,) = daybook.build(f"desk={other}", "--format", "json", "--source", f"backup={backup}").day()["sessions"]
     assert (card["prompts"], card["tokens"]["output"], card["sources"]) == (1, 100, ["backup", "desk"])
 
 
 def test_a_source_named_twice_counts_once_and_keeps_its_label(other, daybook):
-    (card,) = daybook.build(f"desk={other}", "--source", other / "projects").day()["sessions"]
+    (card,) = daybook.build(f"desk={other}", "--format", "json", "--source", other / "projects").day()["sessions"]
     assert (card["prompts"], card["sources"]) == (1, ["desk"])
 
 

@@ -47,7 +47,7 @@ def test_project_and_branch_are_the_main_threads_most_frequent(home, daybook):
     s.set(cwd="/srv/most", gitBranch="new").prompt()
     agent = s.spawn().set(cwd="/srv/agent", gitBranch="side").read("a").read("b").read("c")
     agent.finish().prompt(cwd="/srv/last", gitBranch="last")
-    (card,) = daybook.build(home).day()["sessions"]
+    (card,) = daybook.build(home, "--format", "json").day()["sessions"]
     assert (card["project"], card["meta"]["git_branch"]) == ("most", "new")
 
 
