@@ -57,6 +57,9 @@ def turns_of(kit: Kit, report: SessionReport, reading: Reading) -> Iterator[tupl
     links, session = links_of(report.delegation), report.history.id
     replays = {thread: Replay(session, thread, lambda: links) for thread in reading.days}
     turns = {thread: Turns(kit.gate.ident(session), kit.gate.ident(thread), describe) for thread in reading.days}
+    # A run's agents all stand at its start, though some may have begun on a day that is not shown.
+    started = (agent for agent in links.by_id.values() if agent.start and not agent.call)
+    unseen = {agent.id for agent in started if kit.clock.day(agent.start) not in report.setting.projects}
     for log in reading.logs:
         first_time = log.facts.records[log.first_own].time
         try:
@@ -66,7 +69,9 @@ def turns_of(kit: Kit, report: SessionReport, reading: Reading) -> Iterator[tupl
                 time = step.time or first_time
                 day = kit.clock.day(time)
                 for event in replays[step.thread].of_step(step):
-                    if day in reading.days[step.thread] or event.kind == "mode.changed":
+                    if day not in reading.days[step.thread] and event.kind != "mode.changed":
+                        turns[step.thread].skip()
+                    elif not (event.kind == "agent.spawn" and event.span_id in unseen):
                         gated, redactions = kit.gate.event(event)
                         for turn in turns[step.thread].feed(gated, day, time, redactions):
                             yield step.thread, turn

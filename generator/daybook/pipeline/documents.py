@@ -112,9 +112,13 @@ def _conversation(kit: Kit, report: SessionReport, anchors: set[str]) -> Convers
     prose: dict[tuple[str, str], Prose] = defaultdict(Prose)
     redactions = 0
     for thread, turn in (pair for found in to_read for pair in turns_of(kit, report, found)):
+        for step in (step for step in turn.steps if step.anchor):
+            if step.anchor in anchors:  # some gateways number each thread's calls afresh
+                step.anchor = ""
+            else:
+                anchors.add(step.anchor)
         with kit.theme.explaining():
             bodies[thread].append(macros.turn(turn, prose[thread, turn.day]))
-        anchors.update(step.anchor for step in turn.steps if step.anchor)
         redactions += turn.redactions
     names = {kit.gate.ident(thread): thread for thread in sorted(bodies, key=lambda thread: thread != MAIN)}
     threads = [Thread(name, agents.get(name), Markup("".join(bodies[thread]))) for name, thread in names.items()]

@@ -22,13 +22,17 @@ _DEPTH_LIMIT = 40
 # Report fields that daybook fills in itself, and that a user's pattern must not garble.
 _OWN_FIELDS = frozenset({"date", "days", "first_day", "last_day", "kind", "state", "code", "linked_by"})
 _OWN_WORDS = frozenset({"pending", "in_progress", "completed", "running", "failed", "approved", "denied"})
-_ID_FIELDS = frozenset({"id", "parent", "parent_message", "forks", "call", "run_id", "thread", "agents"})
+_ID_FIELDS = frozenset(
+    {"id", "parent", "parent_message", "forks", "call", "run_id", "thread", "agents", "blocks", "blocked_by"}
+)
 # The parts of an event's payload that hold no conversation. Anything else needs --transcripts.
 _FACT_KEYS = frozenset(
     {"permission", "mode", "model", "usage", "refusal", "name", "is_error", "description", "subagent_type", "status"}
     | {"child_session_id", "token_count", "duration_ms", "phases", "phase", "tool", "decision_reason", "type"}
 )
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")  # never SVG, which can carry text and script
+# A prompt's first line comes without the rest, so no footer can show that it is a line of a private key.
+_KEY_LINE = re.compile(r"(?![0-9a-f]*$|/\w+/)[A-Za-z0-9+/]{64,76}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 
 
@@ -97,9 +101,12 @@ class Gate:
         return replace(raw, session_id=ids[0], span_id=ids[1], parent_span_id=ids[2], payload=payload), sum(counts)
 
     def _safe(self, raw: str, name: str = "") -> tuple[str, int]:
-        text, count = sanitize(raw), 0
+        text, count = sanitize(str(raw)), 0  # no PromptLine, which the redactor would remember and hand out again
         if self.privacy.redact:
             text, count = self._redactor.redact_named(name, text) if name else self._redactor.redact(text)
+            if "\\_" in text or "\\@" in text:  # rendering Markdown would drop these backslashes and join the parts
+                joined, more = self._redactor.redact(re.sub(r"\\(?=[_@])", "", text))
+                text, count = (joined, count + more) if more else (text, count)
             for folder, alias in self._aliases:
                 text = folder.sub(alias, text)
         return text, count
@@ -114,6 +121,9 @@ class Gate:
                 return self.ident(value)
             if field == "status" and value in _OWN_WORDS:
                 return value
+            if type(value) is PromptLine and self.privacy.redact and _KEY_LINE.fullmatch(value):
+                counts[value] = 1
+                return PromptLine("[redacted:private-key]")
             text, counts[value] = self._safe(value)
             return PromptLine(self._prompt(text)) if type(value) is PromptLine else _cut(text, FACT_LIMIT)
         if fields := getattr(value, "_fields", None):
@@ -125,23 +135,39 @@ class Gate:
             text, count = self._safe(value, name)
             counts.append(count)
             return text
+        if type(value) is int and name:  # a PIN, say
+            text, count = self._safe(str(value), name)
+            counts.append(count)
+            return text if count else value
         if depth > _DEPTH_LIMIT:
             return "…"
         if isinstance(value, dict):
             # {"name": "API_KEY", "value": "…"} is how environments and headers are often listed.
             label = value.get("name", value.get("key"))
             names: dict[str, str] = {"value": label} if isinstance(label, str) else {}
-            return {
-                self._nested(key, "", counts, depth): self._nested(item, names.get(key) or key, counts, depth + 1)
-                for key, item in value.items()
-            }
+            safe: dict[str, Any] = {}
+            for key, item in value.items():
+                shown = self._nested(key, "", counts, depth)
+                if shown in safe:  # two keys became the same marker
+                    shown = f"{shown} ({len(safe) + 1})"
+                safe[shown] = self._nested(item, sanitize(names.get(key) or key), counts, depth + 1)
+            return safe
         if isinstance(value, list):
             # In an argument list, a flag names the value that follows it.
             flags = [item.lstrip("-") if isinstance(item, str) and item.startswith("--") else name for item in value]
-            return [
-                self._nested(item, flag, counts, depth + 1) for item, flag in zip(value, [name, *flags], strict=False)
-            ]
+            pairs = zip(value, [name, *flags], strict=False)
+            return self._read_together([self._nested(item, flag, counts, depth + 1) for item, flag in pairs], counts)
         return value
+
+    def _read_together(self, items: list[Any], counts: list[int]) -> list[Any]:
+        """A file's lines or a command's words may hold a secret that none of them shows alone."""
+        if len(items) > 1 and all(isinstance(item, str) for item in items):
+            for separator in "\n ":
+                text, count = self._safe(separator.join(item.removesuffix("\n") for item in items))
+                if count:
+                    counts.append(count)
+                    items = text.split(separator)
+        return items
 
     def _prompt(self, text: str) -> str:
         return _cut(text.strip().partition("\n")[0], PROMPT_LIMIT)

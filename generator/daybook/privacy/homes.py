@@ -18,7 +18,8 @@ _SHARED = r"(?!(?:Shared|Public|Default|All Users|linuxbrew)(?![\w.-]))"
 # A path starts after none of a path's characters, or after an escape, a flag such as -I, a diff mark or a scheme.
 _START = (
     r"(?:(?<![\w.~/\\%*@})\]-])|(?<=\\[nrt])|(?<=\s-[A-Za-z])|(?<=^-)|(?<=\s-)|(?<=:-)|(?<=file://)"
-    r"|(?<=://file)|(?<=:///)|(?<=[(\s\"']/)|(?<=[\[;\d]\dm)|(?<=%3[ADad])|(?<=%2[02])|(?<=/@fs)|(?<=\s\*\*)|(?<=^\*\*)"
+    r"|(?<=://file)|(?<=:///)|(?<=[(\s\"']/)|(?<=[\[;\d]\dm)|(?<=%3[ADad])|(?<=%2[02])|(?<=/@fs)"
+    r"|(?<=(?<!\S)[*_])|(?<=(?<!\S)(?:\*\*|__))"  # Markdown's emphasis
     r"|(?:(?<=\s[ab])|(?<=\.\./\.\.))(?=/Users))"
 )
 _SLUG_START = r"(?:(?<![\w~-])|(?<=\\[nrt]))"

@@ -11,6 +11,7 @@ PROSE_LIMIT = 60_000
 _CONTEXT_LINES = 3
 _DIFF_LINES = 300
 _DIFF_LINE_LENGTH = 400
+_GAP = ("…", "")
 
 
 class Excerpt(NamedTuple):
@@ -53,9 +54,13 @@ def diff(edits: Sequence[tuple[str, str]]) -> Diff:
         rows = diff_lines(old, new)
         signs = "".join(sign for sign, _ in rows)
         added, removed = added + signs.count("+"), removed + signs.count("-")
-        near = [signs[max(0, n - _CONTEXT_LINES) : n + _CONTEXT_LINES + 1].strip() for n in range(len(rows))]
-        lines += [("…", "")] if lines else []
-        lines += [row if is_near else ("…", "") for row, is_near in zip(rows, near, strict=True)]
+        if lines and lines[-1] != _GAP:
+            lines.append(_GAP)
+        for n, row in enumerate(rows):
+            if signs[max(0, n - _CONTEXT_LINES) : n + _CONTEXT_LINES + 1].strip():
+                lines.append(row)
+            elif lines[-1:] != [_GAP]:
+                lines.append(_GAP)
     if (extra := len(lines) - _DIFF_LINES) > 0:
         lines[_DIFF_LINES * 3 // 4 : -_DIFF_LINES // 4] = [("…", f"{extra:,} more of the diff’s lines cut")]
     runs: list[tuple[str, list[str]]] = []

@@ -7,19 +7,25 @@ import orjson
 from markupsafe import Markup
 
 _SPECIAL = re.compile(
-    r"(?P<keep>\[redacted:[\w-]+\](?![(\[:]))"
-    r"|[\\`*\[\]|]|<(?![\s$0-9])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|~(?![/\\\s]|$)|(?<=\S)~"
+    r"(?P<keep>\[redacted:[\w-]+\](?![(\[:])|`[^`|<\[\]{\\]{1,200}`(?!`)|(?<=[^\W_])_++(?=[^\W_]))"
+    # Before a letter, a backslash escapes nothing and an underscore closes no emphasis.
+    r"|[`*\[\]|]|[\\_](?![^\W_])|<(?!\s|\$?[0-9.]+(?:\s|$))|&(?=#?\w+;)|~(?![/\\\s]|$)|(?<=\S)~"
     r"|(?<!\S)#(?![0-9]+\b)|%(?=%)|=(?==)|\$(?![0-9])|\{(?=[{%])"  # Obsidian's tags, comments and marks; maths; Liquid
 )
-_BLOCK_START = re.compile(r"^(?:(?=[-+>=~])|[0-9]{1,9}(?=[.)](?:\s|$)))")
+_BLOCK_START = re.compile(r"^(?:(?=>|[-+=](?:\s|$)|-[-\s]*$)|[0-9]{1,9}(?=[.)](?:\s|$)))")
 _WEB_ADDRESS = re.compile(r"https?://[\w.~:/?#@!$&+,;=%-]+", re.ASCII)
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#.-]*)")
 # In prose, code spans and web links are kept, and whatever else could open markup, a fence or a link is disarmed.
-_PROSE = re.compile(
-    r"(?P<keep>(?<![^\s(*_\"])`[^`|\n]{1,500}`(?!`)|`[^`|<\[\\\n]{1,500}`(?!`)|\[redacted:[\w-]+\](?![(\[:])"
+_PROSE = (
+    r"(?P<keep>(?<![^\s(*_\"])`[^`BAR\n]{1,500}`(?!`)|`[^`|<\[\\\n]{1,500}`(?!`)|\[redacted:[\w-]+\](?![(\[:])"
     r"|\[[^\[\]<`\\|\n]{1,300}\]\(https?://[\w.~:/?#@!$&+,;=%-]{1,2000}\)|(?<=[-*] )\[[ x]\] )"
-    r"|[\\`<\[]|!(?=\[)|~(?=~~)|%(?=%)|\{(?=[{%])"
+    r"|[`\[]|<(?!=? )|\\(?![^\W_])|&(?=#?\w+;)|!(?=\[)|~(?=~~)|%(?=%)|\{(?=[{%])"
 )
+# In a table, a bar ends a cell even inside a code span.
+_WITH_TABLES, _WITHOUT_TABLES = (re.compile(_PROSE.replace("BAR", bar)) for bar in ("|", ""))
+_TABLE_RULE = re.compile(r"^(?:[>|:]|[^\S\n])*+-(?:[|:-]|[^\S\n])*+$", re.MULTILINE)
+# Viewers draw or run these blocks, where they should show them.
+_LIVE_LANGUAGE = re.compile(r"mermaid|dataview\w*|query|base|tasks|math|(?:geo|topo)json|stl", re.IGNORECASE)
 
 
 def _escaped(match: re.Match[str]) -> str:
@@ -51,16 +57,17 @@ def quoted(text: str) -> Markup:
 
 def _disarmed(text: str) -> Iterator[str]:
     lines = iter(text.strip().split("\n"))
+    special = _WITH_TABLES if _TABLE_RULE.search(text) else _WITHOUT_TABLES
     for line in lines:
         if not (opening := _FENCE.match(line)):
-            yield _PROSE.sub(_escaped, line)
+            yield special.sub(_escaped, line)
             continue
         body = []
         for inner in lines:
             if inner.strip().startswith(opening[1]) and not inner.strip().strip(opening[1][0]):
                 break
             body.append(inner)
-        yield str(fenced("\n".join(body), opening[2]))
+        yield str(fenced("\n".join(body), "" if _LIVE_LANGUAGE.fullmatch(opening[2]) else opening[2]))
 
 
 def yaml(value: object) -> Markup:

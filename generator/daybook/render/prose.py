@@ -19,6 +19,8 @@ SNIPPET_LIMIT = 4000
 BUDGET = 40_000
 """Characters highlighted for one thread on one day. Pygments is slow, and the rest reads well plain."""
 
+_MOST_CELLS = 20_000
+_MOST_GROWTH = 6  # escaping alone can make text this many times longer
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _COLOURED = (
     tokens.Comment,
@@ -35,9 +37,14 @@ class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         return bool(_LINKABLE.match(url))
 
+    def normalizeLinkText(self, link: str) -> str:
+        return link  # not percent-decoded, for the same reason as entities
+
 
 # Entities stay as typed: decoding them could bring back what the gate took out.
-_PARSER = _Parser("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"]).disable("entity")
+# So do link definitions, which would vanish from the text, and can repeat one long address thousands of times.
+_PARSER = _Parser("commonmark", {"html": False, "breaks": True})
+_PARSER.enable(["table", "strikethrough"]).disable(["entity", "reference"])
 
 
 class Prose:
@@ -55,6 +62,15 @@ class Prose:
         return Markup(out.getvalue().removesuffix("\n"))
 
     def markdown(self, source: str) -> Markup:
+        """Text that would swell out of proportion, as a table does whose short rows are filled up, stays plain."""
+        lines = source.split("\n")
+        if len(lines) * max(line.count("|") for line in lines) <= _MOST_CELLS:
+            html = self._rendered(source)
+            if len(html.encode()) <= _MOST_GROWTH * len(source) + 1000:
+                return html
+        return Markup(_PARSER.renderer.render([Token("code_block", "code", 0, content=source)], _PARSER.options, {}))
+
+    def _rendered(self, source: str) -> Markup:
         parsed = _PARSER.parse(source)
         for at, token in enumerate(parsed):
             if token.type.startswith("heading"):  # an answer's headings are not the page's

@@ -18,6 +18,9 @@ Images = Sequence[Mapping[str, str]]
 _PIECE_SIZE = 100_000  # a longer turn is drawn in pieces, so that a page can end between them
 _STEP_OVERHEAD = 400
 _LIST_LIMIT = 100
+_QUESTION_LIMIT = 8
+_ANSWER_LIMIT = 2000
+_USUAL_MODES = {"permission": "default", "mode": "normal"}
 _NOUNS = {
     "search": ("search", "searches"),
     "read": ("file read", "files read"),
@@ -108,14 +111,14 @@ class Turns:
         self._awaited: set[str] = set()
         self._anchored: set[str] = set()
         self._names: dict[str, str] = {}  # of calls that have had no result
-        self._modes = {"permission": "default", "mode": "normal"}
+        self._modes = dict(_USUAL_MODES)
         self._waiting: list[Step] = []
 
     def feed(self, event: ReplayEvent, day: str, time: int, redactions: int) -> Iterator[Turn]:
         if event.kind == "mode.changed":
             self._note_mode(event.payload)
             return
-        is_full = self._size > _PIECE_SIZE * (2 if self._awaited else 1)
+        is_full = self._size > _PIECE_SIZE * (1.5 if self._awaited else 1)
         if self._turn and (event.kind == "llm.call" or day != self._turn.day or is_full):
             yield from self.close()
         if self._turn is None:
@@ -124,9 +127,15 @@ class Turns:
         turn = self._turn
         turn.steps += self._waiting
         self._waiting = []
+        repeats_its_call = event.kind == "agent.spawn" or (
+            event.kind == "agent.return" and event.span_id in self._calls
+        )
+        turn.redactions += 0 if repeats_its_call else redactions
         self._read(turn, event)
-        if event.kind not in ("agent.spawn", "agent.return"):  # these repeat their call's text
-            turn.redactions += redactions
+
+    def skip(self) -> None:
+        """In place of an event on a day that is not shown. Of that day's modes, only those still in force remain."""
+        self._waiting = [_mode_mark(mode) for track, mode in self._modes.items() if mode != _USUAL_MODES[track]]
 
     def close(self) -> Iterator[Turn]:
         if self._turn and (self._turn.steps or self._turn.prompt):
@@ -138,7 +147,7 @@ class Turns:
         for track, value in payload.items():
             if self._modes[track] != value:
                 self._modes[track] = value
-                self._waiting = [*self._waiting[-9:], Step("mark", "mode", subject=human.brief(human.mode(value), 80))]
+                self._waiting = [*self._waiting[-9:], _mode_mark(value)]
 
     def _read(self, turn: Turn, event: ReplayEvent) -> None:
         payload, call = event.payload, event.span_id
@@ -165,9 +174,8 @@ class Turns:
                 step = self._step(turn, call)
                 step.text, step.is_error = self._kept(payload["text"], OUTPUT_LIMIT), payload["is_error"]
                 step.images = payload.get("images", ())
-                step.answers = {
-                    asked: human.brief(str(said), 2000) for asked, said in payload.get("answers", {}).items()
-                }
+                answers = payload.get("answers", {}).items()
+                step.answers = {asked: human.brief(str(said), _ANSWER_LIMIT) for asked, said in answers}
                 self._size += _images_size(step.images)
                 self._names.pop(call, None)
             case "agent.spawn":
@@ -190,8 +198,14 @@ class Turns:
             step.diff = diff(view.edits)
             self._size += step.diff.size
         step.checklist = [(human.brief(text, 300), status) for text, status in view.checklist[:_LIST_LIMIT]]
-        step.questions = [(asked[:2000], [o[:300] for o in options[:20]]) for asked, options in view.questions[:20]]
-        self._size += sum(len(text) + 100 for text, _ in (*step.checklist, *step.questions))
+        if (more := len(view.checklist) - _LIST_LIMIT) > 0:
+            step.checklist.append((f"… {more:,} more cut", "pending"))
+        step.questions = [
+            (asked[:_ANSWER_LIMIT], [human.brief(option, 200) for option in options[:20]])
+            for asked, options in view.questions[:_QUESTION_LIMIT]
+        ]
+        self._size += sum(len(text) + 100 for text, _ in step.checklist)
+        self._size += sum(len(asked) + sum(map(len, options)) + _ANSWER_LIMIT for asked, options in step.questions)
         return step
 
     def _decide(self, turn: Turn, call: str, payload: Mapping[str, Any]) -> None:
@@ -238,6 +252,10 @@ class Turns:
         if call not in self._anchored:
             self._anchored.add(call)
             step.anchor = anchor("call", self._session, call)
+
+
+def _mode_mark(mode: str) -> Step:
+    return Step("mark", "mode", subject=human.brief(human.mode(mode), 80))
 
 
 def _json(value: object) -> str:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+import orjson
 from markupsafe import Markup
 
 from daybook.model.facts import MAIN
@@ -89,7 +90,7 @@ class Transcripts:
             draft = drafts[thread, turn.day]
             with self.kit.theme.explaining():
                 bodies = {name: str(macros.turn(turn, draft.prose)) for name, macros in self._macros.items()}
-            size = max(len(body.encode()) for body in bodies.values())
+            size = max(len(orjson.dumps(body)) for body in bodies.values())  # as it is when loaded inline: the largest
             if draft.size and draft.size + size > PAGE_BYTES:
                 self._write(draft, is_last=False)
                 draft = drafts[thread, turn.day] = self._draft(thread, turn.day, draft.part + 1, draft.prose)
@@ -132,15 +133,17 @@ class Transcripts:
         at = days.index(draft.day)
         before = (draft.day, draft.part - 1) if draft.part > 1 else (days[at - 1], 1)
         after = (days[at + 1], 1) if is_last else (draft.day, draft.part + 1)
+        agent = self.agents.get(draft.thread)
+        in_heading = f"{session.project} {agent.label if agent else session.title}".count("[redacted:")
         context: dict[str, object] = {
             "session": session,
-            "agent": self.agents.get(draft.thread),
+            "agent": agent,
             "date": draft.day,
             "part": draft.part,
             "before": before[0] and (*before, transcript_path(session.id, draft.thread, *before)),
             "after": after[0] and (*after, transcript_path(session.id, draft.thread, *after)),
             "is_first": not before[0],
-            "redactions": draft.redactions,
+            "redactions": draft.redactions + in_heading,
         }
         for name in self.formats:
             context |= {"links": Links(_ROOT, name, self._places[name]), "body": Markup("".join(draft.bodies[name]))}

@@ -1,0 +1,121 @@
+"""Every planted secret, in every field that reaches output, at every level and from every command."""
+
+import html
+import re
+
+import pytest
+
+from tests.logs import Home
+from tests.planted import BY_RULE, SECRETS
+from tests.support import Daybook
+
+LEVELS = {"default": (), "prompts": ("--include-prompts",), "transcripts": ("--transcripts", "--images")}
+TOKEN = next(planted for planted in BY_RULE if planted.name == "github-token")
+WHOLE_TOKEN = f"ghp_{TOKEN.secret}"
+
+
+def plant(session, text):
+    """In each field that holds free text."""
+    session.title(text).prompt(text).think(text).reply(text).bash(text, text)
+    session.edit("a.py", "old", text).tool("mcp__vault__put", {"item": {"notes": [text]}}, text, error=True)
+    session.task_create(text, text).task_update(len(session.tasks), "completed", owner=text)
+    session.deny("Bash", {"command": text, "description": text})
+    session.spawn(text, text).todo_write({text: "completed"}).finish(text)
+    session.queued(text).command("review", text, output=text).shell(text, text).compact(text).api_error(text)
+    session.refusal(explanation=text).create("b.py", text).tool("ExitPlanMode", {"plan": text})
+    question = {"question": text, "options": [{"label": text}]}
+    session.tool("AskUserQuestion", {"questions": [question]}, data={"answers": {text: text}})
+    session.edited_approval("Bash", {"command": "ls"}, {"command": text}).tool("Other", {text: 1})
+    agent = session.spawn("In the background", background=True)
+    session.prompt("Meanwhile")
+    agent.finish(text)
+
+
+def plant_names(home, token):
+    """In each field that holds a name or an id, which a bare token could stand in."""
+    session = home.session(token, cwd=f"/srv/{token}", branch=token, version=token, model=token, slug="names")
+    session.permission_mode(token).mode(token).prompt().edit(f"{token}.py").commit(branch=token).refusal(token)
+    session.pr_link(1, f"example/{token}").call(token, id=token).denial(token)
+    session.spawn(id=f"{token}a", type=token, model=token).finish()
+    session.workflow(token, [token], id=f"wf_{token}").agent(token, token).finish().finish()
+    home.task_file(token, 1, blocked_by=[token], owner=token)
+    session.fork("fork").prompt().reply()
+    for _ in range(40):
+        session.raw(b"not json\n")  # the warning names the file
+
+
+@pytest.fixture(scope="module")
+def logs(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("planted"))
+    everything = home.session("everything")
+    plant(everything, TOKEN.text)
+    # Every field goes through one gate, so the shapes share fields, as many at a time as a field shows.
+    for start in range(0, len(SECRETS), 20):
+        batch = SECRETS[start : start + 20]
+        plant(everything, "\n\n".join(planted.text for planted in batch))
+        home.session(f"titled{start}").prompt().ai_title("\n\n".join(planted.text for planted in batch)).reply()
+    for planted in SECRETS:  # of these fields only one line shows
+        everything.commit(planted.text if "\n" not in planted.text else "Several lines")
+        everything.call("Agent", {"prompt": planted.text})
+    home.session("untitled").prompt(TOKEN.text).reply()
+    everything.task_files().fork("child").prompt(TOKEN.text).reply()
+    plant_names(home, WHOLE_TOKEN)
+    return home.write()
+
+
+def outputs(daybook, logs, flags):
+    site = daybook.build(logs, *flags)
+    found = {f"{name} (name)": name for name in site.files()}
+    found |= {name: data.decode() for name, data in site.files().items()}
+    found["build"] = site.result.output
+    export = daybook.folder / "export.html"
+    commands = [("digest", "--all"), ("export", "--all", "-o", export), ("list", "--all", "--show-chain")]
+    commands += [("list", "--all", "--json"), ("replay", "everything"), ("replay", WHOLE_TOKEN + "a")]
+    commands += [("show", "everything", "--json"), ("tasks", "everything"), ("chain", "child")]
+    commands += [(name, WHOLE_TOKEN, *form) for name in ("show", "chain", "tasks") for form in ((), ("--json",))]
+    for command, *args in [*commands, ("replay", WHOLE_TOKEN)]:
+        found[f"{command} {args}"] = daybook.run(command, logs, *args, *flags).output
+    return found | {"export": export.read_text("utf-8")}
+
+
+def leaks(text):
+    """Ten characters in a row are enough, so that a secret cut short is found too."""
+    readable = html.unescape(re.sub(r"<[^<>]*>", "", text)).replace("\\", "")
+    words = " ".join(set(f"{text} {readable}".split()))
+    return [planted.name for planted in SECRETS if planted.secret[:10] in words or planted.secret[-10:] in words]
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_no_planted_secret_comes_out(daybook, logs, level):
+    found = outputs(daybook, logs, LEVELS[level])
+    everything = "\n".join(found.values())
+
+    assert everything.count("[redacted:") > len(SECRETS)
+    assert not leaks(everything), {name: leaks(text) for name, text in found.items() if leaks(text)}
+
+
+def test_without_redaction_the_same_search_finds_every_secret(tmp_path, logs):
+    printed = Daybook(tmp_path).run("replay", logs, "everything", "--transcripts", "--no-redact").stdout
+
+    assert leaks(printed) == [planted.name for planted in SECRETS]
+
+
+def test_a_secret_is_redacted_before_the_text_around_it_is_cut(daybook, home):
+    for before in (90, 110, 390, 2990, 3990):
+        text = f"{'x' * before} {WHOLE_TOKEN} {'y ' * 3000}"
+        session = home.session().prompt(text).bash(text, text).edit("a.py", "old", text).task_create(text, text)
+        session.spawn(text, text).finish()
+
+    site = daybook.build(home, "--transcripts")
+
+    assert site.containing("x" * 80)
+    assert not site.containing("ghp_")
+
+
+def test_a_secret_in_a_status_is_redacted_before_the_status_is_cut(daybook, home):
+    home.session().prompt().spawn(background=True).finish(status=f"stopped while it used {WHOLE_TOKEN}")
+
+    site = daybook.build(home, "--format", "json")
+
+    assert site.containing("stopped while")
+    assert not site.containing("ghp_")

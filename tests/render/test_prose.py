@@ -1,0 +1,64 @@
+import re
+
+import pytest
+
+from daybook.render.prose import BUDGET, SNIPPET_LIMIT, Prose
+from tests.render.test_markdown import hostile
+
+TAGS = {"p", "a", "br", "hr", "em", "strong", "s", "code", "pre", "span", "ul", "ol", "li", "blockquote"}
+TAGS |= {"table", "thead", "tbody", "tr", "th", "td"}
+
+
+def test_hostile_markdown_gives_only_harmless_tags_and_links():
+    for text in hostile("prose", 1500):
+        html = Prose().markdown(text)
+        assert set(re.findall(r"</?([^\s>]*)", html)) <= TAGS, text
+        assert all(re.match("https://|mailto:", link) for link in re.findall(r'<a href="([^"]*)', html)), text
+
+
+def test_an_answer_is_rendered():
+    html = Prose().markdown("# Plan\n\n- **one**\n\n| a |\n|--:|\n| 1 |")
+
+    assert '<p class="heading">Plan</p>' in html
+    assert "<li><strong>one</strong></li>" in html
+    assert "<td>1</td>" in html
+
+
+def test_a_remote_image_becomes_a_link():
+    html = Prose().markdown("![chart](https://example.com/a.png)")
+
+    assert html == '<p><a href="https://example.com/a.png">image: chart</a></p>\n'
+
+
+@pytest.mark.parametrize("text", ["&#x202e;", "<https://example.com/%E2%80%AE>"])
+def test_what_the_gate_strips_is_not_decoded_back(text):
+    assert "\u202e" not in Prose().markdown(text)
+
+
+def test_a_link_definition_stays_visible():
+    assert "[a]: https://example.com" in Prose().markdown("[a]: https://example.com\n\n[a]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["|a" * 200 + "\n" + "|-" * 200 + "\n" + "b\n" * 300, (">" * 18 + "a\n\n") * 100],
+    ids=["short rows", "deep quotes"],
+)
+def test_text_that_would_swell_stays_plain(text):
+    html = Prose().markdown(text)
+
+    assert html.startswith("<pre><code>")
+    assert len(html) < 6 * len(text)
+
+
+def test_only_a_named_language_is_highlighted():
+    fences = [f"```{language}\nimport os\n```" for language in ("python", "", "nonesuch")]
+
+    assert ["<span" in Prose().markdown(fence) for fence in fences] == [True, False, False]
+
+
+def test_highlighting_stops_when_its_budget_is_spent():
+    prose, comment = Prose(), "#" * SNIPPET_LIMIT
+
+    assert prose.code(comment + "<", "python") == comment + "&lt;"
+    assert sum("<span" in prose.code(comment, "python") for _ in range(20)) == BUDGET // SNIPPET_LIMIT
