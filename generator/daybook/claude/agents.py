@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from daybook.claude.calls import Outcome, ToolCall
@@ -13,7 +14,10 @@ from daybook.model.keys import key_of
 
 SPAWNERS = ("Task", "Agent")
 _NOTICE = "<task-notification>"
+_NOTICE_PARTS = re.compile(r"<task-notification>|</?result>")
+_LAUNCHES = ("Async agent launched", "Workflow launched in background")
 _AGENT_ID = re.compile(r"^agentId: ([\w.@-]+)", re.MULTILINE)
+_CLOSING = re.compile(r"(?:^|\n)agentId: ([\w.@-]+).*(?:\n(?!agentId)\w+: .*)*\s*(?:<usage>(?s:.*)</usage>\s*)?\Z")
 _FIGURE = re.compile(r"(total_tokens|subagent_tokens|duration_ms)(?:>|: ?)([0-9]{1,12})")
 _STATUSES = {
     "async_launched": "running",
@@ -80,15 +84,19 @@ def outcome_status(outcome: Outcome) -> str:
         return "denied"
     if outcome.is_error:
         return "stopped" if outcome.text.startswith(INTERRUPT) else "failed"
-    launched = outcome.text.startswith(("Async agent launched", "Workflow launched in background"))
+    launched = outcome.text.startswith(_LAUNCHES)
     return status_of(text(outcome.details, "status")) or ("running" if launched else "completed")
 
 
 def result(outcome: Outcome, at: int, time: int) -> Answer:
-    # The agent's own message may quote other ids, so only the last one in the closing text counts.
-    named = _AGENT_ID.findall(outcome.text[-2000:])
-    agent = text(outcome.details, "agentId") or (named[-1] if named else "")
+    agent = text(outcome.details, "agentId") or _named_agent(outcome.text)
     return Answer(at, time, "result", outcome.call.id, agent, outcome_status(outcome), result_figures(outcome)[1])
+
+
+def _named_agent(said: str) -> str:
+    """The agent's own message may quote other ids, so only a launch notice or the closing lines count."""
+    named = _AGENT_ID.search(said) if said.startswith(_LAUNCHES) else _CLOSING.search(said, max(0, len(said) - 2000))
+    return named[1] if named else ""
 
 
 def result_figures(outcome: Outcome) -> tuple[int, int]:
@@ -111,11 +119,22 @@ def notices(step: Step) -> Iterator[Notice]:
         content = queued_content(record) if step.type == "attachment" else blocks(mapping(record, "message"))
     for part in texts(content):
         if part.lstrip().startswith(_NOTICE):
-            for body in part.split(_NOTICE)[1:]:
-                head = body.partition("<result>")[0]
+            for body in _notice_bodies(part):
+                head, _, rest = body.partition("<result>")
                 if status := status_of(tagged(head, "status")):
                     ids = tagged(head, "task-id"), tagged(head, "tool-use-id")
-                    yield Notice(*ids, status, tagged(body, "result"), *_figures(body))
+                    yield Notice(*ids, status, rest.rsplit("</result>", 1)[0].strip(), *_figures(body))
+
+
+def _notice_bodies(said: str) -> list[str]:
+    """Several notices may come together, but one inside a result is only quoted by the agent."""
+    starts, depth = [], 0
+    for tag in _NOTICE_PARTS.finditer(said):
+        if tag[0] != _NOTICE:
+            depth = depth + 1 if tag[0] == "<result>" else max(0, depth - 1)
+        elif not depth:
+            starts.append(tag.start())
+    return [said[start:end] for start, end in pairwise([*starts, len(said)])]
 
 
 def _figures(source: str) -> tuple[int, int]:

@@ -23,6 +23,7 @@ class ToolCall:
     source: str = ""
     edit_of: "ToolCall | None" = None
     is_denied: bool = False
+    has_run: bool = False
     row: int = -1  # free for the reader's own use
 
     def edit_diff(self) -> Json | None:
@@ -110,6 +111,7 @@ class Calls:
         outcome.is_decided = call.is_denied
         if denial and not call.is_denied:
             outcome.denial, call.is_denied = denial, True
+        call.has_run = not call.is_denied
         self._open.pop(call.id, None)
         if call.edit_of:
             self._open.pop(call.edit_of.id, None)
@@ -127,6 +129,8 @@ class Calls:
             found = next((c for c in reversed([*self._recent, *self._open.values()]) if c.record == record), None)
         else:
             found = next((call for call in reversed(self._open.values()) if call.thread == step.thread), None)
+            if not found and self._recent and self._recent[-1].is_denied:  # one denial, told in two records
+                found = self._recent[-1]
         return found or ToolCall(call_id, "", {}, step.thread)
 
     def _edited(self, call: ToolCall) -> ToolCall | None:
@@ -135,7 +139,10 @@ class Calls:
         sibling = latest if latest and latest.source == call.source else None
         if sibling and (sibling.record == call.record or (call.message and sibling.message == call.message)):
             sibling = None
-        for first in (self._named(call.source), sibling):
+        named = self._named(call.source)
+        if named and named.has_run and named.source != call.source:  # a skill that calls another, say
+            named = None
+        for first in (named, sibling):
             if first and (first.name, first.thread) == (call.name, call.thread) and first.input != call.input:
                 return first
         return None

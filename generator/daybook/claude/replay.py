@@ -37,7 +37,8 @@ class Replay:
         self.calls, self.prompts = Calls(), Prompts()
         self._ts: datetime | None = None
         self._permission = "default"
-        self._running: dict[str, ToolCall] = {}  # background calls, by their id and by their task's
+        self._running: dict[str, ToolCall] = {}  # background calls
+        self._tasks: dict[str, str] = {}  # the latest call that launched each background task
         self._phase = ""
 
     def of_step(self, step: Step) -> Events:
@@ -150,7 +151,7 @@ class Replay:
 
     def _child(self, call: ToolCall) -> Agent | None:
         child = self.links().by_call.get(call.id)
-        return child if child and child.id != call.id else None
+        return child if child and child.id != call.id and child.parent == self.thread else None
 
     def _run_folder_agents(self, call: ToolCall) -> list[Agent]:
         """These have no call of their own, so their events stand at the workflow's start and end."""
@@ -187,22 +188,26 @@ class Replay:
             return
         answer = (workflows if call.name == workflows.WORKFLOW else agents).result(outcome, 0, time)
         if answer.status == "running":
-            self._running.update(dict.fromkeys(filter(None, (call.id, answer.task)), call))
+            child = self._child(call)
+            self._running[call.id] = call
+            self._tasks.update(dict.fromkeys(filter(None, (answer.task, child and child.id)), call.id))
         else:
             said = "\n".join(texts(blocks(outcome.details))) or outcome.text
             yield from self._end(call, agents.Notice("", "", answer.status, said, *agents.result_figures(outcome)))
 
     def _notices(self, step: Step) -> Events:
         for notice in agents.notices(step):
-            if call := self._running.get(notice.call) or self._running.get(notice.task):
-                self._running = {name: other for name, other in self._running.items() if other is not call}
+            call_id = notice.call if notice.call in self._running else self._tasks.get(notice.task, "")
+            if call := self._running.pop(call_id, None):
                 yield from self._end(call, notice)
 
     def _end(self, call: ToolCall, end: agents.Notice) -> Events:
         if call.name == workflows.WORKFLOW:
             for agent in self._run_folder_agents(call):
-                unknown = dict.fromkeys(("token_count", "duration_ms", "final_message_summary"))
-                yield self._of_run(call, "agent.return", agent, status=agent.status, **unknown)
+                figures = {"token_count": None, "duration_ms": agent.end - agent.start or None}
+                yield self._of_run(
+                    call, "agent.return", agent, status=agent.status, **figures, final_message_summary=None
+                )
             yield self._event("workflow.end", call.id, status=end.status)
             return
         child = self._child(call)

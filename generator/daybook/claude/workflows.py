@@ -13,6 +13,7 @@ _META = re.compile(r"export\s+const\s+meta\s*=\s*(?=\{)")
 _META_LIMIT = 20_000
 _TOKEN = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|(['"`])((?:\\.|(?!\1)[^\\])*+)\1?|\w+|[{}\[\]:,]""", re.DOTALL)
 _TASK_ID = re.compile(r"Task ID: (\w+)")
+_RUN_ID = re.compile(r"^Run ID: ([\w-]+)", re.MULTILINE)
 _LAST_TIME = 7_000_000_000_000
 _LONGEST_RUN = 10**10
 
@@ -54,8 +55,10 @@ def result(outcome: Outcome, at: int, time: int) -> Answer:
     details = outcome.details
     named = _TASK_ID.search(outcome.text[:200])
     task = text(details, "taskId") or (named[1] if named else "")
-    run_id, name = text(details, "runId"), text(details, "workflowName")
-    return Answer(at, time, "result", outcome.call.id, task, outcome_status(outcome), 0, run_id, name)
+    status = outcome_status(outcome)
+    launched = _RUN_ID.search(outcome.text) if status == "running" else None
+    run_id, name = text(details, "runId") or (launched[1] if launched else ""), text(details, "workflowName")
+    return Answer(at, time, "result", outcome.call.id, task, status, 0, run_id, name)
 
 
 def run_file(value: Json) -> tuple[Run, list[RunAgent]]:

@@ -1,13 +1,13 @@
 """Replays a session or an agent straight from the logs, reading as little as it can."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from daybook.claude.discovery import Discovery
 from daybook.claude.replay import Links, Replay
 from daybook.claude.scan import scan, scan_opening
-from daybook.claude.walk import Walk
+from daybook.claude.walk import Step, Walk
 from daybook.model import files
 from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
@@ -16,6 +16,7 @@ from daybook.model.facts import MAIN, Facts
 from daybook.model.files import SourceFile, StoredFile
 from daybook.pipeline.catalog import unique_match
 from daybook.pipeline.conversations import links_of
+from daybook.report.claims import settle
 from daybook.report.delegation import delegation_of
 from daybook.report.history import History
 
@@ -63,6 +64,19 @@ def _mentions(found: _Found, prefix: str) -> bool:
     return False
 
 
+def _after_copy(steps: Iterator[Step], seen: Collection[int]) -> Iterator[Step]:
+    """A moved or linked log repeats the other's mode records too, and those have no id to be known by."""
+    held: list[Step] = []
+    for step in steps:
+        held.append(step)
+        if step.key in seen:
+            held.clear()
+        elif step.key:
+            yield from held
+            break
+    yield from steps
+
+
 class _Thread:
     def __init__(self, listing: Sequence[_Found], logs: Sequence[_Found], span: str, thread: str) -> None:
         self.listing, self.logs, self.span, self.thread = listing, logs, span, thread
@@ -81,7 +95,7 @@ class _Thread:
                 inherited = set()
             for log in self.logs:
                 walk = Walk(*log)
-                for step in walk:
+                for step in walk if log is self.logs[0] else _after_copy(iter(walk), inherited):
                     if step.thread == self.thread and step.key not in inherited:
                         yield from replay.of_step(step)
                 inherited |= walk.seen
@@ -116,6 +130,8 @@ class _Thread:
             facts = self._facts(found)
             if facts and (found.file.owner or facts.session == self.owner):
                 stored.append(StoredFile(len(stored), 0, found.home, found.file, False, "", facts))
+        claims = settle(stored)  # a fork agent's copies are not its own
+        stored = [file._replace(claim=claims.get(file.id, file.claim)) for file in stored]
         return links_of(delegation_of(History(self.owner, stored, Clock("UTC"))))
 
     def _facts(self, found: _Found) -> Facts | None:

@@ -106,11 +106,11 @@ def task_lines(session: Session, lists: Sequence[TaskList]) -> Iterator[str]:
     for tasks in (found for found in lists if found.tasks):
         done = sum(task.status == "completed" for task in tasks.tasks)
         yield f"{human.brief(list_name(session, tasks), 120)}: {done} of {len(tasks.tasks)} done"
+        unfinished = {task.id for task in tasks.tasks if task.status != "completed"}
         for status, group in task_groups(tasks):
             for task in group:
-                after = (
-                    f" (blocked by #{', #'.join(task.blocked_by)})" if task.blocked_by and status != "completed" else ""
-                )
+                blockers = [other for other in task.blocked_by if other in unfinished]
+                after = f" (blocked by #{', #'.join(blockers)})" if blockers and status != "completed" else ""
                 yield f"  {_BOXES[status]} {human.brief(f'#{task.id} {task.subject}{after}', 300)}"
 
 

@@ -1,7 +1,8 @@
 """Fork chains, walked by id: across projects, and through sessions whose logs are gone."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 
 from daybook.model.reports import ChainNode, Kin, PromptLine
 from daybook.report.links import in_cycles
@@ -28,24 +29,28 @@ class Chains:
         self._forks: dict[str, list[str]] = defaultdict(list)
         for fork, parent in self._parents.items():
             self._forks[parent].append(fork)
+        self._places = {fork: place for place, fork in enumerate(self._parents)}
+        self._sizes: dict[str, int] = {}  # of each session's whole chain, once asked for
 
     def kin(self, session: str, *, steps: int | None = None, limit: int | None = DRAWN_LIMIT) -> Kin:
         """The chain is drawn from its root, depth first, as far as `steps` from the session and `limit` nodes."""
         fork = self._outlines[session].fork
         if not fork and session not in self._forks:
             return Kin()
-        near = self._by_distance(session, steps)
-        drawn = set(near[:limit])
+        drawn = set(islice(self._by_distance(session, steps), limit))
         root = session
         while self._parents.get(root) in drawn:
             root = self._parents[root]
-        chain, stack = [], [(root, 0)]
+        children = defaultdict(list)
+        for name in sorted(drawn - {root}, key=self._places.__getitem__, reverse=True):
+            children[self._parents[name]].append(name)
+        nodes, stack = [], [(root, 0)]
         while stack:
             name, depth = stack.pop()
-            chain.append(self.node(name, depth))
-            stack += [(child, depth + 1) for child in reversed(self.forks_of(name)) if child in drawn]
+            nodes.append(self.node(name, depth))
+            stack += [(child, depth + 1) for child in children[name]]
         parent, message = fork[:2] if fork else ("", "")
-        return Kin(parent, message, self.forks_of(session), chain, len(near) - len(drawn))
+        return Kin(parent, message, self.forks_of(session), nodes, self._size(session) - len(drawn))
 
     def forks_of(self, session: str) -> Sequence[str]:
         return self._forks.get(session, ())
@@ -73,15 +78,22 @@ class Chains:
             session, depth, "shown", forked_at, outline.title, prompt, days[0].date, days[-1].date, messages
         )
 
-    def _by_distance(self, session: str, steps: int | None) -> list[str]:
+    def _size(self, session: str) -> int:
+        if session not in self._sizes:
+            members = list(self._by_distance(session, None))
+            self._sizes.update(dict.fromkeys(members, len(members)))
+        return self._sizes[session]
+
+    def _by_distance(self, session: str, steps: int | None) -> Iterator[str]:
+        """Lazily, so that drawing a few relatives costs the same in a chain of thousands."""
         distances, queue = {session: 0}, deque([session])
-        while queue:
-            name = queue.popleft()
-            for other in [self._parents.get(name), *self.forks_of(name)] if distances[name] != steps else ():
+        yield session
+        while queue and distances[name := queue.popleft()] != steps:
+            for other in chain([self._parents.get(name)], self.forks_of(name)):
                 if other and other not in distances:
                     distances[other] = distances[name] + 1
                     queue.append(other)
-        return list(distances)
+                    yield other
 
 
 def _last_activity(outline: Outline) -> tuple[int, str]:

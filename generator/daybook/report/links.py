@@ -1,10 +1,10 @@
 """Ties agents to the calls that spawned them, on evidence alone. Time is never evidence."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from daybook.model.facts import AgentMeta, Answer, Opening, Spawn
+from daybook.model.facts import MAIN, AgentMeta, Answer, Opening, Spawn
 from daybook.report.history import Dated
 
 Key = TypeVar("Key")
@@ -20,6 +20,7 @@ class Evidence(NamedTuple):
     metas: Mapping[str, AgentMeta]  # by agent
     answers: Sequence[Answer]
     openings: Mapping[str, Opening]  # by agent
+    workflow_records: Collection[int]
 
 
 def link_spawns(evidence: Evidence, no_guessing: Collection[str]) -> dict[str, Link]:
@@ -27,50 +28,71 @@ def link_spawns(evidence: Evidence, no_guessing: Collection[str]) -> dict[str, L
     spawns, metas = evidence.spawns, evidence.metas
     links: dict[str, Link] = {}
     claimed: set[str] = set()
-    # A meta file that names a call or a parent rules out every other.
-    pinned = {agent for agent, meta in metas.items() if meta.call}
-
-    def is_possible(agent: str, call: str) -> bool:
-        parent = metas[agent].parent if agent in metas else ""
-        return call in spawns and spawns[call].thread != agent and parent in ("", spawns[call].thread)
+    parents = {agent: meta.parent for agent, meta in metas.items() if meta.parent}
 
     def link(pairs: Iterable[tuple[str, str]], kind: str) -> None:
         for agent, call in pairs:
-            if agent and agent not in links and call in spawns and spawns[call].thread != agent:
+            if call not in spawns or agent in links or agent in (MAIN, spawns[call].thread):
+                continue
+            if kind == "meta" or parents.get(agent) in (None, spawns[call].thread):
                 links[agent] = Link(call, kind)
                 claimed.add(call)
 
-    def unclaimed() -> list[Dated[Spawn]]:
-        return [spawn for call, spawn in spawns.items() if call not in claimed]
-
     def waiting() -> list[Opening]:
-        return [opening for agent, opening in evidence.openings.items() if agent not in links and agent not in pinned]
+        """A meta file that names a call rules out every other."""
+        unlinked = (opening for agent, opening in evidence.openings.items() if agent not in links)
+        return [opening for opening in unlinked if not (opening.agent in metas and metas[opening.agent].call)]
 
     link(((agent, meta.call) for agent, meta in metas.items()), "meta")
+    # Of the calls that name one agent, the first spawned it. The others resume it, and so spawned no other.
+    named = [answer for answer in evidence.answers if answer.task and answer.call in spawns]
+    named.sort(key=lambda answer: spawns[answer.call].time)
+    first_calls = {answer.task: answer.call for answer in reversed(named)}
     for source in ("result", "progress", "notice"):
-        named = [(answer.task, answer.call) for answer in evidence.answers if answer.source == source]
-        link(((agent, call) for agent, call in named if call not in claimed), source)
-    # A second call that names an agent resumes it, and so spawned no other.
-    claimed.update(answer.call for answer in evidence.answers if answer.task in links)
-    link(((o.agent, o.source_call) for o in waiting() if o.source_call not in claimed), "source-call")
+        firsts = (a for a in named if a.source == source and a.call == first_calls[a.task])
+        link(((answer.task, answer.call) for answer in firsts if answer.call not in claimed), source)
+    claimed.update(answer.call for answer in named)
+    link([(o.agent, o.source_call) for o in waiting() if o.source_call not in claimed], "source-call")
 
-    by_record = _grouped((spawn.record, spawn.fact.call) for spawn in spawns.values())
-    sole = [(o.agent, calls[0]) for o in waiting() if len(calls := by_record.get(o.source_record, [])) == 1]
-    link(((agent, call) for agent, call in sole if call not in claimed), "source-record")
+    calls_in = _grouped((spawn.record, call) for call, spawn in spawns.items())
+    for record, agents in _grouped((o.source_record, o.agent) for o in waiting() if not o.source_call).items():
+        calls = calls_in.get(record, [])
+        if len(agents) == len(calls) == 1 and calls[0] not in claimed and record not in evidence.workflow_records:
+            link([(agents[0], calls[0])], "source-record")
 
-    denied = {answer.call for answer in evidence.answers if answer.status == "denied"}
-    by_prompt = _grouped((s.fact.prompt_key, s.fact.call) for s in unclaimed() if s.fact.call not in denied)
-    candidates = []
-    for opening in waiting():
-        if opening.prompt_key and not opening.source_call and opening.agent not in no_guessing:
-            calls = [
-                call
-                for call in by_prompt.get(opening.prompt_key, ())
-                if is_possible(opening.agent, call) and opening.source_record in (0, spawns[call].record)
-            ]
-            candidates += [(call, opening.agent if len(calls) == 1 else "") for call in calls]
-    link(((agents[0], call) for call, agents in _grouped(candidates).items() if len(agents) == 1), "prompt")
+    claimed.update(answer.call for answer in evidence.answers if answer.status == "denied")
+    sought = {
+        opening.agent: _Sought(opening.prompt_key, parents.get(opening.agent, ""), opening.source_record)
+        for opening in waiting()
+        if opening.prompt_key and not opening.source_call and opening.agent not in no_guessing
+    }
+    link(_sole_matches(sought, {call: spawn for call, spawn in spawns.items() if call not in claimed}), "prompt")
     return links
+
+
+class _Sought(NamedTuple):
+    """What an agent knows of its spawn. An empty part fits any."""
+
+    prompt: int
+    thread: str
+    record: int
+
+
+def _fits(spawn: Dated[Spawn]) -> list[_Sought]:
+    prompt = spawn.fact.prompt_key
+    return [_Sought(prompt, thread, record) for thread in ("", spawn.thread) for record in (0, spawn.record)]
+
+
+def _sole_matches(sought: Mapping[str, _Sought], spawns: Mapping[str, Dated[Spawn]]) -> Iterator[tuple[str, str]]:
+    """Each agent that only one call fits, when that call fits no other agent. No agent spawns itself."""
+    calls_for = _grouped((fit, call) for call, spawn in spawns.items() for fit in _fits(spawn))
+    seekers = Counter(sought.values())
+    for agent, wanted in sought.items():
+        calls = (call for call in calls_for.get(wanted, ()) if spawns[call].thread != agent)
+        if (call := next(calls, "")) and not next(calls, ""):
+            fits = _fits(spawns[call])
+            if sum(seekers[fit] for fit in fits) - (sought.get(spawns[call].thread) in fits) == 1:
+                yield agent, call
 
 
 def _grouped(pairs: Iterable[tuple[Key, str]]) -> dict[Key, list[str]]:

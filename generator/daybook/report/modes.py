@@ -1,6 +1,7 @@
 """The permission mode over a session's days."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from daybook.model.facts import MAIN, MESSAGE
@@ -38,9 +39,13 @@ class Modes:
                     states.append(state)
                 if not states and record.flags & MESSAGE and log.facts.names[record.thread] == MAIN:
                     states.append(state._replace(time=record.time))
-        for day, states in self._states.items():
-            if not states and (earlier := [s for other, s in self._states.items() if other < day and s]):
-                states.append(earlier[-1][-1]._replace(time=history.span([day])[0]))  # only agents ran that day
+        for before, day in pairwise(self._states):
+            states, earlier = self._states[day], self._states[before]
+            # Agents that work past midnight do so in yesterday's mode, whatever the session changes to later.
+            carried = (history.tallies[day].keys() & history.tallies[before].keys()) - {MAIN}
+            starts = [min(history.tallies[day][agent].times) for agent in carried]
+            if earlier and (not states or any(start < states[0].time for start in starts)):
+                states.insert(0, earlier[-1]._replace(time=history.span([day])[0]))
 
     def changes(self, days: Sequence[str]) -> list[ModeChange]:
         changes: list[ModeChange] = []

@@ -20,6 +20,7 @@ class Plans:
         self.completed: dict[str, list[str]] = defaultdict(list)
         self._tasks: dict[str, Task] = {}
         self._checklists: dict[str, list[Task]] = {}
+        self._is_fork = history.fork is not None
         changes: dict[str, list[tuple[str, TaskChange | Checklist]]] = defaultdict(list)
         for day, thread, change in _in_order(history):
             changes[day].append((thread, change))
@@ -38,9 +39,12 @@ class Plans:
         done: dict[tuple[str, str], str] = {}
         for thread, change in changes:
             if isinstance(change, Checklist):
-                before = {task.subject for task in self._checklists.get(thread, ()) if task.status == "completed"}
-                self._checklists[thread] = _as_tasks(change)
-                for task in self._checklists[thread]:
+                tasks = _as_tasks(change)
+                # A fork's first checklist carries on its parent's, so what is ticked in it may be the parent's work.
+                earlier = self._checklists.get(thread, tasks if self._is_fork and thread == MAIN else ())
+                before = {task.subject for task in earlier if task.status == "completed"}
+                self._checklists[thread] = tasks
+                for task in tasks:
                     if task.status != "completed":
                         done.pop((thread, task.subject), None)
                     elif task.subject not in before:

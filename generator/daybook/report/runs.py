@@ -37,6 +37,11 @@ class RunFacts:
     def is_background(self) -> bool:
         return any(answer.source == "result" and answer.status == "running" for answer in self.answers)
 
+    @property
+    def started(self) -> list[str]:
+        """Those that the journal or the run file lists, since the folder may hold agents that they spawned in turn."""
+        return [member.agent for member in self.members.values() if member.status] or list(self.members)
+
     def attempts(self) -> dict[str, int]:
         tries: Counter[str] = Counter()
         numbers = {}
@@ -77,10 +82,14 @@ def runs_of(history: History, answers: Sequence[Answer]) -> dict[str, RunFacts]:
     _add_scripts(history, runs)
     named = {run_id for _, _, run_id in calls}
     unanswered = Counter(call.fact.name for call, _, run_id in calls if not run_id)
+    folders = defaultdict(list)
+    for run in runs.values():
+        if run.id not in named:
+            folders[run.name].append(run.id)
     for call, own, run_id in calls:
         if not run_id and call.fact.name and unanswered[call.fact.name] == 1:
             # A run that died left no result to name its folder; a name that only one call and one folder have will do.
-            namesakes = [run.id for run in runs.values() if run.name == call.fact.name and run.id not in named]
+            namesakes = folders[call.fact.name]
             run_id = namesakes[0] if len(namesakes) == 1 else ""
         run = runs.setdefault(run_id or call.fact.call, RunFacts(run_id or call.fact.call))
         run.call = run.call or call  # a later call resumes the run
@@ -92,6 +101,8 @@ def runs_of(history: History, answers: Sequence[Answer]) -> dict[str, RunFacts]:
 def _add_scripts(history: History, runs: dict[str, RunFacts]) -> None:
     for stored in history.files:
         if stored.file.kind == files.SCRIPT:
-            for run in runs.values():
-                if stored.file.run.endswith(f"-{run.id}"):
-                    run.described += [*stored.facts.runs, Run(stored.file.run.removesuffix(f"-{run.id}"), "", ())]
+            words = stored.file.run.split("-")  # "<name>-<run>", and either may hold hyphens
+            for cut in range(1, len(words)):
+                if run := runs.get("-".join(words[cut:])):
+                    run.described += [*stored.facts.runs, Run("-".join(words[:cut]), "", ())]
+                    break

@@ -21,6 +21,8 @@ class Trees:
             if agent.call or not agent.has_log:
                 day = self.clock.day(agent.start) if agent.start else self._run_days.get(agent.run_id, "")
                 self._active.get(day, set()).add(agent.id)
+            if agent.end:  # the notice of its end may come on a day on which it wrote nothing
+                self._active.get(self.clock.day(agent.end), set()).add(agent.id)
         self._shown = {agent for day in shown_days for agent in self._active[day]}
 
     def _day_of(self, time: int, history: History) -> str:
@@ -68,7 +70,11 @@ class Trees:
             members[agent.run_id].append(agent.id)
         runs = []
         for run in self.delegation.workflows:
-            if members[run.run_id] or self._run_days[run.run_id] in days:
+            if (
+                members[run.run_id]
+                or self._run_days[run.run_id] in days
+                or (run.end and self.clock.day(run.end) in days)
+            ):
                 status, end = self._as_of(run.status, run.end, days[-1])
                 runs.append(run._replace(status=status, end=end, agents=members[run.run_id]))
         return runs

@@ -1,0 +1,107 @@
+"""`resume`, with a stand-in for `claude` as the only program on the PATH."""
+
+import os
+import subprocess
+
+import pytest
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in is a POSIX shell script")
+
+
+@pytest.fixture(autouse=True)
+def launched(tmp_path, monkeypatch, home):
+    """The folder and the arguments that the stand-in was run with."""
+    program, note = tmp_path / "bin" / "claude", tmp_path / "launched"
+    program.parent.mkdir()
+    program.write_text('#!/bin/sh\nprintf "%s\\n" "$(pwd -P)" "$@" > "$NOTE"\nexit "${STATUS:-0}"\n')
+    program.chmod(0o755)
+    for name, value in {"PATH": program.parent, "NOTE": note, "CLAUDE_CONFIG_DIR": home.root}.items():
+        monkeypatch.setenv(name, str(value))
+    return lambda: note.read_text().splitlines() if note.exists() else None
+
+
+@pytest.fixture
+def folder(tmp_path):
+    path = tmp_path.resolve() / "it's a $(shop); `really`"
+    path.mkdir()
+    return str(path)
+
+
+@pytest.fixture
+def root(home, folder):
+    return home.session("root", cwd=folder, slug="shop").prompt().reply()
+
+
+def test_claude_runs_in_the_folder_that_the_session_started_in(daybook, home, root, folder, launched):
+    root.set(cwd=f"{folder}/sub").prompt().reply().prompt()
+    assert daybook.run("resume", home, "ro").stderr == ""
+    assert launched() == [folder, "--resume", "root"]
+
+
+def test_the_exit_status_is_claudes(daybook, home, root, monkeypatch):
+    monkeypatch.setenv("STATUS", "7")
+    assert daybook.run("resume", home, "root", code=None).exit_code == 7
+
+
+def test_print_runs_nothing_and_gives_a_command_that_a_shell_reads_as_meant(daybook, home, root, folder, launched):
+    command = daybook.run("resume", home, "root", "--print").stdout
+    assert launched() is None
+    subprocess.run(["/bin/sh", "-c", command], check=True)
+    assert launched() == [folder, "--resume", "root"]
+
+
+def test_print_keeps_the_real_path_of_a_home_folder(daybook, home):
+    home.session("s1").prompt()
+    assert daybook.run("resume", home, "s1", "--print").stdout == "cd /home/dev/shop && claude --resume s1\n"
+
+
+@pytest.mark.parametrize(("flags", "taken"), [([], "root"), (["--latest"], "leaf")])
+def test_the_most_recently_active_descendant_is_named_and_taken_on_request(daybook, home, root, launched, flags, taken):
+    leaf = root.fork("early", slug="shop").prompt().fork("leaf", slug="shop").prompt()
+    root.wait(hours=1).fork("late", slug="shop").prompt()
+    leaf.wait(hours=2).prompt()
+    told = daybook.run("resume", home, "root", *flags).stderr
+    assert ("leaf" in told, told.startswith("warning"), launched()[-1]) == (True, not flags, taken)
+
+
+def test_latest_without_forks_is_the_session_itself(daybook, home, root, launched):
+    daybook.run("resume", home, "root", "--latest")
+    assert launched()[-1] == "root"
+
+
+def test_an_unused_fork_resumes_in_its_parents_folder(daybook, home, root, folder, launched):
+    root.fork("unused", slug="shop")
+    daybook.run("resume", home, "unused")
+    assert launched() == [folder, "--resume", "unused"]
+
+
+def test_a_session_of_another_home_gets_a_note(daybook, home, root, monkeypatch, tmp_path):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "other"))
+    assert "CLAUDE_CONFIG_DIR" in daybook.run("resume", home, "root", "--print").stderr
+
+
+@pytest.mark.parametrize(
+    ("lost", "message"), [("program", "not on the PATH"), ("folder", "no longer exists"), ("log", "is gone")]
+)
+def test_what_is_missing_is_named(daybook, home, root, folder, tmp_path, launched, lost, message):
+    daybook.run("list", home, "--all")
+    {"program": (tmp_path / "bin/claude").unlink, "folder": lambda: os.rmdir(folder), "log": root.delete}[lost]()
+    assert message in daybook.run("resume", home, "root", code=1).stderr
+    assert launched() is None
+
+
+def test_a_missing_home_folder_is_not_named_in_full(daybook, home):
+    home.session("s1", cwd="/home/nobody-here/shop").prompt()
+    assert "nobody-here" not in daybook.run("resume", home, "s1", code=1).stderr
+
+
+@pytest.mark.parametrize("id", ["--help", "s1; echo"])
+def test_an_id_that_a_command_would_misread_is_refused(daybook, home, root, launched, id):
+    root.set(sessionId=id).prompt()
+    assert "not put in a command" in daybook.run("resume", home, "--", id, code=1).stderr
+    assert launched() is None
+
+
+def test_a_folder_with_control_characters_is_not_printed(daybook, home):
+    home.session("s1", cwd="/srv/\x1b[2Jshop").prompt()
+    assert daybook.run("resume", home, "s1", "--print", code=1).stdout == ""

@@ -1,0 +1,122 @@
+"""Task lists from calls and from files, day by day."""
+
+import shutil
+
+import pytest
+
+from tests.support import CASES, DAY
+
+
+@pytest.fixture
+def s(home):
+    return home.session("s1").prompt()
+
+
+@pytest.fixture
+def plan(daybook, home):
+    """The tasks at the end of the range, and the subjects completed in it."""
+
+    def read(*flags, id="s1"):
+        session = daybook.json("show", home, id, *flags)
+        return [(t["subject"], t["status"]) for t in session["tasks"]["tasks"]], session["work"]["tasks_completed"]
+
+    return read
+
+
+def test_the_corpus_has_six_completed_tasks_without_task_files(corpus, corpus_site):
+    assert not (corpus / "tasks").exists()
+    assert [task["status"] for task in corpus_site.session("ef958aa1")["tasks"]["tasks"]] == ["completed"] * 6
+
+
+def test_a_list_is_rebuilt_from_calls_with_both_sides_of_each_block(s, home, daybook):
+    s.task_create("Table", "With an index").task_create("Form").task_create("Mail").task_create("Dropped")
+    s.task_update(2, "in_progress", blocked_by=[1], blocks=[3], owner="web").task_update(4, "deleted")
+    tasks = daybook.json("tasks", home, "s1")
+    assert (tasks["sessionId"], tasks["highWatermark"], tasks["hasTasks"]) == ("s1", 4, True)
+    assert [(t["id"], t["description"], t["status"], t["blocks"], t["blockedBy"]) for t in tasks["tasks"]] == [
+        ("1", "With an index", "pending", ["2"], []),
+        ("2", "", "in_progress", ["3"], ["1"]),
+        ("3", "", "pending", [], ["2"]),
+    ]
+
+
+def test_an_agents_calls_change_the_sessions_list(s, plan):
+    s.task_create("Table").spawn().task_update(1, "completed").task_create("Form").finish()
+    assert plan() == ([("Table", "completed"), ("Form", "pending")], ["Table"])
+
+
+def test_failed_and_denied_calls_change_nothing(s, plan):
+    s.task_create("Table").task_update(1, "completed", error=True)
+    s.deny("TaskUpdate", {"taskId": "1", "status": "completed"}).deny("TodoWrite", {"todos": [{"content": "No"}]})
+    s.tool("TaskUpdate", {"taskId": "1", "status": "completed"}, data={"success": False})
+    assert plan() == ([("Table", "pending")], [])
+
+
+def test_the_order_of_a_log_outranks_its_clock(s, plan):
+    s.task_create("Table").task_update(1, "in_progress").wait(-60).task_update(1, "completed")
+    assert plan() == ([("Table", "completed")], ["Table"])
+
+
+def test_each_day_has_the_list_as_it_stood_and_what_was_completed_on_it(s, plan):
+    s.task_create("Table").task_create("Form").task_update(1, "completed")
+    s.wait(days=1).task_update(1, "completed").task_update(2, "completed").task_create("Mail").task_files()
+    assert plan("--day", DAY) == ([("Table", "completed"), ("Form", "pending")], ["Table"])
+    assert plan("--day", "2026-05-18") == (
+        [("Table", "completed"), ("Form", "completed"), ("Mail", "pending")],
+        ["Form"],
+    )
+
+
+def test_a_task_reopened_on_the_same_day_is_not_done(s, plan):
+    s.task_create("Table").task_update(1, "completed").task_update(1, "in_progress")
+    assert plan() == ([("Table", "in_progress")], [])
+
+
+def test_a_file_wins_for_the_present_state(s, home, plan):
+    s.task_create("Table").task_create("Form")
+    home.task_file("s1", 1, "Table, renamed", "completed")
+    assert plan() == ([("Table, renamed", "completed"), ("Form", "pending")], ["Table, renamed"])
+
+
+def test_the_ledger_keeps_tasks_after_their_files_go(s, home, plan):
+    home.task_file("s1", 1, "Only in a file", "in_progress")
+    plan()
+    home.files.clear()
+    shutil.rmtree(home.root / "tasks")
+    assert plan() == ([("Only in a file", "in_progress")], [])
+
+
+def test_a_task_completed_just_before_its_file_went_is_completed(s, home, plan):
+    s.task_create("Table").task_files()
+    plan()
+    s.task_update(1, "completed")
+    home.file("tasks/s1/1.json", None)
+    assert plan() == ([("Table", "completed")], ["Table"])
+
+
+def test_a_checklist_is_replaced_whole_and_an_item_is_done_once(s, plan):
+    s.todo_write({"Read": "completed", "Write": "pending", "Dropped": "pending"})
+    s.wait(days=1).todo_write({"Read": "completed", "Write": "completed"}).todo_file({})
+    assert plan("--day", DAY)[1] == ["Read"]
+    assert plan("--day", "2026-05-18") == ([("Read", "completed"), ("Write", "completed")], ["Write"])
+
+
+def test_an_agents_checklist_stands_beside_the_sessions(s, home, daybook):
+    s.todo_write({"Ours": "pending"}).spawn(id="a1").todo_write({"Theirs": "pending"}).finish()
+    lists = daybook.json("tasks", home, "s1")["checklists"]
+    assert [(found["agent"], found["tasks"][0]["subject"]) for found in lists] == [(None, "Ours"), ("a1", "Theirs")]
+
+
+@pytest.mark.parametrize("style", ["sdk", "first"])
+def test_a_fork_does_not_complete_its_parents_items_again(s, plan, style):
+    fork = s.todo_write({"Read": "completed", "Write": "pending"}).fork("s2", style=style).prompt()
+    fork.todo_write({"Read": "completed", "Write": "in_progress"})
+    fork.todo_write({"Read": "completed", "Write": "completed"})
+    assert (plan()[1], plan(id="s2")[1]) == (["Read"], ["Write"])
+
+
+def test_markdown_has_a_checkbox_for_each_task(daybook):
+    text = daybook.build(CASES / "tasks").text(f"days/{DAY}.md")
+    boxes = {line.strip()[:5] + name for line in text.splitlines() for name in ("table", "receipt") if name in line}
+    assert boxes >= {"- [x]table", "- [ ]receipt"}
+    assert text.count("- [ ] ") == 4
