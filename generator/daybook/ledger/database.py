@@ -67,6 +67,7 @@ def _backup_path(path: Path, version: int) -> Path:
 
 
 def _back_up(db: sqlite3.Connection, path: Path) -> None:
+    path.unlink(missing_ok=True)  # left by a migration that did not finish
     path.touch(mode=0o600)
     with closing(sqlite3.connect(path)) as copy:
         db.backup(copy)

@@ -15,17 +15,25 @@ def exclusive(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
     """SQLite's lock on an empty file works on every platform, and ends with the process however that ends."""
     if not path.exists():
         path.touch()
-    with closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as lock:
+    try:
+        lock = sqlite3.connect(path, timeout=0.2, isolation_level=None)
+    except sqlite3.DatabaseError as error:
+        raise _unusable(path, error) from None
+    with closing(lock):
         for attempt in range(PATIENCE_S * 5):  # short waits, so that Ctrl-C is heard
             try:
                 lock.execute("PRAGMA journal_mode = OFF")
                 lock.execute("BEGIN EXCLUSIVE")
                 break
-            except sqlite3.OperationalError as error:
+            except sqlite3.DatabaseError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
+                    raise _unusable(path, error) from None
                 if attempt == 5:
                     on_wait()
         else:
             raise DaybookError("another daybook has been running for an hour; try again when it has finished")
         yield
+
+
+def _unusable(path: Path, error: sqlite3.DatabaseError) -> DaybookError:
+    return DaybookError(f"cannot lock {path}: {error}; the file holds nothing, and may be deleted")

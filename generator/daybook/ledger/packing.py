@@ -7,7 +7,7 @@ import orjson
 
 from daybook.claude.scan import scan
 from daybook.ledger.codec import ROW_TYPES, encode
-from daybook.model.facts import FORGOTTEN, Facts, Fork
+from daybook.model.facts import FORGOTTEN, Facts, Fork, Place
 from daybook.model.files import SourceFile
 
 
@@ -51,5 +51,17 @@ def scrubbed(facts: Facts, forgotten: Set[int]) -> Facts:
     for name, row in ROW_TYPES.items():
         if "at" in row._fields and name != "modes":
             setattr(facts, name, [fact for fact in getattr(facts, name) if fact.at not in copied])
+    if copied:
+        used = {record.place for record in facts.records if not record.flags & FORGOTTEN}
+        facts.places = [place if at in used else Place("", "", "") for at, place in enumerate(facts.places)]
+        facts.names = _own_names(facts, copied)
     facts.titles = [title for title in facts.titles if title.leaf not in forgotten]
     return facts
+
+
+def _own_names(facts: Facts, copied: Set[int]) -> list[str]:
+    """Names are found by position, so those of tools that only the copied records called become empty."""
+    theirs = {call.tool for call in facts.calls if call.at in copied}
+    theirs -= {call.tool for call in facts.calls if call.at not in copied}
+    theirs -= {*facts.records.column("thread"), *facts.usage.column("model")}
+    return ["" if at in theirs else name for at, name in enumerate(facts.names)]

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 
 import orjson
@@ -9,8 +10,11 @@ import orjson
 from daybook.ledger.codec import decode
 from daybook.model import VERSION
 from daybook.model.errors import BuildWarning
-from daybook.model.files import META, TASK, TODOS, Claim, SourceFile, StoredFile
+from daybook.model.files import LOGS, META, TASK, TODOS, Claim, SourceFile, StoredFile
 from daybook.model.keys import digest_of
+
+_VIEWS_VERSION = 1
+"""Raise it when claims or outlines would come out differently: they are then derived again."""
 
 
 def all_homes(db: sqlite3.Connection) -> list[str]:
@@ -25,7 +29,7 @@ class Ledger:
         # The plus keeps SQLite from choosing an index on the source, which nearly every row shares.
         self._ours = f"+source IN ({', '.join(map(str, self.homes))})"
         # Which copy of a record counts depends on the sources, and a record's day on the zone.
-        self._scope = digest_of(VERSION, list(self.homes), zone)
+        self._scope = digest_of(VERSION, _VIEWS_VERSION, list(self.homes), zone)
 
     def files_of(self, session: str) -> list[StoredFile]:
         return self._files("session = ?", session)
@@ -53,6 +57,14 @@ class Ledger:
     def sessions(self) -> list[str]:
         return [session for (session,) in self.db.execute(f"SELECT DISTINCT id FROM sessions WHERE {self._ours}")]
 
+    def sessions_written(self, since_ns: int, until_ns: int) -> set[str]:
+        rows = self.db.execute(
+            "SELECT session FROM files INDEXED BY files_present"
+            f" WHERE NOT gone AND kind IN (?, ?) AND mtime_ns BETWEEN ? AND ? AND {self._ours}",
+            [*LOGS, since_ns, until_ns],
+        )
+        return {session for (session,) in rows}
+
     def task_owners(self) -> list[str]:
         rows = self.db.execute(
             f"SELECT DISTINCT session FROM files WHERE kind IN (?, ?) AND {self._ours}", [TASK, TODOS]
@@ -60,16 +72,15 @@ class Ledger:
         return [session for (session,) in rows]
 
     def outlines(self) -> Iterator[bytes]:
-        return (
-            payload for (payload,) in self.db.execute("SELECT payload FROM outlines WHERE scope = ?", [self._scope])
-        )
+        rows = self.db.execute("SELECT payload FROM outlines WHERE scope = ?", [self._scope])
+        return (zlib.decompress(payload) for (payload,) in rows)
 
     def keep_claims(self, claims: dict[int, Claim]) -> None:
-        rows = [(file, self._scope, orjson.dumps(claim, default=list)) for file, claim in claims.items()]
+        rows = [(file, self._scope, _checked(orjson.dumps(claim, default=list))) for file, claim in claims.items()]
         self.db.executemany("INSERT OR REPLACE INTO claims VALUES (?, ?, ?)", rows)
 
     def keep_outlines(self, outlines: Iterable[tuple[str, bytes]]) -> None:
-        rows = [(session, self._scope, payload) for session, payload in outlines]
+        rows = [(session, self._scope, _checked(payload)) for session, payload in outlines]
         self.db.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
 
     def flawed_files(self, since_ms: int | None) -> list[tuple[str, BuildWarning]]:
@@ -86,7 +97,15 @@ class Ledger:
         return bool(self.db.execute("SELECT 1 FROM files WHERE name_key = ?", [file_key]).fetchone())
 
     def is_present(self, file_key: int) -> bool:
-        return bool(self.db.execute("SELECT 1 FROM files WHERE name_key = ? AND NOT gone", [file_key]).fetchone())
+        """What the ledger says of another source is only as new as that source's last build."""
+        rows = self.db.execute(
+            "SELECT source, home, path FROM files JOIN sources ON sources.id = source WHERE name_key = ? AND NOT gone",
+            [file_key],
+        )
+        return any(source in self.homes or os.path.isfile(os.path.join(home, path)) for source, home, path in rows)
+
+    def has_other_sources(self) -> bool:
+        return len(all_homes(self.db)) > len(self.homes)
 
     def has_forgotten(self, key: int) -> bool:
         return bool(self.db.execute("SELECT 1 FROM forgotten WHERE key = ?", [key]).fetchone())
@@ -103,6 +122,11 @@ class Ledger:
         for file_id, source, gone, digest, session, payload, claim, path, *rest in rows:
             facts, file = decode(payload), SourceFile(os.fsdecode(path), *rest)
             facts.session = session
-            settled = Claim(*orjson.loads(claim)) if claim else Claim()
+            settled = Claim(*orjson.loads(zlib.decompress(claim))) if claim else Claim()
             found.append(StoredFile(file_id, source, self.homes[source], file, bool(gone), digest, facts, settled))
         return found
+
+
+def _checked(data: bytes) -> bytes:
+    """Uncompressed zlib, for its checksum: SQLite does not notice damage inside a value."""
+    return zlib.compress(data, 0)

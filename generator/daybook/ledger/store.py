@@ -6,6 +6,7 @@ import sqlite3
 from daybook.claude.scan import READER_VERSION
 from daybook.ledger.codec import decode
 from daybook.ledger.packing import Packed
+from daybook.model.facts import Fork
 from daybook.model.files import LOGS, SESSION_LOG, SourceFile
 from daybook.model.keys import file_key
 
@@ -68,12 +69,7 @@ class Store:
         if file.kind == SESSION_LOG:
             self._gather(file.owner, session)
             if replaces or packed.fork:
-                parent, message = packed.fork[:2] if packed.fork else (None, None)
-                db.execute(
-                    "UPDATE sessions SET parent_session_id = ?, parent_message_uuid = ?, is_fork = ?"
-                    " WHERE id = ? AND source = ?",
-                    [parent, message, bool(packed.fork), session, self.source],
-                )
+                self._note_fork(session, packed.fork or self._fork_in_other_logs(session, file_id))
 
     def commit(self) -> None:
         db = self.db
@@ -99,6 +95,22 @@ class Store:
         self._files.add(file_id)
         self._sessions.add(session)
         self._names.add(name_key)
+
+    def _note_fork(self, session: str, fork: Fork | None) -> None:
+        parent, message = fork[:2] if fork else (None, None)
+        self.db.execute(
+            "UPDATE sessions SET parent_session_id = ?, parent_message_uuid = ?, is_fork = ?"
+            " WHERE id = ? AND source = ?",
+            [parent, message, bool(fork), session, self.source],
+        )
+
+    def _fork_in_other_logs(self, session: str, file_id: int) -> Fork | None:
+        rows = self.db.execute(
+            "SELECT payload FROM files JOIN facts ON file = id WHERE session = ? AND +source = ? AND kind = ?"
+            " AND id != ?",
+            [session, self.source, SESSION_LOG, file_id],
+        )
+        return next((fork for (payload,) in rows.fetchall() for fork in decode(payload).forks), None)
 
     def _session_named(self, owner: str) -> str:
         """Folders are named after a log's stem, which its records may contradict."""

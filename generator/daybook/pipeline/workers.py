@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -11,11 +12,12 @@ from daybook.model.errors import DaybookError
 from daybook.model.running import Progress
 
 if TYPE_CHECKING:
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import Future, ProcessPoolExecutor
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")
 _MOST_BY_DEFAULT = 8
+_WATCH_EVERY_S = 0.5
 
 
 def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
@@ -35,9 +37,8 @@ class Workers:
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         if self._pool:
-            # The executor has no public way to stop a running job before Python 3.14.
-            for process in list(self._pool._processes.values()) if failure else ():
-                process.kill()
+            if failure:
+                _kill(self._pool)
             self._pool.shutdown(wait=True, cancel_futures=True)
 
     def run(
@@ -54,17 +55,45 @@ class Workers:
 
         self._pool = pool = self._pool or ProcessPoolExecutor(self._size, initializer=_start_worker)
         waiting = iter(jobs)
+
+        def submit(count: int) -> "set[Future[Result]]":
+            with _interrupts_held():
+                return {pool.submit(function, *job) for job in islice(waiting, count)}
+
         try:
             # Only a few jobs are out at once, so results cannot pile up in memory.
-            running = {pool.submit(function, *job) for job in islice(waiting, self._size * 3)}
+            running = submit(self._size * 3)
             while running:
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
-                running |= {pool.submit(function, *job) for job in islice(waiting, len(finished))}
+                finished, running = wait(running, _WATCH_EVERY_S, FIRST_COMPLETED)
+                # The executor itself waits for ever on a worker that died halfway through sending a result.
+                if not finished and not all(process.is_alive() for process in list(pool._processes.values())):
+                    raise BrokenExecutor
+                running |= submit(len(finished))
                 yield from (future.result() for future in finished)
         except BrokenExecutor:
             raise DaybookError(
                 "a worker process died, perhaps for lack of memory; try again, or with --jobs 1"
             ) from None
+
+
+def _kill(pool: Any) -> None:
+    """The executor has no public way to stop a running job before Python 3.14."""
+    for process in list(pool._processes.values()):
+        process.kill()
+    pool._result_queue._writer.close()  # ends the wait for the rest of a half-sent result
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers inherit this, so Ctrl-C cannot draw a traceback from one that is still starting."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker() -> None:

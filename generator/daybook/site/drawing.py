@@ -1,9 +1,9 @@
 """Carries a plan out, so that a build stopped at any point is completed by the next."""
 
 import os
-import tempfile
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from daybook.site.plan import Plan
 
 _UNFINISHED = f"{PRIVATE}/unfinished"
 """Exists while pages and memory may disagree. A build that finds it redraws everything."""
+_SPOOL = f"{PRIVATE}/cards"
 
 
 class Drawn(NamedTuple):
@@ -40,14 +41,21 @@ def check_out(out: Path, options: Options) -> None:
 
 @contextmanager
 def holding(out: Path, options: Options, progress: Progress) -> Iterator[None]:
-    if not (out / PRIVATE).is_dir():  # a folder that is refused is left exactly as it was
+    if not (out / PRIVATE).is_dir():  # the usual mistake is caught before any log is read
         Folder(out).refuse_foreign(pages.index_paths(options.formats), ())
     try:
         (out / PRIVATE).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise DaybookError(f"--out: cannot create {out}: {error.strerror}") from None
-    with exclusive(out / PRIVATE / "lock", progress.waiting):
-        yield
+    lock = out / PRIVATE / "lock"
+    try:
+        with exclusive(lock, progress.waiting):
+            yield
+    except DaybookError:
+        with suppress(OSError):  # a folder that is refused is left as it was
+            if os.listdir(lock.parent) == [lock.name]:
+                shutil.rmtree(lock.parent)
+        raise
 
 
 def is_unfinished(out: Path) -> bool:
@@ -97,8 +105,7 @@ def _planned_paths(look: Look, plan: Plan, folder: Folder) -> Iterator[str]:
 def _draw_pages(look: Look, plan: Plan, workers: Workers) -> int:
     written, is_slow = 0, look.options.privacy.transcripts
     jobs = [(look, batch) for batch in batches(plan.sessions, 4 if is_slow else 40)]
-    # Cards wait for their day on disk: a build of years would not fit them in memory.
-    with tempfile.TemporaryDirectory(prefix="daybook-") as spool:
+    with _spool(look.out) as spool:
         for drawn in workers.run("Drawing sessions", pages.draw_sessions, jobs, is_heavy=len(jobs) > 8):
             plan.memory.sessions.update(drawn.entries)
             written += drawn.written
@@ -110,3 +117,15 @@ def _draw_pages(look: Look, plan: Plan, workers: Workers) -> int:
             plan.memory.days[entry.totals.date] = entry
             written += count
     return written
+
+
+@contextmanager
+def _spool(out: Path) -> Iterator[Path]:
+    """Cards wait for their day on disk: a build of years would not fit them in memory."""
+    folder = out / _SPOOL
+    shutil.rmtree(folder, ignore_errors=True)  # left by a build that was killed
+    folder.mkdir(mode=0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -73,7 +73,7 @@ class Memory:
     settings: str = ""
     rules: str = ""
     index: str = ""
-    remembered: list[str] = field(default_factory=list)  # its days, and those that a project filter now hides
+    remembered: list[str] = field(default_factory=list)  # its days, and those that this run's options hide
     files: Sizes = field(default_factory=dict)
     days: dict[str, DayEntry] = field(default_factory=dict)
     sessions: dict[str, SessionEntry] = field(default_factory=dict)  # by page name

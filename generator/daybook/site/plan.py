@@ -1,19 +1,21 @@
 """Decides what a build redraws, what it keeps as it is, and when it must refuse."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from daybook.model.errors import OLD_RULES, PAGE_KEPT, BuildWarning, DaybookError
-from daybook.model.keys import digest_of
+from daybook.model.keys import digest_of, file_key
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import Selection
 from daybook.render.paths import page_name
 from daybook.report.sessions import Setting
 from daybook.site.folder import Folder
 from daybook.site.look import Look
-from daybook.site.memory import Memory, SessionEntry, TranscriptPage
+from daybook.site.memory import MEMORY_FILE, Memory, SessionEntry, TranscriptPage
 
 
 class SessionJob(NamedTuple):
@@ -79,17 +81,28 @@ class _Planner:
                 on_day[day.date].append(name)
         self._plan_days(plan, on_day, frozen_days)
         redrawn = {job.date for job in plan.days}
+        written = self._written_since_last_build()
         for name, session in self.ids.items():
             entry, dates = self.old.sessions.get(name), [day.date for day in selection.shown[session]]
-            is_current = name in frozen or self._is_current(entry, self.digests[name], dates)
+            is_current = name in frozen or (
+                session not in written and self._is_current(entry, self.digests[name], dates)
+            )
             if entry and is_current:
                 plan.memory.sessions[name] = entry
             if (card_days := [date for date in dates if date in redrawn]) or not is_current:
                 pages = entry.pages if entry else ()
                 job = SessionJob(name, selection.setting(session), self.digests[name], not is_current, card_days, pages)
                 plan.sessions.append(job)
-        plan.memory.remembered = sorted(self.dates | frozen_days)
+        # A day that only other sources have comes back with them, as after a mistyped --source.
+        elsewhere = self.old.remembered if self.catalog.ledger.has_other_sources() else ()
+        plan.memory.remembered = sorted({*self.dates, *frozen_days, *elsewhere})
         return plan
+
+    def _written_since_last_build(self) -> set[str]:
+        """Text that is overwritten in place, a secret with Xs say, changes neither a log's size nor its facts."""
+        if not (self.old.sessions and self.look.options.privacy.transcripts):
+            return set()
+        return self.catalog.ledger.sessions_written((self.look.out / MEMORY_FILE).stat().st_mtime_ns, time.time_ns())
 
     def _is_current(self, entry: SessionEntry | None, digest: str, dates: Sequence[str]) -> bool:
         if self.redraw_all or not entry or entry.digest != digest:
@@ -117,6 +130,19 @@ class _Planner:
             else:
                 plan.days.append(DayJob(date, digest, before, after, warnings))
 
+    def _was_a_copy(self, name: str, page: TranscriptPage) -> bool:
+        """Whether the page's whole day has turned out to be another session's, whose log was read later."""
+        session = self._any_ids.get(name)
+        if not session or any(day.date == page.day for day in self.catalog.outlines[session].days):
+            return False
+        files = self.catalog.ledger.files_of(session)
+        return {file_key(stored.file.name) for stored in files if stored.claim.inherited}.issuperset(page.logs)
+
+    @cached_property
+    def _any_ids(self) -> dict[str, str]:
+        """By page name, shown or not."""
+        return {page_name(self.look.kit.gate.ident(session)): session for session in self.catalog.outlines}
+
     def _keep_what_is_lost(self, plan: Plan) -> tuple[set[str], set[str]]:
         """Pages that cannot be made again stay. Returns the sessions and the days that stay whole."""
         ledger, look = self.catalog.ledger, self.look
@@ -135,7 +161,10 @@ class _Planner:
                 dates = {day.date for day in self.selection.shown.get(self.ids.get(name, ""), ())}
                 for page in entry.pages:
                     if not all(map(ledger.is_present, page.logs)) and any(map(self.folder.size, page.files)):
-                        (kept if page.day in dates and look.allows(page.grants) else blocked).append(page.path)
+                        if page.day in dates and look.allows(page.grants):
+                            kept.append(page.path)
+                        elif not self._was_a_copy(name, page):
+                            blocked.append(page.path)
         if blocked:
             more = f" and {len(blocked) - 5} more" if len(blocked) > 5 else ""
             raise DaybookError(

@@ -1,0 +1,167 @@
+"""Whatever happens to the logs between builds, nothing counts twice and nothing is lost.
+
+DAYBOOK_SEEDS=200 tries more histories than the usual few.
+"""
+
+import json
+import os
+import random
+from collections import Counter
+
+import pytest
+
+from tests.logs import Home
+from tests.support import Daybook, files_under
+
+pytest_plugins = ["tests.ledger.many_builds"]
+pytestmark = pytest.mark.usefixtures("templates_compiled_once")
+
+SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "3")))
+
+
+def invent(rng, root):
+    """The final content of each file of a home."""
+    home, sessions = Home(root), []
+    for number in range(rng.randint(3, 6)):
+        if sessions and rng.random() < 0.6:
+            style = rng.choice(["sdk", "first", "boundary", "copy"])
+            session = rng.choice(sessions).wait(minutes=1).fork(f"s{number}", style=style)
+        else:
+            session = home.session(f"s{number}", cwd=rng.choice(["/srv/shop", "/opt/shop", "/srv/docs"]))
+        sessions.append(session)
+        for _ in range(rng.randint(1, 4)):
+            session.wait(hours=rng.choice([0, 1, 9])).prompt()
+            match rng.randrange(6):
+                case 0:
+                    session.think("Hm.", output=3).reply(same_message=True, output=rng.randint(4, 999))
+                case 1:
+                    layout, inherit = rng.choice([("subagents", "copy"), ("subagents", None), ("beside", None)])
+                    session.spawn(f"Job {rng.random()}", layout=layout, inherit=inherit).commit().finish()
+                case 2:
+                    session.task_create(f"Task {rng.random()}")
+                    session.task_files()
+                case 3:
+                    session.title(f"Title {rng.random()}").deny()
+                case 4:
+                    session.workflow().agent("Step").edit().finish().finish()
+                case 5:
+                    session.reply(output=rng.randint(1, 999))
+    return files_under(home.write())
+
+
+class Disk:
+    """A home whose files grow towards their final content, move and vanish."""
+
+    def __init__(self, rng, root, final):
+        self.rng, self.root, self.final = rng, root, final
+        self.places = {name: root / name for name in final}  # of the files that have not been deleted
+        self.sizes = dict.fromkeys(final, 0)
+        self.seen = {}  # by uuid, each record that a build could have read
+        (root / "projects").mkdir(parents=True)
+
+    def append(self):
+        for name in self.rng.sample(list(self.places), min(3, len(self.places))):
+            whole = len(self.final[name])
+            self.grow(name, self.rng.choice([whole, self.rng.randint(self.sizes[name], whole)]))
+
+    def grow(self, name, size):
+        self.places[name].parent.mkdir(parents=True, exist_ok=True)
+        with self.places[name].open("ab") as stream:
+            stream.write(self.final[name][self.sizes[name] : size])
+        self.sizes[name] = size
+
+    def move(self):
+        """One session's files, to another project's folder. One may leave a hard link behind."""
+        session, slug = f"s{self.rng.randrange(6)}", f"slug{self.rng.randrange(3)}"
+        for name, place in self.places.items():
+            if name.startswith("projects/") and (rest := name.split("/", 2)[2]).startswith(session):
+                target = self.places[name] = self.root / "projects" / slug / rest
+                if place.exists() and place != target:
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    if not target.exists():
+                        target.hardlink_to(place)
+                    if self.rng.random() < 0.8:
+                        place.unlink()
+
+    def delete(self):
+        if len(self.places) > 1:
+            self.places.pop(self.rng.choice(list(self.places))).unlink(missing_ok=True)
+
+    def rewrite(self):
+        """A log starts again, and is shorter than it was."""
+        name = self.rng.choice([name for name in self.places if name.endswith(".jsonl")])
+        size, self.sizes[name] = self.rng.randint(0, self.sizes[name]), 0
+        self.places[name].unlink(missing_ok=True)
+        self.grow(name, size)
+        self.seen.clear()
+
+    def look(self):
+        for path in self.root.glob("projects/**/*.jsonl"):
+            for line in path.read_bytes().splitlines():
+                try:
+                    record = json.loads(line)
+                except ValueError:
+                    continue
+                if record["type"] in ("user", "assistant") and "forkedFrom" not in record:
+                    self.seen[record["uuid"]] = record
+
+    def expected(self):
+        """Messages, tool calls and output tokens by day, worked out from the records alone."""
+        days, calls = {}, {}
+        for record in sorted(self.seen.values(), key=lambda record: record["timestamp"]):
+            day, message = days.setdefault(record["timestamp"][:10], Counter()), record["message"]
+            day["messages"] += 1
+            if record["type"] == "assistant":
+                day["tool_calls"] += sum(block["type"] == "tool_use" for block in message["content"])
+                first_day, output = calls.get(message["id"], (day, 0))
+                calls[message["id"]] = first_day, max(output, message["usage"]["output_tokens"])
+        for day, output in calls.values():
+            day["output"] += output
+        return {date: (day["messages"], day["tool_calls"], day["output"]) for date, day in days.items()}
+
+
+def figures(site):
+    totals = {date: site.day(date)["totals"] for date in site.days()}
+    return {
+        date: (
+            sum(n for key, n in day.items() if key.endswith("_messages")),
+            day["tool_calls"],
+            day["tokens"]["output"],
+        )
+        for date, day in totals.items()
+    }
+
+
+def live(seed, folder, flags, *others):
+    """Yields the disk and the site after each build."""
+    rng, daybook = random.Random(seed), Daybook(folder / "daily")
+    disk = Disk(rng, folder / "claude", invent(rng, folder / "final"))
+    for is_last in [False] * 4 + [True]:
+        for change in rng.choices(["append", "append", *others], k=rng.randint(2, 8)):
+            getattr(disk, change)()
+        for name in disk.places if is_last else ():
+            disk.grow(name, len(disk.final[name]))
+        disk.look()
+        if rng.random() < 0.3:
+            daybook.run(rng.choice(["rebuild-index", "list"]), disk.root, "--tz", rng.choice(["UTC", "Asia/Tokyo"]))
+        yield disk, daybook.build(disk.root, *flags)
+
+
+@pytest.mark.parametrize("change", ["move", "rewrite"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_without_deletions_the_site_equals_a_cold_build(tmp_path, seed, change):
+    flags = ["--transcripts"] * (seed % 2)
+    for step, (disk, site) in enumerate(live(seed, tmp_path, flags, change)):
+        assert figures(site) == disk.expected()
+        assert site.files() == Daybook(tmp_path / f"cold{step}").build(disk.root, *flags).files()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_with_deletions_every_record_that_a_build_saw_counts_once(tmp_path, seed):
+    flags = ["--transcripts"] * (seed % 2)
+    for disk, site in live(seed, tmp_path, flags, "move", "delete"):
+        assert figures(site) == disk.expected()
+    daily = Daybook(tmp_path / "daily")
+    daily.out = tmp_path / "empty"
+    afresh = daily.build(disk.root, *flags)
+    assert files_under(afresh.root / "data") == files_under(site.root / "data")
