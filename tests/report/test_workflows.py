@@ -143,3 +143,12 @@ def test_a_spawn_inside_two_open_runs_is_given_to_neither(s, show):
     second.finish()
     first.agent("The first's", id="a2").finish().finish()
     assert each(show()["workflows"], "name", "agents") == [("first", ["a2"]), ("second", [])]
+
+
+def test_an_agent_with_no_spawn_shows_its_own_first_prompt_only_on_request(daybook, home):
+    run = home.session("5e550000-0000-4000-8000-000000000001").prompt("Review").workflow("review", ["Map"])
+    run.agent("orders", "Map", prompt="Review the orders module\nand report").reply("Fine").finish("Fine")
+    run.finish()
+    assert "prompt" not in daybook.build(home).session("5e55")["agents"][0]
+    shown = daybook.build(home, "--include-prompts").session("5e55")["agents"][0]
+    assert shown["prompt"] == "Review the orders module"

@@ -76,6 +76,7 @@ def opening(step: Step, at: int) -> Opening:
         text(record, "sourceToolUseID"),
         key_of(source) if source else 0,
         prompt.strip() == "Warmup" or step.thread.startswith("acompact-"),
+        first_line(prompt),
     )
 
 

@@ -30,7 +30,7 @@ class LogReader:
         self._modes: dict[str, str] = {}
         self._next_modes: list[tuple[str, str]] = []
         self._first_prompts: dict[tuple[int, bool, str, bool], tuple[int, f.Prompt]] = {}
-        self._workflow_in: dict[str, str] = {}
+        self._workflows_in: dict[str, set[str]] = {}  # each thread's unanswered Workflow calls
         self._answered: set[tuple[object, ...]] = set()
         self._pull_requests: set[object] = set()
         self._in_copy = False
@@ -58,6 +58,8 @@ class LogReader:
             flags |= f.SIDECHAIN
         if is_main and self._is_prompt(step, content):
             flags |= f.PROMPT
+            if step.type == "user":  # a new turn: a run that is still unanswered has died
+                self._workflows_in.pop(f.MAIN, None)
         place = text(record, "cwd"), text(record, "gitBranch"), text(record, "version")
         place_at = self._places.setdefault(place, len(self._places))
         self.facts.records.append(f.Record(step.key, step.time, flags, place_at, self._name(step.thread)))
@@ -129,10 +131,11 @@ class LogReader:
                 key = key_of(call.id or f"{step.key} {place}")
                 facts.calls.append(f.Call(key, self.at, self._name(call.name or "unknown tool"), False))
                 if call.name in agents.SPAWNERS and call.id:
-                    facts.spawns.append(agents.spawn(call, self.at, self._workflow_in.get(step.thread, "")))
+                    runs = self._workflows_in.get(step.thread, set())
+                    facts.spawns.append(agents.spawn(call, self.at, next(iter(runs)) if len(runs) == 1 else ""))
                 elif call.name == workflows.WORKFLOW and call.id:
                     facts.workflow_calls.append(workflows.workflow_call(call, self.at))
-                    self._workflow_in[step.thread] = call.id
+                    self._workflows_in.setdefault(step.thread, set()).add(call.id)
 
     def _decision(self, outcome: Outcome) -> None:
         call = outcome.call
@@ -149,7 +152,7 @@ class LogReader:
         if name in agents.SPAWNERS:
             self._answer(agents.result(outcome, at, time))
         elif name == workflows.WORKFLOW:
-            self._workflow_in.pop(outcome.call.thread, None)
+            self._workflows_in.get(outcome.call.thread, set()).discard(outcome.call.id)
             self._answer(workflows.result(outcome, at, time))
         elif not outcome.succeeded:
             return

@@ -39,6 +39,8 @@ class Walk:
         time, owner, seen = 0, self.file.agent or MAIN, self.seen
         for record in self.lines:
             kind = text(record, "type")
+            if kind not in CONVERSATION and text(record, "parentUuid") in self._inline:
+                self._inline_thread(record, 0)  # a record of any type may be a link in an inline agent's chain
             if kind in _ASIDES:
                 self.session = text(record, "sessionId") or self.session
                 if kind in ("custom-title", "ai-title", "summary") or not mapping(record, "forkedFrom"):

@@ -74,6 +74,7 @@ class Opening(NamedTuple):
     source_call: str
     source_record: int
     is_housekeeping: bool
+    prompt_line: str
 
 
 class Spawn(NamedTuple):

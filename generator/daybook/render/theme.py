@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
 from daybook.model.clock import Clock
@@ -26,6 +28,22 @@ _FUNCTIONS = (
     *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),
     *(nesting.gist, geometry.months, geometry.share, paths.anchor, data.front_figures),
 )
+
+
+class _Compiled(BytecodeCache):
+    """Compiling the templates costs more than drawing a small site, so a process does it once for each source."""
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
 
 
 class Theme:
@@ -61,7 +79,15 @@ class Theme:
             yield
         except TemplateSyntaxError as error:
             raise DaybookError(f"theme: {error.name}, line {error.lineno}: {error.message}") from None
-        except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        except (
+            TemplateError,
+            TypeError,
+            ValueError,
+            AttributeError,
+            LookupError,
+            ArithmeticError,
+            RecursionError,
+        ) as error:
             if not self._is_custom:
                 raise
             raise DaybookError(f"theme: {type(error).__name__}: {error}") from None
@@ -71,6 +97,8 @@ class Theme:
             loader=FileSystemLoader(self._folders, "utf-8-sig"),
             autoescape=True,
             auto_reload=False,
+            bytecode_cache=_COMPILED,
+            optimized=False,  # folding constants would bake one build's time zone into the compiled code
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,

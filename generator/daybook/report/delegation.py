@@ -102,7 +102,9 @@ class _Delegator:
         status = ending.status if ending else member.status or ("running" if agent.call else "unknown")
         if run and status == member.status == "running" and self.run_statuses[run.id] in FAILED:
             status = "stopped"
+        opening = None if meta.is_fork else self.openings.get(agent_id)  # a fork may open with its parent's prompt
         return agent._replace(
+            prompt=agent.prompt or PromptLine(opening.prompt_line if opening else ""),
             run_id=run.id if run else "",
             description=agent.description or member.label or meta.description,
             name=meta.name,

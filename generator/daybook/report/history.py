@@ -72,7 +72,7 @@ class History:
         self.tallies = {
             day: dict(threads) for day, threads in sorted(tallies.items()) if any(t.places for t in threads.values())
         }
-        self.fork = next((fork for log in self.logs for fork in log.facts.forks), None)
+        self.fork = next((_fork_of(log) for log in self.logs if log.facts.forks), None)
         self.started_in = next(filter(None, map(_first_folder, self.logs)), "")
         self._prompts = self.by_day(lambda facts: facts.prompts)
 
@@ -138,6 +138,12 @@ class History:
 
 def _log_order(log: Log) -> tuple[bool, int]:
     return bool(log.stored.file.agent), log.facts.records[log.first_own].time if log.first_own >= 0 else 0
+
+
+def _fork_of(log: Log) -> f.Fork:
+    """When only the first copy is marked, the mark has the parent's time, and the first own record dates the fork."""
+    fork, records, at = log.facts.forks[0], log.facts.records, log.first_own
+    return fork._replace(time=records[at].time) if at > 0 and fork.time <= records[at - 1].time else fork
 
 
 def _first_folder(log: Log) -> str:

@@ -32,6 +32,8 @@ def relative_path(path: str, project: str) -> str:
     if not path.startswith(("/", "../", f"{project}/")) and not _DRIVE.match(path):
         return path
     path = _WORKTREE.sub("", path)
+    if _ROOT.fullmatch(project) and _HOME.match(path):  # relative to a root, the path would name its user
+        return _from_home(path)
     if project and path.startswith(f"{project}/"):
         return path[len(project) + 1 :]
     return "…/" + path.rpartition("/")[2]
