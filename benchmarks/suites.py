@@ -1,0 +1,150 @@
+"""The measurements. Each yields rows: what was measured, its measure, and how it compares."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from pathlib import Path
+from statistics import median_low
+from typing import NamedTuple
+
+from benchmarks import homes
+from benchmarks.timing import Measure, build, floor, measure, megabytes
+
+Rows = Iterator[tuple[str, Measure | None, str]]
+
+
+class Bench(NamedTuple):
+    scratch: Path
+    tools: Path
+    home: Path | None
+    runs: int
+
+    def scaled(self, mb: int) -> Path:
+        home = self.scratch / f"scaled-{mb}"
+        if not (self.tools / "scale_corpus.py").exists():
+            sys.exit(f"{self.tools} has no scale_corpus.py: name a Claude home with --home, or the folder with --tools")
+        if not home.exists():
+            measure([sys.executable, self.tools / "scale_corpus.py", home, "--mb", mb], self.scratch)
+        return home
+
+    def fresh(self, name: str = "work") -> Path:
+        shutil.rmtree(self.scratch / name, ignore_errors=True)
+        os.sync()  # so that no run pays for the writes of the one before
+        return self.scratch / name
+
+    def median(self, run: Callable[[], Measure]) -> Measure:
+        return median_low(run() for _ in range(self.runs))
+
+    def cold(self, home: Path, *flags: str) -> Measure:
+        return self.median(lambda: build(home, self.fresh(), "--all", *flags))
+
+    def daily(self, home: Path, new_day: Callable[[], None], undo: Callable[[], None], since: str) -> Measure:
+        """A build of the last 30 days that finds one new day, each time on the same site."""
+        base = self.fresh("base")
+        build(home, base, "--all")
+        new_day()
+        result = self.median(lambda: build(home, self._copy_of(base), "--since", since))
+        undo()
+        return result
+
+    def _copy_of(self, base: Path) -> Path:
+        work = shutil.copytree(base, self.fresh())
+        os.sync()
+        return work
+
+
+def speed(bench: Bench) -> Rows:
+    home = bench.home or bench.scaled(1000)
+    size, least = megabytes(home / "projects"), floor(home, bench.tools, bench.scratch)
+
+    def against(result: Measure, target: float) -> str:
+        ratio = result.seconds / least
+        return f"{ratio:.2f} × the floor; target {target}{'' if ratio <= target else ', MISSED'}"
+
+    yield f"The floor, {size:,.0f} MB", None, f"{least:.2f} s"
+    cold = bench.cold(home)
+    yield "Cold, default level", cold, against(cold, 3)
+    work = bench.scratch / "work"
+    before = {path: path.stat().st_mtime_ns for path in (work / "site").rglob("*")}
+    same = bench.median(lambda: build(home, work, "--all"))
+    rewritten = sum(path.is_file() and path.stat().st_mtime_ns != mtime for path, mtime in before.items())
+    yield "Nothing changed", same, f"{against(same, 0.3)}; {rewritten} files rewritten"
+
+    files, copy = homes.files_of(home), bench.fresh("copy")
+    last = max(map(homes.day_written, files))
+    newest = {path for path in files if homes.day_written(path) == last}
+    homes.copy_files((path for path in files if path not in newest), home, copy)
+    since = (last - timedelta(29)).isoformat()
+    daily = bench.daily(copy, lambda: homes.copy_files(newest, home, copy), lambda: shutil.rmtree(copy), since)
+    yield "One new day", daily, against(daily, 0.6)
+
+    full = bench.cold(home, "--transcripts")
+    yield "Cold, --transcripts", full, f"{against(full, 10)}; output {megabytes(work / 'site') / size:.2f} × the input"
+    if shutil.which("ccusage"):
+        peer = bench.median(lambda: measure(["ccusage", "claude", "daily", "--offline"], bench.scratch, home))
+        yield "ccusage claude daily --offline", peer, f"{peer.seconds / least:.2f} × the floor"
+    if shutil.which("claude-code-log") and not bench.home:
+        yield _claude_code_log(bench)
+
+
+def _claude_code_log(bench: Bench) -> tuple[str, Measure, str]:
+    copy = shutil.copytree(bench.scaled(100), bench.fresh("copy"))  # it writes into its source
+    size, least = megabytes(copy), floor(copy, bench.tools, bench.scratch)
+    peer = measure(["claude-code-log", copy / "projects", "--all-projects"], bench.scratch, copy)
+    ratios = f"{peer.seconds / least:.0f} × its floor; output {megabytes(copy) / size - 1:.2f} × the input"
+    return f"claude-code-log, {size:.0f} MB, one run", peer, ratios
+
+
+def growth(bench: Bench) -> Rows:
+    if not bench.home:
+        small, large = (bench.cold(bench.scaled(mb)) for mb in (100, 1000))
+        yield "Cold, 100 MB", small, ""
+        yield "Cold, 1,000 MB", large, f"{large.seconds / small.seconds:.1f} × for 10 × the input"
+    home, results = bench.fresh("copy"), []
+    for start, end in ((0, 10_000), (10_000, 100_000)):
+        for number in range(start, end):
+            homes.write_session(home, number, homes.LAST_DAY - timedelta(number % 365), calls=2)
+        results.append(build(home, bench.fresh(), "--all"))
+    yield "Cold, 10,000 sessions, one run", results[0], ""
+    yield (
+        "Cold, 100,000 sessions, one run",
+        results[1],
+        f"{results[1].seconds / results[0].seconds:.1f} × for 10 × the files",
+    )
+
+
+def giant(bench: Bench) -> Rows:
+    home = bench.fresh("copy")
+    homes.write_session(home, 1, homes.LAST_DAY, calls=270_000, output_bytes=6300)
+    name = f"One log of {megabytes(home):,.0f} MB"
+    yield f"{name}, one run", build(home, bench.fresh(), "--all"), ""
+    yield f"{name}, --transcripts, one run", build(home, bench.fresh(), "--all", "--transcripts"), ""
+
+
+def years(bench: Bench) -> Rows:
+    month, three_years = (_daily_after(bench, days) for days in (30, 1095))
+    yield "Daily build, a month of 15 sessions a day", month, ""
+    yield (
+        "Daily build, three years of them",
+        three_years,
+        f"{three_years.seconds / month.seconds:.2f} × the month's; target 2",
+    )
+
+
+def _daily_after(bench: Bench, days: int) -> Measure:
+    """Every log is kept, which is the worse case: each must be listed again."""
+    home = bench.fresh("copy")
+
+    def write_day(ago: int) -> None:
+        for number in range(ago * 15, ago * 15 + 15):
+            homes.write_session(home, number, homes.LAST_DAY - timedelta(ago), calls=20)
+
+    for ago in range(1, days + 1):
+        write_day(ago)
+    since = (homes.LAST_DAY - timedelta(29)).isoformat()
+    return bench.daily(home, lambda: write_day(0), lambda: shutil.rmtree(home), since)
+
+
+SUITES = {suite.__name__: suite for suite in (speed, growth, giant, years)}

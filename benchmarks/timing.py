@@ -1,0 +1,63 @@
+"""Runs a process with a scratch home, and measures it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+
+class Measure(NamedTuple):
+    seconds: float
+    peak_mb: float  # of the largest process, workers included
+    said: str
+
+
+def measure(command: Sequence[object], scratch: Path, claude_home: Path | None = None) -> Measure:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    environment |= {"HOME": str(scratch), "CLAUDE_CONFIG_DIR": str(claude_home or scratch / "none")}
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), env=environment, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        said = output.read().decode(errors="replace")
+    if status:
+        sys.exit(f"{command[0]} failed:\n{said[-2000:]}")
+    return Measure(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), said)
+
+
+def build(home: Path, work: Path, *flags: str) -> Measure:
+    """`work` holds the site and the ledger."""
+    work.mkdir(exist_ok=True)
+    places = ["--source", home, "--out", work / "site", "--ledger", work / "ledger.sqlite", "--tz", "UTC"]
+    return measure([sys.executable, "-m", "daybook", "build", *places, *flags], work)
+
+
+def floor(home: Path, tools: Path, scratch: Path) -> float:
+    """Seconds for one core to parse every line with orjson: the better of two passes."""
+    if (tools / "parse_floor.py").exists():
+        return float(measure([sys.executable, tools / "parse_floor.py", home], scratch).said)
+    return min(_parse_everything(home) for _ in range(2))
+
+
+def _parse_everything(home: Path) -> float:
+    start = time.perf_counter()
+    for log in (home / "projects").rglob("*.jsonl"):
+        with open(log, "rb", 1 << 20) as stream:
+            for line in stream:
+                try:
+                    orjson.loads(line)
+                except orjson.JSONDecodeError:
+                    continue
+    return time.perf_counter() - start
+
+
+def megabytes(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
