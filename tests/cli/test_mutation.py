@@ -9,9 +9,6 @@ import pytest
 
 from tests.support import CASES, WEEK, files_under
 
-pytest_plugins = ["tests.ledger.many_builds"]
-pytestmark = pytest.mark.usefixtures("templates_compiled_once")
-
 SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "4")))
 ODD_VALUES = [
     *(None, True, False, 0, -1, 1.5, 1e308, 2**63, 10**30, [], {}, [None], [[]], [{}], ["x"], {"type": []}),

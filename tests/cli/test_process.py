@@ -15,9 +15,6 @@ import pytest
 from daybook.ledger.lock import exclusive
 from tests.support import COMMAND, Daybook, Site, files_under
 
-pytest_plugins = ["tests.ledger.many_builds"]
-pytestmark = pytest.mark.usefixtures("templates_compiled_once")
-
 resource = pytest.importorskip("resource", reason="signals, limits and terminals are tested on POSIX")
 PATIENCE_S = 60  # only so that a hang fails
 

@@ -13,9 +13,6 @@ import pytest
 from tests.logs import Home
 from tests.support import Daybook, files_under
 
-pytest_plugins = ["tests.ledger.many_builds"]
-pytestmark = pytest.mark.usefixtures("templates_compiled_once")
-
 SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "3")))
 
 

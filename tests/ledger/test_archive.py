@@ -9,9 +9,6 @@ import pytest
 from daybook.ledger import packing
 from tests.support import WEEK, Daybook, files_under
 
-pytest_plugins = ["tests.ledger.many_builds"]
-pytestmark = pytest.mark.usefixtures("templates_compiled_once")
-
 
 @pytest.fixture
 def week(tmp_path):

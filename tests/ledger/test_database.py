@@ -7,9 +7,6 @@ from contextlib import closing
 
 import pytest
 
-pytest_plugins = ["tests.ledger.many_builds"]
-pytestmark = pytest.mark.usefixtures("templates_compiled_once")
-
 FORK_COLUMNS = ("parent_session_id", "parent_message_uuid", "is_fork")
 
 

@@ -4,9 +4,6 @@ from contextlib import closing
 
 import pytest
 
-pytest_plugins = ["tests.ledger.many_builds"]
-pytestmark = pytest.mark.usefixtures("templates_compiled_once")
-
 
 def ledger_bytes(daybook):
     """The ledger and the files beside it, and every payload unpacked."""

@@ -1,8 +1,9 @@
+import random
 import re
 
 import pytest
 
-from daybook.render.prose import BUDGET, SNIPPET_LIMIT, Prose
+from daybook.render.prose import _PLAIN, BUDGET, SNIPPET_LIMIT, Prose
 from tests.render.test_markdown import hostile
 
 TAGS = {"p", "a", "br", "hr", "em", "strong", "s", "code", "pre", "span", "ul", "ol", "li", "blockquote"}
@@ -62,3 +63,32 @@ def test_highlighting_stops_when_its_budget_is_spent():
 
     assert prose.code(comment + "<", "python") == comment + "&lt;"
     assert sum("<span" in prose.code(comment, "python") for _ in range(20)) == BUDGET // SNIPPET_LIMIT
+
+
+def test_text_that_skips_the_parser_comes_out_as_the_parser_would_draw_it():
+    rng, prose = random.Random(7), Prose()
+    pieces = [
+        "Now",
+        "a",
+        " ",
+        " ",
+        "`",
+        "`x y`",
+        "_",
+        "b_c",
+        "&amp;",
+        '"',
+        ">",
+        "#",
+        "-",
+        "!",
+        "]",
+        "|",
+        "é",
+        ".",
+        "\t",
+    ]
+    texts = ["A" + "".join(rng.choices(pieces, k=rng.randint(0, 8))) for _ in range(3000)]
+    plain = [text for text in texts if _PLAIN.fullmatch(text)]
+    assert len(plain) > 500
+    assert [text for text in plain if prose.markdown(text) != prose._rendered(text)] == []

@@ -10,9 +10,6 @@ from click.testing import CliRunner
 from daybook.cli import main
 from tests.support import WEEK, Daybook, files_under
 
-pytest_plugins = ["tests.ledger.many_builds"]
-pytestmark = pytest.mark.usefixtures("templates_compiled_once")
-
 OLD = 1_000_000_000
 
 

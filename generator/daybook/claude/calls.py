@@ -148,7 +148,8 @@ class Calls:
         return None
 
 
-def refusal_of(record: Json) -> str:
+def refusal_of(record: Json, message: Json) -> str:
     """The category of a model's refusal; its explanation is reply text."""
-    refused = text(record, "apiRefusalExplanation") or mapping(record, "message").get("stop_reason") == "refusal"
-    return text(record, "apiRefusalCategory") or ("refusal" if refused else "")
+    if "apiRefusalCategory" in record and (category := text(record, "apiRefusalCategory")):
+        return category
+    return "refusal" if message.get("stop_reason") == "refusal" or text(record, "apiRefusalExplanation") else ""

@@ -1,13 +1,14 @@
 """Typed access to records. Any field may hold any type; one of the wrong type counts as absent."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 Json = dict[str, Any]
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _NOTHING: Json = {}
+_EPOCH, _MILLISECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(milliseconds=1)
 _LARGEST_COUNT = 10**13  # above any time in milliseconds, and safe to sum in 64 bits
 _LAST_TIME = 7_258_118_400_000  # the year 2200
 
@@ -28,7 +29,9 @@ def as_ident(value: object) -> str:
 
 def count(holder: Json, name: str) -> int:
     value = holder.get(name)
-    return int(value) if (type(value) is int or type(value) is float) and 0 < value < _LARGEST_COUNT else 0
+    if type(value) is float:
+        value = int(value)
+    return value if type(value) is int and 0 < value < _LARGEST_COUNT else 0
 
 
 def mapping(holder: Json, name: str) -> Json:
@@ -48,6 +51,8 @@ def mappings(holder: Json, name: str) -> list[Json]:
 def blocks(holder: Json, name: str = "content") -> list[Json]:
     """Content as blocks, whether it was written as blocks or as one string."""
     value = holder.get(name)
+    if type(value) is list and len(value) == 1 and type(value[0]) is dict:  # as nearly always
+        return value
     return [{"type": "text", "text": value}] if type(value) is str else mappings(holder, name)
 
 
@@ -59,7 +64,7 @@ def timestamp(record: Json) -> int:
     """UTC milliseconds, or 0."""
     try:
         moment = datetime.fromisoformat(text(record, "timestamp").upper())
-        ms = round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1_000_000) // 1000
+        ms = ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
     except ValueError:
         return 0
     return ms if 0 < ms < _LAST_TIME else 0

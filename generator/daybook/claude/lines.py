@@ -47,7 +47,7 @@ class Lines:
         self.total = self.malformed = self.refused = 0
 
     def __iter__(self) -> Iterator[Json]:
-        with open(self.path, "rb", buffering=128 * 1024) as stream:
+        with open(self.path, "rb", buffering=256 * 1024) as stream:
             while line := stream.readline(_CHUNK):
                 if len(line) == _CHUNK and not line.endswith(b"\n") and not (line := _long_line(stream)):
                     self.total += 1

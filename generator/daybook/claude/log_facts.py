@@ -13,6 +13,7 @@ from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
 
 MODE_FIELDS = {"permission-mode": ("permission", "permissionMode"), "mode": ("mode", "mode")}
+_ROLES = {"user": f.USER, "assistant": f.ASSISTANT}
 _PENDING = {"pendingBackgroundAgentCount": "pending_agents", "pendingWorkflowCount": "pending_workflows"}
 
 
@@ -26,6 +27,7 @@ class LogReader:
         self.usage = UsageReader(self.facts, self._name)
         self._names: dict[str, int] = {}
         self._places: dict[tuple[str, str, str], int] = {}
+        self._last_place: tuple[object, int] = None, 0
         self._opened: set[str] = set()  # threads that have had a message
         self._modes: dict[str, str] = {}
         self._next_modes: list[tuple[str, str]] = []
@@ -52,34 +54,41 @@ class LogReader:
         record, is_main = step.record, step.thread == f.MAIN
         self.at += 1
         self._in_copy = False
-        flags = f.USER if step.type == "user" else f.ASSISTANT if step.type == "assistant" else 0
-        content = blocks(mapping(record, "message")) if flags else []
-        if not is_main and record.get("isSidechain") is not False:
-            flags |= f.SIDECHAIN
-        if is_main and self._is_prompt(step, content):
+        role = _ROLES.get(step.type, 0)
+        message = mapping(record, "message")
+        content = blocks(message) if role else []
+        # Nine user records in ten hold one tool result, and so are neither a prompt nor a notice.
+        may_be_text = role != f.ASSISTANT and not (len(content) == 1 and content[0].get("type") == "tool_result")
+        flags = role if is_main or record.get("isSidechain") is False else role | f.SIDECHAIN
+        if is_main and may_be_text and self._is_prompt(step, content):
             flags |= f.PROMPT
-            if step.type == "user":  # a new turn: a run that is still unanswered has died
+            if role:  # a new turn: a run that is still unanswered has died
                 self._workflows_in.pop(f.MAIN, None)
-        place = text(record, "cwd"), text(record, "gitBranch"), text(record, "version")
-        place_at = self._places.setdefault(place, len(self._places))
-        self.facts.records.append(f.Record(step.key, step.time, flags, place_at, self._name(step.thread)))
-        if flags & f.MESSAGE:
-            if step.thread not in self._opened:
-                self._opened.add(step.thread)
-                if not is_main:
-                    self.facts.openings.append(agents.opening(step, self.at))
-            if is_main:
-                self._apply_modes(text(record, "permissionMode"))
-        if step.type == "assistant":
-            self._assistant(step, content)
+        self.facts.records.add(step.key, step.time, flags, self._place(record), self._name(step.thread))
+        if role and step.thread not in self._opened:
+            self._opened.add(step.thread)
+            if not is_main:
+                self.facts.openings.append(agents.opening(step, self.at))
+        if role and is_main and (self._next_modes or "permissionMode" in record):
+            self._apply_modes(text(record, "permissionMode"))
+        if role == f.ASSISTANT:
+            self._assistant(step, message, content)
         elif step.type == "system":
             sizes = ((kind, count(record, field)) for field, kind in _PENDING.items())
             self.facts.marks += (f.Mark(self.at, kind, size) for kind, size in sizes if size)
         else:
-            self._notices(step)
-            for outcome in self.calls.close(step, content) if step.type == "user" else ():
+            if may_be_text:
+                self._notices(step)
+            for outcome in self.calls.close(step, content) if role else ():
                 self._decision(outcome)
                 self._outcome(outcome, step.time)
+
+    def _place(self, record: Json) -> int:
+        spelled = record.get("cwd"), record.get("gitBranch"), record.get("version")
+        if spelled != self._last_place[0]:
+            place = text(record, "cwd"), text(record, "gitBranch"), text(record, "version")
+            self._last_place = spelled, self._places.setdefault(place, len(self._places))
+        return self._last_place[1]
 
     def _aside(self, step: Step) -> None:
         if step.type in TITLE_TYPES:
@@ -120,16 +129,16 @@ class LogReader:
                 self.facts.modes.append(f.Mode(self.at, track, value))
         self._next_modes.clear()
 
-    def _assistant(self, step: Step, content: list[Json]) -> None:
+    def _assistant(self, step: Step, message: Json, content: list[Json]) -> None:
         facts = self.facts
-        self.usage.read(step, self.at, self.walk.session or self.file.owner)
-        if refusal := refusal_of(step.record):
+        self.usage.read(step, message, self.at, self.walk.session or self.file.owner)
+        if refusal := refusal_of(step.record, message):
             facts.decisions.append(f.Decision(self.at, "refused", text(step.record, "uuid"), "", refusal))
         for place, block in enumerate(content):
             if block.get("type") == "tool_use" and (call := self.calls.open(step, block)):
                 call.row = len(facts.calls)
                 key = key_of(call.id or f"{step.key} {place}")
-                facts.calls.append(f.Call(key, self.at, self._name(call.name or "unknown tool"), False))
+                facts.calls.add(key, self.at, self._name(call.name or "unknown tool"), False)
                 if call.name in agents.SPAWNERS and call.id:
                     runs = self._workflows_in.get(step.thread, set())
                     facts.spawns.append(agents.spawn(call, self.at, next(iter(runs)) if len(runs) == 1 else ""))
@@ -145,7 +154,7 @@ class LogReader:
         if kind:
             self.facts.decisions.append(f.Decision(self.at, kind, call.id, call.name, outcome.denial))
         if call.row >= 0:
-            self.facts.calls[call.row] = f.Call(*self.facts.calls[call.row][:3], not outcome.denial)
+            self.facts.calls.put(call.row, "ran", not outcome.denial)
 
     def _outcome(self, outcome: Outcome, time: int) -> None:
         facts, name, at = self.facts, outcome.call.name, self.at
@@ -209,8 +218,7 @@ class LogReader:
 
     def _date_opening_records(self) -> None:
         records = self.facts.records
-        first = next((record.time for record in records if record.time), 0)
-        for at, record in enumerate(records):
-            if record.time:
-                break
-            records[at] = record._replace(time=first)
+        times = records.column("time")
+        undated = next((at for at, time in enumerate(times) if time), 0)
+        for at in range(undated):
+            records.put(at, "time", times[undated])

@@ -109,7 +109,7 @@ class Replay:
 
     def _assistant(self, step: Step) -> Events:
         record, message = step.record, mapping(step.record, "message")
-        content, model, refusal = blocks(message), text(message, "model"), refusal_of(record)
+        content, model, refusal = blocks(message), text(message, "model"), refusal_of(record, message)
         said = "\n\n".join(texts(content))
         if record.get("isApiErrorMessage") is True and not refusal:
             yield self._event("notice", type="api_error", text=said)

@@ -19,19 +19,18 @@ class UsageReader:
         self._rows: dict[int, int] = {}
         self._last: tuple[str, Json, int] = ("", {}, 0)
 
-    def read(self, step: Step, at: int, session: str) -> None:
-        message = mapping(step.record, "message")
+    def read(self, step: Step, message: Json, at: int, session: str) -> None:
         usage, model = mapping(message, "usage"), text(message, "model")
         if not usage or model == SYNTHETIC:
             return
         call = text(message, "id") or str(step.key)
         if not text(step.record, "requestId"):  # gateways reuse message ids between sessions
             call = f"{call} {session}"
-        if (call, usage) == self._last[:2] and step.time >= self._last[2]:
+        if call == self._last[0] and usage == self._last[1] and step.time >= self._last[2]:
             return
         self._last = call, usage, step.time
         self._add(call, at, model, usage)
-        for place, iteration in enumerate(mappings(usage, "iterations")):
+        for place, iteration in enumerate(mappings(usage, "iterations")) if "iterations" in usage else ():
             if iteration.get("type") == "advisor_message":
                 self._add(f"{call} advisor {place}", at, text(iteration, "model") or model, iteration)
 
@@ -39,7 +38,7 @@ class UsageReader:
         tiers = mapping(usage, "cache_creation")
         hour = count(tiers, "ephemeral_1h_input_tokens")
         written = count(usage, "cache_creation_input_tokens") or hour + count(tiers, "ephemeral_5m_input_tokens")
-        new = Usage(
+        new = (
             key_of(call),
             at,
             self._name_of(model or "unknown model"),
@@ -52,9 +51,10 @@ class UsageReader:
             count(mapping(usage, "server_tool_use"), "web_search_requests"),
         )
         rows, records = self._facts.usage, self._facts.records
-        row = self._rows.setdefault(new.key, len(rows))
-        if row == len(rows):
-            rows.append(new)
+        row = self._rows.get(new[0])
+        if row is None:
+            self._rows[new[0]] = len(self._rows)
+            rows.add(*new)
         else:
-            old = rows[row]
-            rows[row] = new.at_largest(old) if records[at].time < records[old.at].time else old.at_largest(new)
+            old, again = rows[row], Usage._make(new)
+            rows[row] = again.at_largest(old) if records[at].time < records[old.at].time else old.at_largest(again)

@@ -1,7 +1,7 @@
 """The reading that facts and replay share: which records are a log's own, when they were written, and by whom."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from daybook.claude.fields import Json, mapping, text, timestamp
 from daybook.claude.lines import Lines
@@ -16,7 +16,8 @@ _ASIDES = frozenset(
 COPIED = "copied"
 
 
-class Step(NamedTuple):
+@dataclass(slots=True)
+class Step:
     """A record of a known type. Only those in `CONVERSATION` have a key; `COPIED` stands for an inherited one."""
 
     type: str

@@ -17,7 +17,8 @@ _PULL_URL = re.compile(r"^https://[\w.-]{1,250}/([\w.-]{1,100}/[\w.-]{1,100})/pu
 
 def commits(outcome: Outcome, at: int) -> list[Commit]:
     found = []
-    if _GIT_COMMIT.search(text(outcome.call.input, "command")):
+    command = text(outcome.call.input, "command")
+    if "commit" in command and _GIT_COMMIT.search(command):
         output = outcome.text or text(outcome.details, "stdout")
         found = [Commit(at, sha, branch, subject.strip()) for branch, sha, subject in _COMMITTED.findall(output)]
     stated = mapping(mapping(outcome.details, "gitOperation"), "commit")

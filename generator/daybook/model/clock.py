@@ -7,10 +7,11 @@ SLOT_MS = 15 * 60 * 1000
 """Every time zone's midnight falls on a UTC quarter of an hour, so a slot never spans two days."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
 
 
 def utc(ms: int) -> datetime:
-    return _EPOCH + timedelta(milliseconds=ms)
+    return _EPOCH + _MILLISECOND * ms
 
 
 class Clock:

@@ -1,13 +1,20 @@
 """Short stand-ins for ids and content. They are stored, so they must never change."""
 
 from hashlib import blake2b
+from struct import Struct
 
 import orjson
+
+_FRESH = blake2b(digest_size=8).copy  # quicker than setting a new one up
+_AS_INTEGER = Struct("<q").unpack
 
 
 def key_of(text: str) -> int:
     """64 bits of an id: among ten million ids, the odds of any clash are 3 in a million."""
-    return int.from_bytes(blake2b(text.encode("utf-8", "replace"), digest_size=8).digest(), "little", signed=True)
+    hashed = _FRESH()
+    hashed.update(text.encode("utf-8", "replace"))
+    key: int = _AS_INTEGER(hashed.digest())[0]
+    return key
 
 
 def digest_of(*parts: object) -> str:

@@ -1,20 +1,28 @@
 """A packed table of integers, for the facts that exist once per record."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import repeat
+from struct import Struct
 from typing import Any, Generic, TypeVar
 
 Row = TypeVar("Row", bound=tuple[int, ...])
 
 
+@cache
+def _packer(width: int) -> Callable[..., bytes]:
+    return Struct(f"{width}q").pack
+
+
 class Rows(Generic[Row]):
     """Named tuples of 64-bit integers in one array: a fifth of the memory of a list of them."""
 
-    def __init__(self, row_type: type[Row], data: bytes = b"") -> None:
+    def __init__(self, row_type: type[Row]) -> None:
         self._type: Any = row_type
         self._fields: tuple[str, ...] = getattr(row_type, "_fields", ())
-        self.cells = array("q", data)
+        self._pack = _packer(len(self._fields))
+        self.cells = array("q")
 
     def __len__(self) -> int:
         return len(self.cells) // len(self._fields)
@@ -31,8 +39,12 @@ class Rows(Generic[Row]):
         width = len(self._fields)
         self.cells[at * width : (at + 1) * width] = array("q", row)
 
-    def append(self, row: Row) -> None:
-        self.cells.extend(row)
+    def add(self, *row: int) -> None:
+        """The fields in order: quicker than making the tuple."""
+        self.cells.frombytes(self._pack(*row))
+
+    def put(self, at: int, name: str, value: int) -> None:
+        self.cells[at * len(self._fields) + self._fields.index(name)] = value
 
     def column(self, name: str) -> "array[int]":
         return self.cells[self._fields.index(name) :: len(self._fields)]

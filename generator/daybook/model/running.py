@@ -1,4 +1,4 @@
-"""What the stages need from whoever runs them: workers, and a way to show progress."""
+"""What the stages need from whoever runs them: workers, a way to show progress, and a cache."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
@@ -22,3 +22,11 @@ class Progress:
 
     def waiting(self) -> None:
         pass
+
+
+class Stash(Protocol):
+    """Keeps what is slow to make and safe to lose."""
+
+    def get(self, name: str, version: str) -> bytes | None: ...
+
+    def put(self, name: str, version: str, data: bytes) -> None: ...

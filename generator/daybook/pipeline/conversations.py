@@ -71,7 +71,9 @@ def turns_of(kit: Kit, report: SessionReport, reading: Reading) -> Iterator[tupl
                 for event in replays[step.thread].of_step(step):
                     if day not in reading.days[step.thread] and event.kind != "mode.changed":
                         turns[step.thread].skip()
-                    elif not (event.kind == "agent.spawn" and event.span_id in unseen):
+                    elif event.kind != "approval.requested" and not (
+                        event.kind == "agent.spawn" and event.span_id in unseen
+                    ):
                         gated, redactions = kit.gate.event(event)
                         for turn in turns[step.thread].feed(gated, day, time, redactions):
                             yield step.thread, turn

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 from daybook.ledger.queries import Ledger
 from daybook.model.clock import Clock
 from daybook.pipeline.options import Options
+from daybook.pipeline.stash import CacheFolder
 from daybook.privacy.gate import Gate
 from daybook.report.history import History
-from daybook.report.prices import Prices, Rates
+from daybook.report.price_list import Rates
+from daybook.report.prices import Prices
 from daybook.report.sessions import SessionReport, Setting
 
 if TYPE_CHECKING:
@@ -20,13 +22,13 @@ class Kit:
         self.options = options
         self.clock = Clock(options.zone)
         self.gate = Gate(options.privacy)
-        self._prices = Prices({model: Rates(*rates) for model, rates in options.prices})
+        self._prices = Prices({model: Rates(*rates) for model, rates in options.prices}, CacheFolder())
 
     @cached_property
     def theme(self) -> "Theme":
         from daybook.render.theme import Theme  # `list`, and a build with nothing to draw, need no Jinja
 
-        return Theme(self.options.theme, self.clock, self.options.privacy)
+        return Theme(self.options.theme, self.clock, self.options.privacy, CacheFolder())
 
     def report(self, ledger: Ledger, setting: Setting) -> SessionReport:
         history = History(setting.session, ledger.files_of(setting.session), self.clock)

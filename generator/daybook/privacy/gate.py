@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -27,8 +27,8 @@ _ID_FIELDS = frozenset(
 )
 # The parts of an event's payload that hold no conversation. Anything else needs --transcripts.
 _FACT_KEYS = frozenset(
-    {"permission", "mode", "model", "usage", "refusal", "name", "is_error", "description", "subagent_type", "status"}
-    | {"child_session_id", "token_count", "duration_ms", "phases", "phase", "tool", "decision_reason", "type"}
+    {"permission", "mode", "model", "refusal", "name", "is_error", "description", "subagent_type", "status"}
+    | {"child_session_id", "token_count", "duration_ms", "phases", "phase", "tool", "decision_reason"}
 )
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")  # never SVG, which can carry text and script
 # A prompt's first line comes without the rest, so no footer can show that it is a line of a private key.
@@ -57,6 +57,7 @@ class Privacy(NamedTuple):
 class Gate:
     def __init__(self, privacy: Privacy) -> None:
         self.privacy = privacy
+        self.ident = lru_cache(256)(self._ident)  # each event repeats its session's and its call's
         self._redactor = Redactor(
             patterns=privacy.patterns, words=privacy.words, allow=privacy.allow, homes=privacy.homes
         )
@@ -74,7 +75,7 @@ class Gate:
     def line(self, raw: str) -> str:
         return " ".join(self.text(raw).split())
 
-    def ident(self, raw: str) -> str:
+    def _ident(self, raw: str) -> str:
         """Ids must stay distinct, so one that cannot be shown becomes a hash and not a marker."""
         return raw if raw == MAIN or (len(raw) <= 200 and self.text(raw) == raw) else f"x-{digest_of(raw)}"
 
@@ -91,14 +92,14 @@ class Gate:
                 payload[key] = [image if self._may_show(image) else {} for image in value]
             elif key == "child_session_id":
                 payload[key] = value and self.ident(value)
-            elif key == "type" or (key == "status" and value in _OWN_WORDS):
+            elif key in ("type", "usage") or (key == "status" and value in _OWN_WORDS):  # daybook's own words
                 payload[key] = value
             elif key in _FACT_KEYS or self.privacy.transcripts:
                 payload[key] = self._nested(value, "", counts, 0)
             elif key == "prompt" and self.privacy.prompts:
                 payload[key] = self._prompt(self.text(value))
         ids = self.ident(raw.session_id), self.ident(raw.span_id), raw.parent_span_id and self.ident(raw.parent_span_id)
-        return replace(raw, session_id=ids[0], span_id=ids[1], parent_span_id=ids[2], payload=payload), sum(counts)
+        return ReplayEvent(raw.kind, raw.ts, *ids, payload), sum(counts)
 
     def _safe(self, raw: str, name: str = "") -> tuple[str, int]:
         text, count = sanitize(str(raw)), 0  # no PromptLine, which the redactor would remember and hand out again
@@ -127,7 +128,10 @@ class Gate:
             text, counts[value] = self._safe(value)
             return PromptLine(self._prompt(text)) if type(value) is PromptLine else _cut(text, FACT_LIMIT)
         if fields := getattr(value, "_fields", None):
-            return value._make([self._walk(item, name, counts) for name, item in zip(fields, value, strict=True)])
+            pairs = zip(fields, value, strict=True)
+            return value._make(
+                [item if type(item) is int else item and self._walk(item, name, counts) for name, item in pairs]
+            )
         return tuple([self._walk(item, field, counts) for item in value])
 
     def _nested(self, value: Any, name: str, counts: list[int], depth: int) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 
 from daybook.model.clock import Clock
 from daybook.model.reports import YOLO, Spend
@@ -51,11 +52,13 @@ def duration(ms: int) -> str:
     return " ".join(f"{value:,} {unit}" for value, unit in zip((large, small), units, strict=True) if value)
 
 
+@lru_cache(64)
 def long_date(day: str) -> str:
     parsed = date.fromisoformat(day)
     return f"{WEEKDAYS[parsed.weekday()]} {parsed.day} {MONTHS[parsed.month - 1]} {parsed.year}"
 
 
+@lru_cache(256)
 def short_date(day: str, *, year: bool = True, weekday: bool = False) -> str:
     parsed = date.fromisoformat(day)
     text = f"{parsed.day} {MONTHS[parsed.month - 1][:3]}" + (f" {parsed.year}" if year else "")

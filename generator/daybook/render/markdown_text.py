@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import orjson
 from markupsafe import Markup
@@ -21,6 +22,8 @@ _PROSE = (
     r"|\[[^\[\]<`\\|\n]{1,300}\]\(https?://[\w.~:/?#@!$&+,;=%-]{1,2000}\)|(?<=[-*] )\[[ x]\] )"
     r"|[`\[]|<(?!=? )|\\(?![^\W_])|&(?=#?\w+;)|!(?=\[)|~(?=~~)|%(?=%)|\{(?=[{%])"
 )
+_MAY_BE_SPECIAL = re.compile(r"[`\[<\\&!~%{]")
+_BACKTICKS = re.compile("```+")
 # In a table, a bar ends a cell even inside a code span.
 _WITH_TABLES, _WITHOUT_TABLES = (re.compile(_PROSE.replace("BAR", bar)) for bar in ("|", ""))
 _TABLE_RULE = re.compile(r"^(?:[>|:]|[^\S\n])*+-(?:[|:-]|[^\S\n])*+$", re.MULTILINE)
@@ -34,10 +37,14 @@ def _escaped(match: re.Match[str]) -> str:
 
 def inline(value: object) -> Markup:
     """Every expression in a Markdown template passes through here."""
-    if isinstance(value, Markup):
-        return value
-    text = _SPECIAL.sub(_escaped, " ".join(str(value).split()))
-    return Markup(_BLOCK_START.sub(r"\g<0>\\", text))
+    return value if isinstance(value, Markup) else _inline(str(value))
+
+
+@lru_cache(4096)  # the same names, counts and statuses recur on every page
+def _inline(raw: str) -> Markup:
+    text = _SPECIAL.sub(_escaped, " ".join(raw.split()))
+    start = _BLOCK_START.match(text)
+    return Markup(f"{start[0]}\\{text[start.end() :]}" if start else text)
 
 
 def code(text: str) -> Markup:
@@ -46,7 +53,7 @@ def code(text: str) -> Markup:
 
 
 def fenced(text: str, language: str = "") -> Markup:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(text))]) if "```" in text else "```"
     return Markup(f"{fence}{language}\n{text}\n{fence}")
 
 
@@ -59,6 +66,9 @@ def _disarmed(text: str) -> Iterator[str]:
     lines = iter(text.strip().split("\n"))
     special = _WITH_TABLES if _TABLE_RULE.search(text) else _WITHOUT_TABLES
     for line in lines:
+        if not _MAY_BE_SPECIAL.search(line):
+            yield line
+            continue
         if not (opening := _FENCE.match(line)):
             yield special.sub(_escaped, line)
             continue

@@ -22,6 +22,8 @@ BUDGET = 40_000
 _MOST_CELLS = 20_000
 _MOST_GROWTH = 6  # escaping alone can make text this many times longer
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+# Most of what is said between tool calls: one line with no markup but code spans, which needs no parser.
+_PLAIN = re.compile(r"[A-Za-z](?:[^\\`*_\[<~\n\0]|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`\n\0]*+`(?!`))*+(?<!\s)")
 _COLOURED = (
     tokens.Comment,
     tokens.String,
@@ -63,6 +65,8 @@ class Prose:
 
     def markdown(self, source: str) -> Markup:
         """Text that would swell out of proportion, as a table does whose short rows are filled up, stays plain."""
+        if _PLAIN.fullmatch(source):
+            return _plain(source)
         lines = source.split("\n")
         if len(lines) * max(line.count("|") for line in lines) <= _MOST_CELLS:
             html = self._rendered(source)
@@ -86,6 +90,14 @@ class Prose:
 
     def _fence(self, source: str, language: str, _attributes: str) -> str:
         return str(self.code(source.removesuffix("\n"), language))
+
+
+def _plain(source: str) -> Markup:
+    parts = [
+        Token("code_inline" if at % 2 else "text", "", 0, content=part) for at, part in enumerate(source.split("`"))
+    ]
+    paragraph = [Token("paragraph_open", "p", 1), *parts, Token("paragraph_close", "p", -1)]
+    return Markup(_PARSER.renderer.render(paragraph, _PARSER.options, {}) + "\n")
 
 
 def _without_images(children: list[Token]) -> Iterator[Token]:

@@ -6,18 +6,19 @@ from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, TemplateSyntaxError
-from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
 from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
+from daybook.model.keys import digest_of
 from daybook.model.reports import FAILED
+from daybook.model.running import Stash
 from daybook.privacy.gate import Privacy
 from daybook.render import data, geometry, human, markdown_text, nesting, paths
+from daybook.render.compiling import Compiled, DirectGenerator
 from daybook.render.theme_files import theme_folders
 
 _FILTERS = (
@@ -30,24 +31,9 @@ _FUNCTIONS = (
 )
 
 
-class _Compiled(BytecodeCache):
-    """Compiling the templates costs more than drawing a small site, so a process does it once for each source."""
-
-    def __init__(self) -> None:
-        self._code: dict[tuple[str, str], CodeType | None] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._code.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key, bucket.checksum] = bucket.code
-
-
-_COMPILED = _Compiled()
-
-
 class Theme:
-    def __init__(self, override: Path | None, clock: Clock, privacy: Privacy) -> None:
+    def __init__(self, override: Path | None, clock: Clock, privacy: Privacy, stash: Stash) -> None:
+        self._compiled = Compiled(stash, digest_of(Path(__file__).read_bytes()))
         self._folders = theme_folders(override)
         self._is_custom = override is not None
         self._environments = {"html": self._environment(clock, privacy), "md": self._environment(clock, privacy)}
@@ -97,13 +83,14 @@ class Theme:
             loader=FileSystemLoader(self._folders, "utf-8-sig"),
             autoescape=True,
             auto_reload=False,
-            bytecode_cache=_COMPILED,
+            bytecode_cache=self._compiled,
             optimized=False,  # folding constants would bake one build's time zone into the compiled code
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
+        environment.code_generator_class = DirectGenerator
         environment.filters.update({function.__name__: function for function in _FILTERS})
         environment.filters.update(
             time=partial(human.time_of_day, clock=clock),

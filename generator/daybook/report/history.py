@@ -4,6 +4,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from daybook.model import facts as f
@@ -47,11 +48,15 @@ class Log:
     def __init__(self, stored: StoredFile, clock: Clock) -> None:
         self.stored, self.facts = stored, stored.facts
         self.inherited = set(stored.claim.inherited)
-        self.days: list[str] = []
-        for key, time, flags, _, _ in self.facts.records:
-            if flags & f.FORGOTTEN:
-                self.inherited.add(key)
-            self.days.append(clock.day(time) if time and key not in self.inherited else "")
+        keys, times, flags = map(self.facts.records.column, ("key", "time", "flags"))
+        if max(flags, default=0) >= f.FORGOTTEN:
+            self.inherited.update(key for key, flag in zip(keys, flags, strict=True) if flag & f.FORGOTTEN)
+        first, last = min(times, default=0), max(times, default=0)
+        if first and not self.inherited and clock.day(first) == clock.day(last):  # as most logs are
+            self.days = [clock.day(first)] * len(times)
+        else:
+            pairs = zip(keys, times, strict=True)
+            self.days = [clock.day(time) if time and key not in self.inherited else "" for key, time in pairs]
         self.first_own = next((at for at, day in enumerate(self.days) if day), -1)
 
     def dated(self, facts: Iterable[Fact]) -> Iterator[Dated[Fact]]:
@@ -162,9 +167,12 @@ def _count(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
             tally.flags[flags] += count
             if flags & f.MESSAGE:
                 tally.places[log.facts.places[place]] += count
-    for day, thread, time in zip(log.days, threads, records.column("time"), strict=True):
+    times, start = records.column("time"), 0
+    for (day, thread), run in groupby(zip(log.days, threads, strict=True)):
+        end = start + len(list(run))
         if day:
-            tallies[day][names[thread]].times.append(time)
+            tallies[day][names[thread]].times += times[start:end]
+        start = end
 
 
 def _most_frequent(tallies: Iterable[Tally], part: int) -> str:

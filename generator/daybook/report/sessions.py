@@ -65,7 +65,9 @@ class SessionReport:
         efforts = [effort for day in days for effort in self._efforts[day].values()]
         active = [s for day in days for s in active_spans(t for tally in history.over([day]) for t in tally.times)]
         models = by_name(spend for effort in efforts for spend in effort.models)
-        tools = sum((effort.tools for effort in efforts), Counter[str]())
+        tools: Counter[str] = Counter()
+        for effort in efforts:
+            tools.update(effort.tools)
         approvals = self._approvals(days)
         kinds = Counter(approval.kind for approval in approvals)
         figures = Figures(

@@ -11,10 +11,10 @@ Span = tuple[int, int]
 
 
 def total_spend(parts: Iterable[Spend], name: str = "") -> Spend:
-    columns = list(zip(*parts, strict=True))
-    if not columns:
-        return Spend(name)
-    _, tokens, usd, unpriced = columns
+    listed = list(parts)
+    if len(listed) < 2:
+        return Spend(name, *listed[0][1:]) if listed else Spend(name)
+    _, tokens, usd, unpriced = zip(*listed, strict=True)
     return Spend(name, Tokens(*map(sum, zip(*tokens, strict=True))), fsum(usd), sum(unpriced))
 
 

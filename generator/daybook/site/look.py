@@ -1,6 +1,5 @@
 """The settings that decide how every page of a site looks, and what it may hold."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from daybook.model.keys import digest_of
 from daybook.pipeline.kit import Kit, shared_kit
 from daybook.pipeline.options import Options
 from daybook.render.theme_files import theme_digest
+from daybook.report.price_list import price_list_digest
 from daybook.site.memory import Grant
 
 
@@ -42,11 +42,7 @@ def look_of(options: Options, out: Path) -> Look:
     theme, rules = theme_digest(options.theme), privacy.rules_digest
     projects = digest_of(options.projects, options.excluded) if options.projects or options.excluded else ""
     labels = sorted(label for _, label in options.sources)
-    digest = digest_of(VERSION, _price_list(), options.zone, options.prices, labels, theme, rules, projects, grants)
+    digest = digest_of(
+        VERSION, price_list_digest(), options.zone, options.prices, labels, theme, rules, projects, grants
+    )
     return Look(options, out, theme, rules, projects, grants, digest)
-
-
-def _price_list() -> str:
-    """New list prices redraw the site. Hashing the file is quicker than importing it, or asking for its version."""
-    spec = find_spec("genai_prices")
-    return digest_of(Path(spec.origin).with_name("data.py").read_bytes()) if spec and spec.origin else ""

@@ -1,0 +1,39 @@
+"""The user's cache folder: compiled templates and list prices, which would cost a daily build half its time.
+
+Nothing from a log is kept in it but model names, as hashes. It may be deleted, damaged or unwritable.
+"""
+
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from daybook.model.keys import digest_of
+
+_IN_PROCESS: dict[tuple[str, str], bytes] = {}
+
+
+class CacheFolder:
+    def __init__(self) -> None:
+        self._folder = platformdirs.user_cache_path("daybook", appauthor=False)
+
+    def get(self, name: str, version: str) -> bytes | None:
+        if (name, version) not in _IN_PROCESS:
+            with suppress(OSError, zlib.error):
+                stamp, _, data = zlib.decompress(self._path(name).read_bytes()).partition(b"\n")
+                if stamp == version.encode():
+                    _IN_PROCESS[name, version] = data
+        return _IN_PROCESS.get((name, version))
+
+    def put(self, name: str, version: str, data: bytes) -> None:
+        _IN_PROCESS[name, version] = data
+        draft = self._folder / f"draft-{os.getpid()}"
+        with suppress(OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft.write_bytes(zlib.compress(b"%s\n%s" % (version.encode(), data), 1))
+            draft.replace(self._path(name))
+
+    def _path(self, name: str) -> Path:
+        return self._folder / digest_of(ascii(name))
