@@ -40,28 +40,27 @@ class Bench(NamedTuple):
     def cold(self, home: Path, *flags: str) -> Measure:
         return self.median(lambda: build(home, self.fresh(), "--all", *flags))
 
-    def daily(self, home: Path, new_day: Callable[[], None], undo: Callable[[], None], since: str) -> Measure:
-        """A build of the last 30 days that finds one new day, each time on the same site."""
-        base = self.fresh("base")
-        build(home, base, "--all")
-        new_day()
-        result = self.median(lambda: build(home, self._copy_of(base), "--since", since))
-        undo()
-        return result
+    def daily(self, home: Path, base: Path, since: str) -> Measure:
+        """A build from `since` on, each time on a copy of the site, ledger and cache in `base`."""
+        return self.median(lambda: build(home, self._restored(base), "--since", since))
 
-    def _copy_of(self, base: Path) -> Path:
+    def _restored(self, base: Path) -> Path:
         work = shutil.copytree(base, self.fresh())
         os.sync()
         return work
 
 
+def _verdict(ratio: float, target: float, yardstick: str) -> str:
+    return f"{ratio:.2f} × {yardstick}; target {target}, {'met' if ratio <= target else 'missed'}"
+
+
 def speed(bench: Bench) -> Rows:
     home = bench.home or bench.scaled(1000)
-    size, least = megabytes(home / "projects"), floor(home, bench.tools, bench.scratch)
+    size = megabytes(home / "projects")
+    least = min(floor(home, bench.tools, bench.scratch) for _ in range(bench.runs))
 
     def against(result: Measure, target: float) -> str:
-        ratio = result.seconds / least
-        return f"{ratio:.2f} × the floor; target {target}{'' if ratio <= target else ', MISSED'}"
+        return _verdict(result.seconds / least, target, "the floor")
 
     yield f"The floor, {size:,.0f} MB", None, f"{least:.2f} s"
     cold = bench.cold(home)
@@ -77,7 +76,9 @@ def speed(bench: Bench) -> Rows:
     newest = {path for path in files if homes.day_written(path) == last}
     homes.copy_files((path for path in files if path not in newest), home, copy)
     since = (last - timedelta(29)).isoformat()
-    daily = bench.daily(copy, lambda: homes.copy_files(newest, home, copy), lambda: shutil.rmtree(copy), since)
+    build(copy, bench.fresh("base"), "--all")
+    homes.copy_files(newest, home, copy)
+    daily = bench.daily(copy, bench.scratch / "base", since)
     yield "One new day", daily, against(daily, 0.6)
 
     full = bench.cold(home, "--transcripts")
@@ -124,17 +125,14 @@ def giant(bench: Bench) -> Rows:
 
 
 def years(bench: Bench) -> Rows:
-    month, three_years = (_daily_after(bench, days) for days in (30, 1095))
+    month = _daily_after(bench, 30, kept=30)
     yield "Daily build, a month of 15 sessions a day", month, ""
-    yield (
-        "Daily build, three years of them",
-        three_years,
-        f"{three_years.seconds / month.seconds:.2f} × the month's; target 2",
-    )
+    for kept, logs in ((30, "logs deleted after 30 days"), (1095, "every log kept")):
+        result = _daily_after(bench, 1095, kept)
+        yield f"Daily build, three years, {logs}", result, _verdict(result.seconds / month.seconds, 2, "the month's")
 
 
-def _daily_after(bench: Bench, days: int) -> Measure:
-    """Every log is kept, which is the worse case: each must be listed again."""
+def _daily_after(bench: Bench, days: int, kept: int) -> Measure:
     home = bench.fresh("copy")
 
     def write_day(ago: int) -> None:
@@ -144,7 +142,14 @@ def _daily_after(bench: Bench, days: int) -> Measure:
     for ago in range(1, days + 1):
         write_day(ago)
     since = (homes.LAST_DAY - timedelta(29)).isoformat()
-    return bench.daily(home, lambda: write_day(0), lambda: shutil.rmtree(home), since)
+    base = bench.fresh("base")
+    build(home, base, "--all")
+    for path in homes.files_of(home):
+        if (homes.LAST_DAY - homes.day_written(path)).days > kept:
+            path.unlink()
+    build(home, base, "--since", since)
+    write_day(0)
+    return bench.daily(home, base, since)
 
 
 SUITES = {suite.__name__: suite for suite in (speed, growth, giant, years)}

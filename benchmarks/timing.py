@@ -19,7 +19,7 @@ class Measure(NamedTuple):
 
 
 def measure(command: Sequence[object], scratch: Path, claude_home: Path | None = None) -> Measure:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "PYTHON"))}
     environment |= {"HOME": str(scratch), "CLAUDE_CONFIG_DIR": str(claude_home or scratch / "none")}
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()

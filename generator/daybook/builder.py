@@ -49,6 +49,7 @@ def build_site(settings: Mapping[str, Any], progress: Progress) -> BuildResult:
         look = look_of(options, out)
         with open_catalog(options, progress) as catalog:
             plan = plan_site(catalog, look, known, redraw_all=is_unfinished(out))
+            catalog.outlines.clear()  # the plan has all that is needed, and a large site needs the room
             drawn = draw_site(look, plan, old, catalog.workers, clean=clean)
     site = plan.memory
     redrawn = (

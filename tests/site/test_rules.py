@@ -198,7 +198,7 @@ def test_clean_removes_only_what_daybook_wrote(daybook, two_days):
         (daybook.out / path).parent.mkdir(exist_ok=True)
         (daybook.out / path).write_text("mine")
     files = daybook.build(two_days, "--clean", "--day", "2026-05-17", "--format", "md").files()
-    assert set(files) == {*theirs, "index.md", "days/2026-05-17.md", ".daybook/lock", ".daybook/site.json"}
+    assert set(files) == {*theirs, "index.md", "days/2026-05-17.md", ".daybook/lock", ".daybook/site.jsonl"}
     assert {files[path] for path in theirs} == {b"mine"}
 
 
@@ -229,14 +229,14 @@ def test_an_out_inside_a_source_or_around_the_ledger_is_refused(daybook, two_day
 
 def test_a_damaged_memory_is_refused_until_clean(daybook, two_days, tmp_path):
     daybook.build(two_days, "--transcripts")
-    (daybook.out / ".daybook" / "site.json").write_text('{"format": 1, "da')
+    (daybook.out / ".daybook" / "site.jsonl").write_text('{"format": 1, "da')
     assert "--clean" in daybook.build(two_days, code=1).result.stderr
     assert daybook.build(two_days, "--clean").files() == Daybook(tmp_path / "cold").build(two_days).files()
 
 
 def test_a_site_from_a_newer_release_is_left_alone(daybook, two_days):
     daybook.build(two_days)
-    (daybook.out / ".daybook" / "site.json").write_text('{"format": 99}')
+    (daybook.out / ".daybook" / "site.jsonl").write_text('{"format": 99}')
     before = files_under(daybook.out)
     site = daybook.build(two_days, "--clean", code=1)
     assert "newer daybook" in site.result.stderr
@@ -244,9 +244,9 @@ def test_a_site_from_a_newer_release_is_left_alone(daybook, two_days):
 
 
 def test_a_path_in_the_sites_memory_cannot_remove_a_file_outside_it(daybook, two_days, tmp_path):
-    memory = json.loads(daybook.build(two_days).text(".daybook/site.json"))
+    memory = json.loads(daybook.build(two_days).text(".daybook/site.jsonl").partition("\n")[0])
     memory["files"]["../outside.txt"] = 4
-    (daybook.out / ".daybook" / "site.json").write_text(json.dumps(memory))
+    (daybook.out / ".daybook" / "site.jsonl").write_text(json.dumps(memory))
     (tmp_path / "outside.txt").write_text("mine")
     daybook.build(two_days, "--clean")
     assert (tmp_path / "outside.txt").read_text() == "mine"

@@ -10,6 +10,7 @@ from daybook.model import files
 from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
 from daybook.model.files import SourceFile
 
+_Named = tuple[str, str, str, str, str, str]  # the fields of a SourceFile that its path gives
 _SUBAGENTS = r"(?P<owner>[^/]+)/subagents/(?:workflows/(?P<run>[^/]+)/)?"
 _AGENT = r"agent-(?P<agent>[^/]+)"
 _IN_PROJECT = [
@@ -48,13 +49,13 @@ def readable(name: str) -> str:
     return name if name.isascii() else os.fsencode(name).decode("utf-8", "replace")
 
 
-def classify(path: str) -> SourceFile | None:
+def _classify(path: str) -> _Named | None:
     in_project = path.startswith("projects/")
-    name = readable("/".join(path.split("/", 2)[2:]) if in_project else path)
+    name = readable(path[len("projects/") :].partition("/")[2] if in_project else path)
     for kind, pattern in _IN_PROJECT if in_project else _IN_HOME:
         if match := pattern.fullmatch(name):
             part = match.groupdict("").get
-            return SourceFile(path, kind, name, part("owner", ""), part("agent", ""), part("run", ""), 0, 0)
+            return path, kind, name, part("owner", ""), part("agent", ""), part("run", "")
     return None
 
 
@@ -81,26 +82,27 @@ class Discovery:
             return
         for entry in entries:
             path = f"{folder}/{entry.name}"
-            if file := classify(path):
-                yield from self._measured(file, entry)
+            if named := _classify(path):
+                if file := self._measured(named, entry):
+                    yield file
             elif _FOLDERS.fullmatch(path):
                 if entry.is_dir(follow_symlinks=False):
                     yield from self.under(path)
                 elif folder == "projects" and entry.is_symlink():
                     self.is_complete = False
 
-    def _measured(self, file: SourceFile, entry: os.DirEntry[str]) -> Iterator[SourceFile]:
+    def _measured(self, named: _Named, entry: os.DirEntry[str]) -> SourceFile | None:
         try:
             status = entry.stat(follow_symlinks=False)
         except FileNotFoundError:
-            return
+            return None
         except OSError:
             status = None
         if status and stat.S_ISREG(status.st_mode):
-            yield SourceFile(*file[:6], status.st_size, status.st_mtime_ns)
-        else:  # opening a FIFO would block for ever
-            self.skipped.append(file)
-            self.warnings.append(BuildWarning(FILE_SKIPPED, file.basename))
+            return SourceFile(*named, status.st_size, status.st_mtime_ns)
+        self.skipped.append(SourceFile(*named, 0, 0))  # opening a FIFO would block for ever
+        self.warnings.append(BuildWarning(FILE_SKIPPED, self.skipped[-1].basename))
+        return None
 
     def _unlisted(self, folder: str, *, is_absent: bool) -> None:
         if not is_absent:

@@ -24,8 +24,8 @@ class LogReader:
         self.facts = f.Facts()
         self.at = -1  # the latest record
         self.calls, self.prompts, self.titles = Calls(), Prompts(), Titles()
-        self.usage = UsageReader(self.facts, self._name)
         self._names: dict[str, int] = {}
+        self.usage = UsageReader(self.facts, self._names)
         self._places: dict[tuple[str, str, str], int] = {}
         self._last_place: tuple[object, int] = None, 0
         self._opened: set[str] = set()  # threads that have had a message

@@ -1,7 +1,5 @@
 """Reads token usage, once per API call."""
 
-from collections.abc import Callable
-
 from daybook.claude.fields import Json, count, mapping, mappings, text
 from daybook.claude.walk import Step
 from daybook.model.facts import Facts, Usage
@@ -13,9 +11,9 @@ SYNTHETIC = "<synthetic>"
 class UsageReader:
     """One call is written as several records, whose output count grows from one to the next."""
 
-    def __init__(self, facts: Facts, name_of: Callable[[str], int]) -> None:
+    def __init__(self, facts: Facts, names: dict[str, int]) -> None:
         self._facts = facts
-        self._name_of = name_of
+        self._names = names
         self._rows: dict[int, int] = {}
         self._last: tuple[str, Json, int] = ("", {}, 0)
 
@@ -41,7 +39,7 @@ class UsageReader:
         new = (
             key_of(call),
             at,
-            self._name_of(model or "unknown model"),
+            self._names.setdefault(model or "unknown model", len(self._names)),
             usage.get("speed") == "fast",
             count(usage, "input_tokens"),
             count(usage, "output_tokens"),

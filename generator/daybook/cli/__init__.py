@@ -1,5 +1,6 @@
 """Flags in, text out. Each command imports its own machinery, so that `--help` is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -21,6 +22,7 @@ class _Daybook(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
+        gc.set_threshold(50_000)  # facts and outlines hold no cycles, and there are very many of them
         try:
             return super().invoke(ctx)
         except DaybookError as error:

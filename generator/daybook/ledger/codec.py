@@ -9,12 +9,12 @@ import sys
 import zlib
 from array import array
 from dataclasses import fields
+from hashlib import blake2b
 from typing import Any, get_args
 
 import orjson
 
 from daybook.model.facts import Facts
-from daybook.model.keys import digest_of
 
 _TABLES = ("records", "usage", "calls")
 _PLAIN = [field.name for field in fields(Facts) if field.name not in _TABLES]
@@ -28,18 +28,24 @@ ROW_TYPES: dict[str, Any] = {
 
 def encode(facts: Facts) -> tuple[bytes, str]:
     """The payload, and a digest that does not depend on the zlib in use."""
-    tables = [_little_endian(getattr(facts, name).cells).tobytes() for name in _TABLES]
+    tables = [memoryview(_little_endian(getattr(facts, name).cells)) for name in _TABLES]
     header = {name: value for name in _PLAIN if (value := getattr(facts, name))}
-    header.update(zip(_TABLES, map(len, tables), strict=True))
-    data = b"".join([orjson.dumps(header, default=list), b"\n", *tables])
-    return zlib.compress(data, 1), digest_of(data)
+    header.update((name, table.nbytes) for name, table in zip(_TABLES, tables, strict=True))
+    packer, hashed, pieces = zlib.compressobj(1), blake2b(digest_size=10), []
+    for part in (
+        memoryview(orjson.dumps(header, default=list) + b"\n"),
+        *tables,
+    ):  # never joined: a giant log's tables are large
+        hashed.update(part)
+        pieces.append(packer.compress(part))
+    return b"".join([*pieces, packer.flush()]), hashed.hexdigest()
 
 
 def decode(payload: bytes) -> Facts:
     data = zlib.decompress(payload)
     start = data.index(b"\n") + 1
     facts = Facts()
-    for name, value in orjson.loads(data[:start]).items():
+    for name, value in orjson.loads(memoryview(data)[:start]).items():
         if name in _TABLES:
             table = getattr(facts, name)
             table.cells.frombytes(memoryview(data)[start : start + value])

@@ -10,7 +10,7 @@ from daybook.ledger.lock import exclusive
 from daybook.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
 from daybook.model.errors import DaybookError
 
-_CHECK_LIMIT = 64 * 1024 * 1024  # a larger ledger is checked only where it is read, to keep a daily build quick
+_CHECK_LIMIT = 16 * 1024 * 1024  # a larger ledger is checked only where it is read, to keep a daily build quick
 _DAMAGED = "restore it from a backup, or move it aside to start a new one (a site keeps the days that it has)"
 
 
@@ -51,7 +51,7 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     if path.stat().st_size <= _CHECK_LIMIT and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise sqlite3.DatabaseError
     db.execute("PRAGMA secure_delete = ON")
-    db.execute("PRAGMA cache_size = -32000")
+    db.execute("PRAGMA cache_size = -16000")
     if version < VERSION:
         path.chmod(0o600)
         if version:

@@ -10,12 +10,14 @@ from daybook.ledger.codec import ROW_TYPES, encode
 from daybook.model.facts import FORGOTTEN, Facts, Fork, Place
 from daybook.model.files import SourceFile
 
+_KEYS_AT_ONCE = 50_000
+
 
 class Packed(NamedTuple):
     session: str
     payload: bytes
     digest: str
-    keys: str  # a JSON array of every id through which another file could share a fact with this one
+    keys: list[str]  # JSON arrays of every id through which another file could share a fact with this one
     fork: Fork | None
     warning: str
 
@@ -23,7 +25,7 @@ class Packed(NamedTuple):
 def pack(facts: Facts) -> Packed:
     keys = facts.records.column("key") + facts.usage.column("key")
     keys.extend(title.leaf for title in facts.titles if title.leaf)
-    listed = orjson.dumps(sorted(keys)).decode()
+    listed = [orjson.dumps(sorted(keys[at : at + _KEYS_AT_ONCE])).decode() for at in range(0, len(keys), _KEYS_AT_ONCE)]
     return Packed(facts.session, *encode(facts), listed, facts.forks[0] if facts.forks else None, facts.warning)
 
 

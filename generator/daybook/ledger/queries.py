@@ -80,13 +80,13 @@ class Ledger:
         self.db.executemany("INSERT OR REPLACE INTO claims VALUES (?, ?, ?)", rows)
 
     def keep_outlines(self, outlines: Iterable[tuple[str, bytes]]) -> None:
-        rows = [(session, self._scope, _checked(payload)) for session, payload in outlines]
+        rows = ((session, self._scope, _checked(payload)) for session, payload in outlines)
         self.db.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
 
     def flawed_files(self, since_ms: int | None) -> list[tuple[str, BuildWarning]]:
         """Damaged logs that still exist, with their sessions."""
         rows = self.db.execute(
-            f"SELECT session, warning, name FROM files INDEXED BY files_present"
+            "SELECT session, warning, name FROM files INDEXED BY files_flawed"
             f" WHERE NOT gone AND warning != '' AND {self._ours} AND mtime_ns / 1000000 >= coalesce(?, 0)",
             [since_ms],
         )

@@ -14,6 +14,7 @@ MIGRATIONS = [
         warning TEXT NOT NULL, gone INTEGER NOT NULL DEFAULT 0
     );
     CREATE INDEX files_present ON files (source) WHERE NOT gone;
+    CREATE INDEX files_flawed ON files (source) WHERE warning != '';
     CREATE INDEX files_by_name ON files (name_key);
     CREATE INDEX files_by_owner ON files (owner, kind);
     CREATE INDEX files_by_session ON files (session);

@@ -64,7 +64,8 @@ class Store:
         self._sessions.add(session)
         self._names.add(file_key(file.name))
         if file.kind in LOGS:
-            self._index(file_id, packed.keys)
+            for keys in packed.keys:
+                self._index(file_id, keys)
             db.execute("INSERT OR IGNORE INTO sessions (id, source) VALUES (?, ?)", [session, self.source])
         if file.kind == SESSION_LOG:
             self._gather(file.owner, session)

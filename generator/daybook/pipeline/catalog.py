@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 from daybook.ledger.database import open_ledger, read_only
 from daybook.ledger.queries import Ledger
@@ -75,8 +76,8 @@ def _outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None
         ledger.keep_claims(settle(ledger.cluster(cluster)))
     ledger.db.commit()
     jobs = [(options, batch) for batch in batches(changed, 200)]
-    found = [pair for batch in workers.run("Sorting days", _outlines, jobs, is_heavy=len(jobs) > 3) for pair in batch]
-    ledger.keep_outlines(found)
+    # Nothing is written until the workers have finished reading.
+    ledger.keep_outlines(chain(*workers.run("Sorting days", _outlines, jobs, is_heavy=len(jobs) > 3)))
     ledger.db.commit()
 
 

@@ -9,6 +9,7 @@ from daybook.report.links import in_cycles
 from daybook.report.outlines import Outline, OutlineDay
 
 DRAWN_LIMIT = 40
+_ALONE = Kin()
 
 
 class Chains:
@@ -36,7 +37,7 @@ class Chains:
         """The chain is drawn from its root, depth first, as far as `steps` from the session and `limit` nodes."""
         fork = self._outlines[session].fork
         if not fork and session not in self._forks:
-            return Kin()
+            return _ALONE
         drawn = set(islice(self._by_distance(session, steps), limit))
         root = session
         while self._parents.get(root) in drawn:

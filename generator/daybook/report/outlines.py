@@ -37,8 +37,10 @@ class Outline(NamedTuple):
     @classmethod
     def from_bytes(cls, data: bytes) -> "Outline":
         session, digest, logs_digest, title, fork, days, sources = orjson.loads(data)
-        shared = [OutlineDay(sys.intern(date), sys.intern(project), *rest) for date, project, *rest in days]
-        return cls(session, digest, logs_digest, title, Fork(*fork) if fork else None, shared, sources)
+        for day in days:  # dates and projects recur, and are held once
+            day[:2] = sys.intern(day[0]), sys.intern(day[1])
+        shared = tuple(map(OutlineDay._make, days))
+        return cls(session, digest, logs_digest, title, Fork(*fork) if fork else None, shared, tuple(sources))
 
 
 def outline(history: History) -> Outline:

@@ -67,12 +67,11 @@ def draw_site(look: Look, plan: Plan, old: Memory, workers: Workers, *, clean: b
     folder, memory, marker = Folder(look.out), plan.memory, look.out / _UNFINISHED
     was_unfinished = marker.exists()
     dates = sorted([*((job.date, job.digest) for job in plan.days), *((d, e.digest) for d, e in memory.days.items())])
-    sessions = len({*memory.sessions, *(job.name for job in plan.sessions)})
+    sessions = len({*memory.sessions.lines, *(job.name for job in plan.sessions)})
     memory.index, memory.files = digest_of(look.digest, dates, sessions, plan.loose_warnings), old.files
     if memory == old and folder.holds(old.files) and not (plan.days or plan.sessions or was_unfinished or clean):
         return Drawn(0, 0)
-    old_files = set(old.all_files())
-    folder.refuse_foreign(_planned_paths(look, plan, folder), old_files)
+    folder.refuse_foreign(_planned_paths(look, plan, folder), old.files_not_kept_by(memory))
     if not was_unfinished:
         marker.touch()
     for draft in marker.parent.glob("draft-*"):
@@ -80,9 +79,12 @@ def draw_site(look: Look, plan: Plan, old: Memory, workers: Workers, *, clean: b
     written = _draw_pages(look, plan, workers)
     memory.files = pages.draw_index(look, folder, memory, plan.loose_warnings)
     if clean or was_unfinished:
-        old_files.update(folder.signed_files(0 if clean else marker.stat().st_mtime_ns))
-    old_files.difference_update(memory.all_files())
-    removed = folder.remove(sorted(old_files))
+        unused = old.files_not_kept_by(Memory()).union(folder.signed_files(0 if clean else marker.stat().st_mtime_ns))
+        unused -= memory.files_not_kept_by(Memory())
+    else:
+        unused = old.files_not_kept_by(memory)
+        unused -= memory.files_not_kept_by(old) if unused else set()
+    removed = folder.remove(sorted(unused))
     written += folder.written
     folder.write(MEMORY_FILE, memory.to_bytes(), is_durable=True)
     marker.unlink()
@@ -94,7 +96,7 @@ def _planned_paths(look: Look, plan: Plan, folder: Folder) -> Iterator[str]:
     yield from pages.index_paths(formats)
     for day in plan.days:
         yield from pages.day_paths(day.date, formats)
-    for session in plan.sessions:
+    for session in (job for job in plan.sessions if job.is_stale):
         yield from pages.session_paths(session.name, formats)
         if look.options.privacy.transcripts:
             yield from (
@@ -107,7 +109,7 @@ def _draw_pages(look: Look, plan: Plan, workers: Workers) -> int:
     jobs = [(look, batch) for batch in batches(plan.sessions, 4 if is_slow else 40)]
     with _spool(look.out) as spool:
         for drawn in workers.run("Drawing sessions", pages.draw_sessions, jobs, is_heavy=len(jobs) > 8):
-            plan.memory.sessions.update(drawn.entries)
+            plan.memory.sessions.lines.update(drawn.entries.lines)
             written += drawn.written
             for date, card in drawn.cards:
                 with Path(spool, date).open("ab") as stream:

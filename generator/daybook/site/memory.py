@@ -1,10 +1,11 @@
-"""What a site remembers between builds, in `.daybook/site.json`.
+"""What a site remembers between builds, in `.daybook/site.jsonl`.
 
-The file is one JSON object: `format`, then the fields of `Memory`, with named tuples as arrays. It depends only on
+The first line is a JSON object: `format`, and the fields of `Memory` but for `sessions`, with named tuples as arrays.
+Each further line is an array: a session's page name, then the fields of its `SessionEntry`. The file depends only on
 the logs and the options, and all text in it has passed the gate. A new field goes last and has a default.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
 from pathlib import Path
@@ -18,7 +19,7 @@ from daybook.model.reports import DayTotals, Figures, Spend, Tokens
 from daybook.site.folder import PRIVATE, Sizes
 
 FORMAT = 1
-MEMORY_FILE = f"{PRIVATE}/site.json"
+MEMORY_FILE = f"{PRIVATE}/site.jsonl"
 
 
 class Grant(IntFlag):
@@ -64,7 +65,32 @@ class DayEntry(NamedTuple):
     digest: str
     totals: DayTotals
     redactions: int
+    transcript_redactions: int
     files: Sizes
+
+
+@dataclass
+class Entries:
+    """Sessions by page name, each kept as its line of the file: as objects, 100,000 would take 100 MB."""
+
+    lines: dict[str, bytes] = field(default_factory=dict)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.lines
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, name: str) -> SessionEntry:
+        _, digest, days, logs, grants, projects, files, pages, *more = orjson.loads(self.lines[name])
+        return SessionEntry(digest, days, logs, grants, projects, files, [TranscriptPage(*p) for p in pages], *more)
+
+    def __setitem__(self, name: str, entry: SessionEntry) -> None:
+        # Adding the line end makes a copy of just the right size; orjson's own result has room to spare.
+        self.lines[name] = orjson.dumps([name, *entry], default=list) + b"\n"
+
+    def has_digest(self, name: str, digest: str) -> bool:
+        return self.lines.get(name, b"").startswith(f'["{name}","{digest}",'.encode())
 
 
 @dataclass
@@ -76,41 +102,42 @@ class Memory:
     remembered: list[str] = field(default_factory=list)  # its days, and those that this run's options hide
     files: Sizes = field(default_factory=dict)
     days: dict[str, DayEntry] = field(default_factory=dict)
-    sessions: dict[str, SessionEntry] = field(default_factory=dict)  # by page name
+    sessions: Entries = field(default_factory=Entries)
 
-    def all_files(self) -> Iterator[str]:
-        yield from self.files
-        for day in self.days.values():
-            yield from day.files
-        for session in self.sessions.values():
-            yield from session.all_files()
+    def files_not_kept_by(self, other: "Memory") -> set[str]:
+        """The files of the index, and of every day and session that the other does not have just as it is here."""
+        paths = set(self.files)
+        for date, day in self.days.items():
+            if other.days.get(date) != day:
+                paths.update(day.files)
+        for name, line in self.sessions.lines.items():
+            if other.sessions.lines.get(name) != line:
+                paths.update(self.sessions[name].all_files())
+        return paths
 
     def to_bytes(self) -> bytes:
-        values = {
-            **vars(self),
-            "days": dict(sorted(self.days.items())),
-            "sessions": dict(sorted(self.sessions.items())),
-        }
-        return orjson.dumps({"format": FORMAT, **values}, default=list, option=orjson.OPT_APPEND_NEWLINE)
+        head: dict[str, Any] = {"format": FORMAT, **vars(self), "days": dict(sorted(self.days.items()))}
+        lines = head.pop("sessions").lines
+        return b"".join([orjson.dumps(head, default=list), b"\n", *map(lines.get, sorted(lines))])
 
 
 def recall(root: Path, *, even_if_damaged: bool = False) -> Memory:
     try:
-        stored = orjson.loads((root / MEMORY_FILE).read_bytes())
+        with (root / MEMORY_FILE).open("rb") as stream:
+            stored, lines = orjson.loads(stream.readline()), stream.readlines()
         if stored.pop("format") > FORMAT:
             raise DaybookError(
                 f"the site {root.name} is from a newer daybook: upgrade daybook, or choose another --out"
             )
         for date, (digest, totals, *rest) in stored["days"].items():
             stored["days"][date] = DayEntry(digest, _totals(*totals), *rest)
-        for name, values in stored["sessions"].items():
-            entry = SessionEntry(*values)
-            pages: Any = entry.pages
-            stored["sessions"][name] = (
-                entry._replace(pages=[TranscriptPage(*page) for page in pages]) if pages else entry
-            )
         Clock(stored["timezone"])
-        return Memory(**stored)
+        memory = Memory(**stored)
+        for line in filter(bytes.strip, lines):
+            name, *values = orjson.loads(line)
+            SessionEntry(*values)  # damage is found now, before anything is written
+            memory.sessions.lines[name] = line if line.endswith(b"]\n") else line.rstrip() + b"\n"
+        return memory
     except (FileNotFoundError, NotADirectoryError):
         return Memory()
     except (ValueError, TypeError, LookupError, AttributeError):

@@ -16,7 +16,7 @@ from daybook.report.days import day_of, overview_of, totals_of
 from daybook.report.sessions import SessionReport
 from daybook.site.folder import Folder, Sizes
 from daybook.site.look import Look
-from daybook.site.memory import DayEntry, Memory, SessionEntry, TranscriptPage
+from daybook.site.memory import DayEntry, Entries, Memory, SessionEntry, TranscriptPage
 from daybook.site.places import places_of
 from daybook.site.plan import DayJob, SessionJob
 
@@ -30,7 +30,7 @@ class _Card(NamedTuple):
 
 
 class DrawnSessions(NamedTuple):
-    entries: dict[str, SessionEntry]
+    entries: Entries
     cards: list[tuple[str, bytes]]  # each date, and a pickled card that only the day's worker opens
     written: int
 
@@ -52,7 +52,7 @@ def index_paths(formats: Sequence[str]) -> list[str]:
 
 def draw_sessions(look: Look, jobs: Sequence[SessionJob]) -> DrawnSessions:
     folder, kit = Folder(look.out), look.kit
-    entries, cards = {}, []
+    entries, cards = Entries(), []
     with reading(look.options) as ledger:
         for job in jobs:
             report = kit.report(ledger, job.setting)
@@ -112,7 +112,8 @@ def draw_day(look: Look, job: DayJob, spool: Path) -> tuple[DayEntry, int]:
             files |= folder.write(
                 path, kit.theme.render(f"day.{extension}", links=Links("../", extension, places), **context)
             )
-    return DayEntry(job.digest, totals_of(day), redactions, files), folder.written
+    in_transcripts = sum(page.redactions for card in cards for page in card.pages)
+    return DayEntry(job.digest, totals_of(day), redactions, in_transcripts, files), folder.written
 
 
 def _cards_in(spool: Path) -> Iterator[_Card]:
@@ -137,5 +138,4 @@ def draw_index(look: Look, folder: Folder, memory: Memory, warnings: Sequence[Bu
 
 
 def redactions_in(memory: Memory) -> int:
-    in_transcripts = sum(page.redactions for session in memory.sessions.values() for page in session.pages)
-    return sum(day.redactions for day in memory.days.values()) + in_transcripts
+    return sum(day.redactions + day.transcript_redactions for day in memory.days.values())

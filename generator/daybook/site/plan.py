@@ -15,7 +15,7 @@ from daybook.render.paths import page_name
 from daybook.report.sessions import Setting
 from daybook.site.folder import Folder
 from daybook.site.look import Look
-from daybook.site.memory import MEMORY_FILE, Memory, SessionEntry, TranscriptPage
+from daybook.site.memory import MEMORY_FILE, Memory, TranscriptPage
 
 
 class SessionJob(NamedTuple):
@@ -56,15 +56,24 @@ class _Planner:
         active = {day.date for outline in catalog.outlines.values() for day in outline.days}
         self.dates = active & {*old.remembered, *filter(self.in_range, active)}
         self.selection = Selection(catalog, self.dates.__contains__)
-        gate, labels = look.kit.gate, dict(catalog.options.sources)
-        self.ids: dict[str, str] = {}  # by page name, as are the digests
-        self.digests: dict[str, str] = {}
-        for session in self.selection.shown:
-            name, outline = page_name(gate.ident(session)), catalog.outlines[session]
-            sources = sorted(labels[catalog.ledger.homes[source]] for source in outline.sources)
-            logs = outline.logs_digest if look.options.privacy.transcripts else ""
-            self.ids[name] = session
-            self.digests[name] = digest_of(look.digest, outline.digest, logs, sources, self.selection.setting(session))
+        ident = look.kit.gate.ident
+        self.ids = {page_name(ident(session)): session for session in self.selection.shown}  # by page name
+        self._surroundings: dict[object, str] = {}
+        self.digests = {name: self._digest(session) for name, session in self.ids.items()}
+
+    def _digest(self, session: str) -> str:
+        """Of all that a session's pages are drawn from: its own facts, and what they take from around it."""
+        outline, days = self.catalog.outlines[session], self.selection.shown[session]
+        # Most sessions are shown whole and have no relatives, so years of them share a few surroundings.
+        is_usual = days is outline.days and not (outline.fork or self.selection.chains.forks_of(session))
+        key = (outline.sources, *[day.project for day in days]) if is_usual else session
+        around = self._surroundings.get(key)
+        if around is None:
+            labels, setting = dict(self.look.options.sources), self.selection.setting(session)
+            sources = sorted(labels[self.catalog.ledger.homes[source]] for source in outline.sources)
+            taken = list(setting.projects.values()) if is_usual else setting
+            around = self._surroundings[key] = digest_of(self.look.digest, sources, taken)
+        return outline.digest + around + (outline.logs_digest if self.look.options.privacy.transcripts else "")
 
     def plan(self) -> Plan:
         look, selection = self.look, self.selection
@@ -83,14 +92,12 @@ class _Planner:
         redrawn = {job.date for job in plan.days}
         written = self._written_since_last_build()
         for name, session in self.ids.items():
-            entry, dates = self.old.sessions.get(name), [day.date for day in selection.shown[session]]
-            is_current = name in frozen or (
-                session not in written and self._is_current(entry, self.digests[name], dates)
-            )
-            if entry and is_current:
-                plan.memory.sessions[name] = entry
-            if (card_days := [date for date in dates if date in redrawn]) or not is_current:
-                pages = entry.pages if entry else ()
+            dates = [day.date for day in selection.shown[session]]
+            is_current = name in frozen or (session not in written and self._is_current(name, dates))
+            if is_current:
+                plan.memory.sessions.lines[name] = self.old.sessions.lines[name]
+            if (card_days := tuple(date for date in dates if date in redrawn)) or not is_current:
+                pages = tuple(self.old.sessions[name].pages) if name in self.old.sessions else ()
                 job = SessionJob(name, selection.setting(session), self.digests[name], not is_current, card_days, pages)
                 plan.sessions.append(job)
         # A day that only other sources have comes back with them, as after a mistyped --source.
@@ -104,10 +111,10 @@ class _Planner:
             return set()
         return self.catalog.ledger.sessions_written((self.look.out / MEMORY_FILE).stat().st_mtime_ns, time.time_ns())
 
-    def _is_current(self, entry: SessionEntry | None, digest: str, dates: Sequence[str]) -> bool:
-        if self.redraw_all or not entry or entry.digest != digest:
+    def _is_current(self, name: str, dates: Sequence[str]) -> bool:
+        if self.redraw_all or not self.old.sessions.has_digest(name, self.digests[name]):
             return False
-        return not any(map(self.in_range, dates)) or self.folder.holds(entry.all_files())
+        return not any(map(self.in_range, dates)) or self.folder.holds(self.old.sessions[name].all_files())
 
     def _plan_days(self, plan: Plan, on_day: dict[str, list[str]], frozen_days: set[str]) -> None:
         dates = ["", *sorted({*on_day, *frozen_days}), ""]
@@ -147,9 +154,10 @@ class _Planner:
         """Pages that cannot be made again stay. Returns the sessions and the days that stay whole."""
         ledger, look = self.catalog.ledger, self.look
         frozen, forgotten_days, blocked, kept = set[str](), set[str](), list[str](), list[str]()
-        for name, entry in self.old.sessions.items():
-            if entry.digest == self.digests.get(name):
+        for name in self.old.sessions.lines:
+            if self.old.sessions.has_digest(name, self.digests.get(name, "")):
                 continue
+            entry = self.old.sessions[name]
             if any(map(ledger.has_forgotten, entry.logs)) and name not in self.ids:
                 forgotten_days.update(entry.days)
             elif not all(map(ledger.knows, entry.logs)):
