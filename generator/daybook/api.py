@@ -6,13 +6,11 @@ from os import PathLike
 from pathlib import Path
 
 from daybook.builder import BuildResult, build_site
-from daybook.claude.discovery import default_home, home_of
 from daybook.claude.orphans import find_orphans, move_orphans
 from daybook.model.events import Collection, ReplayEvent, SessionTasks
 from daybook.model.running import Progress
 from daybook.pipeline.catalog import open_catalog
 from daybook.pipeline.collecting import collect_events, tasks_on_disk
-from daybook.pipeline.config import expanded
 from daybook.pipeline.options import options_from, settings_from
 from daybook.pipeline.replaying import replay
 
@@ -71,27 +69,28 @@ def collect(
 
 def iter_replay_events(session_id: str, source: Sources = None) -> Iterator[ReplayEvent]:
     """The events of a session or an agent, lazily, in file order, and raw. Any unique prefix of an id will do."""
-    return replay(options_from(settings_from({"source": source, "tz": "UTC"})).homes, session_id)
+    return replay(_homes(source), session_id)
 
 
-def find_session_tasks(session_id: str, source: AnyPath | None = None) -> SessionTasks:
+def find_session_tasks(session_id: str, source: Sources = None) -> SessionTasks:
     """What the session's task files and checklist files hold now. Invalid ones are skipped."""
-    return tasks_on_disk(str(_home(source)), session_id)
+    found = [tasks_on_disk(home, session_id) for home in _homes(source)]
+    return max(found, key=lambda tasks: (tasks.has_tasks, tasks.high_watermark))
 
 
-def session_has_tasks(session_id: str, source: AnyPath | None = None) -> bool:
+def session_has_tasks(session_id: str, source: Sources = None) -> bool:
     return find_session_tasks(session_id, source).has_tasks
 
 
-def find_orphan_task_dirs(source: AnyPath | None = None) -> list[Path]:
+def find_orphan_task_dirs(source: Sources = None) -> list[Path]:
     """Task folders named by a UUID that no transcript has. Raises when the transcripts cannot all be listed."""
-    return find_orphans(_home(source))
+    return find_orphans(_homes(source))
 
 
-def move_orphan_task_dirs(source: AnyPath | None = None) -> list[Path]:
+def move_orphan_task_dirs(source: Sources = None) -> list[Path]:
     """Moves the orphans into `tasks/.bak/`, and returns where they now are."""
-    return move_orphans(_home(source))
+    return move_orphans(_homes(source))
 
 
-def _home(source: AnyPath | None) -> Path:
-    return home_of(expanded(Path(source)) if source else default_home())
+def _homes(source: Sources) -> list[str]:
+    return options_from(settings_from({"source": source, "tz": "UTC"})).homes

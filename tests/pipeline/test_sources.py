@@ -3,9 +3,10 @@
 import shutil
 from pathlib import Path
 
+import platformdirs
 import pytest
 
-from daybook import collect
+from daybook import collect, find_session_tasks
 from tests.logs import Home
 
 
@@ -62,3 +63,25 @@ def test_a_run_reports_only_its_own_sources(home, other):
     home.session("mine").prompt()
     assert refs([home.write(), other]) == ["mine", "theirs"]
     assert refs(home.root) == ["mine"]
+
+
+def test_a_tilde_in_a_filter_means_this_users_home_wherever_it_is(daybook, home):
+    home.session(cwd=str(Path.home() / "private" / "diary")).prompt("Hello")
+    home.session(cwd="/srv/shop").prompt("Hello")
+    site = daybook.build(home, "--exclude-project", "~/private/*")
+    assert [session["project"] for session in site.day()["sessions"]] == ["shop"]
+
+
+def test_a_session_export_is_strict_only_about_its_own_logs(daybook, home, tmp_path):
+    home.session("sound").prompt("Hello")
+    home.session("flawed").prompt("Hello").raw(b"not json\n" * 20)
+    words = ["-o", tmp_path / "one.html", "--strict", "--session"]
+    assert "warning" not in daybook.run("export", home, *words, "sound").stderr
+    assert "flawed.jsonl" in daybook.run("export", home, *words, "flawed", code=1).stderr
+
+
+def test_the_task_functions_take_their_source_from_the_config(home):
+    home.task_file("5e55", "1", "Write it", "pending")
+    config = platformdirs.user_config_path("daybook", appauthor=False, ensure_exists=True) / "config.toml"
+    config.write_text(f"source = 'laptop={home.write()}'")
+    assert [task.subject for task in find_session_tasks("5e55").tasks] == ["Write it"]

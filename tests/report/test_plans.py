@@ -120,3 +120,13 @@ def test_markdown_has_a_checkbox_for_each_task(daybook):
     boxes = {line.strip()[:5] + name for line in text.splitlines() for name in ("table", "receipt") if name in line}
     assert boxes >= {"- [x]table", "- [ ]receipt"}
     assert text.count("- [ ] ") == 4
+
+
+def test_a_task_renamed_and_completed_after_its_file_was_last_read_shows_as_the_log_left_it(daybook, home):
+    session = home.session("5e55").prompt("Plan").task_create("Draft")
+    home.task_file("5e55", "1", "Draft", "pending")
+    daybook.build(home)
+    session.tool("TaskUpdate", {"taskId": "1", "subject": "Publish", "status": "completed"}, "Updated")
+    home.file("tasks/5e55/1.json", None)
+    (task,) = daybook.build(home).session("5e55")["tasks"]["tasks"]
+    assert (task["subject"], task["status"]) == ("Publish", "completed")

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from daybook.cli import main
+from tests.logs import Home
 from tests.support import WEEK, Daybook, files_under
 
 OLD = 1_000_000_000
@@ -263,3 +264,35 @@ def test_an_id_never_chooses_a_path(tmp_path, home, id):
     outside = {path.removeprefix("claude/") for path in files_under(tmp_path) if not path.startswith("a/b/site/")}
     assert outside - source == {"a/b/ledger.sqlite", "a/b/ledger.sqlite.lock"}
     assert {path.name[:2] for path in (site.root / "sessions").iterdir()} == {"x-"}
+
+
+def test_a_gone_logs_unredacted_page_is_not_kept_because_a_namesake_exists(daybook, home):
+    early = home.session("shop", at="2026-05-16T09:00:00Z").prompt("About plums").reply()
+    later = Home(home.root, seed=1).session("shop", slug="moved").prompt("About pears").reply()
+    later.home.write()
+    assert len(daybook.build(home, "--transcripts", "--no-redact").days()) == 2
+    early.path.unlink()
+    assert "sessions/shop/2026-05-16" in daybook.build(home.root, "--transcripts", code=1).result.stderr
+
+
+def test_a_home_that_moves_behind_a_link_keeps_its_archive(daybook, two_days, tmp_path):
+    daybook.build(two_days)
+    next(two_days.root.glob("projects/*/shop.jsonl")).unlink()
+    two_days.root.symlink_to(two_days.root.rename(tmp_path / "dotfiles"))
+    assert daybook.build(two_days.root).days() == ["2026-05-16", "2026-05-17"]
+
+
+def test_the_summary_says_when_other_sources_sessions_are_removed(daybook, two_days, tmp_path):
+    daybook.build(two_days)
+    assert "Removed 2 sessions that this run's sources" in daybook.build(tmp_path / "mistyped").result.stderr
+
+
+def test_forgetting_names_a_day_that_can_no_longer_be_drawn_in_full(daybook, home):
+    gone, _ = (home.session(name).prompt("Hello").reply() for name in ("gone", "secret"))
+    daybook.build(home)
+    daybook.ledger.unlink()
+    gone.delete()
+    daybook.run("forget", home, "secret")
+    site = daybook.build(home)
+    assert "site_page_partial: days/2026-05-17" in site.result.stderr
+    assert site.containing("secret") == []

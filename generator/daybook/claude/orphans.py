@@ -1,6 +1,7 @@
 """Task folders whose session has no transcript. Moving them is the only write that daybook makes in a source."""
 
 import os
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
@@ -11,7 +12,11 @@ from daybook.model.errors import DaybookError
 from daybook.model.files import LOGS, SourceFile
 
 
-def find_orphans(home: Path) -> list[Path]:
+def find_orphans(homes: Iterable[str]) -> list[Path]:
+    return [folder for home in homes for folder in _orphans_in(Path(home))]
+
+
+def _orphans_in(home: Path) -> list[Path]:
     discovery = Discovery(str(home))
     found = list(discovery.under("projects"))
     if not discovery.is_complete or any(file.kind in LOGS for file in discovery.skipped):
@@ -29,13 +34,13 @@ def find_orphans(home: Path) -> list[Path]:
     return [home / "tasks" / name for name in sorted(names) if name.lower() in unclaimed]
 
 
-def move_orphans(home: Path) -> list[Path]:
-    """Returns where the folders now are."""
+def move_orphans(homes: Iterable[str]) -> list[Path]:
+    """Returns where the folders now are. Every home is listed before anything is moved."""
     moved = []
-    backup = home / "tasks" / ".bak"
-    for folder in find_orphans(home):
+    for folder in find_orphans(homes):
+        backup = folder.parent / ".bak"
         if backup.is_symlink():
-            raise DaybookError("tasks/.bak is a symbolic link; nothing was moved")
+            raise DaybookError("tasks/.bak is a symbolic link; nothing was moved into it")
         backup.mkdir(exist_ok=True)
         names = (f"{folder.name}.{number}" if number else folder.name for number in count())
         moved.append(folder.rename(next(backup / name for name in names if not os.path.lexists(backup / name))))

@@ -123,13 +123,11 @@ def _redacted(count: int, is_off: object) -> str:
 
 def _sum_up(document: "Document", selection: "Selection", options: "Options") -> int:
     """Returns the exit code."""
-    from daybook.privacy.gate import Gate
     from daybook.render.human import plural
 
-    warnings = selection.warnings()
-    warn(Gate(options.privacy).report(warnings)[0], selection.notes())
+    warn(document.warnings, selection.notes())
     tell(f"{plural(document.sessions, 'session')}; {_redacted(document.redactions, not options.privacy.redact)}.")
-    return int(bool(warnings) and options.strict)
+    return int(bool(document.warnings) and options.strict)
 
 
 def _as_given(path: Path) -> str:

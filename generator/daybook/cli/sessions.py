@@ -153,15 +153,12 @@ def tasks(prefix: str | None, orphans: bool, move: bool, as_json: bool, **flags:
 
 
 def _orphans(flags: dict[str, Any], *, move: bool, as_json: bool) -> None:
-    from pathlib import Path
 
     from daybook.claude.orphans import find_orphans, move_orphans
     from daybook.render import data, human
 
-    homes = [Path(home) for home in shared.options_of(flags, days=None).homes]
-    found = [folder.name for home in homes for folder in find_orphans(home)]  # any refusal comes before any move
-    if move:
-        found = [folder.name for home in homes for folder in move_orphans(home)]
+    homes = shared.options_of(flags, days=None).homes
+    found = [folder.name for folder in (move_orphans if move else find_orphans)(homes)]
     if as_json:
         result(data.dumps({"success": True, "deletedCount": len(found), "moved": found} if move else found))
     else:

@@ -97,12 +97,15 @@ class Ledger:
         return bool(self.db.execute("SELECT 1 FROM files WHERE name_key = ?", [file_key]).fetchone())
 
     def is_present(self, file_key: int) -> bool:
-        """What the ledger says of another source is only as new as that source's last build."""
+        """Whether a log can still be read in full. One that is gone may have held more than a namesake does."""
         rows = self.db.execute(
-            "SELECT source, home, path FROM files JOIN sources ON sources.id = source WHERE name_key = ? AND NOT gone",
+            "SELECT source, gone, home, path FROM files JOIN sources ON sources.id = source WHERE name_key = ?",
             [file_key],
-        )
-        return any(source in self.homes or os.path.isfile(os.path.join(home, path)) for source, home, path in rows)
+        ).fetchall()
+        if ours := [gone for source, gone, _, _ in rows if source in self.homes]:
+            return not any(ours)
+        # What the ledger says of another source is only as new as that source's last build.
+        return any(not gone and os.path.isfile(os.path.join(home, path)) for _, gone, home, path in rows)
 
     def has_other_sources(self) -> bool:
         return len(all_homes(self.db)) > len(self.homes)

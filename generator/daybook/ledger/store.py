@@ -16,8 +16,7 @@ class Store:
 
     def __init__(self, db: sqlite3.Connection, home: str) -> None:
         self.db = db
-        db.execute("INSERT OR IGNORE INTO sources (home) VALUES (?)", [os.fsencode(home)])
-        self.source: int = db.execute("SELECT id FROM sources WHERE home = ?", [os.fsencode(home)]).fetchone()[0]
+        self.source = _source_id(db, home)
         db.commit()
         self._files: set[int] = set()
         self._sessions: set[str] = set()
@@ -159,6 +158,15 @@ class Store:
     def _record_keys(self, file_id: int) -> set[int]:
         (payload,) = self.db.execute("SELECT payload FROM facts WHERE file = ?", [file_id]).fetchone()
         return set(decode(payload).records.column("key"))
+
+
+def _source_id(db: sqlite3.Connection, home: str) -> int:
+    known = {os.fsdecode(path): source for source, path in db.execute("SELECT id, home FROM sources")}
+    if home in known:
+        return int(known[home])
+    # A home that was moved, with a link left in its old place, is still the same source.
+    moved = next((source for path, source in known.items() if os.path.realpath(path) == home), None)
+    return db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?)", [moved, os.fsencode(home)]).lastrowid or 0
 
 
 def delete_file(db: sqlite3.Connection, file_id: int) -> None:

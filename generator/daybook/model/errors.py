@@ -7,6 +7,7 @@ FILE_SKIPPED = "claudecode_file_skipped"
 MALFORMED_LINES = "claudecode_malformed_lines"
 LINE_REFUSED = "claudecode_line_refused"
 PAGE_KEPT = "site_page_kept"
+PAGE_PARTIAL = "site_page_partial"
 OLD_RULES = "site_old_redaction"
 
 _MEANINGS = {
@@ -15,6 +16,7 @@ _MEANINGS = {
     MALFORMED_LINES: "has many malformed lines; the rest were counted",
     LINE_REFUSED: "has a line over 256 MB or nested over 1,024 deep; the rest were counted",
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
+    PAGE_PARTIAL: "had a forgotten session, and so has also lost those that the ledger lacks",
     OLD_RULES: "keeps the earlier redaction rules: its log is gone",
 }
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from daybook.model.errors import BuildWarning
 from daybook.model.facts import MAIN
 from daybook.model.reports import Agent, Session
 from daybook.pipeline.catalog import Catalog, reading
@@ -23,6 +24,7 @@ class Document(NamedTuple):
     text: str
     sessions: int
     redactions: int
+    warnings: Sequence[BuildWarning]
 
 
 class Thread(NamedTuple):
@@ -41,7 +43,7 @@ def digest(catalog: Catalog, selection: Selection) -> Document:
     kit = Kit(catalog.options)
     context = _range_context(catalog, selection, kit)
     text = kit.theme.render("digest.md", links=InnerLinks(extension="md"), **context)
-    return Document(text, len(selection.shown), context["redactions"])
+    return Document(text, len(selection.shown), context["redactions"], context["warnings"])
 
 
 def export_range(catalog: Catalog, selection: Selection) -> Document:
@@ -54,7 +56,7 @@ def export_range(catalog: Catalog, selection: Selection) -> Document:
     anchors.update(anchor("session", conversation.session.id) for conversation in conversations)
     context["redactions"] += sum(conversation.redactions for conversation in conversations)
     text = _export(kit, anchors, session=None, conversations=conversations, **context)
-    return Document(text, len(selection.shown), context["redactions"])
+    return Document(text, len(selection.shown), context["redactions"], context["warnings"])
 
 
 def export_session(catalog: Catalog, selection: Selection, session: str) -> Document:
@@ -64,7 +66,7 @@ def export_session(catalog: Catalog, selection: Selection, session: str) -> Docu
     conversations = [_conversation(kit, report, anchors)] if catalog.options.privacy.transcripts else []
     redactions += sum(conversation.redactions for conversation in conversations)
     context = {"session": whole, "conversations": conversations, "warnings": whole.warnings, "redactions": redactions}
-    return Document(_export(kit, anchors, **context), 1, redactions)
+    return Document(_export(kit, anchors, **context), 1, redactions, whole.warnings)
 
 
 def _export(kit: Kit, anchors: set[str], **context: Any) -> str:

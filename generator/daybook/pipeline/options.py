@@ -84,7 +84,12 @@ def _many(value: Any) -> list[Any]:
 
 
 def _globs(value: Any) -> tuple[str, ...]:
-    return tuple(sorted({readable(glob) for glob in map(str, _many(value))}))
+    return tuple(sorted({spelling for glob in _many(value) for spelling in _spellings(str(glob))}))
+
+
+def _spellings(glob: str) -> list[str]:
+    """`~` matches any usual home folder, and this user's wherever it is."""
+    return list(dict.fromkeys((readable(glob), readable(os.path.expanduser(glob)))))
 
 
 def _range(settings: Mapping[str, Any], clock: Clock, days: int | None) -> Range:
@@ -111,7 +116,7 @@ def _privacy(settings: Mapping[str, Any]) -> Privacy:
         patterns=tuple(rules.get("patterns", ())),
         words=tuple(rules.get("words", ())),
         allow=tuple(rules.get("allow", ())),
-        aliases=tuple(settings.get("aliases", {}).items()),
+        aliases=tuple((s, name) for glob, name in settings.get("aliases", {}).items() for s in _spellings(glob)),
         homes=(readable(str(Path.home())),),
     )
 

@@ -9,6 +9,7 @@ from daybook.model.files import StoredFile
 from daybook.model.reports import TaskList
 from daybook.report.history import History
 
+_UNNAMED = "Task {}"
 _PROGRESS = {"pending": 0, "in_progress": 1, "completed": 2, "deleted": 3}
 
 
@@ -60,7 +61,7 @@ class Plans:
 
     def _apply(self, change: TaskChange) -> Task:
         # A fork updates tasks that its parent created, and so may know only their ids.
-        fresh = Task(change.id, f"Task {change.id}")
+        fresh = Task(change.id, _UNNAMED.format(change.id))
         old = fresh if change.is_new else self._tasks.get(change.id, fresh)
         self._tasks[change.id] = Task(
             change.id,
@@ -82,7 +83,9 @@ class Plans:
             for task in stored.facts.tasks:
                 logged = self._tasks.get(task.id)
                 if stored.is_gone and logged and _PROGRESS[logged.status] > _PROGRESS[task.status]:
-                    task = task._replace(status=logged.status)  # it moved on between the last reading and its deletion
+                    # It moved on between the last reading and its deletion. The file still fills the log's gaps.
+                    named = logged._replace(subject="") if logged.subject == _UNNAMED.format(task.id) else logged
+                    task = Task._make(new or old for new, old in zip(named, task, strict=True))
                 elif task.status == "completed" and len(days) == 1 and not (logged and logged.status == "completed"):
                     self.completed[days[0]].append(task.subject)  # there is no other day that it could have been
                 self._tasks[task.id] = task

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from daybook.model.errors import OLD_RULES, PAGE_KEPT, BuildWarning, DaybookError
+from daybook.model.errors import OLD_RULES, PAGE_KEPT, PAGE_PARTIAL, BuildWarning, DaybookError
 from daybook.model.keys import digest_of, file_key
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import Selection
@@ -154,6 +154,7 @@ class _Planner:
         """Pages that cannot be made again stay. Returns the sessions and the days that stay whole."""
         ledger, look = self.catalog.ledger, self.look
         frozen, forgotten_days, blocked, kept = set[str](), set[str](), list[str](), list[str]()
+        elsewhere = 0
         for name in self.old.sessions.lines:
             if self.old.sessions.has_digest(name, self.digests.get(name, "")):
                 continue
@@ -166,6 +167,7 @@ class _Planner:
                 is_allowed = look.allows(entry.grants) and look.filter in ("", entry.filter)
                 (kept if is_allowed else blocked).append(f"sessions/{name}")
             else:
+                elsewhere += name not in self.ids and name not in self._any_ids
                 dates = {day.date for day in self.selection.shown.get(self.ids.get(name, ""), ())}
                 for page in entry.pages:
                     if not all(map(ledger.is_present, page.logs)) and any(map(self.folder.size, page.files)):
@@ -179,8 +181,13 @@ class _Planner:
                 f"these options would remove pages that cannot be made again: {', '.join(blocked[:5])}{more}; "
                 "build with the earlier options, choose another --out, or give the pages up with --clean"
             )
-        frozen_days = {day for name in frozen for day in self.old.sessions[name].days} - forgotten_days
-        frozen_days &= self.old.days.keys()
+        if elsewhere:
+            sessions = "1 session" if elsewhere == 1 else f"{elsewhere:,} sessions"
+            plan.notes.append(f"Removed {sessions} that this run's sources do not have.")
+        frozen_days = {day for name in frozen for day in self.old.sessions[name].days} & self.old.days.keys()
+        # Erasing a forgotten session comes first, even where its day cannot be drawn in full again.
+        plan.warnings += (BuildWarning(PAGE_PARTIAL, f"days/{day}") for day in sorted(frozen_days & forgotten_days))
+        frozen_days -= forgotten_days
         if frozen_days:
             days = "1 day stays as it is" if len(frozen_days) == 1 else f"{len(frozen_days):,} days stay as they are"
             plan.notes.append(f"{days}: the ledger lacks some of the facts behind the site.")
