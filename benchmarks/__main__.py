@@ -8,7 +8,9 @@ from benchmarks.suites import SUITES, Bench
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; default: all")
-parser.add_argument("--home", type=Path, help="a Claude home to measure; default: 1,000 MB from scale_corpus.py")
+parser.add_argument(
+    "--home", type=Path, help="a Claude home to measure; default: 1,000 MB from scale_corpus.py in --tools"
+)
 parser.add_argument("--tools", type=Path, default=Path("../shared/tools"), help="the folder of scale_corpus.py")
 parser.add_argument("--runs", type=int, default=3, help="the median of this many runs is reported")
 arguments = parser.parse_args()

@@ -72,7 +72,7 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
         "title": session.title,
         "project": session.project,
         "branch": session.branch,
-        "when": f"{human.moment(session.start, clock)} – {human.moment(session.end, clock)}" if session.start else "",
+        "when": _when(session, clock) if session.start else "",
         "active": human.duration(figures.active_ms),
         "size": _counted(counts),
         "cost": (cost := human.cost(figures.spend))
@@ -112,6 +112,11 @@ def task_lines(session: Session, lists: Sequence[TaskList]) -> Iterator[str]:
                 blockers = [other for other in task.blocked_by if other in unfinished]
                 after = f" (blocked by #{', #'.join(blockers)})" if blockers and status != "completed" else ""
                 yield f"  {_BOXES[status]} {human.brief(f'#{task.id} {task.subject}{after}', 300)}"
+
+
+def _when(session: Session, clock: Clock) -> str:
+    span = human.time_span(session.start, session.end, clock)
+    return span if len(session.days) > 1 else f"{human.short_date(session.days[0])}, {span}"
 
 
 def _short(session: str) -> str:
