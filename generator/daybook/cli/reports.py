@@ -132,6 +132,7 @@ def _sum_up(document: "Document", selection: "Selection", options: "Options") ->
 
 def _as_given(path: Path) -> str:
     """Short when it is below the current folder; a script can open it either way."""
+    path = path.resolve() if ".." in path.parts else path
     return click.format_filename(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
