@@ -1,5 +1,6 @@
 """Draws a session's conversation as pages, split by thread, day and size."""
 
+import gc
 from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -93,6 +94,7 @@ class Transcripts:
             size = max(len(orjson.dumps(body)) for body in bodies.values())  # as it is when loaded inline: the largest
             if draft.size and draft.size + size > PAGE_BYTES:
                 self._write(draft, is_last=False)
+                gc.collect()  # a render leaves cycles that hold its whole page, and collections are otherwise rare
                 draft = drafts[thread, turn.day] = self._draft(thread, turn.day, draft.part + 1, draft.prose)
             self._add(draft, turn, bodies, size)
         for draft in drafts.values():
