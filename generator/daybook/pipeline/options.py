@@ -37,6 +37,9 @@ class Options(NamedTuple):
     def homes(self) -> list[str]:
         return [home for home, _ in self.sources]
 
+    def is_in_a_source(self, real: Path) -> bool:
+        return any(real.is_relative_to(home) for home in self.homes)
+
 
 def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
     """The flags that were given, over the config file."""

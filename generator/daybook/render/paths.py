@@ -32,7 +32,6 @@ class Links:
     root: str = ""
     extension: str = "html"
     places: Mapping[str, str] = field(default_factory=dict)  # the transcript page that holds each anchor
-    is_site = True
 
     def page(self, path: str) -> str:
         return f"{self.root}{path}.{self.extension}"
@@ -57,7 +56,6 @@ class InnerLinks(Links):
     """Links within a file that stands alone."""
 
     anchors: Container[str] = ()
-    is_site = False
 
     def _inner(self, target: str) -> str:
         return f"#{target}" if target in self.anchors else ""

@@ -18,7 +18,6 @@ _NO_MEMBER = RunAgent("", "", "", "", "")
 class Delegation(NamedTuple):
     agents: dict[str, Agent]  # in order of start, without figures or depth
     workflows: list[Workflow]
-    housekeeping: set[str]
 
 
 class _Thread(NamedTuple):
@@ -84,7 +83,7 @@ class _Delegator:
             members[agent.run_id].append(agent)
         workflows = [_workflow(run, members[run.id]) for run in self.runs.values()]
         workflows.sort(key=lambda workflow: (workflow.start, workflow.run_id))
-        return Delegation({agent.id: agent for agent in ranked}, workflows, chores)
+        return Delegation({agent.id: agent for agent in ranked}, workflows)
 
     def _agent(self, agent_id: str) -> Agent:
         meta, thread = self.metas.get(agent_id, _NO_META), self.threads.get(agent_id)

@@ -31,7 +31,7 @@ class Drawn(NamedTuple):
 
 def check_out(out: Path, options: Options) -> None:
     real = Path(os.path.realpath(out))
-    if any(real.is_relative_to(home) for home in options.homes):
+    if options.is_in_a_source(real):
         raise UsageError(f"--out: {out} lies inside a source, and sources are never written to")
     if options.ledger.is_relative_to(real):
         raise UsageError(f"--out: {out} would hold the ledger, which is private; choose another folder or --ledger")

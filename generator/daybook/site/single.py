@@ -12,7 +12,7 @@ def check_target(spelled: str, options: Options, only_over: bytes = b"") -> Path
     """With `only_over`, a file is replaced only if it opens with that mark."""
     target = expanded(spelled).absolute()
     real = Path(os.path.realpath(target))
-    if any(real.is_relative_to(home) for home in options.homes):
+    if options.is_in_a_source(real):
         raise UsageError(f"{spelled} lies inside a source, and sources are never written to")
     if real == options.ledger or (target.exists() and not target.is_file()):
         raise UsageError(f"{spelled} is not a file that can be replaced")
