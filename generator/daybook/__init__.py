@@ -16,7 +16,7 @@ if TYPE_CHECKING:
         move_orphan_task_dirs,
         session_has_tasks,
     )
-    from daybook.builder import BuildResult
+    from daybook.commands.build import BuildResult
     from daybook.model.events import Collection, ReplayEvent, SessionEvent, SessionTasks
 
 __version__ = VERSION

@@ -5,14 +5,15 @@ from datetime import date
 from os import PathLike
 from pathlib import Path
 
-from daybook.builder import BuildResult, build_site
-from daybook.claude.orphans import find_orphans, move_orphans
+from daybook.commands.build import BuildResult, build_site
+from daybook.commands.collect import collect_events
+from daybook.commands.replay import replay
+from daybook.commands.tasks import find_orphans, move_orphans, tasks_on_disk
 from daybook.model.events import Collection, ReplayEvent, SessionTasks
+from daybook.model.files import Source
 from daybook.model.running import Progress
+from daybook.options.settings import options_from, settings_from
 from daybook.pipeline.catalog import open_catalog
-from daybook.pipeline.collecting import collect_events, tasks_on_disk
-from daybook.pipeline.options import options_from, settings_from
-from daybook.pipeline.replaying import replay
 
 AnyPath = str | PathLike[str]
 Sources = AnyPath | Sequence[AnyPath] | None
@@ -69,12 +70,12 @@ def collect(
 
 def iter_replay_events(session_id: str, source: Sources = None) -> Iterator[ReplayEvent]:
     """The events of a session or an agent, lazily, in file order, and raw. Any unique prefix of an id will do."""
-    return replay(_homes(source), session_id)
+    return replay(_sources(source), session_id)
 
 
 def find_session_tasks(session_id: str, source: Sources = None) -> SessionTasks:
     """What the session's task files and checklist files hold now. Invalid ones are skipped."""
-    found = [tasks_on_disk(home, session_id) for home in _homes(source)]
+    found = [tasks_on_disk(one, session_id) for one in _sources(source)]
     return max(found, key=lambda tasks: (tasks.has_tasks, tasks.high_watermark))
 
 
@@ -84,13 +85,13 @@ def session_has_tasks(session_id: str, source: Sources = None) -> bool:
 
 def find_orphan_task_dirs(source: Sources = None) -> list[Path]:
     """Task folders named by a UUID that no transcript has. Raises when the transcripts cannot all be listed."""
-    return find_orphans(_homes(source))
+    return find_orphans(_sources(source))
 
 
 def move_orphan_task_dirs(source: Sources = None) -> list[Path]:
     """Moves the orphans into `tasks/.bak/`, and returns where they now are."""
-    return move_orphans(_homes(source))
+    return move_orphans(_sources(source))
 
 
-def _homes(source: Sources) -> list[str]:
-    return options_from(settings_from({"source": source, "tz": "UTC"})).homes
+def _sources(source: Sources) -> Sequence[Source]:
+    return options_from(settings_from({"source": source, "tz": "UTC"})).sources

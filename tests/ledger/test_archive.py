@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from daybook.ledger import packing
+from daybook.readers.claude import scan
 from tests.support import WEEK, Daybook, files_under
 
 
@@ -18,8 +18,8 @@ def week(tmp_path):
 @pytest.fixture
 def scanned(monkeypatch):
     """The basenames of the files that were read."""
-    names, scan = [], packing.scan
-    monkeypatch.setattr(packing, "scan", lambda home, file: names.append(file.basename) or scan(home, file))
+    names, read = [], scan.scan
+    monkeypatch.setattr(scan, "scan", lambda home, file, **how: names.append(file.basename) or read(home, file, **how))
     return names
 
 

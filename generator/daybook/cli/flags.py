@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from daybook.pipeline.options import Options
+    from daybook.options.settings import Options
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -53,7 +53,7 @@ session_id = click.argument("prefix", metavar="ID")
 
 
 def options_of(flags: dict[str, Any], *, days: int | None) -> "Options":
-    from daybook.pipeline.options import options_from, settings_from
+    from daybook.options.settings import options_from, settings_from
 
     settings = settings_from(flags)
     if days != 30 and not flags.get("since"):  # the config's `since` stands in for the last 30 days only

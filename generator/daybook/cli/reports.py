@@ -10,8 +10,8 @@ from daybook.cli.terminal import Bar, result, tell, warn
 from daybook.model.errors import DaybookError
 
 if TYPE_CHECKING:
+    from daybook.options.settings import Options
     from daybook.pipeline.documents import Document
-    from daybook.pipeline.options import Options
     from daybook.pipeline.selection import Selection
 
 
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 @shared.common
 def build(then_open: bool, **flags: Any) -> None:
     """Write or extend a site. Default range: the last 30 days."""
-    from daybook.builder import build_site
-    from daybook.pipeline.options import settings_from
+    from daybook.commands.build import build_site
+    from daybook.options.settings import settings_from
     from daybook.render.human import plural
 
     settings = settings_from(flags)
@@ -105,13 +105,13 @@ def export(output: str, prefix: str | None, **flags: Any) -> None:
 @shared.common
 def gallery(out: str, **flags: Any) -> None:
     """Draw every theme component in each of its states."""
-    from daybook.pipeline.kit import Kit
+    from daybook.pipeline.toolkit import Toolkit
     from daybook.render.gallery import gallery as draw
     from daybook.site.single import check_target, write_single
 
     options = shared.options_of({**flags, "tz": "UTC"}, days=None)
     target = check_target(f"{out}/index.html", options, only_over=b'content="daybook gallery"')
-    write_single(target, draw(Kit(options).theme))
+    write_single(target, draw(Toolkit(options).theme))
     click.echo(_as_given(target))
 
 

@@ -22,7 +22,7 @@ def _looking_up(flags: dict[str, Any], *, days: int | None = None) -> Iterator["
     with open_catalog(shared.options_of(flags, days=days), Bar(), any_age=days is None) as catalog:
         lookup = Lookup(catalog)
         warnings = lookup.selection.warnings() if days else catalog.refreshed.warnings
-        warn(lookup.kit.gate.report(warnings)[0], lookup.selection.notes() if days else ())
+        warn(lookup.tools.gate.report(warnings)[0], lookup.selection.notes() if days else ())
         yield lookup
 
 
@@ -41,7 +41,7 @@ def list_sessions(show_chain: bool, as_json: bool, **flags: Any) -> None:
     from daybook.render import data, listing
 
     with _looking_up(flags, days=30) as lookup:
-        rows, clock = lookup.listed(), lookup.kit.clock
+        rows, clock = lookup.listed(), lookup.tools.clock
     if as_json:
         result(data.dumps([listing.listed_data(row, clock) for row in rows]))
     else:
@@ -58,7 +58,7 @@ def show(prefix: str, as_json: bool, **flags: Any) -> None:
     from daybook.render import data, listing
 
     with _looking_up(flags) as lookup:
-        found, clock = lookup.find_shown(prefix), lookup.kit.clock
+        found, clock = lookup.find_shown(prefix), lookup.tools.clock
         session, relatives = lookup.session(found), lookup.relatives(found)
     if as_json:
         result(data.dumps(data.session_data(session, clock)))
@@ -77,8 +77,8 @@ def chain(prefix: str, depth: int | None, as_json: bool, **flags: Any) -> None:
     from daybook.render import data, listing
 
     with _looking_up(flags) as lookup:
-        found, clock = lookup.catalog.find(prefix), lookup.kit.clock
-        nodes, asked = lookup.chain(found, depth), lookup.kit.gate.ident(found)
+        found, clock = lookup.catalog.find(prefix), lookup.tools.clock
+        nodes, asked = lookup.chain(found, depth), lookup.tools.gate.ident(found)
     if as_json:
         result(data.dumps(data.chain_data(nodes, asked, clock)))
     else:
@@ -92,21 +92,21 @@ def chain(prefix: str, depth: int | None, as_json: bool, **flags: Any) -> None:
 @shared.common
 def resume(prefix: str, latest: bool, only_print: bool, **flags: Any) -> None:
     """Resume a session in Claude Code, warning of its forks."""
-    from daybook.claude.discovery import default_home, home_of
-    from daybook.pipeline.resuming import resumption
+    from daybook.commands.resume import resumption
     from daybook.render.listing import describe_node
 
     with _looking_up({**flags, "all": True}) as lookup:
         session, chains = lookup.catalog.find(prefix), lookup.selection.chains
         if fork := chains.latest_descendant(session):
-            named = describe_node(lookup.kit.gate.report(chains.node(fork))[0])
+            named = describe_node(lookup.tools.gate.report(chains.node(fork))[0])
             advice = f"warning: this session has forks; the latest is {named}. Add --latest to take it."
             tell(f"Taking the latest fork: {named}" if latest else advice)
         plan = resumption(lookup.catalog, fork if fork and latest else session)
     if not plan.has_log:
-        raise DaybookError(f"the log of {plan.session[:8]} is gone, so Claude Code cannot resume it")
-    if plan.home != str(home_of(default_home())):
-        tell("note: this session is in another Claude home; Claude Code finds it only if CLAUDE_CONFIG_DIR names that.")
+        raise DaybookError(f"the log of {plan.session[:8]} is gone, so {plan.reader.product} cannot resume it")
+    if not plan.is_in_usual_home:
+        product, variable = plan.reader.product, plan.reader.home_variable
+        tell(f"note: this session is in another home; {product} finds it only if {variable} names that.")
     if only_print:
         result(f"{plan.command()}\n")
     else:
@@ -118,13 +118,13 @@ def resume(prefix: str, latest: bool, only_print: bool, **flags: Any) -> None:
 @shared.common
 def replay(prefix: str, **flags: Any) -> None:
     """Print a session's or an agent's events as JSON lines."""
-    from daybook.pipeline.kit import Kit
-    from daybook.pipeline.replaying import replay as events
+    from daybook.commands.replay import replay as events
+    from daybook.pipeline.toolkit import Toolkit
     from daybook.render import data
 
-    kit = Kit(shared.options_of(flags, days=None))
-    for event in events(kit.options.homes, prefix):
-        result(data.dumps(data.event_data(kit.gate.event(event)[0], kit.clock), indent=False))
+    tools = Toolkit(shared.options_of(flags, days=None))
+    for event in events(tools.options.sources, prefix):
+        result(data.dumps(data.event_data(tools.gate.event(event)[0], tools.clock), indent=False))
 
 
 @click.command()
@@ -154,11 +154,11 @@ def tasks(prefix: str | None, orphans: bool, move: bool, as_json: bool, **flags:
 
 def _orphans(flags: dict[str, Any], *, move: bool, as_json: bool) -> None:
 
-    from daybook.claude.orphans import find_orphans, move_orphans
+    from daybook.commands.tasks import find_orphans, move_orphans
     from daybook.render import data, human
 
-    homes = shared.options_of(flags, days=None).homes
-    found = [folder.name for folder in (move_orphans if move else find_orphans)(homes)]
+    sources = shared.options_of(flags, days=None).sources
+    found = [folder.name for folder in (move_orphans if move else find_orphans)(sources)]
     if as_json:
         result(data.dumps({"success": True, "deletedCount": len(found), "moved": found} if move else found))
     else:

@@ -29,14 +29,14 @@ def rebuild_index(**flags: Any) -> None:
 @shared.common
 def forget(prefix: str, **flags: Any) -> None:
     """Erase a session from the ledger for good."""
+    from daybook.commands.forget import forget as erase
     from daybook.ledger.database import backups
-    from daybook.pipeline import forgetting
     from daybook.pipeline.catalog import open_catalog
     from daybook.privacy.gate import Gate
 
     options = shared.options_of(flags, days=None)
     with open_catalog(options, Bar(), any_age=True) as catalog:
-        session = forgetting.forget(catalog, prefix)
+        session = erase(catalog, prefix)
     tell(f"Forgot {Gate(options.privacy).line(session)}. The next build drops it from the site; its log is untouched.")
     for backup in backups(options.ledger):
         tell(f"note: the backup {backup.name}, beside the ledger, may still hold it.")

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import orjson
 
-from daybook.claude.scan import scan
 from daybook.ledger.codec import ROW_TYPES, encode
 from daybook.model.facts import FORGOTTEN, Facts, Fork, Place
 from daybook.model.files import SourceFile
+from daybook.readers import reader_named
 
 _KEYS_AT_ONCE = 50_000
 
@@ -34,7 +34,7 @@ def scan_batch(home: str, batch: list[SourceFile], forgotten: Set[int]) -> list[
     results: list[tuple[SourceFile, Packed | None]] = []
     for file in batch:
         try:
-            results.append((file, pack(scrubbed(scan(home, file), forgotten))))
+            results.append((file, pack(scrubbed(reader_named(file.reader).scan(home, file), forgotten))))
         except FileNotFoundError:
             continue  # Claude Code deleted it after it was listed
         except (OSError, MemoryError):

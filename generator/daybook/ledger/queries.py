@@ -123,7 +123,7 @@ class Ledger:
         )
         found = []
         for file_id, source, gone, digest, session, payload, claim, path, *rest in rows:
-            facts, file = decode(payload), SourceFile(os.fsdecode(path), *rest)
+            facts, file = decode(payload), SourceFile._make([os.fsdecode(path), *rest, "claude-code"])
             facts.session = session
             settled = Claim(*orjson.loads(zlib.decompress(claim))) if claim else Claim()
             found.append(StoredFile(file_id, source, self.homes[source], file, bool(gone), digest, facts, settled))

@@ -5,14 +5,13 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from daybook.claude.discovery import Discovery
-from daybook.claude.scan import READER_VERSION
 from daybook.ledger.packing import scan_batch
 from daybook.ledger.store import Store
 from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
-from daybook.model.files import LOGS, SESSION_LOG, SourceFile
+from daybook.model.files import LOGS, SESSION_LOG, Source, SourceFile
 from daybook.model.keys import file_key, session_key
 from daybook.model.running import Runner
+from daybook.readers import reader_named
 
 GRACE_MS = 48 * 3600 * 1000
 _BATCH_BYTES, _BATCH_FILES = 8_000_000, 250
@@ -29,7 +28,7 @@ class Refreshed:
 
 
 def refresh(
-    db: sqlite3.Connection, homes: Sequence[str], runner: Runner, *, since_ms: int | None, reread: bool = False
+    db: sqlite3.Connection, homes: Sequence[Source], runner: Runner, *, since_ms: int | None, reread: bool = False
 ) -> Refreshed:
     """Reads the files that changed and may hold something from `since_ms` on, and the ancestors of their forks."""
     result = Refreshed()
@@ -55,17 +54,18 @@ def _parents(db: sqlite3.Connection, sessions: Iterable[str]) -> set[str]:
 
 
 class _Source:
-    def __init__(self, db: sqlite3.Connection, home: str, forgotten: frozenset[int], result: Refreshed) -> None:
-        self.home, self.forgotten, self.result = home, forgotten, result
-        self.store = Store(db, home)
+    def __init__(self, db: sqlite3.Connection, source: Source, forgotten: frozenset[int], result: Refreshed) -> None:
+        self.home, self.forgotten, self.result = source.home, forgotten, result
+        self.reader = reader_named(source.reader)
+        self.store = Store(db, source.home)
         self.stale: dict[SourceFile, int | None] = {}  # with the row that each would replace
 
     def survey(self, cutoff_ns: int | None, *, reread: bool) -> set[str]:
         """Notes what is new, changed, moved or gone. Returns the sessions that have a recent log."""
-        store, discovery = self.store, Discovery(self.home)
+        store, listing = self.store, self.reader.discover(self.home)
         known = store.present()
         recent, new = set(), []
-        for file in discovery.all_files():
+        for file in listing.files:
             if self.forgotten and not self.forgotten.isdisjoint((file_key(file.name), session_key(file.owner))):
                 continue
             if file.kind in LOGS and cutoff_ns is not None and file.mtime_ns >= cutoff_ns:
@@ -79,13 +79,13 @@ class _Source:
         for file in new:
             self._compare(file, store.adopt(file), reread=reread)
         store.commit()
-        self.result.warnings += discovery.warnings
+        self.result.warnings += listing.warnings
         if store.db.execute("SELECT 1 FROM sessions WHERE source = ?", [store.source]).fetchone():
-            self.result.archived += (warning for warning in discovery.warnings if warning.code == DIR_MISSING)
+            self.result.archived += (warning for warning in listing.warnings if warning.code == DIR_MISSING)
         return recent
 
     def _compare(self, file: SourceFile, row: tuple[int, int, int, int] | None, *, reread: bool) -> None:
-        if reread or not row or row[1:] != (file.size, file.mtime_ns, READER_VERSION):
+        if reread or not row or row[1:] != (file.size, file.mtime_ns, self.reader.version):
             self.stale[file] = row[0] if row else None
 
     def take(self, cutoff_ns: int | None, recent: set[str]) -> list[SourceFile]:

@@ -3,12 +3,12 @@
 import os
 import sqlite3
 
-from daybook.claude.scan import READER_VERSION
 from daybook.ledger.codec import decode
 from daybook.ledger.packing import Packed
 from daybook.model.facts import Fork
 from daybook.model.files import LOGS, SESSION_LOG, SourceFile
 from daybook.model.keys import file_key
+from daybook.readers import reader_named
 
 
 class Store:
@@ -53,8 +53,8 @@ class Store:
         file_id = db.execute(
             "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
             [
-                *(replaces, self.source, os.fsencode(file.path), *file[1:], file_key(file.name)),
-                *(session, packed.digest, READER_VERSION, packed.warning),
+                *(replaces, self.source, os.fsencode(file.path), *file[1:-1], file_key(file.name)),
+                *(session, packed.digest, reader_named(file.reader).version, packed.warning),
             ],
         ).lastrowid
         assert file_id

@@ -1,5 +1,6 @@
 """Files as discovery finds them and as the ledger keeps them."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,8 +11,14 @@ META, JOURNAL, RUN, SCRIPT, TASK, WATERMARK, TODOS = "meta", "journal", "run", "
 LOGS = (SESSION_LOG, AGENT_LOG)
 
 
+class Source(NamedTuple):
+    home: str  # absolute, and without links
+    reader: str
+    label: str = ""
+
+
 class SourceFile(NamedTuple):
-    path: str  # within the Claude home, with forward slashes
+    path: str  # within its home, with forward slashes
     kind: str
     name: str  # the path without its project folder: it survives a move
     owner: str  # the session that the path names, if it names one
@@ -19,6 +26,7 @@ class SourceFile(NamedTuple):
     run: str
     size: int
     mtime_ns: int
+    reader: str
 
     @property
     def basename(self) -> str:
@@ -43,3 +51,8 @@ class StoredFile(NamedTuple):
     digest: str
     facts: Facts
     claim: Claim = Claim()
+
+
+def readable(name: str) -> str:
+    """A file name as text, the same under any locale."""
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "replace")

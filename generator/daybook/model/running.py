@@ -24,7 +24,7 @@ class Progress:
         pass
 
 
-class Stash(Protocol):
+class Cache(Protocol):
     """Keeps what is slow to make and safe to lose."""
 
     def get(self, name: str, version: str) -> bytes | None: ...

@@ -1,1 +1,1 @@
-"""Joins the stages for every command: options, the worker pool, the catalog of sessions."""
+"""What commands share: the catalog of sessions, the selection of a report, the workers."""

@@ -11,7 +11,7 @@ from daybook.ledger.refresh import GRACE_MS, Refreshed, refresh
 from daybook.model.clock import Clock
 from daybook.model.errors import BuildWarning, DaybookError
 from daybook.model.running import Progress
-from daybook.pipeline.options import Options
+from daybook.options.settings import Options
 from daybook.pipeline.workers import Workers, batches
 from daybook.report.claims import settle
 from daybook.report.history import History
@@ -56,7 +56,7 @@ def open_catalog(
     clock = Clock(options.zone)
     since_ms = None if any_age else options.range.start_ms(clock)
     with open_ledger(options.ledger, progress.waiting) as db, Workers(options.jobs, progress) as workers:
-        refreshed = refresh(db, options.homes, workers, since_ms=since_ms, reread=reread)
+        refreshed = refresh(db, options.sources, workers, since_ms=since_ms, reread=reread)
         ledger = Ledger(db, options.homes, options.zone)
         _outline_changed(ledger, options, workers)
         outlines = {found.id: found for found in map(Outline.from_bytes, ledger.outlines())}

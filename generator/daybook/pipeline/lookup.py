@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from daybook.model.errors import DaybookError
 from daybook.model.reports import ChainNode, Session
 from daybook.pipeline.catalog import Catalog, unique_match
-from daybook.pipeline.kit import Kit
 from daybook.pipeline.selection import Selection
+from daybook.pipeline.toolkit import Toolkit
 from daybook.render.listing import Listed
-from daybook.report.plans import Plans
+from daybook.report.tasks import TaskHistory
 
 
 class Lookup:
     def __init__(self, catalog: Catalog) -> None:
-        self.catalog, self.selection, self.kit = catalog, Selection(catalog), Kit(catalog.options)
+        self.catalog, self.selection, self.tools = catalog, Selection(catalog), Toolkit(catalog.options)
 
     def find_shown(self, prefix: str) -> str:
         return self._within_bounds(self.catalog.find(prefix))
@@ -36,27 +36,27 @@ class Lookup:
                 fork.message if fork else "",
                 *self._relatives(session),
             )
-            rows.append(self.kit.gate.report(row)[0])
+            rows.append(self.tools.gate.report(row)[0])
         return rows
 
     def session(self, session: str) -> Session:
-        return self.kit.gate.report(self.kit.report(self.catalog.ledger, self.selection.setting(session)).whole())[0]
+        return self.tools.gate.report(self.tools.report(self.catalog.ledger, self.selection.scope(session)).whole())[0]
 
     def relatives(self, session: str) -> tuple[ChainNode | None, Sequence[ChainNode]]:
         """Its parent and its forks."""
-        return self.kit.gate.report(self._relatives(session))[0]
+        return self.tools.gate.report(self._relatives(session))[0]
 
     def chain(self, session: str, steps: int | None) -> Sequence[ChainNode]:
         chains = self.selection.chains
-        return self.kit.gate.report(chains.kin(session, steps=steps, limit=None).chain or [chains.node(session)])[0]
+        return self.tools.gate.report(chains.kin(session, steps=steps, limit=None).chain or [chains.node(session)])[0]
 
     def tasks(self, prefix: str) -> Session:
         """Task folders may outlive their session, or belong to a team."""
         session = unique_match(prefix, [*self.catalog.outlines, *self.catalog.ledger.task_owners()])
         if session in self.catalog.outlines:
             return self.session(self._within_bounds(session))
-        return self.kit.gate.report(
-            Session(session, (), 0, 0, task_lists=Plans(self.catalog.history(session)).present)
+        return self.tools.gate.report(
+            Session(session, (), 0, 0, task_lists=TaskHistory(self.catalog.history(session)).present)
         )[0]
 
     def _relatives(self, session: str) -> tuple[ChainNode | None, Sequence[ChainNode]]:

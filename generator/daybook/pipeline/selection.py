@@ -9,7 +9,7 @@ from daybook.pipeline.catalog import Catalog
 from daybook.report.chains import Chains
 from daybook.report.outlines import Outline, OutlineDay
 from daybook.report.projects import matches, project_names
-from daybook.report.sessions import Setting
+from daybook.report.sessions import SessionScope
 
 
 class Selection:
@@ -31,9 +31,9 @@ class Selection:
         self.names = project_names(folders, dict(options.privacy.aliases))
         self.chains = Chains(catalog.outlines, lambda outline: self.shown.get(outline.id, ()))
 
-    def setting(self, session: str) -> Setting:
+    def scope(self, session: str) -> SessionScope:
         projects = {day.date: self.names[day.project] for day in self.shown.get(session, ())}
-        return Setting(session, projects, self.chains.kin(session))
+        return SessionScope(session, projects, self.chains.kin(session))
 
     def warnings(self) -> list[BuildWarning]:
         """Those of this run, and those about the logs of sessions in range."""

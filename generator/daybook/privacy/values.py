@@ -21,7 +21,7 @@ _ID = re.compile(r"(?:toolu|srvtoolu|msg|req|wf)_\w+|[0-9a-f]{8}(?:-[0-9a-f]{4})
 
 
 def is_placeholder(value: str) -> bool:
-    """True for a variable, a template, a mask or a word that names a type or a setting."""
+    """True for a variable, a template, a mask or a word that names a type or a scope."""
     return _PLACEHOLDER.fullmatch(value) is not None
 
 

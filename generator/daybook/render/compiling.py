@@ -12,7 +12,7 @@ from jinja2.compiler import CodeGenerator, Frame
 from markupsafe import Markup, escape
 
 from daybook.model.keys import digest_of
-from daybook.model.running import Stash
+from daybook.model.running import Cache
 from daybook.render.theme_files import theme_folders
 
 _NEEDS_ESCAPING = re.compile("[&<>\"']")
@@ -21,16 +21,16 @@ _COMPILER = digest_of(digest_of(Path(__file__).read_bytes()), MAGIC_NUMBER.hex()
 
 
 class Compiled(BytecodeCache):
-    def __init__(self, stash: Stash, settings: str) -> None:
+    def __init__(self, cache: Cache, settings: str) -> None:
         """`settings` is a digest of whatever else shapes the compiled code."""
-        self._stash, self._settings = stash, settings
+        self._cache, self._settings = cache, settings
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        if data := self._stash.get(bucket.key, _COMPILER + self._settings + bucket.checksum):
+        if data := self._cache.get(bucket.key, _COMPILER + self._settings + bucket.checksum):
             bucket.code = marshal.loads(data)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._stash.put(bucket.key, _COMPILER + self._settings + bucket.checksum, marshal.dumps(bucket.code))
+        self._cache.put(bucket.key, _COMPILER + self._settings + bucket.checksum, marshal.dumps(bucket.code))
 
 
 def html_text(value: object) -> str:

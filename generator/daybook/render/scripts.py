@@ -8,8 +8,8 @@ from daybook.model.reports import Day, Session
 from daybook.render.paths import page_name
 from daybook.render.turns import Turn
 
-Entry = tuple[str, str, str]  # kind, text, and the link from the site's root
-Group = tuple[str, Sequence[Entry]]  # where the entries are from, for the reader
+SearchEntry = tuple[str, str, str]  # kind, text, and the link from the site's root
+Group = tuple[str, Sequence[SearchEntry]]  # where the entries are from, for the reader
 
 
 def call(function: str, *arguments: object) -> bytes:
@@ -32,7 +32,7 @@ def place(session: Session, date: str) -> str:
     return f"{date} · {session.project} · {session.title}"
 
 
-def turn_entries(turn: Turn, page: str) -> Iterator[Entry]:
+def turn_entries(turn: Turn, page: str) -> Iterator[SearchEntry]:
     link = f"{page}.html#{turn.anchor}"
     if turn.prompt and turn.prompt.head:
         yield "prompt", f"{turn.prompt.head} {turn.prompt.tail}", link

@@ -15,7 +15,7 @@ from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.model.reports import FAILED
-from daybook.model.running import Stash
+from daybook.model.running import Cache
 from daybook.privacy.gate import Privacy
 from daybook.render import data, geometry, human, markdown_text, nesting, paths
 from daybook.render.compiling import Compiled, DirectGenerator
@@ -32,8 +32,8 @@ _FUNCTIONS = (
 
 
 class Theme:
-    def __init__(self, override: Path | None, clock: Clock, privacy: Privacy, stash: Stash) -> None:
-        self._compiled = Compiled(stash, digest_of(Path(__file__).read_bytes()))
+    def __init__(self, override: Path | None, clock: Clock, privacy: Privacy, cache: Cache) -> None:
+        self._compiled = Compiled(cache, digest_of(Path(__file__).read_bytes()))
         self._folders = theme_folders(override)
         self._is_custom = override is not None
         self._environments = {"html": self._environment(clock, privacy), "md": self._environment(clock, privacy)}

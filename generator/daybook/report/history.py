@@ -131,6 +131,10 @@ class History:
         return best.text
 
     @property
+    def reader(self) -> str:
+        return self.files[0].file.reader if self.files else ""
+
+    @property
     def skipped_lines(self) -> int:
         distinct = {(log.stored.file.name, log.stored.digest): log.facts for log in self.logs}
         return sum(facts.malformed + facts.refused for facts in distinct.values())

@@ -1,7 +1,7 @@
 """List prices, from the offline data of genai-prices."""
 
+import functools
 from datetime import UTC, date, datetime, time
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ import orjson
 
 from daybook.model import VERSION
 from daybook.model.keys import digest_of
-from daybook.model.running import Stash
+from daybook.model.running import Cache
 
 _EPOCH = date(1970, 1, 1)
 _RATE_FIELDS = ("input_mtok", "output_mtok", "cache_write_mtok", "cache_write_1h_mtok", "cache_read_mtok")
@@ -32,7 +32,7 @@ class Rates(NamedTuple):
 Tiers = list[tuple[int, Rates]]  # rates for calls whose context is over a size, largest first
 
 
-@cache
+@functools.cache
 def price_list_digest() -> str:
     """Hashing the data is quicker than importing it, or than asking for its version."""
     spec = find_spec("genai_prices")
@@ -40,13 +40,13 @@ def price_list_digest() -> str:
     return digest_of(digest_of(data), VERSION, _FAST_FACTORS)
 
 
-def listed(model: str, fast: bool, day: int, stash: Stash) -> Tiers:
+def listed(model: str, fast: bool, day: int, cache: Cache) -> Tiers:
     """`day` counts UTC days from 1970. Empty when the price is unknown."""
     name = f"price {model} {fast}"
-    kept = stash.get(name, price_list_digest())
+    kept = cache.get(name, price_list_digest())
     if kept is None:
         kept = orjson.dumps(_schedule(model, fast), default=list)
-        stash.put(name, price_list_digest(), kept)
+        cache.put(name, price_list_digest(), kept)
     tiers: list[Any] = next((tiers for since, tiers in reversed(orjson.loads(kept)) if since <= day), [])
     return [(start, Rates(*rates)) for start, rates in tiers]
 

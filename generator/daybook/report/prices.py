@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from daybook.model.facts import Usage
-from daybook.model.running import Stash
+from daybook.model.running import Cache
 from daybook.report.price_list import Rates, Tiers, listed
 
 _DAY_MS = 86_400_000
@@ -20,8 +20,8 @@ def model_name(spelled: str) -> str:
 
 
 class Prices:
-    def __init__(self, configured: Mapping[str, Rates], stash: Stash) -> None:
-        self._stash = stash
+    def __init__(self, configured: Mapping[str, Rates], cache: Cache) -> None:
+        self._cache = cache
         self._configured = {model_name(name).lower(): rates for name, rates in configured.items()}
         self._tiers: dict[tuple[str, int, int], Tiers] = {}
 
@@ -31,7 +31,7 @@ class Prices:
         tiers = self._tiers.get(key)
         if tiers is None:
             configured = self._configured.get(model.lower())
-            tiers = [(-1, configured)] if configured else listed(model, bool(usage.fast), key[2], self._stash)
+            tiers = [(-1, configured)] if configured else listed(model, bool(usage.fast), key[2], self._cache)
             self._tiers[key] = tiers
         context = usage.input + usage.cache_write + usage.cache_read
         for start, rates in tiers:

@@ -17,17 +17,17 @@ from daybook.model.reports import (
     Work,
 )
 from daybook.report.delegation import delegation_of
-from daybook.report.effort import efforts_of
 from daybook.report.history import History
 from daybook.report.modes import Modes
-from daybook.report.plans import Plans
 from daybook.report.prices import Prices
 from daybook.report.projects import relative_path
 from daybook.report.sums import active_spans, by_name, total_spend, total_work, union_ms
+from daybook.report.tasks import TaskHistory
 from daybook.report.trees import Trees
+from daybook.report.usage import usage_by_day
 
 
-class Setting(NamedTuple):
+class SessionScope(NamedTuple):
     """What a session's report takes from the report around it."""
 
     session: str
@@ -36,13 +36,13 @@ class Setting(NamedTuple):
 
 
 class SessionReport:
-    def __init__(self, history: History, setting: Setting, prices: Prices, labels: Mapping[str, str]) -> None:
-        self.history, self.setting = history, setting
-        self.days = list(setting.projects)
+    def __init__(self, history: History, scope: SessionScope, prices: Prices, labels: Mapping[str, str]) -> None:
+        self.history, self.scope = history, scope
+        self.days = list(scope.projects)
         self.delegation = delegation_of(history)
-        self._efforts = efforts_of(history, prices)
-        self._trees = Trees(history, self.delegation, self._efforts, self.days)
-        self._plans, self._modes = Plans(history), Modes(history)
+        self._usage = usage_by_day(history, prices)
+        self._trees = Trees(history, self.delegation, self._usage, self.days)
+        self._tasks, self._modes = TaskHistory(history), Modes(history)
         self._sources = sorted({labels[stored.home] for stored in history.files} - {""})
         self._decisions = history.by_day(lambda facts: facts.decisions)
         self._marks = history.by_day(lambda facts: facts.marks)
@@ -57,17 +57,17 @@ class SessionReport:
         if self.days:
             return self.over(self.days)
         history = self.history  # a fork that has not been used yet, say
-        return Session(history.id, (), 0, 0, history.title, kin=self.setting.kin, task_lists=self._plans.present)
+        return Session(history.id, (), 0, 0, history.title, kin=self.scope.kin, task_lists=self._tasks.present)
 
     def over(self, days: Sequence[str]) -> Session:
         history = self.history
         tallies = history.over(days)
-        efforts = [effort for day in days for effort in self._efforts[day].values()]
+        usages = [used for day in days for used in self._usage[day].values()]
         active = [s for day in days for s in active_spans(t for tally in history.over([day]) for t in tally.times)]
-        models = by_name(spend for effort in efforts for spend in effort.models)
+        models = by_name(spend for used in usages for spend in used.models)
         tools: Counter[str] = Counter()
-        for effort in efforts:
-            tools.update(effort.tools)
+        for used in usages:
+            tools.update(used.tools)
         approvals = self._approvals(days)
         kinds = Counter(approval.kind for approval in approvals)
         figures = Figures(
@@ -86,7 +86,7 @@ class SessionReport:
             *history.span(days),
             stored_title=history.title,
             prompt=PromptLine(history.first_prompt(days)),
-            project=Counter(self.setting.projects[day] for day in days).most_common(1)[0][0],
+            project=Counter(self.scope.projects[day] for day in days).most_common(1)[0][0],
             sources=self._sources,
             branch=place.branch,
             version=place.version,
@@ -103,9 +103,9 @@ class SessionReport:
             pending_agents=self._most("pending_agents", days),
             pending_workflows=self._most("pending_workflows", days),
             approvals=approvals,
-            other_approvals=max(0, sum(effort.ran for effort in efforts) - kinds["approved"] - kinds["edited"]),
-            task_lists=self._plans.at_end_of(days[-1]),
-            kin=self.setting.kin,
+            other_approvals=max(0, sum(used.ran for used in usages) - kinds["approved"] - kinds["edited"]),
+            task_lists=self._tasks.at_end_of(days[-1]),
+            kin=self.scope.kin,
             is_housekeeping=is_idle,
             skipped_lines=history.skipped_lines,
             warnings=history.warnings,
@@ -127,6 +127,6 @@ class SessionReport:
         return Work(
             [CommitRow(*found.fact[1:]) for found in self._commits[day]],
             [PullRow(*found.fact[1:]) for found in self._pulls[day]],
-            self._plans.completed[day],
+            self._tasks.completed[day],
             [FileRow(relative_path(change.path, project), change.added, change.removed) for change in changes],
         )

@@ -7,7 +7,7 @@ from math import fsum
 from daybook.model.reports import Figures, FileRow, Spend, Tokens, Work
 
 IDLE_MS = 5 * 60 * 1000
-Span = tuple[int, int]
+Interval = tuple[int, int]
 
 
 def total_spend(parts: Iterable[Spend], name: str = "") -> Spend:
@@ -32,9 +32,9 @@ def total_figures(parts: Sequence[Figures], active_ms: int) -> Figures:
     return Figures._make([*counts, active_ms, total_spend(part.spend for part in parts)])
 
 
-def active_spans(times: Iterable[int]) -> list[Span]:
-    """Stretches in which records are at most five minutes apart."""
-    spans: list[Span] = []
+def active_spans(times: Iterable[int]) -> list[Interval]:
+    """Intervales in which records are at most five minutes apart."""
+    spans: list[Interval] = []
     start = end = 0
     for time in sorted(times):
         if not start or time - end > IDLE_MS:
@@ -45,7 +45,7 @@ def active_spans(times: Iterable[int]) -> list[Span]:
     return [*spans, (start, end)] if start else spans
 
 
-def union_ms(spans: Iterable[Span]) -> int:
+def union_ms(spans: Iterable[Interval]) -> int:
     total = reached = 0
     for start, end in sorted(spans):
         total += max(0, end - max(start, reached))

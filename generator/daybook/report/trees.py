@@ -6,14 +6,16 @@ from collections.abc import Collection, Iterable, Sequence
 from daybook.model.facts import MAIN
 from daybook.model.reports import Agent, Spend, Workflow
 from daybook.report.delegation import Delegation
-from daybook.report.effort import Efforts
 from daybook.report.history import History
 from daybook.report.sums import by_name, total_spend
+from daybook.report.usage import UsageByDay
 
 
 class Trees:
-    def __init__(self, history: History, delegation: Delegation, efforts: Efforts, shown_days: Collection[str]) -> None:
-        self.delegation, self.efforts, self.clock = delegation, efforts, history.clock
+    def __init__(
+        self, history: History, delegation: Delegation, usages: UsageByDay, shown_days: Collection[str]
+    ) -> None:
+        self.delegation, self.usages, self.clock = delegation, usages, history.clock
         self._order = {agent: place for place, agent in enumerate(delegation.agents)}
         self._active: dict[str, set[str]] = {day: set(threads) for day, threads in history.tallies.items()}
         self._run_days = {run.run_id: self._day_of(run.start, history) for run in delegation.workflows}
@@ -53,14 +55,14 @@ class Trees:
     def _over(self, agent: Agent, days: Sequence[str]) -> Agent:
         if agent.id not in self._shown:  # only an ancestor, which ran outside the report's days
             return Agent(agent.id, agent.parent, linked_by=agent.linked_by, call=agent.call)
-        efforts = [self.efforts[day][agent.id] for day in days if agent.id in self.efforts[day]]
-        models = by_name(spend for effort in efforts for spend in effort.models)
+        usages = [self.usages[day][agent.id] for day in days if agent.id in self.usages[day]]
+        models = by_name(spend for used in usages for spend in used.models)
         status, end = self._as_of(agent.status, agent.end, days[-1])
         return agent._replace(
             status=status,
             end=end,
             model=models[0].name if models else agent.model,
-            tool_calls=sum(effort.tools.total() for effort in efforts),
+            tool_calls=sum(used.tools.total() for used in usages),
             spend=total_spend(models),
         )
 
@@ -88,8 +90,8 @@ class Trees:
         return by_name(
             spend._replace(name=self._type_of(thread))
             for day in days
-            for thread, effort in self.efforts[day].items()
-            for spend in effort.models
+            for thread, used in self.usages[day].items()
+            for spend in used.models
         )
 
     def _type_of(self, thread: str) -> str:

@@ -11,13 +11,13 @@ from daybook.ledger.lock import exclusive
 from daybook.model.errors import DaybookError, UsageError
 from daybook.model.keys import digest_of
 from daybook.model.running import Progress
-from daybook.pipeline.options import Options
+from daybook.options.settings import Options
 from daybook.pipeline.workers import Workers, batches
 from daybook.site import pages
 from daybook.site.folder import PRIVATE, Folder
-from daybook.site.look import Look
-from daybook.site.memory import MEMORY_FILE, Memory
+from daybook.site.manifest import MANIFEST_FILE, Manifest
 from daybook.site.plan import Plan
+from daybook.site.settings import SiteSettings
 
 _UNFINISHED = f"{PRIVATE}/unfinished"
 """Exists while pages and memory may disagree. A build that finds it redraws everything."""
@@ -62,7 +62,7 @@ def is_unfinished(out: Path) -> bool:
     return (out / _UNFINISHED).exists()
 
 
-def draw_site(look: Look, plan: Plan, old: Memory, workers: Workers, *, clean: bool) -> Drawn:
+def draw_site(look: SiteSettings, plan: Plan, old: Manifest, workers: Workers, *, clean: bool) -> Drawn:
     """`old` is what the site remembered, even when `clean` planned without it."""
     folder, memory, marker = Folder(look.out), plan.memory, look.out / _UNFINISHED
     was_unfinished = marker.exists()
@@ -79,19 +79,19 @@ def draw_site(look: Look, plan: Plan, old: Memory, workers: Workers, *, clean: b
     written = _draw_pages(look, plan, workers)
     memory.files = pages.draw_index(look, folder, memory, plan.loose_warnings)
     if clean or was_unfinished:
-        unused = old.files_not_kept_by(Memory()).union(folder.signed_files(0 if clean else marker.stat().st_mtime_ns))
-        unused -= memory.files_not_kept_by(Memory())
+        unused = old.files_not_kept_by(Manifest()).union(folder.signed_files(0 if clean else marker.stat().st_mtime_ns))
+        unused -= memory.files_not_kept_by(Manifest())
     else:
         unused = old.files_not_kept_by(memory)
         unused -= memory.files_not_kept_by(old) if unused else set()
     removed = folder.remove(sorted(unused))
     written += folder.written
-    folder.write(MEMORY_FILE, memory.to_bytes(), is_durable=True)
+    folder.write(MANIFEST_FILE, memory.to_bytes(), is_durable=True)
     marker.unlink()
     return Drawn(written, removed)
 
 
-def _planned_paths(look: Look, plan: Plan, folder: Folder) -> Iterator[str]:
+def _planned_paths(look: SiteSettings, plan: Plan, folder: Folder) -> Iterator[str]:
     formats = look.options.formats
     yield from pages.index_paths(formats)
     for day in plan.days:
@@ -104,7 +104,7 @@ def _planned_paths(look: Look, plan: Plan, folder: Folder) -> Iterator[str]:
             )
 
 
-def _draw_pages(look: Look, plan: Plan, workers: Workers) -> int:
+def _draw_pages(look: SiteSettings, plan: Plan, workers: Workers) -> int:
     written, is_slow = 0, look.options.privacy.transcripts
     jobs = [(look, batch) for batch in batches(plan.sessions, 4 if is_slow else 40)]
     with _spool(look.out) as spool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from daybook.render.paths import anchor
-from daybook.site.memory import TranscriptPage
+from daybook.site.manifest import TranscriptPage
 
 
 def places_of(session: str, pages: Sequence[TranscriptPage], extension: str) -> dict[str, str]:

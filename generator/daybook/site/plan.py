@@ -12,15 +12,15 @@ from daybook.model.keys import digest_of, file_key
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import Selection
 from daybook.render.paths import page_name
-from daybook.report.sessions import Setting
+from daybook.report.sessions import SessionScope
 from daybook.site.folder import Folder
-from daybook.site.look import Look
-from daybook.site.memory import MEMORY_FILE, Memory, TranscriptPage
+from daybook.site.manifest import MANIFEST_FILE, Manifest, TranscriptPage
+from daybook.site.settings import SiteSettings
 
 
 class SessionJob(NamedTuple):
     name: str
-    setting: Setting
+    scope: SessionScope
     digest: str
     is_stale: bool  # when not, only its cards are wanted
     card_days: Sequence[str]
@@ -37,7 +37,7 @@ class DayJob(NamedTuple):
 
 @dataclass
 class Plan:
-    memory: Memory  # so far, only what stays as it is
+    memory: Manifest  # so far, only what stays as it is
     sessions: list[SessionJob] = field(default_factory=list)
     days: list[DayJob] = field(default_factory=list)
     loose_warnings: list[BuildWarning] = field(default_factory=list)
@@ -45,18 +45,18 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
 
-def plan_site(catalog: Catalog, look: Look, old: Memory, *, redraw_all: bool) -> Plan:
+def plan_site(catalog: Catalog, look: SiteSettings, old: Manifest, *, redraw_all: bool) -> Plan:
     return _Planner(catalog, look, old, redraw_all).plan()
 
 
 class _Planner:
-    def __init__(self, catalog: Catalog, look: Look, old: Memory, redraw_all: bool) -> None:
+    def __init__(self, catalog: Catalog, look: SiteSettings, old: Manifest, redraw_all: bool) -> None:
         self.catalog, self.look, self.old, self.redraw_all = catalog, look, old, redraw_all
         self.folder, self.in_range = Folder(look.out), catalog.options.range.holds
         active = {day.date for outline in catalog.outlines.values() for day in outline.days}
         self.dates = active & {*old.remembered, *filter(self.in_range, active)}
         self.selection = Selection(catalog, self.dates.__contains__)
-        ident = look.kit.gate.ident
+        ident = look.tools.gate.ident
         self.ids = {page_name(ident(session)): session for session in self.selection.shown}  # by page name
         self._surroundings: dict[object, str] = {}
         self.digests = {name: self._digest(session) for name, session in self.ids.items()}
@@ -69,15 +69,15 @@ class _Planner:
         key = (outline.sources, *[day.project for day in days]) if is_usual else session
         around = self._surroundings.get(key)
         if around is None:
-            labels, setting = dict(self.look.options.sources), self.selection.setting(session)
+            labels, scope = self.look.options.labels, self.selection.scope(session)
             sources = sorted(labels[self.catalog.ledger.homes[source]] for source in outline.sources)
-            taken = list(setting.projects.values()) if is_usual else setting
+            taken = list(scope.projects.values()) if is_usual else scope
             around = self._surroundings[key] = digest_of(self.look.digest, sources, taken)
         return outline.digest + around + (outline.logs_digest if self.look.options.privacy.transcripts else "")
 
     def plan(self) -> Plan:
         look, selection = self.look, self.selection
-        plan = Plan(Memory(look.options.zone, look.digest, look.rules))
+        plan = Plan(Manifest(look.options.zone, look.digest, look.rules))
         plan.loose_warnings, plan.warnings, plan.notes = (
             selection.loose_warnings(),
             selection.warnings(),
@@ -98,7 +98,7 @@ class _Planner:
                 plan.memory.sessions.lines[name] = self.old.sessions.lines[name]
             if (card_days := tuple(date for date in dates if date in redrawn)) or not is_current:
                 pages = tuple(self.old.sessions[name].pages) if name in self.old.sessions else ()
-                job = SessionJob(name, selection.setting(session), self.digests[name], not is_current, card_days, pages)
+                job = SessionJob(name, selection.scope(session), self.digests[name], not is_current, card_days, pages)
                 plan.sessions.append(job)
         # A day that only other sources have comes back with them, as after a mistyped --source.
         elsewhere = self.old.remembered if self.catalog.ledger.has_other_sources() else ()
@@ -109,7 +109,7 @@ class _Planner:
         """Text that is overwritten in place, a secret with Xs say, changes neither a log's size nor its facts."""
         if not (self.old.sessions and self.look.options.privacy.transcripts):
             return set()
-        return self.catalog.ledger.sessions_written((self.look.out / MEMORY_FILE).stat().st_mtime_ns, time.time_ns())
+        return self.catalog.ledger.sessions_written((self.look.out / MANIFEST_FILE).stat().st_mtime_ns, time.time_ns())
 
     def _is_current(self, name: str, dates: Sequence[str]) -> bool:
         if self.redraw_all or not self.old.sessions.has_digest(name, self.digests[name]):
@@ -148,7 +148,7 @@ class _Planner:
     @cached_property
     def _any_ids(self) -> dict[str, str]:
         """By page name, shown or not."""
-        return {page_name(self.look.kit.gate.ident(session)): session for session in self.catalog.outlines}
+        return {page_name(self.look.tools.gate.ident(session)): session for session in self.catalog.outlines}
 
     def _keep_what_is_lost(self, plan: Plan) -> tuple[set[str], set[str]]:
         """Pages that cannot be made again stay. Returns the sessions and the days that stay whole."""

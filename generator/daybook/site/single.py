@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from daybook.model.errors import DaybookError, UsageError
-from daybook.pipeline.config import expanded
-from daybook.pipeline.options import Options
+from daybook.options.config import expanded
+from daybook.options.settings import Options
 
 
 def check_target(spelled: str, options: Options, only_over: bytes = b"") -> Path:

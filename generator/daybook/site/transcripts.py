@@ -20,9 +20,9 @@ from daybook.render.prose import Prose
 from daybook.render.turns import Turn
 from daybook.report.sessions import SessionReport
 from daybook.site.folder import Folder, Sizes
-from daybook.site.look import Look
-from daybook.site.memory import Grant, TranscriptPage
+from daybook.site.manifest import Grant, TranscriptPage
 from daybook.site.places import places_of
+from daybook.site.settings import SiteSettings
 
 PAGE_BYTES = 1_500_000
 _ROOT = "../../"
@@ -42,14 +42,14 @@ class _Draft:
     size: int = 0
     anchors: list[str] = field(default_factory=list)
     bodies: dict[str, list[str]] = field(default_factory=lambda: {"html": [], "md": []})
-    entries: list[scripts.Entry] = field(default_factory=list)
+    entries: list[scripts.SearchEntry] = field(default_factory=list)
     images: Sizes = field(default_factory=dict)
 
 
 class Transcripts:
-    def __init__(self, look: Look, folder: Folder, report: SessionReport, session: Session) -> None:
+    def __init__(self, look: SiteSettings, folder: Folder, report: SessionReport, session: Session) -> None:
         """`session` is the report's whole, gated."""
-        self.look, self.kit, self.folder, self.report, self.session = look, look.kit, folder, report, session
+        self.look, self.tools, self.folder, self.report, self.session = look, look.tools, folder, report, session
         self.formats = [name for name in ("html", "md") if name in look.options.formats]
         self.agents = {agent.id: agent for agent in session.agents}
         self.pages: list[TranscriptPage] = []
@@ -60,7 +60,7 @@ class Transcripts:
         self._new_images: Sizes = {}
 
     def draw(self, old: Sequence[TranscriptPage]) -> list[TranscriptPage]:
-        ident = self.kit.gate.ident
+        ident = self.tools.gate.ident
         lost = {(ident(t), day) for (t, day), logs in self._holders.items() if any(log.stored.is_gone for log in logs)}
         self.pages = [page for page in old if page[:2] in lost and any(map(self.folder.size, page.files))]
         kept = {page[:2] for page in self.pages}
@@ -78,7 +78,7 @@ class Transcripts:
                     key = anchor("thread", self.session.id, thread)
                     places[key] = min(path, places.get(key, path))
             context = {"links": Links(_ROOT, name, places), "image_source": self._image, "agents": self.agents}
-            self._macros[name] = self.kit.theme.macros(f"parts/turn.{name}", session=self.session, **context)
+            self._macros[name] = self.tools.theme.macros(f"parts/turn.{name}", session=self.session, **context)
         for thread, day in planned:
             self._days.setdefault(thread, []).append(day)
         for reading in readings(wanted):
@@ -87,9 +87,9 @@ class Transcripts:
 
     def _read(self, reading: Reading) -> None:
         drafts = {(t, day): self._draft(t, day, 1, Prose()) for t, days in reading.days.items() for day in sorted(days)}
-        for thread, turn in turns_of(self.kit, self.report, reading):
+        for thread, turn in turns_of(self.tools, self.report, reading):
             draft = drafts[thread, turn.day]
-            with self.kit.theme.explaining():
+            with self.tools.theme.explaining():
                 bodies = {name: str(macros.turn(turn, draft.prose)) for name, macros in self._macros.items()}
             size = max(len(orjson.dumps(body)) for body in bodies.values())  # as it is when loaded inline: the largest
             if draft.size and draft.size + size > PAGE_BYTES:
@@ -101,7 +101,7 @@ class Transcripts:
             self._write(draft, is_last=True)
 
     def _draft(self, thread: str, day: str, part: int, prose: Prose) -> _Draft:
-        name = self.kit.gate.ident(thread)
+        name = self.tools.gate.ident(thread)
         logs = sorted({file_key(log.stored.file.name) for log in self._holders[thread, day] if not log.stored.is_gone})
         return _Draft(name, day, part, transcript_path(self.session.id, name, day, part), logs, prose)
 
@@ -130,7 +130,7 @@ class Transcripts:
         return ""
 
     def _write(self, draft: _Draft, *, is_last: bool) -> None:
-        session, theme, files = self.session, self.kit.theme, dict(draft.images)
+        session, theme, files = self.session, self.tools.theme, dict(draft.images)
         days = ["", *self._days[draft.thread], ""]
         at = days.index(draft.day)
         before = (draft.day, draft.part - 1) if draft.part > 1 else (days[at - 1], 1)

@@ -1,0 +1,1 @@
+"""One file for each command. They take settled options, and return results that the command line prints."""

@@ -1,0 +1,153 @@
+"""`replay`: the events of a session or an agent, straight from the logs, reading as little as it can."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from daybook.model import files
+from daybook.model.clock import Clock
+from daybook.model.errors import DaybookError
+from daybook.model.events import ReplayEvent
+from daybook.model.facts import MAIN, Facts
+from daybook.model.files import Source, SourceFile, StoredFile
+from daybook.pipeline.catalog import unique_match
+from daybook.pipeline.conversations import delegations_of
+from daybook.readers import reader_named
+from daybook.readers.protocol import Delegations, Entry
+from daybook.report.claims import settle
+from daybook.report.delegation import delegation_of
+from daybook.report.history import History
+
+
+class _Found(NamedTuple):
+    home: str
+    file: SourceFile
+
+    def scan(self, *, only_opening: bool = False) -> Facts:
+        return reader_named(self.file.reader).scan(self.home, self.file, only_opening=only_opening)
+
+    def entries(self) -> Iterator[Entry]:
+        return reader_named(self.file.reader).entries(self.home, self.file)
+
+
+def replay(sources: Sequence[Source], prefix: str) -> Iterator[ReplayEvent]:
+    """The id is looked up at once; no log is read until the first event is asked for."""
+    listing = [_Found(s.home, file) for s in sources for file in reader_named(s.reader).discover(s.home).files]
+    named: dict[str, list[_Found]] = {}
+    for found in sorted(listing, key=lambda found: found.file.mtime_ns):
+        if found.file.kind in files.LOGS:
+            named.setdefault(found.file.agent or found.file.owner, []).append(found)
+    prefix = prefix.strip().removeprefix("agent-") if prefix not in named else prefix
+    if any(name.lower().startswith(prefix.lower()) for name in named):
+        span = unique_match(prefix, list(named))
+        return _Thread(listing, named[span], span, named[span][0].file.agent or MAIN).events()
+    inside = dict(_named_inside(listing, prefix))
+    span = unique_match(prefix, list(inside), "session or agent whose log still exists")
+    return _Thread(listing, [inside[span][0]], span, inside[span][1]).events()
+
+
+def _named_inside(listing: Sequence[_Found], prefix: str) -> Iterator[tuple[str, tuple[_Found, str]]]:
+    """Inline agents, and sessions that their file is not named after."""
+    for found in listing:
+        if found.file.kind == files.SESSION_LOG and _mentions(found, prefix):
+            facts = found.scan()
+            yield facts.session, (found, MAIN)
+            yield from ((opening.agent, (found, opening.agent)) for opening in facts.openings)
+
+
+def _mentions(found: _Found, prefix: str) -> bool:
+    wanted, carried = f'"{prefix}'.encode("utf-8", "replace"), b""
+    try:
+        with open(f"{found.home}/{found.file.path}", "rb") as stream:
+            while chunk := stream.read(1 << 20):
+                if wanted in carried + chunk:
+                    return True
+                carried = chunk[-len(wanted) :]
+    except OSError:
+        pass
+    return False
+
+
+def _after_copy(entries: Iterator[Entry], seen: Collection[int]) -> Iterator[Entry]:
+    """A moved or linked log repeats the other's mode records too, and those have no id to be known by."""
+    held: list[Entry] = []
+    for entry in entries:
+        held.append(entry)
+        if entry.key in seen:
+            held.clear()
+        elif entry.key:
+            yield from held
+            break
+    yield from entries
+
+
+class _Thread:
+    def __init__(self, listing: Sequence[_Found], logs: Sequence[_Found], span: str, thread: str) -> None:
+        self.listing, self.logs, self.span, self.thread = listing, logs, span, thread
+        self.owner = logs[0].file.owner
+
+    def events(self) -> Iterator[ReplayEvent]:
+        try:
+            self.owner = self.owner or self.logs[0].scan(only_opening=True).session
+            metas = [m for f in self._files(files.META) if f.file.agent == self.thread for m in f.scan().metas]
+            reader = reader_named(self.logs[0].file.reader)
+            replay = reader.replayer(
+                self.span, self.thread, cache(self._delegations), next((m.call for m in metas), "") or None
+            )
+            if self.thread == MAIN:
+                inherited = self._forks_history()
+            elif self.logs[0].file.agent and all(meta.is_fork for meta in metas):
+                inherited = self._keys([self.owner, *(meta.parent for meta in metas)])
+            else:
+                inherited = set()
+            for log in self.logs:
+                seen = set()
+                for entry in log.entries() if log is self.logs[0] else _after_copy(log.entries(), inherited):
+                    seen.add(entry.key)
+                    if entry.thread == self.thread and entry.key not in inherited:
+                        yield from replay.events(entry)
+                inherited |= seen - {0}
+        except OSError as error:
+            raise DaybookError(f"cannot read the logs of {self.span}: {error.strerror}") from None
+
+    def _files(self, *kinds: str) -> list[_Found]:
+        return [found for found in self.listing if found.file.owner == self.owner and found.file.kind in kinds]
+
+    def _forks_history(self) -> set[int]:
+        """Some versions mark only the first copied record; the rest are known by their ids."""
+        forks = self.logs[0].scan(only_opening=True).forks
+        return self._keys([fork.parent for fork in forks if fork.parent != self.span])
+
+    def _keys(self, names: Sequence[str]) -> set[int]:
+        keys: set[int] = set()
+        for found in self.listing:
+            if found.file.kind in files.LOGS and (found.file.agent or found.file.owner) in filter(None, names):
+                keys.update(entry.key for entry in found.entries() if entry.key)
+        return keys
+
+    def _delegations(self) -> Delegations:
+        """From this thread's own log, and no more of any other agent than its meta file and opening."""
+        beside = [
+            found
+            for found in self.listing
+            if found.file.kind == files.AGENT_LOG and not found.file.owner and self._lies_near(found)
+        ]
+        stored: list[StoredFile] = []
+        for found in [*self._files(*files.LOGS, files.META, files.JOURNAL, files.RUN, files.SCRIPT), *beside]:
+            facts = self._facts(found)
+            if facts and (found.file.owner or facts.session == self.owner):
+                stored.append(StoredFile(len(stored), 0, found.home, found.file, False, "", facts))
+        claims = settle(stored)  # a fork agent's copies are not its own
+        stored = [file._replace(claim=claims.get(file.id, file.claim)) for file in stored]
+        return delegations_of(delegation_of(History(self.owner, stored, Clock("UTC"))))
+
+    def _lies_near(self, other: _Found) -> bool:
+        folder = other.file.path.rpartition("/")[0]
+        return any(log.file.path.startswith(f"{folder}/") for log in self.logs)
+
+    def _facts(self, found: _Found) -> Facts | None:
+        is_other_agent = found.file.kind == files.AGENT_LOG and found not in self.logs
+        try:
+            return found.scan(only_opening=is_other_agent)
+        except OSError:
+            return None

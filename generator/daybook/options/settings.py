@@ -1,0 +1,139 @@
+"""Settles what a run is to do: flags first, then the config file, then the defaults."""
+
+import os
+from collections.abc import Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import platformdirs
+
+from daybook.model.clock import Clock
+from daybook.model.errors import UsageError
+from daybook.model.files import Source, readable
+from daybook.options.config import expanded, read_config, split_source
+from daybook.options.dates import Range, machine_zone, parse_day, zone_name
+from daybook.privacy.gate import Privacy
+from daybook.readers import default_homes, identify
+
+FORMATS = ("html", "md", "json")
+_RANGE_FLAGS = ("day", "since", "until", "all")
+
+
+class Options(NamedTuple):
+    sources: tuple[Source, ...]
+    range: Range
+    zone: str
+    projects: tuple[str, ...]
+    excluded: tuple[str, ...]
+    privacy: Privacy
+    prices: tuple[tuple[str, tuple[float, ...]], ...]
+    ledger: Path
+    theme: Path | None
+    formats: tuple[str, ...]
+    jobs: int | None
+    strict: bool
+
+    @property
+    def homes(self) -> list[str]:
+        return [source.home for source in self.sources]
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """By home."""
+        return {source.home: source.label for source in self.sources}
+
+    def is_in_a_source(self, real: Path) -> bool:
+        return any(real.is_relative_to(home) for home in self.homes)
+
+
+def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags that were given, over the config file."""
+    given = {name: value for name, value in flags.items() if value is not None and value not in ((), [])}
+    config = read_config(expanded(given["config"]) if "config" in given else None)
+    if any(given.get(name) for name in _RANGE_FLAGS):
+        config.pop("since", None)
+    if "source" in given:
+        given["source"] = [split_source(s) if isinstance(s, str) else ("", expanded(s)) for s in _many(given["source"])]
+    if given.get("transcripts") is False or given.get("include_prompts") is False:
+        config.pop("images", None)
+        config.pop("transcripts", None)
+    return {**config, **given}
+
+
+def options_from(settings: Mapping[str, Any], *, days: int | None = 30, site_zone: str = "") -> Options:
+    """`days` is the length of the default range; None is all of time."""
+    zone = zone_name(settings["tz"]) if "tz" in settings else site_zone or machine_zone()
+    sources: dict[str, Source] = {}
+    for label, folder in settings.get("source") or [("", home) for home in default_homes()]:
+        home, reader = identify(folder)
+        if not (home in sources and sources[home].label):
+            sources[home] = Source(home, reader.name, readable(label))
+    ledger = settings.get("ledger") or platformdirs.user_data_path("daybook", appauthor=False) / "ledger.sqlite"
+    theme = expanded(settings["theme"]).absolute() if "theme" in settings else None
+    if theme and not theme.is_dir():
+        raise UsageError(f"--theme: {settings['theme']} is not a folder")
+    return Options(
+        tuple(sources.values()),
+        _range(settings, Clock(zone), days),
+        zone,
+        _globs(settings.get("project", ())),
+        _globs(settings.get("exclude_project", ())),
+        _privacy(settings),
+        tuple(sorted(settings.get("prices", {}).items())),
+        Path(os.path.realpath(expanded(ledger))),
+        theme,
+        _formats(settings.get("format", FORMATS)),
+        settings.get("jobs"),
+        bool(settings.get("strict")),
+    )
+
+
+def _many(value: Any) -> list[Any]:
+    return [value] if isinstance(value, str | os.PathLike) else list(value)
+
+
+def _globs(value: Any) -> tuple[str, ...]:
+    return tuple(sorted({spelling for glob in _many(value) for spelling in _spellings(str(glob))}))
+
+
+def _spellings(glob: str) -> list[str]:
+    """`~` matches any usual home folder, and this user's wherever it is."""
+    return list(dict.fromkeys((readable(glob), readable(os.path.expanduser(glob)))))
+
+
+def _range(settings: Mapping[str, Any], clock: Clock, days: int | None) -> Range:
+    today = clock.today()
+    day, since, until = (parse_day(settings[n], f"--{n}", today) if n in settings else "" for n in _RANGE_FLAGS[:3])
+    if sum(map(bool, (day, since or until, settings.get("all")))) > 1:
+        raise UsageError("choose one of --day, --all, and --since with --until")
+    if since and until and since > until:
+        raise UsageError(f"--since {since} is after --until {until}")
+    if day or since or until or settings.get("all") or days is None:
+        return Range(day or since, day or until)
+    return Range((today - timedelta(days - 1)).isoformat(), today.isoformat())
+
+
+def _privacy(settings: Mapping[str, Any]) -> Privacy:
+    transcripts, rules = bool(settings.get("transcripts")), settings.get("redact", {})
+    if settings.get("images") and not transcripts:
+        raise UsageError("--images needs --transcripts")
+    return Privacy(
+        prompts=transcripts or bool(settings.get("include_prompts")),
+        transcripts=transcripts,
+        images=bool(settings.get("images")),
+        redact=not settings.get("no_redact"),
+        patterns=tuple(rules.get("patterns", ())),
+        words=tuple(rules.get("words", ())),
+        allow=tuple(rules.get("allow", ())),
+        aliases=tuple((s, name) for glob, name in settings.get("aliases", {}).items() for s in _spellings(glob)),
+        homes=(readable(str(Path.home())),),
+    )
+
+
+def _formats(spelled: Any) -> tuple[str, ...]:
+    names = {name.strip().lower() for item in _many(spelled) for name in item.split(",")} - {""}
+    if not names or not names <= set(FORMATS):
+        wrong = ", ".join(sorted(names - set(FORMATS)))
+        raise UsageError(f"--format: '{wrong}' is not a format; choose from html, md and json")
+    return tuple(name for name in FORMATS if name in names)

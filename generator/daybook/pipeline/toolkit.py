@@ -1,0 +1,41 @@
+"""The tools that turn a session's facts into gated reports, set up once in each process."""
+
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from daybook.ledger.queries import Ledger
+from daybook.model.clock import Clock
+from daybook.options.settings import Options
+from daybook.pipeline.cache import CacheFolder
+from daybook.privacy.gate import Gate
+from daybook.report.history import History
+from daybook.report.price_list import Rates
+from daybook.report.prices import Prices
+from daybook.report.sessions import SessionReport, SessionScope
+
+if TYPE_CHECKING:
+    from daybook.render.theme import Theme
+
+
+class Toolkit:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.clock = Clock(options.zone)
+        self.gate = Gate(options.privacy)
+        self._prices = Prices({model: Rates(*rates) for model, rates in options.prices}, CacheFolder())
+
+    @cached_property
+    def theme(self) -> "Theme":
+        from daybook.render.theme import Theme  # `list`, and a build with nothing to draw, need no Jinja
+
+        return Theme(self.options.theme, self.clock, self.options.privacy, CacheFolder())
+
+    def report(self, ledger: Ledger, scope: SessionScope) -> SessionReport:
+        history = History(scope.session, ledger.files_of(scope.session), self.clock)
+        return SessionReport(history, scope, self._prices, self.options.labels)
+
+
+@lru_cache(maxsize=1)
+def shared_toolkit(options: Options, theme_digest: str) -> Toolkit:
+    """The digest keeps a program that builds twice from drawing with templates that have since changed."""
+    return Toolkit(options)

@@ -1,0 +1,151 @@
+"""Reads the evidence about agents: spawns, their results, notices, meta files and opening records."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from daybook.model.facts import AgentMeta, Answer, Opening, Spawn
+from daybook.model.keys import key_of
+from daybook.readers.claude.calls import Outcome, ToolCall
+from daybook.readers.claude.prompts import INTERRUPT, first_line, queued_content, tagged
+from daybook.readers.fields import Json, blocks, count, mapping, text, texts
+from daybook.readers.protocol import Entry
+
+SPAWNERS = ("Task", "Agent")
+_NOTICE = "<task-notification>"
+_NOTICE_PARTS = re.compile(r"<task-notification>|</?result>")
+_LAUNCHES = ("Async agent launched", "Workflow launched in background")
+_AGENT_ID = re.compile(r"^agentId: ([\w.@-]+)", re.MULTILINE)
+_CLOSING = re.compile(r"(?:^|\n)agentId: ([\w.@-]+).*(?:\n(?!agentId)\w+: .*)*\s*(?:<usage>(?s:.*)</usage>\s*)?\Z")
+_FIGURE = re.compile(r"(total_tokens|subagent_tokens|duration_ms)(?:>|: ?)([0-9]{1,12})")
+_STATUSES = {
+    "async_launched": "running",
+    "teammate_spawned": "running",
+    "started": "running",
+    "start": "running",
+    "progress": "running",
+    "done": "completed",
+    "result": "completed",
+    "success": "completed",
+    "error": "failed",
+}
+
+
+class Notice(NamedTuple):
+    task: str
+    call: str
+    status: str
+    result: str
+    tokens: int
+    duration_ms: int
+
+
+def status_of(spelled: str) -> str:
+    return _STATUSES.get(spelled, spelled[:40])
+
+
+def prompt_key(prompt: str) -> int:
+    return key_of(prompt.strip()) if prompt.strip() else 0
+
+
+def spawn(call: ToolCall, at: int, workflow_call: str) -> Spawn:
+    prompt = text(call.input, "prompt")
+    return Spawn(
+        at,
+        call.id,
+        text(call.input, "description"),
+        text(call.input, "subagent_type"),
+        text(call.input, "model"),
+        first_line(prompt),
+        prompt_key(prompt),
+        text(call.input, "phase"),
+        workflow_call,
+    )
+
+
+def opening(entry: Entry, at: int) -> Opening:
+    """`entry` is an agent's first message: on later ones the source fields point at its own calls."""
+    record = entry.record
+    prompt = "\n".join(texts(blocks(mapping(record, "message")))) if entry.type == "user" else ""
+    source = text(record, "sourceToolAssistantUUID")
+    return Opening(
+        at,
+        entry.thread,
+        prompt_key(prompt),
+        text(record, "sourceToolUseID"),
+        key_of(source) if source else 0,
+        prompt.strip() == "Warmup" or entry.thread.startswith("acompact-"),
+        first_line(prompt),
+    )
+
+
+def outcome_status(outcome: Outcome) -> str:
+    if outcome.call.is_denied:
+        return "denied"
+    if outcome.is_error:
+        return "stopped" if outcome.text.startswith(INTERRUPT) else "failed"
+    launched = outcome.text.startswith(_LAUNCHES)
+    return status_of(text(outcome.details, "status")) or ("running" if launched else "completed")
+
+
+def result(outcome: Outcome, at: int, time: int) -> Answer:
+    agent = text(outcome.details, "agentId") or _named_agent(outcome.text)
+    return Answer(at, time, "result", outcome.call.id, agent, outcome_status(outcome), result_figures(outcome)[1])
+
+
+def _named_agent(said: str) -> str:
+    """The agent's own message may quote other ids, so only a launch notice or the closing lines count."""
+    named = _AGENT_ID.search(said) if said.startswith(_LAUNCHES) else _CLOSING.search(said, max(0, len(said) - 2000))
+    return named[1] if named else ""
+
+
+def result_figures(outcome: Outcome) -> tuple[int, int]:
+    """The final context size and the duration."""
+    tokens, duration = _figures(outcome.text)
+    return count(outcome.details, "totalTokens") or tokens, count(outcome.details, "totalDurationMs") or duration
+
+
+def progress(entry: Entry, at: int) -> Answer | None:
+    agent, call = text(mapping(entry.record, "data"), "agentId"), text(entry.record, "parentToolUseID")
+    return Answer(at, entry.time, "progress", call, agent, "running") if agent and call else None
+
+
+def notices(entry: Entry) -> Iterator[Notice]:
+    """The ends of background tasks. The same notice comes as a queue operation, an attachment and a message."""
+    record = entry.record
+    if entry.type == "queue-operation":
+        content = blocks(record) if record.get("operation") == "enqueue" else []
+    else:
+        content = queued_content(record) if entry.type == "attachment" else blocks(mapping(record, "message"))
+    for part in texts(content):
+        if part.lstrip().startswith(_NOTICE):
+            for body in _notice_bodies(part):
+                head, _, rest = body.partition("<result>")
+                if status := status_of(tagged(head, "status")):
+                    ids = tagged(head, "task-id"), tagged(head, "tool-use-id")
+                    yield Notice(*ids, status, rest.rsplit("</result>", 1)[0].strip(), *_figures(body))
+
+
+def _notice_bodies(said: str) -> list[str]:
+    """Several notices may come together, but one inside a result is only quoted by the agent."""
+    starts, depth = [], 0
+    for tag in _NOTICE_PARTS.finditer(said):
+        if tag[0] != _NOTICE:
+            depth = depth + 1 if tag[0] == "<result>" else max(0, depth - 1)
+        elif not depth:
+            starts.append(tag.start())
+    return [said[start:end] for start, end in pairwise([*starts, len(said)])]
+
+
+def _figures(source: str) -> tuple[int, int]:
+    _, found, usage = source.rpartition("<usage>")
+    figures = {name: int(value) for name, value in _FIGURE.findall(usage if found else "")}
+    return figures.get("total_tokens") or figures.get("subagent_tokens", 0), figures.get("duration_ms", 0)
+
+
+def meta(value: Json) -> AgentMeta:
+    names = "toolUseId", "parentAgentId", "agentType", "description", "name", "model", "workflowPhase"
+    call, parent, agent_type, description, name, model, phase = (text(value, name) for name in names)
+    is_fork = value.get("isFork") is True or agent_type == "fork"
+    return AgentMeta(call, parent, agent_type, description, name, model, phase, is_fork)

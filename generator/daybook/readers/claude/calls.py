@@ -1,0 +1,155 @@
+"""Pairs tool calls with their results, and reads what was allowed from them."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from daybook.readers.fields import Json, blocks, mapping, text, texts
+from daybook.readers.protocol import Entry
+
+_OLD_DENIALS = ("The user doesn't want to proceed with this tool use", "The user doesn't want to take this action")
+_USER_REJECTED = "user-rejected"
+_OPEN_LIMIT = 5000  # calls that never get a result must not keep their inputs for ever
+
+
+@dataclass(slots=True)
+class ToolCall:
+    id: str
+    name: str
+    input: Json
+    thread: str
+    record: str = ""
+    message: str = ""
+    source: str = ""
+    edit_of: "ToolCall | None" = None
+    is_denied: bool = False
+    has_run: bool = False
+    row: int = -1  # free for the reader's own use
+
+    def edit_diff(self) -> Json | None:
+        if not self.edit_of:
+            return None
+        before, after = self.edit_of.input, self.input
+        return {
+            "before": {name: value for name, value in before.items() if after.get(name) != value},
+            "after": {name: value for name, value in after.items() if before.get(name) != value},
+        }
+
+
+@dataclass(slots=True)
+class Outcome:
+    call: ToolCall
+    block: Json | None  # None for a denial that came without a result
+    details: Json
+    denial: str = ""
+    by_person: bool = False
+    is_decided: bool = False  # by an earlier record
+
+    @property
+    def is_error(self) -> bool:
+        return self.block is not None and self.block.get("is_error") is True
+
+    @property
+    def succeeded(self) -> bool:
+        return not (self.call.is_denied or self.is_error)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(texts(blocks(self.block))) if self.block else ""
+
+
+class Calls:
+    def __init__(self) -> None:
+        self._open: dict[str, ToolCall] = {}
+        self._recent: deque[ToolCall] = deque(maxlen=8)
+
+    def open(self, entry: Entry, block: Json) -> ToolCall | None:
+        """None when the block only repeats a call that is still open."""
+        record = entry.record
+        call = ToolCall(
+            text(block, "id"),
+            text(block, "name"),
+            mapping(block, "input"),
+            entry.thread,
+            text(record, "uuid"),
+            text(mapping(record, "message"), "id"),
+            text(record, "sourceToolUseID"),
+        )
+        if call.source:
+            call.edit_of = self._edited(call)
+        if call.edit_of:  # the result may come under either id
+            self._open[call.edit_of.id] = call
+        elif call.id and call.id in self._open:
+            return None
+        self._open[call.id] = call
+        if len(self._open) > _OPEN_LIMIT:
+            del self._open[next(iter(self._open))]
+        return call
+
+    def close(self, entry: Entry, content: list[Json]) -> Iterator[Outcome]:
+        record = entry.record
+        results = [block for block in content if block.get("type") == "tool_result"]
+        verdict = mapping(record, "permissionDecision")
+        by_person = text(verdict, "source").startswith("user")
+        denial = text(record, "toolDenialKind")
+        if not denial and verdict.get("decision") == "reject":
+            denial = _USER_REJECTED if by_person else text(verdict, "source") or "rejected"
+        if denial and not results:
+            yield self._settle(Outcome(self._denied_call(entry), None, {}), denial)
+        for block in results:
+            call_id = text(block, "tool_use_id")
+            call = self._named(call_id) or ToolCall(call_id, "", {}, entry.thread)
+            alone = len(results) == 1
+            outcome = Outcome(call, block, mapping(record, "toolUseResult") if alone else {}, by_person=by_person)
+            reason = denial if alone or outcome.is_error else ""
+            if not reason and outcome.is_error and outcome.text.lstrip().startswith(_OLD_DENIALS):
+                reason = _USER_REJECTED
+            yield self._settle(outcome, reason)
+
+    def _settle(self, outcome: Outcome, denial: str) -> Outcome:
+        call = outcome.call
+        outcome.is_decided = call.is_denied
+        if denial and not call.is_denied:
+            outcome.denial, call.is_denied = denial, True
+        call.has_run = not call.is_denied
+        self._open.pop(call.id, None)
+        if call.edit_of:
+            self._open.pop(call.edit_of.id, None)
+        self._recent.append(call)
+        return outcome
+
+    def _named(self, call_id: str) -> ToolCall | None:
+        return self._open.get(call_id) or next((call for call in reversed(self._recent) if call.id == call_id), None)
+
+    def _denied_call(self, entry: Entry) -> ToolCall:
+        call_id, record = text(entry.record, "sourceToolUseID"), text(entry.record, "sourceToolAssistantUUID")
+        if call_id:
+            found = self._named(call_id)
+        elif record:
+            found = next((c for c in reversed([*self._recent, *self._open.values()]) if c.record == record), None)
+        else:
+            found = next((call for call in reversed(self._open.values()) if call.thread == entry.thread), None)
+            if not found and self._recent and self._recent[-1].is_denied:  # one denial, told in two records
+                found = self._recent[-1]
+        return found or ToolCall(call_id, "", {}, entry.thread)
+
+    def _edited(self, call: ToolCall) -> ToolCall | None:
+        # A skill's or an agent's calls share a source too, but those are parallel or have each been answered.
+        latest = next(reversed(self._open.values()), None)
+        sibling = latest if latest and latest.source == call.source else None
+        if sibling and (sibling.record == call.record or (call.message and sibling.message == call.message)):
+            sibling = None
+        named = self._named(call.source)
+        if named and named.has_run and named.source != call.source:  # a skill that calls another, say
+            named = None
+        for first in (named, sibling):
+            if first and (first.name, first.thread) == (call.name, call.thread) and first.input != call.input:
+                return first
+        return None
+
+
+def refusal_of(record: Json, message: Json) -> str:
+    """The category of a model's refusal; its explanation is reply text."""
+    if "apiRefusalCategory" in record and (category := text(record, "apiRefusalCategory")):
+        return category
+    return "refusal" if message.get("stop_reason") == "refusal" or text(record, "apiRefusalExplanation") else ""

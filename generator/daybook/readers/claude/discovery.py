@@ -1,0 +1,106 @@
+"""Finds the files of a Claude home that daybook reads, by name and `stat` alone."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+
+from daybook.model import files
+from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
+from daybook.model.files import SourceFile, readable
+
+READER = "claude-code"
+_Named = tuple[str, str, str, str, str, str]  # the fields of a SourceFile that its path gives
+_SUBAGENTS = r"(?P<owner>[^/]+)/subagents/(?:workflows/(?P<run>[^/]+)/)?"
+_AGENT = r"agent-(?P<agent>[^/]+)"
+_IN_PROJECT = [
+    (files.AGENT_LOG, re.compile(rf"(?:{_SUBAGENTS})?{_AGENT}\.jsonl")),
+    (files.SESSION_LOG, re.compile(r"(?P<owner>[^/]+)\.jsonl")),
+    (files.META, re.compile(rf"{_SUBAGENTS}{_AGENT}\.meta\.json")),
+    (files.JOURNAL, re.compile(r"(?P<owner>[^/]+)/subagents/workflows/(?P<run>[^/]+)/journal\.jsonl")),
+    (files.RUN, re.compile(r"(?P<owner>[^/]+)/workflows/(?P<run>[^/]+)\.json")),
+    # Both the name and the run id may hold hyphens, so `run` is the whole of "<name>-<run>".
+    (files.SCRIPT, re.compile(r"(?P<owner>[^/]+)/workflows/scripts/(?P<run>[^/]+)\.js")),
+]
+_IN_HOME = [
+    (files.TASK, re.compile(r"tasks/(?P<owner>[^/.][^/]*)/[^/.][^/]*\.json")),
+    (files.WATERMARK, re.compile(r"tasks/(?P<owner>[^/.][^/]*)/\.highwatermark")),
+    (files.TODOS, re.compile(r"todos/(?P<owner>[^/]+?)-agent-(?P<agent>[^/]+)\.json")),
+]
+# Anything else, such as gigabytes of tool-results, is not even listed.
+_FOLDERS = re.compile(
+    r"projects/[^/]+(?:/[^/]+(?:/subagents(?:/workflows(?:/[^/]+)?)?|/workflows(?:/scripts)?)?)?|tasks/[^/.][^/]*"
+)
+
+
+def task_files(home: str, session: str) -> list[SourceFile]:
+    discovery = Discovery(home)
+    is_a_name = session not in ("", ".", "..") and not set(session) & set("/\\\0")
+    listed = list(discovery.under("todos"))
+    if is_a_name and not os.path.islink(f"{home}/tasks/{session}"):
+        listed += discovery.under(f"tasks/{session}")
+    return [file for file in listed if file.owner == session]
+
+
+def _classify(path: str) -> _Named | None:
+    in_project = path.startswith("projects/")
+    name = readable(path[len("projects/") :].partition("/")[2] if in_project else path)
+    for kind, pattern in _IN_PROJECT if in_project else _IN_HOME:
+        if match := pattern.fullmatch(name):
+            part = match.groupdict("").get
+            return path, kind, name, part("owner", ""), part("agent", ""), part("run", "")
+    return None
+
+
+class Discovery:
+    """Lists a home. Symbolic links below `projects`, `tasks` and `todos` are not followed."""
+
+    def __init__(self, home: str) -> None:
+        self.home = home
+        self.warnings: list[BuildWarning] = []
+        self.skipped: list[SourceFile] = []
+        self.is_complete = True
+
+    def all_files(self) -> Iterator[SourceFile]:
+        yield from self.under("projects")
+        yield from self.under("tasks")
+        yield from self.under("todos")
+
+    def under(self, folder: str) -> Iterator[SourceFile]:
+        try:
+            with os.scandir(f"{self.home}/{folder}") as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            self._unlisted(folder, is_absent=isinstance(error, FileNotFoundError | NotADirectoryError))
+            return
+        for entry in entries:
+            path = f"{folder}/{entry.name}"
+            if named := _classify(path):
+                if file := self._measured(named, entry):
+                    yield file
+            elif _FOLDERS.fullmatch(path):
+                if entry.is_dir(follow_symlinks=False):
+                    yield from self.under(path)
+                elif folder == "projects" and entry.is_symlink():
+                    self.is_complete = False
+
+    def _measured(self, named: _Named, entry: os.DirEntry[str]) -> SourceFile | None:
+        try:
+            status = entry.stat(follow_symlinks=False)
+        except FileNotFoundError:
+            return None
+        except OSError:
+            status = None
+        if status and stat.S_ISREG(status.st_mode):
+            return SourceFile(*named, status.st_size, status.st_mtime_ns, READER)
+        self.skipped.append(SourceFile(*named, 0, 0, READER))  # opening a FIFO would block for ever
+        self.warnings.append(BuildWarning(FILE_SKIPPED, self.skipped[-1].basename))
+        return None
+
+    def _unlisted(self, folder: str, *, is_absent: bool) -> None:
+        if not is_absent:
+            self.warnings.append(BuildWarning(FILE_SKIPPED, readable(folder.rpartition("/")[2])))
+        elif folder == "projects":
+            self.warnings.append(BuildWarning(DIR_MISSING, readable(os.path.basename(self.home))))
+        if folder.startswith("projects"):
+            self.is_complete = False

@@ -1,0 +1,226 @@
+"""The one streaming pass over a session's or an agent's log."""
+
+from daybook.model import facts as f
+from daybook.model.clock import SLOT_MS
+from daybook.model.files import SourceFile
+from daybook.model.keys import key_of
+from daybook.readers.claude import agents, tasks, work, workflows
+from daybook.readers.claude.calls import Calls, Outcome, refusal_of
+from daybook.readers.claude.prompts import Prompts, first_line, is_command
+from daybook.readers.claude.titles import TITLE_TYPES, Titles
+from daybook.readers.claude.usage import UsageReader
+from daybook.readers.claude.walk import COPIED, Walk
+from daybook.readers.fields import Json, blocks, count, mapping, text
+from daybook.readers.protocol import Entry
+
+MODE_FIELDS = {"permission-mode": ("permission", "permissionMode"), "mode": ("mode", "mode")}
+_ROLES = {"user": f.USER, "assistant": f.ASSISTANT}
+_PENDING = {"pendingBackgroundAgentCount": "pending_agents", "pendingWorkflowCount": "pending_workflows"}
+
+
+class LogReader:
+    def __init__(self, home: str, file: SourceFile) -> None:
+        self.file = file
+        self.walk = Walk(home, file)
+        self.facts = f.Facts()
+        self.at = -1  # the latest record
+        self.calls, self.prompts, self.titles = Calls(), Prompts(), Titles()
+        self._names: dict[str, int] = {}
+        self.usage = UsageReader(self.facts, self._names)
+        self._places: dict[tuple[str, str, str], int] = {}
+        self._last_place: tuple[object, int] = None, 0
+        self._opened: set[str] = set()  # threads that have had a message
+        self._modes: dict[str, str] = {}
+        self._next_modes: list[tuple[str, str]] = []
+        self._first_prompts: dict[tuple[int, bool, str, bool], tuple[int, f.Prompt]] = {}
+        self._workflows_in: dict[str, set[str]] = {}  # each thread's unanswered Workflow calls
+        self._answered: set[tuple[object, ...]] = set()
+        self._pull_requests: set[object] = set()
+        self._in_copy = False
+
+    def read(self, *, only_opening: bool = False) -> f.Facts:
+        for entry in self.walk:
+            if entry.type == COPIED:
+                self._in_copy = True
+                self._next_modes.clear()
+            elif entry.key:
+                self._conversation(entry)
+                if only_opening and self._opened:
+                    break
+            else:
+                self._aside(entry)
+        return self._finish()
+
+    def _conversation(self, entry: Entry) -> None:
+        record, is_main = entry.record, entry.thread == f.MAIN
+        self.at += 1
+        self._in_copy = False
+        role = _ROLES.get(entry.type, 0)
+        message = mapping(record, "message")
+        content = blocks(message) if role else []
+        # Nine user records in ten hold one tool result, and so are neither a prompt nor a notice.
+        may_be_text = role != f.ASSISTANT and not (len(content) == 1 and content[0].get("type") == "tool_result")
+        flags = role if is_main or record.get("isSidechain") is False else role | f.SIDECHAIN
+        if is_main and may_be_text and self._is_prompt(entry, content):
+            flags |= f.PROMPT
+            if role:  # a new turn: a run that is still unanswered has died
+                self._workflows_in.pop(f.MAIN, None)
+        self.facts.records.add(entry.key, entry.time, flags, self._place(record), self._name(entry.thread))
+        if role and entry.thread not in self._opened:
+            self._opened.add(entry.thread)
+            if not is_main:
+                self.facts.openings.append(agents.opening(entry, self.at))
+        if role and is_main and (self._next_modes or "permissionMode" in record):
+            self._apply_modes(text(record, "permissionMode"))
+        if role == f.ASSISTANT:
+            self._assistant(entry, message, content)
+        elif entry.type == "system":
+            sizes = ((kind, count(record, field)) for field, kind in _PENDING.items())
+            self.facts.marks += (f.Mark(self.at, kind, size) for kind, size in sizes if size)
+        else:
+            if may_be_text:
+                self._notices(entry)
+            for outcome in self.calls.close(entry, content) if role else ():
+                self._decision(outcome)
+                self._outcome(outcome, entry.time)
+
+    def _place(self, record: Json) -> int:
+        spelled = record.get("cwd"), record.get("gitBranch"), record.get("version")
+        if spelled != self._last_place[0]:
+            place = text(record, "cwd"), text(record, "gitBranch"), text(record, "version")
+            self._last_place = spelled, self._places.setdefault(place, len(self._places))
+        return self._last_place[1]
+
+    def _aside(self, entry: Entry) -> None:
+        if entry.type in TITLE_TYPES:
+            self.titles.read(entry, after_message=bool(self._opened))
+        elif entry.type in MODE_FIELDS:
+            track, field = MODE_FIELDS[entry.type]
+            self._next_modes.append((track, text(entry.record, field)))
+        elif entry.type == "pr-link":
+            self._pull_request(work.linked_pull_request(entry.record, max(self.at, 0)))
+        elif entry.type == "progress":
+            if answer := agents.progress(entry, max(self.at, 0)):
+                self._answer(answer)
+        else:
+            self._notices(entry)
+
+    def _is_prompt(self, entry: Entry, content: list[Json]) -> bool:
+        if entry.type == "user":
+            typed = self.prompts.from_user(entry.record, content)
+        else:
+            typed = self.prompts.from_attachment(entry.record) if entry.type == "attachment" else None
+        if typed:
+            # Only the earliest prompt of a slot can be the first of a day, in whichever time zone.
+            slot = entry.time // SLOT_MS, is_command(typed), self.walk.session, self._is_past_fork(entry)
+            if slot not in self._first_prompts or entry.time < self._first_prompts[slot][0]:
+                self._first_prompts[slot] = entry.time, f.Prompt(self.at, first_line(typed), slot[1])
+        return typed is not None
+
+    def _is_past_fork(self, entry: Entry) -> bool:
+        """Some versions mark only the first copied record. The rest must not hide the fork's own first prompt."""
+        branch_point = key_of(self.walk.fork.message) if self.walk.fork else 0
+        return branch_point != entry.key and branch_point in self.walk.seen
+
+    def _apply_modes(self, stated: str) -> None:
+        """Mode records have no time. They date from the next message, since a resumed session opens with one."""
+        for track, value in sorted([*self._next_modes, ("permission", stated)], key=lambda mode: mode[0] == "mode"):
+            if value and self._modes.get(track) != value:
+                self._modes[track] = value
+                self.facts.modes.append(f.Mode(self.at, track, value))
+        self._next_modes.clear()
+
+    def _assistant(self, entry: Entry, message: Json, content: list[Json]) -> None:
+        facts = self.facts
+        self.usage.read(entry, message, self.at, self.walk.session or self.file.owner)
+        if refusal := refusal_of(entry.record, message):
+            facts.decisions.append(f.Decision(self.at, "refused", text(entry.record, "uuid"), "", refusal))
+        for place, block in enumerate(content):
+            if block.get("type") == "tool_use" and (call := self.calls.open(entry, block)):
+                call.row = len(facts.calls)
+                key = key_of(call.id or f"{entry.key} {place}")
+                facts.calls.add(key, self.at, self._name(call.name or "unknown tool"), False)
+                if call.name in agents.SPAWNERS and call.id:
+                    runs = self._workflows_in.get(entry.thread, set())
+                    facts.spawns.append(agents.spawn(call, self.at, next(iter(runs)) if len(runs) == 1 else ""))
+                elif call.name == workflows.WORKFLOW and call.id:
+                    facts.workflow_calls.append(workflows.workflow_call(call, self.at))
+                    self._workflows_in.setdefault(entry.thread, set()).add(call.id)
+
+    def _decision(self, outcome: Outcome) -> None:
+        call = outcome.call
+        if outcome.is_decided:
+            return
+        kind = "denied" if outcome.denial else "edited" if call.edit_of else "approved" if outcome.by_person else ""
+        if kind:
+            self.facts.decisions.append(f.Decision(self.at, kind, call.id, call.name, outcome.denial))
+        if call.row >= 0:
+            self.facts.calls.put(call.row, "ran", not outcome.denial)
+
+    def _outcome(self, outcome: Outcome, time: int) -> None:
+        facts, name, at = self.facts, outcome.call.name, self.at
+        if name in agents.SPAWNERS:
+            self._answer(agents.result(outcome, at, time))
+        elif name == workflows.WORKFLOW:
+            self._workflows_in.get(outcome.call.thread, set()).discard(outcome.call.id)
+            self._answer(workflows.result(outcome, at, time))
+        elif not outcome.succeeded:
+            return
+        elif name in work.SHELLS:
+            facts.commits += work.commits(outcome, at)
+            for pull_request in work.opened_pull_requests(outcome, at):
+                self._pull_request(pull_request)
+        elif name in work.EDITORS and (change := work.file_change(outcome, at)):
+            facts.file_changes.append(change)
+        elif name in tasks.TASK_TOOLS and (task_change := tasks.task_change(outcome, at)):
+            facts.task_changes.append(task_change)
+        elif name == tasks.CHECKLIST_TOOL and (checklist := tasks.checklist(outcome.call.input.get("todos"), at)):
+            facts.checklists.append(checklist)
+
+    def _notices(self, entry: Entry) -> None:
+        for notice in agents.notices(entry):
+            ids = notice.call, notice.task
+            self._answer(f.Answer(max(self.at, 0), entry.time, "notice", *ids, notice.status, notice.duration_ms))
+
+    def _answer(self, answer: f.Answer) -> None:
+        news = answer.source, answer.call, answer.task, answer.status, answer.duration_ms
+        if news not in self._answered:
+            self._answered.add(news)
+            self.facts.answers.append(answer)
+
+    def _pull_request(self, found: f.PullRequest) -> None:
+        identity = found.url or (found.repository, found.number)
+        if (found.url or found.number) and identity not in self._pull_requests:
+            self._pull_requests.add(identity)
+            if not self._in_copy:
+                self.facts.pull_requests.append(found)
+
+    def _name(self, name: str) -> int:
+        return self._names.setdefault(name, len(self._names))
+
+    def _finish(self) -> f.Facts:
+        facts, walk, file = self.facts, self.walk, self.file
+        if self._opened and not file.agent:
+            self._apply_modes("")
+        self._date_opening_records()
+        facts.names = list(self._names)
+        facts.places = list(map(f.Place._make, self._places))
+        facts.prompts = sorted(prompt for _, prompt in self._first_prompts.values())
+        facts.titles = self.titles.settled(walk.seen)
+        facts.lines, facts.malformed, facts.refused = walk.lines.total, walk.lines.malformed, walk.lines.refused
+        if file.agent:
+            facts.session = file.owner or walk.session or f"agent-{file.agent}"
+            return facts
+        # A fork with no turn of its own yet may name only its parent.
+        is_parents = walk.fork and walk.fork.parent == walk.session
+        facts.session = file.owner if is_parents else walk.session or file.owner
+        if walk.fork:
+            facts.forks.append(walk.fork)
+        return facts
+
+    def _date_opening_records(self) -> None:
+        records = self.facts.records
+        times = records.column("time")
+        undated = next((at for at, time in enumerate(times) if time), 0)
+        for at in range(undated):
+            records.put(at, "time", times[undated])

@@ -1,0 +1,221 @@
+"""Turns one thread of a log into replay events, lazily and in file order."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import Any
+
+from daybook.model.clock import utc
+from daybook.model.events import EventKind, ReplayEvent
+from daybook.model.facts import MAIN
+from daybook.model.reports import Agent
+from daybook.readers.claude import agents, workflows
+from daybook.readers.claude.calls import Calls, Outcome, ToolCall, refusal_of
+from daybook.readers.claude.log_facts import MODE_FIELDS
+from daybook.readers.claude.prompts import INTERRUPT, Prompts, as_typed, queued_content, tagged
+from daybook.readers.claude.usage import SYNTHETIC
+from daybook.readers.claude.walk import COPIED
+from daybook.readers.fields import Json, blocks, count, mapping, text, texts
+from daybook.readers.protocol import Delegations, Entry
+
+Events = Iterator[ReplayEvent]
+_OUTPUT_TAGS = ("local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr")
+_USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+class Replay:
+    def __init__(
+        self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
+    ) -> None:
+        self.span, self.thread, self.delegations, self.parent_span = span, thread, delegations, parent_span
+        self.calls, self.prompts = Calls(), Prompts()
+        self._ts: datetime | None = None
+        self._permission = "default"
+        self._running: dict[str, ToolCall] = {}  # background calls
+        self._tasks: dict[str, str] = {}  # the latest call that launched each background task
+        self._phase = ""
+
+    def events(self, entry: Entry) -> Events:
+        if entry.type == COPIED:
+            return
+        self._ts = utc(entry.time) if entry.time else None
+        record = entry.record
+        if entry.type in MODE_FIELDS:
+            track, field = MODE_FIELDS[entry.type]
+            if value := text(record, field):
+                yield self._mode(track, value)
+        elif entry.type == "assistant":
+            yield from self._assistant(entry)
+        elif entry.type == "user":
+            yield from self._user(entry)
+        elif entry.type == "system":
+            yield from self._system(record)
+        elif entry.type in ("attachment", "queue-operation"):
+            if (typed := self.prompts.from_attachment(record)) is not None:
+                yield self._prompt(typed, queued_content(record))
+            yield from self._notices(entry)
+
+    def _event(self, kind: EventKind, span: str = "", /, **payload: Any) -> ReplayEvent:
+        parent = self.span if span else self.parent_span
+        return ReplayEvent(kind, self._ts, self.span, span or self.span, parent, payload)
+
+    def _mode(self, track: str, value: str) -> ReplayEvent:
+        if track == "permission":
+            self._permission = value
+        return self._event("mode.changed", **{track: value})
+
+    def _prompt(self, typed: str, content: list[Json]) -> ReplayEvent:
+        return self._event("llm.call", text=as_typed(typed), **_images(content))
+
+    def _user(self, entry: Entry) -> Events:
+        record = entry.record
+        content = blocks(mapping(record, "message"))
+        if self.thread == MAIN and text(record, "permissionMode") not in ("", self._permission):
+            yield self._mode("permission", text(record, "permissionMode"))
+        for outcome in self.calls.close(entry, content):
+            yield from self._outcome(outcome, entry.time)
+        if (typed := self.prompts.from_user(record, content)) is not None:
+            yield self._prompt(typed, content)
+            return
+        yield from self._notices(entry)
+        said = "\n".join(texts(content)).lstrip()
+        if said.startswith(INTERRUPT):
+            yield self._event("notice", type="interrupt")
+        elif record.get("isCompactSummary") is True:
+            yield self._event("notice", type="summary", text=said)
+        else:
+            yield from self._command_output(said)
+
+    def _command_output(self, said: str) -> Events:
+        if said.startswith("<") and (output := "\n".join(filter(None, (tagged(said, t) for t in _OUTPUT_TAGS)))):
+            yield self._event("notice", type="output", text=output)
+
+    def _system(self, record: Json) -> Events:
+        subtype = record.get("subtype")
+        if subtype == "compact_boundary":
+            yield self._event("notice", type="compaction")
+        elif subtype == "api_error":
+            error = mapping(record, "error")
+            said = f"{count(error, 'status') or ''} {text(error, 'type')}".strip()
+            yield self._event("notice", type="api_error", text=said)
+        elif subtype == "local_command":
+            yield from self._command_output(text(record, "content"))
+
+    def _assistant(self, entry: Entry) -> Events:
+        record, message = entry.record, mapping(entry.record, "message")
+        content, model, refusal = blocks(message), text(message, "model"), refusal_of(record, message)
+        said = "\n\n".join(texts(content))
+        if record.get("isApiErrorMessage") is True and not refusal:
+            yield self._event("notice", type="api_error", text=said)
+            return
+        for block in content:
+            if block.get("type") == "thinking":
+                yield self._event("thinking", text=text(block, "thinking"))
+        if said or refusal:
+            usage = {field: count(mapping(message, "usage"), field) for field in _USAGE_FIELDS}
+            yield self._event(
+                "llm.response",
+                text(record, "uuid") if refusal else "",
+                text=said or text(record, "apiRefusalExplanation"),
+                model=None if model == SYNTHETIC else model,
+                usage=usage,
+                refusal=refusal or None,
+            )
+        for block in content:
+            if block.get("type") == "tool_use" and (call := self.calls.open(entry, block)):
+                yield from self._call(call)
+
+    def _call(self, call: ToolCall) -> Events:
+        yield self._event("tool.call", call.id, name=call.name, input=call.input)
+        yield self._event("approval.requested", call.id, tool=call.name)
+        if call.name in agents.SPAWNERS:
+            child = self._child(call)
+            if child:
+                yield from self._stage(child)
+            said = {name: text(call.input, name) for name in ("description", "subagent_type", "prompt")}
+            yield self._event("agent.spawn", call.id, **said, child_session_id=child.id if child else None)
+        elif call.name == workflows.WORKFLOW:
+            run = self.delegations().workflows.get(call.id) or workflows.workflow_call(call, 0)
+            self._phase = ""
+            yield self._event("workflow.start", call.id, name=run.name, phases=list(run.phases))
+            for agent in self._run_folder_agents(call):
+                yield from self._stage(agent)
+                said = {"description": agent.description, "subagent_type": agent.agent_type, "prompt": ""}
+                yield self._of_run(call, "agent.spawn", agent, **said)
+
+    def _child(self, call: ToolCall) -> Agent | None:
+        child = self.delegations().by_call.get(call.id)
+        return child if child and child.id != call.id and child.parent == self.thread else None
+
+    def _run_folder_agents(self, call: ToolCall) -> list[Agent]:
+        """These have no call of their own, so their events stand at the workflow's start and end."""
+        delegations = self.delegations()
+        run = delegations.workflows.get(call.id)
+        return [delegations.by_id[agent] for agent in run.agents if not delegations.by_id[agent].call] if run else []
+
+    def _of_run(self, call: ToolCall, kind: EventKind, agent: Agent, **payload: Any) -> ReplayEvent:
+        return ReplayEvent(kind, self._ts, self.span, agent.id, call.id, {**payload, "child_session_id": agent.id})
+
+    def _stage(self, agent: Agent) -> Events:
+        if agent.phase and agent.phase != self._phase:
+            self._phase = agent.phase
+            run = next((run for run in self.delegations().workflows.values() if run.run_id == agent.run_id), None)
+            yield self._event("workflow.stage", run.call if run else "", phase=agent.phase)
+
+    def _outcome(self, outcome: Outcome, time: int) -> Events:
+        call = outcome.call
+        if not outcome.is_decided:
+            yield self._event(
+                "approval.decided",
+                call.id,
+                tool=call.name,
+                status="denied" if outcome.denial else "approved",
+                decision_reason=outcome.denial or ("user" if outcome.by_person else None),
+                edit_diff=call.edit_diff(),
+            )
+        if outcome.block is not None:
+            extras = _images(blocks(outcome.block))
+            if answers := mapping(outcome.details, "answers"):
+                extras["answers"] = answers
+            yield self._event("tool.result", call.id, text=outcome.text, is_error=outcome.is_error, **extras)
+        if outcome.is_decided or call.name not in (*agents.SPAWNERS, workflows.WORKFLOW):
+            return
+        answer = (workflows if call.name == workflows.WORKFLOW else agents).result(outcome, 0, time)
+        if answer.status == "running":
+            child = self._child(call)
+            self._running[call.id] = call
+            self._tasks.update(dict.fromkeys(filter(None, (answer.task, child and child.id)), call.id))
+        else:
+            said = "\n".join(texts(blocks(outcome.details))) or outcome.text
+            yield from self._end(call, agents.Notice("", "", answer.status, said, *agents.result_figures(outcome)))
+
+    def _notices(self, entry: Entry) -> Events:
+        for notice in agents.notices(entry):
+            call_id = notice.call if notice.call in self._running else self._tasks.get(notice.task, "")
+            if call := self._running.pop(call_id, None):
+                yield from self._end(call, notice)
+
+    def _end(self, call: ToolCall, end: agents.Notice) -> Events:
+        if call.name == workflows.WORKFLOW:
+            for agent in self._run_folder_agents(call):
+                figures = {"token_count": None, "duration_ms": agent.end - agent.start or None}
+                yield self._of_run(
+                    call, "agent.return", agent, status=agent.status, **figures, final_message_summary=None
+                )
+            yield self._event("workflow.end", call.id, status=end.status)
+            return
+        child = self._child(call)
+        yield self._event(
+            "agent.return",
+            call.id,
+            child_session_id=child.id if child else None,
+            status=end.status,
+            token_count=end.tokens or None,
+            duration_ms=end.duration_ms or None,
+            final_message_summary=end.result,
+        )
+
+
+def _images(content: list[Json]) -> Json:
+    sources = [mapping(block, "source") for block in content if block.get("type") == "image"]
+    images = [{"media_type": text(source, "media_type"), "data": text(source, "data")} for source in sources]
+    return {"images": images} if images else {}

@@ -1,0 +1,38 @@
+"""Turns one file of any kind into facts."""
+
+from daybook.model import files
+from daybook.model.facts import Facts
+from daybook.model.files import SourceFile
+from daybook.readers.claude import agents, tasks, workflows
+from daybook.readers.claude.log_facts import LogReader
+from daybook.readers.lines import Lines, parse_side_file, read_side_file
+
+
+def scan(home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
+    """Raises OSError when the file cannot be read."""
+    if file.kind in files.LOGS:
+        return LogReader(home, file).read(only_opening=only_opening)
+    facts, path = Facts(session=file.owner), f"{home}/{file.path}"
+    if file.kind == files.JOURNAL:
+        facts.run_agents += workflows.journal(Lines(path))
+    elif file.kind == files.SCRIPT:
+        facts.runs.append(workflows.script_meta(read_side_file(path).decode("utf-8-sig", "replace")))
+    elif file.kind == files.WATERMARK:
+        facts.watermark = tasks.watermark(read_side_file(path))
+    else:
+        _add_json(facts, file.kind, parse_side_file(path))
+    return facts
+
+
+def _add_json(facts: Facts, kind: str, value: object) -> None:
+    if kind == files.TASK and (task := tasks.task_file(value)):
+        facts.tasks.append(task)
+    elif kind == files.TODOS and (checklist := tasks.checklist(value, -1)):
+        facts.checklists.append(checklist)
+    elif kind == files.META and type(value) is dict:
+        facts.metas.append(agents.meta(value))
+    elif kind == files.RUN and type(value) is dict:
+        run, facts.run_agents = workflows.run_file(value)
+        facts.runs.append(run)
+    else:
+        facts.lines = facts.malformed = 1

@@ -1,0 +1,45 @@
+"""Sorts the input of Claude Code's tools into what a transcript can draw."""
+
+from daybook.model.events import ToolView
+from daybook.readers.claude import agents, tasks, work, workflows
+from daybook.readers.fields import Json, ident, mappings, text
+
+# Tools whose input is one main argument and some options.
+_SIMPLE = {
+    "Read": ("read", "file_path"),
+    "NotebookRead": ("read", "notebook_path"),
+    "Grep": ("search", "pattern"),
+    "Glob": ("search", "pattern"),
+    "LS": ("search", "path"),
+    "WebSearch": ("search", "query"),
+    "WebFetch": ("web", "url"),
+    "Skill": ("other", "skill"),
+    "ToolSearch": ("other", "query"),
+}
+
+
+def describe(name: str, arguments: Json) -> ToolView:
+    if name in work.SHELLS and (command := text(arguments, "command")):
+        return ToolView("command", text(arguments, "description") or command, command, name.lower())
+    if name in work.EDITORS and (path := work.edited_path(arguments)):
+        return ToolView("edit", path, edits=work.edits(arguments))
+    if name in agents.SPAWNERS:
+        return ToolView("agent", text(arguments, "description"), prose=text(arguments, "prompt"))
+    if name == workflows.WORKFLOW and (script := text(arguments, "script")):
+        return ToolView("workflow", workflows.script_meta(script).name, script, "javascript")
+    if name == "ExitPlanMode" and (plan := text(arguments, "plan")):
+        return ToolView("plan", plan.lstrip("# \n").partition("\n")[0], prose=plan)
+    if name == "AskUserQuestion" and (asked := mappings(arguments, "questions")):
+        questions = [(text(q, "question"), [text(o, "label") for o in mappings(q, "options")]) for q in asked]
+        return ToolView("question", questions[0][0], questions=questions)
+    if name == tasks.CHECKLIST_TOOL and (todos := tasks.checklist(arguments.get("todos"), 0)):
+        done = f"{todos.statuses.count('completed')} of {len(todos.texts)} done"
+        return ToolView("task", done, checklist=list(zip(todos.texts, todos.statuses, strict=True)))
+    if name == "TaskCreate" and (subject := text(arguments, "subject")):
+        return ToolView("task", subject, prose=text(arguments, "description"))
+    if name == "TaskUpdate":
+        subject = f"#{ident(arguments, 'taskId')} {text(arguments, 'status').replace('_', ' ')}"
+        return ToolView("task", subject, rest=arguments if arguments.keys() - {"taskId", "status"} else None)
+    kind, main = _SIMPLE.get(name, ("other", ""))
+    subject = text(arguments, main) if main else next((v for v in arguments.values() if type(v) is str), "")
+    return ToolView(kind, subject, rest=None if main and len(arguments) == 1 and len(subject) < 100 else arguments)

@@ -1,0 +1,68 @@
+"""The reading that facts and replay share: which records are a log's own, when they were written, and by whom."""
+
+from collections.abc import Iterator
+
+from daybook.model.facts import MAIN, Fork
+from daybook.model.files import SourceFile
+from daybook.model.keys import key_of
+from daybook.readers.fields import Json, mapping, text, timestamp
+from daybook.readers.lines import Lines
+from daybook.readers.protocol import Entry
+
+CONVERSATION = frozenset({"user", "assistant", "system", "attachment"})
+_ASIDES = frozenset(
+    {"custom-title", "ai-title", "summary", "permission-mode", "mode", "pr-link", "queue-operation", "progress"}
+)
+COPIED = "copied"
+
+
+class Walk:
+    """Gives the records of known types. Only those in `CONVERSATION` have a key; `COPIED` is an inherited one."""
+
+    def __init__(self, home: str, file: SourceFile) -> None:
+        self.lines = Lines(f"{home}/{file.path}")
+        self.file = file
+        self.session = ""
+        self.fork: Fork | None = None
+        self.seen: set[int] = set()
+        self._inline: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[Entry]:
+        time, owner, seen = 0, self.file.agent or MAIN, self.seen
+        for record in self.lines:
+            kind = text(record, "type")
+            if kind not in CONVERSATION and text(record, "parentUuid") in self._inline:
+                self._inline_thread(record, 0)  # a record of any type may be a link in an inline agent's chain
+            if kind in _ASIDES:
+                self.session = text(record, "sessionId") or self.session
+                if kind in ("custom-title", "ai-title", "summary") or not mapping(record, "forkedFrom"):
+                    yield Entry(kind, record, 0, timestamp(record) or time, owner)
+                continue
+            if kind not in CONVERSATION:
+                continue
+            self.session = text(record, "sessionId") or self.session
+            time = timestamp(record) or time
+            # Without a uuid, a record is the same only as itself in a moved or linked copy of its file.
+            key = key_of(text(record, "uuid") or f"{self.file.name} {self.lines.total} {time}")
+            if "forkedFrom" in record and (origin := mapping(record, "forkedFrom")):
+                self._note_fork(origin, time)
+                seen.add(key)
+                yield Entry(COPIED, record, key, time, owner)
+            elif key not in seen:
+                seen.add(key)
+                is_inline = owner == MAIN and record.get("isSidechain") is True
+                yield Entry(kind, record, key, time, self._inline_thread(record, key) if is_inline else owner)
+
+    def _note_fork(self, origin: Json, time: int) -> None:
+        if self.fork:  # the last copied record is dated at the moment of forking
+            self.fork = self.fork._replace(time=time)
+        elif not self.seen and text(origin, "sessionId"):
+            self.fork = Fork(text(origin, "sessionId"), text(origin, "messageUuid"), time)
+
+    def _inline_thread(self, record: Json, key: int) -> str:
+        """Old versions wrote agents into the session's log, interleaved, with no id but their chain of parents."""
+        uuid = text(record, "uuid")
+        thread = text(record, "agentId") or self._inline.get(text(record, "parentUuid")) or uuid or f"{abs(key):x}"
+        if uuid:
+            self._inline[uuid] = thread
+        return thread

@@ -1,0 +1,86 @@
+"""Streams the JSON records of a file, whatever damage it has."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import orjson
+
+from daybook.readers.fields import Json
+
+LINE_LIMIT = 256 * 1024 * 1024
+SIDE_FILE_LIMIT = 16 * 1024 * 1024
+_CHUNK = 1024 * 1024
+_ESCAPES = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
+
+
+def parse(data: bytes) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        # orjson refuses a byte order mark, bytes that are not UTF-8, and half of a surrogate pair.
+        decoded = data.decode("utf-8-sig", "replace")
+        return orjson.loads(_ESCAPES.sub(lambda match: "\ufffd" if match[1] else match[0], decoded))
+
+
+def read_side_file(path: str) -> bytes:
+    with open(path, "rb") as stream:
+        if os.fstat(stream.fileno()).st_size > SIDE_FILE_LIMIT:
+            raise OSError("too large")
+        return stream.read()
+
+
+def parse_side_file(path: str) -> Any:
+    """A whole-file JSON value, or None when the file is invalid or half written."""
+    try:
+        return parse(read_side_file(path))
+    except orjson.JSONDecodeError:
+        return None
+
+
+class Lines:
+    """Iterates over a log's records, and counts the lines that hold none."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.total = self.malformed = self.refused = 0
+
+    def __iter__(self) -> Iterator[Json]:
+        with open(self.path, "rb", buffering=256 * 1024) as stream:
+            while line := stream.readline(_CHUNK):
+                if len(line) == _CHUNK and not line.endswith(b"\n") and not (line := _long_line(stream)):
+                    self.total += 1
+                    self.refused += 1
+                    continue
+                try:
+                    record = parse(line)
+                except orjson.JSONDecodeError as error:
+                    self._count_unparsed(line, too_deep="depth" in error.msg)
+                    continue
+                self.total += 1
+                if type(record) is dict:
+                    yield record
+                else:
+                    self.malformed += 1
+
+    def _count_unparsed(self, line: bytes, *, too_deep: bool) -> None:
+        if too_deep:
+            self.total += 1
+            self.refused += 1
+        elif line.endswith(b"\n") and line.removeprefix(b"\xef\xbb\xbf").strip():
+            # A last line with no end is still being written.
+            self.total += 1
+            self.malformed += 1
+
+
+def _long_line(stream: BinaryIO) -> bytes:
+    """Measures a line before holding it. Past the limit, gives nothing and leaves the stream after the line."""
+    start = stream.tell() - _CHUNK
+    while (piece := stream.readline(_CHUNK)) and not piece.endswith(b"\n"):
+        pass
+    size = stream.tell() - start
+    if size > LINE_LIMIT:
+        return b""
+    stream.seek(start)
+    return stream.read(size)

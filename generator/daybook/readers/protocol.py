@@ -1,0 +1,94 @@
+"""All that the rest of daybook may ask about a coding agent's files. Only a reader knows their field names."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from daybook.model.errors import BuildWarning
+from daybook.model.events import ReplayEvent, ToolView
+from daybook.model.facts import Facts
+from daybook.model.files import SourceFile
+from daybook.model.reports import Agent, Workflow
+from daybook.readers.fields import Json
+
+
+@dataclass
+class Listing:
+    """The files of a home, found by name and `stat` alone."""
+
+    files: list[SourceFile] = field(default_factory=list)
+    warnings: list[BuildWarning] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Entry:
+    """One record of a log. `type` and `record` mean something only to its reader."""
+
+    type: str
+    record: Json
+    key: int  # 0 for one that is not part of the conversation, such as a title
+    time: int  # its own, else the latest one before it, else 0
+    thread: str
+
+
+class Delegations(NamedTuple):
+    """What has been proved about a session's agents and workflows."""
+
+    by_call: dict[str, Agent]
+    by_id: dict[str, Agent]
+    workflows: dict[str, Workflow]  # by call
+
+
+class Replayer(Protocol):
+    def events(self, entry: Entry) -> Iterator[ReplayEvent]:
+        """Given one thread's entries in file order, what each of them adds to its conversation."""
+        ...
+
+
+class Reader(Protocol):
+    name: str
+    """As in `meta.agent`. The ledger stores it, so it never changes."""
+
+    product: str
+    """What people call the agent."""
+
+    home_variable: str
+    """The environment variable by which the agent finds its home."""
+
+    version: int
+    """Raise it when the same file would give other facts: files that still exist are then read again."""
+
+    def default_homes(self) -> list[Path]:
+        """Those that are read when no source is named."""
+        ...
+
+    def home_of(self, source: Path) -> Path | None:
+        """The home that an absolute path stands for, if it holds this agent's logs."""
+        ...
+
+    def discover(self, home: str) -> Listing: ...
+
+    def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
+        """With `only_opening`, a log is read as far as its first message. Raises OSError."""
+        ...
+
+    def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
+        """A log's records in file order, with the keys that `scan` gave them. Raises OSError."""
+        ...
+
+    def replayer(
+        self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
+    ) -> Replayer:
+        """`delegations` costs a pass over the log, so it is to be called only once a spawn is met."""
+        ...
+
+    def describe(self, tool: str, arguments: Json) -> ToolView: ...
+
+    def resume_command(self, session: str) -> Sequence[str]: ...
+
+    def task_files(self, home: str, session: str) -> list[SourceFile]: ...
+
+    def orphan_task_dirs(self, home: str) -> list[Path]:
+        """Task folders whose session has no log. Raises DaybookError when the logs cannot all be listed."""
+        ...

@@ -1,0 +1,130 @@
+"""Task lists and checklists: as they stood at the end of each day, and what was completed on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from daybook.model import files
+from daybook.model.facts import MAIN, Checklist, Task, TaskChange
+from daybook.model.files import StoredFile
+from daybook.model.reports import TaskList
+from daybook.report.history import History
+
+_UNNAMED = "Task {}"
+_PROGRESS = {"pending": 0, "in_progress": 1, "completed": 2, "deleted": 3}
+
+
+class TaskHistory:
+    """Replays the session's task calls. Task files have no history, so they speak only for its last day."""
+
+    def __init__(self, history: History) -> None:
+        self._lists: dict[str, list[TaskList]] = {}
+        self.completed: dict[str, list[str]] = defaultdict(list)
+        self._tasks: dict[str, Task] = {}
+        self._checklists: dict[str, list[Task]] = {}
+        self._is_fork = history.fork is not None
+        changes: dict[str, list[tuple[str, TaskChange | Checklist]]] = defaultdict(list)
+        for day, thread, change in _in_order(history):
+            changes[day].append((thread, change))
+        for day in history.tallies:
+            self._replay(day, changes[day])
+            self._lists[day] = self._snapshot(0)
+        days = list(history.tallies)
+        self.present = self._with_files(history.files, history.id, days)
+        if days:
+            self._lists[days[-1]] = self.present
+
+    def at_end_of(self, day: str) -> list[TaskList]:
+        return self._lists[day]
+
+    def _replay(self, day: str, changes: Iterable[tuple[str, TaskChange | Checklist]]) -> None:
+        done: dict[tuple[str, str], str] = {}
+        for thread, change in changes:
+            if isinstance(change, Checklist):
+                tasks = _as_tasks(change)
+                # A fork's first checklist carries on its parent's, so what is ticked in it may be the parent's work.
+                earlier = self._checklists.get(thread, tasks if self._is_fork and thread == MAIN else ())
+                before = {task.subject for task in earlier if task.status == "completed"}
+                self._checklists[thread] = tasks
+                for task in tasks:
+                    if task.status != "completed":
+                        done.pop((thread, task.subject), None)
+                    elif task.subject not in before:
+                        done[thread, task.subject] = task.subject
+                continue
+            was = self._tasks.get(change.id)
+            task = self._apply(change)
+            if change.status == "completed" and not (was and was.status == "completed"):
+                done["", task.id] = task.subject
+            elif change.status in ("pending", "in_progress"):
+                done.pop(("", task.id), None)
+        self.completed[day] = list(dict.fromkeys(done.values()))
+
+    def _apply(self, change: TaskChange) -> Task:
+        # A fork updates tasks that its parent created, and so may know only their ids.
+        fresh = Task(change.id, _UNNAMED.format(change.id))
+        old = fresh if change.is_new else self._tasks.get(change.id, fresh)
+        self._tasks[change.id] = Task(
+            change.id,
+            change.subject or old.subject,
+            change.description or old.description,
+            change.status or old.status,
+            change.owner or old.owner,
+            _joined(old.blocks, change.blocks),
+            _joined(old.blocked_by, change.blocked_by),
+        )
+        for other in filter(None, map(self._tasks.get, change.blocks)):
+            self._tasks[other.id] = other._replace(blocked_by=_joined(other.blocked_by, [change.id]))
+        for other in filter(None, map(self._tasks.get, change.blocked_by)):
+            self._tasks[other.id] = other._replace(blocks=_joined(other.blocks, [change.id]))
+        return self._tasks[change.id]
+
+    def _with_files(self, stored_files: Sequence[StoredFile], session: str, days: Sequence[str]) -> list[TaskList]:
+        for stored in stored_files:
+            for task in stored.facts.tasks:
+                logged = self._tasks.get(task.id)
+                if stored.is_gone and logged and _PROGRESS[logged.status] > _PROGRESS[task.status]:
+                    # It moved on between the last reading and its deletion. The file still fills the log's gaps.
+                    named = logged._replace(subject="") if logged.subject == _UNNAMED.format(task.id) else logged
+                    task = Task._make(new or old for new, old in zip(named, task, strict=True))
+                elif task.status == "completed" and len(days) == 1 and not (logged and logged.status == "completed"):
+                    self.completed[days[0]].append(task.subject)  # there is no other day that it could have been
+                self._tasks[task.id] = task
+            for checklist in stored.facts.checklists if stored.file.kind == files.TODOS else ():
+                thread = MAIN if stored.file.agent == session else stored.file.agent
+                # Claude Code empties the file once everything is done.
+                if checklist.texts and not (stored.is_gone and thread in self._checklists):
+                    self._checklists[thread] = _as_tasks(checklist)
+        return self._snapshot(max((stored.facts.watermark for stored in stored_files), default=0))
+
+    def _snapshot(self, watermark: int) -> list[TaskList]:
+        tasks = sorted((task for task in self._tasks.values() if task.status != "deleted"), key=_numeric)
+        given_out = (int(name) for name in self._tasks if name.isdecimal() and len(name) < 16)
+        lists = [TaskList("", tasks, watermark or max(given_out, default=0))] if self._tasks or watermark else []
+        threads = sorted(self._checklists, key=lambda thread: thread != MAIN)
+        return lists + [TaskList(thread, self._checklists[thread]) for thread in threads if self._checklists[thread]]
+
+
+def _in_order(history: History) -> list[tuple[str, str, TaskChange | Checklist]]:
+    """Each log keeps its own order, though its clock may step back; logs are merged by time."""
+    timed = []
+    for log in history.logs:
+        latest = 0
+        changes: list[TaskChange | Checklist] = [*log.facts.task_changes, *log.facts.checklists]
+        for found in log.dated(sorted(changes, key=lambda change: change.at)):
+            latest = max(latest, found.time)
+            timed.append((latest, (found.day, found.thread, found.fact)))
+    return [change for _, change in sorted(timed, key=lambda pair: pair[0])]
+
+
+def _as_tasks(checklist: Checklist) -> list[Task]:
+    items = zip(checklist.texts, checklist.statuses, strict=True)
+    return [Task(str(number), text, status=status) for number, (text, status) in enumerate(items, 1)]
+
+
+def _joined(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*old, *new]))
+
+
+def _numeric(task: Task) -> tuple[bool, int, str]:
+    digits = task.id.lstrip("0")
+    return (False, len(digits), digits) if task.id.isdecimal() else (True, 0, task.id)
