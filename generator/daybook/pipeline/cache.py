@@ -3,7 +3,6 @@
 Nothing from a log is kept in it but model names, as hashes. It may be deleted, damaged or unwritable.
 """
 
-import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from daybook.model.keys import digest_of
+from daybook.pipeline.atomic import write_atomically
 
 _IN_PROCESS: dict[tuple[str, str], bytes] = {}
 
@@ -29,11 +29,9 @@ class CacheFolder:
 
     def put(self, name: str, version: str, data: bytes) -> None:
         _IN_PROCESS[name, version] = data
-        draft = self._folder / f"draft-{os.getpid()}"
         with suppress(OSError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft.write_bytes(zlib.compress(b"%s\n%s" % (version.encode(), data), 1))
-            draft.replace(self._path(name))
+            write_atomically(self._path(name), zlib.compress(b"%s\n%s" % (version.encode(), data), 1))
 
     def _path(self, name: str) -> Path:
         return self._folder / digest_of(ascii(name))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
+from daybook.pipeline.atomic import write_atomically
 
 PRIVATE = ".daybook"
 _DATE, _NAME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[A-Za-z0-9][A-Za-z0-9_-]*"
@@ -32,21 +33,11 @@ class Folder:
     def write(self, path: str, content: str | bytes, *, is_durable: bool = False) -> Sizes:
         """A file that would not change is left as it is."""
         data = content.encode() if isinstance(content, str) else content
-        target = self._prefix + path
-        if self.size(path) != len(data) or Path(target).read_bytes() != data:
-            draft = f"{self._prefix}{PRIVATE}/draft-{os.getpid()}"
+        target = self.root / path
+        if self.size(path) != len(data) or target.read_bytes() != data:
             try:
-                with open(draft, "wb") as stream:
-                    stream.write(data)
-                    if is_durable:
-                        stream.flush()
-                        os.fsync(stream.fileno())
-                if not os.path.isdir(os.path.dirname(target)):
-                    os.makedirs(os.path.dirname(target), exist_ok=True)
-                os.replace(draft, target)
+                write_atomically(target, data, drafts=self.root / PRIVATE, is_durable=is_durable)
             except OSError as error:
-                with suppress(OSError):
-                    os.unlink(draft)
                 raise DaybookError(f"cannot write {path} in the site: {error.strerror}") from None
             self.written += 1
         return {path: len(data)}

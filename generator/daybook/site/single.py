@@ -6,6 +6,7 @@ from pathlib import Path
 from daybook.model.errors import DaybookError, UsageError
 from daybook.options.config import expanded
 from daybook.options.settings import Options
+from daybook.pipeline.atomic import write_atomically
 
 
 def check_target(spelled: str, options: Options, only_over: bytes = b"") -> Path:
@@ -22,13 +23,7 @@ def check_target(spelled: str, options: Options, only_over: bytes = b"") -> Path
 
 
 def write_single(target: Path, text: str) -> None:
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(text.encode())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(target, text.encode())
     except OSError as error:
         raise DaybookError(f"cannot write {target}: {error.strerror}") from None

@@ -1,0 +1,27 @@
+"""Writes a file whole or not at all: a draft first, then a rename."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+
+def write_atomically(target: Path, data: bytes, *, drafts: Path | None = None, is_durable: bool = False) -> None:
+    """Makes the target's folder if need be, and raises OSError on failure.
+
+    A killed process leaves its draft behind. `drafts` is a folder on the same file system to keep that out of sight;
+    without it the draft lies beside the target. `is_durable` puts the data on the disk before it takes the name.
+    """
+    draft = drafts / f"draft-{os.getpid()}" if drafts else target.with_name(f".daybook-draft-{os.getpid()}")
+    if not target.parent.is_dir():
+        target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("wb") as stream:
+            stream.write(data)
+            if is_durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        draft.replace(target)
+    except BaseException:  # Ctrl-C too
+        with suppress(OSError):
+            draft.unlink()
+        raise
