@@ -29,7 +29,9 @@ def _scratch_session(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _scratch_user(tmp_path_factory, monkeypatch):
+    cache = os.environ["XDG_CACHE_HOME"]  # the session's, or every test would compile the templates again
     _isolate(monkeypatch, tmp_path_factory.mktemp("user"))
+    monkeypatch.setenv("XDG_CACHE_HOME", cache)
 
 
 @pytest.fixture

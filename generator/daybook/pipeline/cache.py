@@ -17,12 +17,12 @@ _IN_PROCESS: dict[tuple[str, str], bytes] = {}
 
 class CacheFolder:
     def __init__(self) -> None:
-        self._folder = platformdirs.user_cache_path("daybook", appauthor=False)
+        self.path = platformdirs.user_cache_path("daybook", appauthor=False)
 
     def get(self, name: str, version: str) -> bytes | None:
         if (name, version) not in _IN_PROCESS:
             with suppress(OSError, zlib.error):
-                stamp, _, data = zlib.decompress(self._path(name).read_bytes()).partition(b"\n")
+                stamp, _, data = zlib.decompress(self._file(name).read_bytes()).partition(b"\n")
                 if stamp == version.encode():
                     _IN_PROCESS[name, version] = data
         return _IN_PROCESS.get((name, version))
@@ -30,8 +30,8 @@ class CacheFolder:
     def put(self, name: str, version: str, data: bytes) -> None:
         _IN_PROCESS[name, version] = data
         with suppress(OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_atomically(self._path(name), zlib.compress(b"%s\n%s" % (version.encode(), data), 1))
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_atomically(self._file(name), zlib.compress(b"%s\n%s" % (version.encode(), data), 1))
 
-    def _path(self, name: str) -> Path:
-        return self._folder / digest_of(ascii(name))
+    def _file(self, name: str) -> Path:
+        return self.path / digest_of(ascii(name))

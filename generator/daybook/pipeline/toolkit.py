@@ -28,7 +28,7 @@ class Toolkit:
     def theme(self) -> "Theme":
         from daybook.render.theme import Theme  # `list`, and a build with nothing to draw, need no Jinja
 
-        return Theme(self.options.theme, self.clock, self.options.privacy, CacheFolder())
+        return Theme(self.options.theme, self.clock, self.options.privacy, CacheFolder().path)
 
     def report(self, ledger: Ledger, scope: SessionScope) -> SessionReport:
         history = History(scope.session, ledger.files_of(scope.session), self.clock)

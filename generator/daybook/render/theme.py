@@ -15,10 +15,9 @@ from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.model.reports import FAILED
-from daybook.model.running import Cache
 from daybook.privacy.gate import Privacy
 from daybook.render import data, geometry, human, markdown_text, nesting, paths
-from daybook.render.compiling import Compiled, DirectGenerator
+from daybook.render.bytecode import TemplateCache
 from daybook.render.theme_files import theme_folders
 
 _FILTERS = (
@@ -29,14 +28,18 @@ _FUNCTIONS = (
     *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),
     *(nesting.gist, geometry.months, geometry.share, paths.anchor, data.front_figures),
 )
+_SET_UP = digest_of(Path(__file__).read_bytes())
 
 
 class Theme:
-    def __init__(self, override: Path | None, clock: Clock, privacy: Privacy, cache: Cache) -> None:
-        self._compiled = Compiled(cache, digest_of(Path(__file__).read_bytes()))
+    def __init__(self, override: Path | None, clock: Clock, privacy: Privacy, cache: Path) -> None:
         self._folders = theme_folders(override)
         self._is_custom = override is not None
-        self._environments = {"html": self._environment(clock, privacy), "md": self._environment(clock, privacy)}
+        self._environments = {
+            # The compiled code holds the kind's `finalize`, the set-up below, and times given as constants.
+            kind: self._environment(clock, privacy, TemplateCache(cache, kind, _SET_UP, clock.zone))
+            for kind in ("html", "md")
+        }
         markdown = self._environments["md"]
         markdown.finalize = markdown_text.inline
         markdown.filters.update(code=markdown_text.code, fenced=markdown_text.fenced, quoted=markdown_text.quoted)
@@ -78,19 +81,17 @@ class Theme:
                 raise
             raise DaybookError(f"theme: {type(error).__name__}: {error}") from None
 
-    def _environment(self, clock: Clock, privacy: Privacy) -> Environment:
+    def _environment(self, clock: Clock, privacy: Privacy, cache: TemplateCache) -> Environment:
         environment = Environment(
             loader=FileSystemLoader(self._folders, "utf-8-sig"),
             autoescape=True,
             auto_reload=False,
-            bytecode_cache=self._compiled,
-            optimized=False,  # folding constants would bake one build's time zone into the compiled code
+            bytecode_cache=cache,
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
-        environment.code_generator_class = DirectGenerator
         environment.filters.update({function.__name__: function for function in _FILTERS})
         environment.filters.update(
             time=partial(human.time_of_day, clock=clock),
