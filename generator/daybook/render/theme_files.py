@@ -1,11 +1,19 @@
 """Finds a theme's files. A user's folder overrides the default theme one file at a time."""
 
+import os
+import re
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 
 from daybook.model.keys import digest_of
 
-_SUFFIXES = (".html", ".md", ".css", ".js")
+_TOOL_FOLDERS = ("__pycache__", "node_modules")
+_MARKS_OF_OUTPUT = (".daybook", "pyvenv.cfg")  # a site, a virtual environment
+_LARGEST_READ = 1024 * 1024
+_REFERENCE = re.compile(rb"""\{%[-+]?\s*(?:include|import|from|extends)\s+["']([^"'\0]+)["']""")
 
 
 def theme_folders(override: Path | None) -> list[Path]:
@@ -14,10 +22,48 @@ def theme_folders(override: Path | None) -> list[Path]:
 
 
 def theme_digest(override: Path | None) -> str:
-    found = {
-        path.relative_to(folder).as_posix(): path
-        for folder in reversed(theme_folders(override))
-        for path in (*folder.glob("*"), *folder.glob("parts/*"))
-        if path.suffix in _SUFFIXES and path.is_file()
-    }
-    return digest_of([(ascii(name), digest_of(path.read_bytes())) for name, path in sorted(found.items())])
+    """Changes with any file of the theme.
+
+    What tools keep in the folder, such as `.git`, is large or changes by itself, so it counts only where a
+    template names it.
+    """
+    folders = theme_folders(override)
+    digests: dict[str, str] = {}
+    names = [name for folder in folders for name in _file_names(folder, digests)]
+    while names:
+        name = names.pop()
+        if name not in digests:
+            content = next((found for folder in folders if (found := _content(folder / name)) is not None), b"")
+            digests[name] = digest_of(content)
+            names += map(os.fsdecode, _REFERENCE.findall(content))
+    return digest_of(ascii(sorted(digests.items())))
+
+
+def _file_names(root: Path, repeats: dict[str, str]) -> Iterator[str]:
+    """Follows symlinks, but enters no folder twice: `repeats` gets a folder's further names, with its first."""
+    real_root = Path(os.path.realpath(root))
+    entered = dict.fromkeys(real_root.parents, "..")
+    for parent, folders, files in os.walk(root, followlinks=True):
+        name, real = Path(parent).relative_to(root).as_posix(), Path(os.path.realpath(parent))
+        if real in entered:
+            repeats[f"{name}/"] = entered[real]
+            folders.clear()
+            continue
+        entered[real] = name
+        folders[:] = sorted(folder for folder in folders if not _is_a_tools(Path(parent, folder)))
+        yield from (f"{name}/{file}".removeprefix("./") for file in files if not file.startswith("."))
+
+
+def _is_a_tools(folder: Path) -> bool:
+    is_output = any(os.path.exists(folder / mark) for mark in _MARKS_OF_OUTPUT)
+    return is_output or folder.name.startswith(".") or folder.name in _TOOL_FOLDERS
+
+
+def _content(path: Path) -> bytes | None:
+    """Size and time stand in for a large file, which is a mock-up or a font sooner than a template."""
+    with suppress(OSError):
+        status = path.stat()
+        if stat.S_ISREG(status.st_mode):
+            is_large = status.st_size > _LARGEST_READ
+            return b"%d %d" % (status.st_size, status.st_mtime_ns) if is_large else path.read_bytes()
+    return None
