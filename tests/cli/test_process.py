@@ -130,14 +130,15 @@ def test_a_full_disk_gives_one_line_and_the_next_build_completes(start, daybook,
 
 
 def in_workers(statement):
-    return f"from daybook.ledger import packing\ndef scan(*_):\n    {statement}\npacking.scan = scan"
+    reader = "from daybook.readers import reader_named\nreader = type(reader_named('claude-code'))"
+    return f"{reader}\ndef scan(*_):\n    {statement}\nreader.scan = scan"
 
 
 # Promises a long result to the parent, and sends only its first bytes.
 HALF_SENT = (
     "import traceback; stack = [frame.f_locals for frame, _ in traceback.walk_stack(None)]; "
-    "queue = next(names['result_queue'] for names in stack if 'result_queue' in names); "
-    "os.write(queue._writer.fileno(), b'\\0\\1\\0\\0half'); "
+    "connection = next(names['connection'] for names in stack if 'connection' in names); "
+    "os.write(connection.fileno(), b'\\0\\1\\0\\0half'); "
 )
 
 

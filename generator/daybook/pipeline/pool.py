@@ -1,0 +1,111 @@
+"""A process pool that can be stopped at once, and that notices when a worker dies.
+
+The standard library's pools share one pipe among their workers, and wait for ever on a worker that dies halfway
+through sending a result. Here each worker has a pipe of its own, which ends when the worker does.
+"""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from daybook.model.errors import DaybookError
+
+Result = TypeVar("Result")
+
+
+class Pool:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._processes: list[multiprocessing.Process] = []
+        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        # A thread waits on each busy worker, so that workers go on while the caller is busy with a result.
+        self._threads = ThreadPoolExecutor(size)
+
+    def start(self) -> None:
+        """Starts every worker before the first thread, since forking beside threads is unsafe."""
+        if os.name == "posix" and multiprocessing.get_start_method() != "fork":
+            resource_tracker.ensure_running()  # else the first worker starts it, which ends the hold on Ctrl-C
+        for _ in range(self._size):
+            ours, theirs = multiprocessing.Pipe()
+            self._idle.put(ours)
+            with theirs, _interrupts_held():
+                process = multiprocessing.Process(target=_serve, args=(theirs,), daemon=True)
+                process.start()
+                self._processes.append(process)
+
+    def submit(self, function: Callable[..., Result], job: tuple[Any, ...]) -> Future[Result]:
+        with _interrupts_held():
+            return self._threads.submit(self._call, function, job)
+
+    def stop(self) -> None:
+        """Does not wait for jobs that are still running."""
+        for process in self._processes:
+            process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._processes:
+            process.join()
+        while not self._idle.empty():
+            self._idle.get().close()
+
+    def _call(self, function: Callable[..., Result], job: tuple[Any, ...]) -> Result:
+        result: Result
+        connection = self._idle.get()
+        try:
+            connection.send((function, job))
+            result, error = connection.recv()
+        except (EOFError, OSError):
+            raise DaybookError(
+                "a worker process died, perhaps for lack of memory; try again, or with --jobs 1"
+            ) from None
+        except MemoryError:
+            connection.close()  # the rest of this result must not be read as the next job's
+            raise
+        finally:
+            self._idle.put(connection)
+        if error:
+            raise error
+        return result
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Threads and workers inherit this, so only the main thread hears Ctrl-C, and never a worker that is starting."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops its workers
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(50_000)  # parsed records hold no cycles, and looking for them costs a fifth of the time
+    with suppress(EOFError, OSError, MemoryError):  # the parent has gone, or will report this worker's end
+        while True:
+            function, job = connection.recv()
+            try:
+                connection.send((function(*job), None))
+            except Exception as error:
+                error.add_note(traceback.format_exc())  # pickling drops the traceback
+                connection.send((None, error))
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

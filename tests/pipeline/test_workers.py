@@ -1,0 +1,33 @@
+"""Jobs in worker processes."""
+
+import multiprocessing
+import os
+
+import pytest
+
+from daybook.model.running import Progress
+from daybook.pipeline.workers import Workers
+
+
+def run(workers, function, jobs):
+    return workers.run("Working", function, jobs, is_heavy=True)
+
+
+def test_jobs_run_in_other_processes_which_end_with_the_block():
+    with Workers(2, Progress()) as workers:
+        assert os.getpid() not in set(run(workers, os.getpid, [()] * 20))
+        assert len(multiprocessing.active_children()) == 2
+    assert multiprocessing.active_children() == []
+
+
+def test_jobs_and_results_larger_than_a_pipe_holds_arrive_whole():
+    texts = [letter * 2**20 for letter in "abcdefgh"]
+    with Workers(2, Progress()) as workers:
+        assert sorted(run(workers, str.upper, [(text,) for text in texts])) == [text.upper() for text in texts]
+
+
+def test_a_jobs_own_error_is_raised_and_the_next_run_gets_only_its_own_results(tmp_path):
+    with Workers(2, Progress()) as workers:
+        with pytest.raises(FileNotFoundError):
+            list(run(workers, os.stat, [(tmp_path / "absent",), *[(tmp_path,)] * 9]))
+        assert sorted(run(workers, abs, [(-1,), (-2,), (-3,)])) == [1, 2, 3]
