@@ -4,19 +4,38 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from daybook.cli import reports, sessions, upkeep
-from daybook.cli.terminal import complain
+from daybook.cli.flags import config_named
+from daybook.cli.terminal import complain, redacted, use_rules_of
 from daybook.model import VERSION
 from daybook.model.errors import DaybookError, UsageError
+
+
+@contextmanager
+def _usage_errors_redacted() -> Iterator[None]:
+    """Click quotes what was typed, and prints its errors itself."""
+    try:
+        yield
+    except click.exceptions.NoArgsIsHelpError:  # the help page
+        raise
+    except click.UsageError as error:
+        raise click.UsageError(redacted(error.format_message()), error.ctx) from None
 
 
 class _Daybook(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        use_rules_of(config_named(args))
+        with _usage_errors_redacted():
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
@@ -24,7 +43,8 @@ class _Daybook(click.Group):
                 stream.reconfigure(errors="replace")
         gc.set_threshold(50_000)  # facts and outlines hold no cycles, and there are very many of them
         try:
-            return super().invoke(ctx)
+            with _usage_errors_redacted():
+                return super().invoke(ctx)
         except DaybookError as error:
             complain(str(error))
             ctx.exit(2 if isinstance(error, UsageError) else 1)

@@ -52,6 +52,14 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 session_id = click.argument("prefix", metavar="ID")
 
 
+def config_named(args: list[str]) -> str | None:
+    """The value of `--config`, even in a command line that is wrong in some other way."""
+    only_config = click.Command(None, params=[click.Option(["--config"])], add_help_option=False)
+    context = only_config.make_context(None, list(args), ignore_unknown_options=True, resilient_parsing=True)
+    named = context.params.get("config")
+    return named if isinstance(named, str) else None
+
+
 def options_of(flags: dict[str, Any], *, days: int | None) -> "Options":
     from daybook.options.settings import options_from, settings_from
 

@@ -3,7 +3,6 @@
 import sys
 import time
 from collections.abc import Iterable
-from pathlib import Path
 
 import click
 
@@ -12,6 +11,7 @@ from daybook.model.running import Progress
 
 _MOST_WARNINGS = 50
 _BAR_WIDTH = 24
+_CONFIG = "daybook.config"
 
 
 def result(data: str | bytes) -> None:
@@ -19,22 +19,39 @@ def result(data: str | bytes) -> None:
     click.echo(data.encode() if isinstance(data, str) else data, nl=False)
 
 
+def use_rules_of(config: str | None) -> None:
+    """Names the config whose rules this command's messages pass; None is the usual one."""
+    click.get_current_context().meta[_CONFIG] = config
+
+
+def redacted(message: str) -> str:
+    """Even under --no-redact: messages end up in a scheduler's mail and in bug reports."""
+    from daybook.options.config import expanded
+    from daybook.options.rules import message_rules
+    from daybook.privacy.gate import Gate
+
+    config = click.get_current_context().meta[_CONFIG]
+    return Gate(message_rules(expanded(config) if config else None)).line(message)
+
+
 def tell(message: str) -> None:
-    click.echo(f"\r\x1b[K{message}" if sys.stderr.isatty() else message, err=True)
+    _write(redacted(message))
 
 
 def complain(message: str) -> None:
-    from daybook.privacy.gate import Gate, Privacy
+    _write(f"daybook: {redacted(message)}")
 
-    tell(f"daybook: {Gate(Privacy(homes=(str(Path.home()),))).line(message)}")
+
+def _write(line: str) -> None:
+    click.echo(f"\r\x1b[K{line}" if sys.stderr.isatty() else line, err=True)
 
 
 def warn(gated: Iterable[BuildWarning], notes: Iterable[str] = ()) -> None:
     warnings = list(gated)
     for warning in warnings[:_MOST_WARNINGS]:
-        tell(f"warning: {warning.code}: {' '.join(warning.file.split())} {warning.meaning}")
+        _write(f"warning: {warning.code}: {' '.join(warning.file.split())} {warning.meaning}")
     if len(warnings) > _MOST_WARNINGS:
-        tell(f"warning: and {len(warnings) - _MOST_WARNINGS:,} more")
+        _write(f"warning: and {len(warnings) - _MOST_WARNINGS:,} more")
     for note in notes:
         tell(note)
 
@@ -52,4 +69,4 @@ class Bar(Progress):
             click.echo(f"\r\x1b[K{bar}" + ("\r\x1b[K" if done == total else ""), nl=False, err=True)
 
     def waiting(self) -> None:
-        tell("Waiting for another daybook to finish.")
+        _write("Waiting for another daybook to finish.")

@@ -5,12 +5,14 @@ import os
 import re
 import tomllib
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
 from daybook.model.errors import UsageError
+from daybook.model.files import readable
 from daybook.options.dates import parse_day, zone_name
 
 _TEXTS = ("tz", "since")
@@ -23,11 +25,11 @@ PRICE_KEYS = ("input", "output", "cache_write", "cache_write_1h", "cache_read")
 
 
 def read_config(named: Path | None) -> dict[str, Any]:
-    path = named or platformdirs.user_config_path("daybook", appauthor=False) / "config.toml"
+    path = named or default_config()
     if not named and not path.exists():
         return {}
     try:
-        document = tomllib.loads(path.read_text("utf-8-sig"))
+        document = tomllib.loads(config_bytes(path).decode("utf-8-sig"))
         known = (*_TEXTS, *_PATHS, *_LISTS, *_SWITCHES, *_TABLES, "jobs")
         return {key: _checked(key, value, path.parent) for key, value in _keyed(document, known).items()}
     except OSError as error:
@@ -36,6 +38,20 @@ def read_config(named: Path | None) -> dict[str, Any]:
         raise UsageError(f"config file {path.name}: save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, UsageError, RecursionError) as error:
         raise UsageError(f"config file {path.name}: {error}") from None
+
+
+def default_config() -> Path:
+    return platformdirs.user_config_path("daybook", appauthor=False) / "config.toml"
+
+
+def config_bytes(path: Path) -> bytes:
+    """Messages need the rules again, but a pipe, as in `--config <(…)`, can be read only once."""
+    return _read_once(path) if path.is_fifo() else path.read_bytes()
+
+
+@cache
+def _read_once(pipe: Path) -> bytes:
+    return pipe.read_bytes()
 
 
 def split_source(spelled: str, base: Path = Path()) -> tuple[str, Path]:
@@ -48,6 +64,11 @@ def split_source(spelled: str, base: Path = Path()) -> tuple[str, Path]:
 
 def expanded(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # Path.expanduser raises on the ~name of no user
+
+
+def spellings(glob: str) -> list[str]:
+    """`~` matches any usual home folder, and this user's wherever it is."""
+    return list(dict.fromkeys((readable(glob), readable(os.path.expanduser(glob)))))
 
 
 def _keyed(table: object, known: tuple[str, ...], prefix: str = "") -> dict[str, Any]:
@@ -106,11 +127,11 @@ def _strings(key: str, value: Any) -> list[str]:
 
 def _redact(table: object) -> dict[str, list[str]]:
     lists = {key: _strings(f"redact.{key}", value) for key, value in _keyed(table, _REDACT_KEYS, "redact.").items()}
-    for pattern in lists.get("patterns", ()):
+    for number, pattern in enumerate(lists.get("patterns", ()), 1):
         try:
             re.compile(pattern)
-        except (re.error, OverflowError) as error:
-            raise UsageError(f"'redact.patterns': {pattern!r} is not a regular expression: {error}") from None
+        except (re.error, OverflowError) as error:  # not quoted, since it spells what is to be hidden
+            raise UsageError(f"'redact.patterns': pattern {number} is not a regular expression: {error}") from None
     return lists
 
 

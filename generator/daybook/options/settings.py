@@ -11,7 +11,7 @@ import platformdirs
 from daybook.model.clock import Clock
 from daybook.model.errors import UsageError
 from daybook.model.files import Source, readable
-from daybook.options.config import expanded, read_config, split_source
+from daybook.options.config import expanded, read_config, spellings, split_source
 from daybook.options.dates import Range, machine_zone, parse_day, zone_name
 from daybook.privacy.gate import Privacy
 from daybook.readers import default_homes, identify
@@ -94,12 +94,7 @@ def _many(value: Any) -> list[Any]:
 
 
 def _globs(value: Any) -> tuple[str, ...]:
-    return tuple(sorted({spelling for glob in _many(value) for spelling in _spellings(str(glob))}))
-
-
-def _spellings(glob: str) -> list[str]:
-    """`~` matches any usual home folder, and this user's wherever it is."""
-    return list(dict.fromkeys((readable(glob), readable(os.path.expanduser(glob)))))
+    return tuple(sorted({spelling for glob in _many(value) for spelling in spellings(str(glob))}))
 
 
 def _range(settings: Mapping[str, Any], clock: Clock, days: int | None) -> Range:
@@ -126,14 +121,15 @@ def _privacy(settings: Mapping[str, Any]) -> Privacy:
         patterns=tuple(rules.get("patterns", ())),
         words=tuple(rules.get("words", ())),
         allow=tuple(rules.get("allow", ())),
-        aliases=tuple((s, name) for glob, name in settings.get("aliases", {}).items() for s in _spellings(glob)),
+        aliases=tuple((s, name) for glob, name in settings.get("aliases", {}).items() for s in spellings(glob)),
         homes=(readable(str(Path.home())),),
     )
 
 
 def _formats(spelled: Any) -> tuple[str, ...]:
-    names = {name.strip().lower() for item in _many(spelled) for name in item.split(",")} - {""}
+    given = {name.strip() for item in _many(spelled) for name in item.split(",")} - {""}
+    names = {name.lower() for name in given}
     if not names or not names <= set(FORMATS):
-        wrong = ", ".join(sorted(names - set(FORMATS)))
+        wrong = ", ".join(sorted(name for name in given if name.lower() not in FORMATS))  # as typed, for the gate
         raise UsageError(f"--format: '{wrong}' is not a format; choose from html, md and json")
     return tuple(name for name in FORMATS if name in names)

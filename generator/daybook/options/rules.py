@@ -1,0 +1,76 @@
+"""The user's redaction rules for messages, which are needed most when the flags or the config are wrong."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from daybook.model.files import readable
+from daybook.options.config import config_bytes, default_config, spellings
+from daybook.privacy.gate import Privacy
+
+_TABLE_START = re.compile(r"^(?=[ \t]*\[)", re.MULTILINE)
+
+
+def message_rules(named: Path | None) -> Privacy:
+    """Every rule of the config that can be made out, whatever else is wrong with it."""
+    documents = list(_documents(named))
+    redact = [table for document in documents for table in _values(document, "redact")]
+    aliases = [table for document in documents for table in _values(document, "aliases") if isinstance(table, dict)]
+    return Privacy(
+        patterns=tuple(filter(_compiles, _texts(redact, "patterns"))),
+        words=_texts(redact, "words"),
+        allow=_texts(redact, "allow"),
+        aliases=tuple(
+            (spelling, name)
+            for table in aliases
+            for glob, name in table.items()
+            if isinstance(name, str)
+            for spelling in spellings(glob)
+        ),
+        homes=(readable(str(Path.home())),),
+    )
+
+
+def _documents(named: Path | None) -> Iterator[dict[str, Any]]:
+    """The whole file, or else each of its tables that parses."""
+    text = _text(named)
+    if whole := _parsed(text):
+        yield whole
+    else:
+        yield from map(_parsed, _TABLE_START.split(text))
+
+
+def _text(named: Path | None) -> str:
+    """When the name of the config is mistyped, the usual one still says what must not be shown."""
+    for path in filter(None, (named, default_config())):
+        with suppress(OSError):
+            return config_bytes(path).decode("utf-8-sig", "replace")
+    return ""
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _values(table: object, key: str) -> list[Any]:
+    return [value for name, value in table.items() if name.lower() == key] if isinstance(table, dict) else []
+
+
+def _texts(tables: list[Any], key: str) -> tuple[str, ...]:
+    values = [value for table in tables for value in _values(table, key)]
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return tuple(item for item in items if isinstance(item, str) and item.strip())
+
+
+def _compiles(pattern: str) -> bool:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError):
+        return False
+    return True
