@@ -7,7 +7,7 @@ import pytest
 
 from tests.logs import Home
 from tests.planted import BY_RULE, SECRETS
-from tests.support import Daybook
+from tests.support import DAY, Daybook
 
 LEVELS = {"default": (), "prompts": ("--include-prompts",), "transcripts": ("--transcripts", "--images")}
 TOKEN = next(planted for planted in BY_RULE if planted.name == "github-token")
@@ -112,10 +112,34 @@ def test_a_secret_is_redacted_before_the_text_around_it_is_cut(daybook, home):
     assert not site.containing("ghp_")
 
 
-def test_a_secret_in_a_status_is_redacted_before_the_status_is_cut(daybook, home):
-    home.session().prompt().spawn(background=True).finish(status=f"stopped while it used {WHOLE_TOKEN}")
+# A status is shown up to 40 characters. Cut there first, this one would keep too little of its token to be recognised.
+LONG_STATUS = f"stopped while it was still using {WHOLE_TOKEN} and then some more words"
 
-    site = daybook.build(home, "--format", "json")
 
-    assert site.containing("stopped while")
+def end_agent(session):
+    session.spawn().reply().answer("Finished.", {"status": LONG_STATUS})
+
+
+def end_background_agent(session):
+    session.spawn(id="a1", background=True).finish(status=LONG_STATUS)
+
+
+def end_workflow(session):
+    session.workflow("review", ["Map"]).agent("Read", "Map").finish().finish(status=LONG_STATUS)
+
+
+@pytest.mark.parametrize("end", [end_agent, end_background_agent, end_workflow])
+def test_a_secret_in_a_status_is_redacted_before_the_status_is_cut(daybook, home, end):
+    end(home.session("s1").prompt())
+
+    site = daybook.build(home, "--transcripts")
+    replay = daybook.run("replay", home, "s1").stdout
+
     assert not site.containing("ghp_")
+    assert "ghp_" not in replay
+    whole = "stopped while it was still using [redacted:github-token] and then some more words"
+    assert whole in site.text("data/sessions/s1.json")
+    assert whole in replay
+    for page in ("sessions/s1.html", f"days/{DAY}.md", f"sessions/s1/{DAY}.html"):
+        assert "stopped while it was still using [redac…" in site.text(page).replace("\\", "")
+        assert "more words" not in site.text(page)

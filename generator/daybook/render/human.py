@@ -96,4 +96,5 @@ def mode(name: str) -> str:
 
 
 def status(name: str) -> str:
-    return _STATUSES.get(name, name)
+    """A log may hold any text as a status."""
+    return _STATUSES.get(name, brief(name, 40))

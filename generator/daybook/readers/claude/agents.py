@@ -42,7 +42,8 @@ class Notice(NamedTuple):
 
 
 def status_of(spelled: str) -> str:
-    return _STATUSES.get(spelled, spelled[:40])
+    """An unknown status stays whole: a secret in it must reach the gate uncut."""
+    return _STATUSES.get(spelled, spelled)
 
 
 def prompt_key(prompt: str) -> int:
