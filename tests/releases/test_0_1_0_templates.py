@@ -1,0 +1,64 @@
+"""A theme folder that holds one file copied from 0.1.0 still works."""
+
+import pytest
+
+from tests.support import ROOT, Daybook, files_under
+
+RELEASE = ROOT / "fixtures" / "releases" / "0.1.0"
+THEME = files_under(RELEASE / "themes")
+MARK = "drawn-by-the-old-file"
+
+NOT_IN_A_SITE = {"digest.md": ["digest"], "export.html": ["export"], "gallery.html": ["gallery"]}
+ALSO = {
+    "base.html": ["export", "gallery"],
+    "parts/basics.html": ["export", "gallery"],
+    "parts/basics.md": ["digest"],
+    "parts/overview.html": ["export"],
+    "parts/overview.md": ["digest"],
+    "parts/day.html": ["export"],
+    "parts/day.md": ["digest"],
+    "parts/session.html": ["export"],
+    "parts/work.md": ["digest"],
+}
+
+
+def draw(daybook, command, theme):
+    """All that the command wrote."""
+    source, flags = RELEASE / "claude", ["--theme", theme, "--jobs", "1"]
+    if command == "build":
+        return b"".join(daybook.build(source, "--transcripts", *flags).files().values()).decode(errors="replace")
+    if command == "digest":
+        return daybook.run("digest", source, "--all", "--transcripts", *flags).stdout
+    page = daybook.folder / command / "index.html"
+    if command == "gallery":
+        daybook.run("gallery", source, "--out", page.parent, *flags)
+        return page.read_text("utf-8")
+    page.parent.mkdir()
+    daybook.run("export", source, "-o", page, "--all", *flags)
+    whole = page.read_text("utf-8")
+    daybook.run("export", source, "-o", page, "--session", "live", "--transcripts", *flags)
+    return whole + page.read_text("utf-8")
+
+
+@pytest.fixture(scope="module")
+def ledger(tmp_path_factory):
+    return Daybook(tmp_path_factory.mktemp("templates")).ledger
+
+
+def marked(name):
+    """The old file, with a mark wherever it starts to write, to show that it was the one used."""
+    text = THEME[name].decode()
+    if name.endswith((".css", ".js")):
+        return f"{text}/* {MARK} */"
+    for end in ("{% endmacro %}", "{%- endmacro %}", "{% endblock %}"):
+        text = text.replace(end, MARK + end)
+    return text + MARK
+
+
+@pytest.mark.parametrize("name", THEME)
+def test_one_old_file_in_a_theme_folder_is_drawn(daybook, ledger, name):
+    daybook.ledger, theme = ledger, daybook.folder / "theme"
+    (theme / name).parent.mkdir(parents=True)
+    (theme / name).write_text(marked(name), "utf-8")
+    for command in NOT_IN_A_SITE.get(name) or ["build", *ALSO.get(name, [])]:
+        assert MARK in draw(daybook, command, theme), command
