@@ -1,4 +1,4 @@
-"""Whatever happens to the logs between builds, nothing counts twice and nothing is lost.
+"""Whatever happens to the logs and the ledger between builds, nothing counts twice and nothing is lost.
 
 DAYBOOK_SEEDS=200 tries more histories than the usual few.
 """
@@ -47,14 +47,21 @@ def invent(rng, root):
 
 
 class Disk:
-    """A home whose files grow towards their final content, move and vanish."""
+    """A user's ledger, and a Claude home whose files grow towards their final content, move, are cut and vanish."""
 
-    def __init__(self, rng, root, final):
-        self.rng, self.root, self.final = rng, root, final
+    def __init__(self, rng, root, final, daybook, patch):
+        self.rng, self.root, self.final, self.daybook, self.patch = rng, root, final, daybook, patch
         self.places = {name: root / name for name in final}  # of the files that have not been deleted
         self.sizes = dict.fromkeys(final, 0)
         self.seen = {}  # by uuid, each record that a build could have read
+        self.backups = []  # the ledger after each build
         (root / "projects").mkdir(parents=True)
+        self.log_in()
+
+    def log_in(self):
+        for name in ("HOME", "USERPROFILE"):
+            self.patch.setenv(name, str(self.root.parent))
+        self.patch.setenv("CLAUDE_CONFIG_DIR", str(self.root))
 
     def append(self):
         for name in self.rng.sample(list(self.places), min(3, len(self.places))):
@@ -84,13 +91,60 @@ class Disk:
         if len(self.places) > 1:
             self.places.pop(self.rng.choice(list(self.places))).unlink(missing_ok=True)
 
-    def rewrite(self):
-        """A log starts again, and is shorter than it was."""
-        name = self.rng.choice([name for name in self.places if name.endswith(".jsonl")])
-        size, self.sizes[name] = self.rng.randint(0, self.sizes[name]), 0
+    def move_home(self):
+        """The user has a new name, and sometimes the old logs stay behind."""
+        old, self.root = self.root, self.root.parent.with_name(f"user{self.rng.getrandbits(32)}") / ".claude"
+        self.root.parent.mkdir()
+        old.rename(self.root)
+        self.places = {name: self.root / place.relative_to(old) for name, place in self.places.items()}
+        self.log_in()
+        if self.rng.random() < 0.3:
+            for name in [name for name in self.places if self.sizes[name]]:
+                self.places.pop(name).unlink(missing_ok=True)
+
+    def some_log(self):
+        logs = [n for n, place in self.places.items() if n.endswith(".jsonl") and self.sizes[n] and place.exists()]
+        return self.rng.choice(logs) if logs else None
+
+    def restart(self, name, size):
         self.places[name].unlink(missing_ok=True)
+        self.sizes[name] = 0
         self.grow(name, size)
-        self.seen.clear()
+
+    def rewrite(self):
+        """A log is replaced by an older copy, and grows again from there."""
+        if name := self.some_log():
+            self.restart(name, self.rng.randint(0, self.sizes[name]))
+
+    def accept(self):
+        """The same, and the user accepts the log as it now is."""
+        if name := self.some_log():
+            self.restart(name, self.rng.randint(0, self.sizes[name]))
+            session = json.loads(self.final[name].splitlines()[0]).get("sessionId") or name.split("/")[2]
+            result = self.daybook.run("rebuild-index", self.root, session, code=None)
+            assert result.exit_code == 0 or "no session" in result.stderr, result.stderr  # cut before it was ever read
+            self.seen.clear()
+
+    def cut(self):
+        """A log loses all that it had. It goes on with later lines only, or not at all."""
+        if not (name := self.some_log()):
+            return
+        place, size = self.places[name], self.sizes[name]
+        how = self.rng.choice(["emptied", "zero-filled", "set aside"])
+        if how == "set aside":
+            place.rename(place.with_name(f"{place.name}.superseded-{self.rng.getrandbits(40)}"))
+        else:
+            place.write_bytes(bytes(size) + b"\n" if how == "zero-filled" else b"")
+        self.sizes[name] = self.final[name].index(b"\n", size - 1) + 1
+        if self.rng.random() < 0.5:
+            del self.places[name]
+
+    def lose_ledger(self):
+        self.daybook.ledger.unlink(missing_ok=True)
+
+    def restore_ledger(self):
+        if self.backups:
+            self.daybook.ledger.write_bytes(self.rng.choice(self.backups))
 
     def look(self):
         for path in self.root.glob("projects/**/*.jsonl"):
@@ -129,36 +183,54 @@ def figures(site):
     }
 
 
-def live(seed, folder, flags, *others):
-    """Yields the disk and the site after each build."""
-    rng, daybook = random.Random(seed), Daybook(folder / "daily")
-    disk = Disk(rng, folder / "claude", invent(rng, folder / "final"))
-    for is_last in [False] * 4 + [True]:
-        for change in rng.choices(["append", "append", *others], k=rng.randint(2, 8)):
-            getattr(disk, change)()
-        for name in disk.places if is_last else ():
-            disk.grow(name, len(disk.final[name]))
-        disk.look()
-        if rng.random() < 0.3:
-            daybook.run(rng.choice(["rebuild-index", "list"]), disk.root, "--tz", rng.choice(["UTC", "Asia/Tokyo"]))
-        yield disk, daybook.build(disk.root, *flags)
+@pytest.fixture
+def live(tmp_path, monkeypatch):
+    def history(seed, flags, *others):
+        """Yields the disk and the site after each build."""
+        rng, daybook = random.Random(seed), Daybook(tmp_path / "daily")
+        disk = Disk(rng, tmp_path / "user" / ".claude", invent(rng, tmp_path / "final"), daybook, monkeypatch)
+        for is_last in [False] * 4 + [True]:
+            for change in rng.choices(["append", "append", *others], k=rng.randint(2, 8)):
+                getattr(disk, change)()
+            for name in disk.places if is_last else ():
+                disk.grow(name, len(disk.final[name]))
+            disk.look()
+            if rng.random() < 0.3:
+                zone = rng.choice(["UTC", "Asia/Tokyo"])
+                daybook.run(rng.choice(["rebuild-index", "list"]), disk.root, "--tz", zone)
+            site = daybook.build(disk.root, *flags)
+            disk.backups.append(daybook.ledger.read_bytes())
+            yield disk, site
+
+    return history
 
 
-@pytest.mark.parametrize("change", ["move", "rewrite"])
+@pytest.mark.parametrize("change", ["move", "accept"])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_without_deletions_the_site_equals_a_cold_build(tmp_path, seed, change):
+def test_with_nothing_archived_the_site_equals_a_cold_build(tmp_path, live, seed, change):
     flags = ["--transcripts"] * (seed % 2)
-    for step, (disk, site) in enumerate(live(seed, tmp_path, flags, change)):
+    for step, (disk, site) in enumerate(live(seed, flags, change)):
         assert figures(site) == disk.expected()
         assert site.files() == Daybook(tmp_path / f"cold{step}").build(disk.root, *flags).files()
 
 
+MISHAPS = {
+    "deletions": ["move", "delete"],
+    "older copies": ["rewrite"],
+    "cuts": ["cut", "rewrite", "move"],
+    "a moved home": ["move_home", "delete"],
+    "lost ledgers": ["lose_ledger", "delete"],
+    "restored ledgers": ["restore_ledger", "delete"],
+    "everything": ["append", "move", "delete", "rewrite", "cut", "move_home", "lose_ledger", "restore_ledger"],
+}
+
+
+@pytest.mark.parametrize("mishaps", MISHAPS)
 @pytest.mark.parametrize("seed", SEEDS)
-def test_with_deletions_every_record_that_a_build_saw_counts_once(tmp_path, seed):
+def test_every_record_that_a_build_saw_counts_once(tmp_path, live, seed, mishaps):
     flags = ["--transcripts"] * (seed % 2)
-    for disk, site in live(seed, tmp_path, flags, "move", "delete"):
+    for disk, site in live(seed, flags, *MISHAPS[mishaps]):
         assert figures(site) == disk.expected()
-    daily = Daybook(tmp_path / "daily")
-    daily.out = tmp_path / "empty"
-    afresh = daily.build(disk.root, *flags)
+    disk.daybook.out = tmp_path / "empty"
+    afresh = disk.daybook.build(disk.root, *flags)
     assert files_under(afresh.root / "data") == files_under(site.root / "data")
