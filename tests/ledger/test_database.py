@@ -1,11 +1,18 @@
 """The ledger as a file: its versions, and what happens when it is damaged."""
 
 import os
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
 
 import pytest
+
+from daybook.ledger.codec import decode, encode
+from daybook.ledger.schema import VERSION
+from daybook.model.facts import Facts
+from daybook.model.layout import shapes_of
+from tests.support import ROOT
 
 FORK_COLUMNS = ("parent_session_id", "parent_message_uuid", "is_fork")
 
@@ -15,46 +22,46 @@ def sql(path, *statements):
         return [db.execute(statement).fetchall() for statement in statements][-1]
 
 
-def as_version_1(path):
-    sql(path, *(f"ALTER TABLE sessions DROP COLUMN {name}" for name in FORK_COLUMNS), "PRAGMA user_version = 1")
+@pytest.fixture
+def released(daybook):
+    """The ledger that 0.1.0 wrote, in the place of this test's."""
+    return shutil.copy(ROOT / "fixtures" / "releases" / "0.1.0" / "ledger.sqlite", daybook.ledger)
 
 
 def forks(path):
     return sql(path, f"SELECT id, {', '.join(FORK_COLUMNS)} FROM sessions ORDER BY id")
 
 
-def test_a_version_1_ledger_is_backed_up_and_migrated_and_rebuild_index_fills_the_fork_columns(daybook, home):
-    parent = home.session("parent").prompt().reply()
-    parent.fork("child", style="first").prompt()
-    archived = home.session("archived").prompt().reply()
-    before = daybook.build(home).day()
-    archived.delete()
-    as_version_1(daybook.ledger)
-
-    assert daybook.build(home, "--clean").day() == before
-    backup = daybook.folder / "ledger.sqlite.v1.bak"
-    assert sql(backup, "PRAGMA user_version") == [(1,)]
-    assert sql(backup, "SELECT * FROM sessions ORDER BY id") == [("archived", 1), ("child", 1), ("parent", 1)]
+def test_a_released_ledger_is_backed_up_and_migrated_with_its_facts_as_they_were(daybook, home, released):
+    facts, sessions = sql(released, "SELECT * FROM facts"), forks(released)
+    daybook.run("list", home)
+    assert sql(released, "PRAGMA user_version") == [(VERSION,)]
+    assert VERSION > 2  # which 0.1.0 refuses
+    backup = daybook.folder / "ledger.sqlite.v2.bak"
+    assert sql(backup, "PRAGMA user_version") == [(2,)]
     assert os.name == "nt" or stat.S_IMODE(backup.stat().st_mode) == 0o600
-    assert sql(daybook.ledger, "PRAGMA user_version") == [(2,)]
-
-    daybook.run("rebuild-index", home)
-    assert forks(daybook.ledger) == [
-        ("archived", None, None, 0),
-        ("child", "parent", parent.leaf, 1),
-        ("parent", None, None, 0),
-    ]
-    assert "ledger.sqlite.v1.bak" in daybook.run("forget", home, "archived").stderr
+    for path in (released, backup):
+        assert (sql(path, "SELECT * FROM facts"), forks(path)) == (facts, sessions)
+    assert ("gone-fork", "gone") in [(session, parent) for session, parent, *_ in sessions]
+    assert "ledger.sqlite.v2.bak" in daybook.run("forget", home, "gone-shared-day").stderr
 
 
-def test_a_half_written_backup_does_not_stop_a_migration(daybook, home):
-    home.session("s1").prompt()
-    daybook.build(home)
-    as_version_1(daybook.ledger)
-    backup = daybook.folder / "ledger.sqlite.v1.bak"
+def test_every_fact_in_a_released_ledger_opens_and_can_be_stored_again(released):
+    stored = [decode(payload) for (payload,) in sql(released, "SELECT payload FROM facts")]
+    again = [decode(encode(facts)[0]) for facts in stored]
+    for name, shape in shapes_of(Facts).items():
+        values = list if shape.is_table else lambda value: value
+        assert [values(getattr(facts, name)) for facts in again] == [values(getattr(facts, name)) for facts in stored]
+    subjects = {commit.subject for facts in again for commit in facts.commits}
+    assert subjects == {"Round once", "Count the stock"}
+    assert not any(facts.knows("checksum") for facts in again)
+
+
+def test_a_half_written_backup_does_not_stop_a_migration(daybook, home, released):
+    backup = daybook.folder / "ledger.sqlite.v2.bak"
     backup.write_bytes(b"cut short" * 100)
-    daybook.build(home)
-    assert sql(backup, "SELECT id FROM sessions") == [("s1",)]
+    daybook.run("list", home)
+    assert sql(backup, "SELECT id FROM sessions WHERE id = 'part'") == [("part",)]
 
 
 def test_a_fork_stays_one_when_another_log_of_its_session_changes(daybook, home):
@@ -77,6 +84,8 @@ def test_a_fork_that_is_rewritten_as_no_fork_is_none(daybook, home):
 
 DAMAGE = {
     "newer": (lambda path: sql(path, "PRAGMA user_version = 99"), "upgrade daybook"),
+    "newer reader": (lambda path: sql(path, "UPDATE sources SET reader_version = 99"), "upgrade daybook"),
+    "unknown reader": (lambda path: sql(path, "UPDATE sources SET reader = 'later-agent'"), "upgrade daybook"),
     "foreign": (lambda path: sql(path, "PRAGMA application_id = 7"), "name another file"),
     "garbage": (lambda path: path.write_bytes(b"not a database" * 500), "move it aside"),
     "cut": (lambda path: path.write_bytes(path.read_bytes()[:10_000]), "move it aside"),

@@ -141,7 +141,10 @@ def test_flags_win_over_the_config(config):
 
 def test_paths_in_a_config_start_from_its_folder(config, tmp_path):
     found = options(config=config('source = ["ann=logs"]\nledger = "kept.sqlite"'))
-    assert (found.sources, found.ledger) == (((str(tmp_path / "logs"), "claude-code", "ann"),), tmp_path / "kept.sqlite")
+    assert (found.sources, found.ledger) == (
+        ((str(tmp_path / "logs"), "claude-code", "ann"),),
+        tmp_path / "kept.sqlite",
+    )
 
 
 def test_an_empty_range_says_when_the_nearest_activity_was(home, daybook):

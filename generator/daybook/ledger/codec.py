@@ -1,60 +1,131 @@
 """Facts as stored bytes.
 
-A payload is zlib over one line of JSON followed by the packed tables. The JSON maps each non-empty field of
-`Facts` to its value, with tuples as arrays, and each table to its size in bytes. Tables are little-endian
-64-bit integers, row by row.
+A payload is zlib over two lines of JSON, followed by the packed tables:
+
+    {"format":2,"layout":{"checksum":[],"calls":["key","at","tool","ran","failed"]},"unknown":["calls.failed"]}
+    [{"session":"5d1e","titles":[[3,"Fix the cart",0]],"checksum":907060870},{"records":80,"usage":0,"calls":40}]
+
+The first line names every field and column. To keep small payloads small, it gives only what differs from
+`FIRST_LAYOUT`, with null for a field that is no more. `unknown` is what has a place in the layout but was never
+collected. The second line has the fields that are not empty, with tuples as arrays, and then each table's size in
+bytes. Tables are little-endian 64-bit integers, row by row.
+
+0.1.0 wrote no first line, and one object for both halves of the second.
 """
 
 import sys
 import zlib
 from array import array
-from dataclasses import fields
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_origin
 
 import orjson
 
+from daybook.ledger.first_layout import FIRST_LAYOUT, FIRST_TABLES
+from daybook.model.errors import DaybookError
 from daybook.model.facts import Facts
+from daybook.model.layout import Layout, layout_of, names_in, shapes_of
 
-_TABLES = ("records", "usage", "calls")
-_PLAIN = [field.name for field in fields(Facts) if field.name not in _TABLES]
-ROW_TYPES: dict[str, Any] = {
-    field.name: row
-    for field in fields(Facts)
-    for row in get_args(field.type)
-    if field.name in _PLAIN and issubclass(row, tuple)
-}
+FORMAT = 2
+_OPENING = b'{"format":'
 
 
-def encode(facts: Facts) -> tuple[bytes, str]:
-    """The payload, and a digest that does not depend on the zlib in use."""
-    tables = [memoryview(_little_endian(getattr(facts, name).cells)) for name in _TABLES]
-    header = {name: value for name in _PLAIN if (value := getattr(facts, name))}
-    header.update((name, table.nbytes) for name, table in zip(_TABLES, tables, strict=True))
-    packer, hashed, pieces = zlib.compressobj(1), blake2b(digest_size=10), []
-    for part in (
-        memoryview(orjson.dumps(header, default=list) + b"\n"),
-        *tables,
-    ):  # never joined: a giant log's tables are large
-        hashed.update(part)
-        pieces.append(packer.compress(part))
-    return b"".join([*pieces, packer.flush()]), hashed.hexdigest()
+class _Stored(NamedTuple):
+    """What a payload's first line says."""
+
+    layout: Layout
+    unknown: frozenset[str]
 
 
-def decode(payload: bytes) -> Facts:
-    data = zlib.decompress(payload)
-    start = data.index(b"\n") + 1
-    facts = Facts()
-    for name, value in orjson.loads(memoryview(data)[:start]).items():
-        if name in _TABLES:
-            table = getattr(facts, name)
-            table.cells.frombytes(memoryview(data)[start : start + value])
-            table.cells = _little_endian(table.cells)
-            start += value
-        else:
-            row = ROW_TYPES.get(name)
-            setattr(facts, name, [row(*values) for values in value] if row else value)
-    return facts
+class Codec:
+    def __init__(self, facts_type: type[Facts]) -> None:
+        self._type, self._shapes = facts_type, shapes_of(facts_type)
+        self._tables = [name for name, shape in self._shapes.items() if shape.is_table]
+        self._plain = [name for name in self._shapes if name not in self._tables and name != "checksum"]
+        # An empty value is left out, unless the field's default would then take its place.
+        self._always = {name for name in self._plain if getattr(facts_type(), name)}
+        layout = layout_of(facts_type)
+        self._names = frozenset(names_in(layout))
+        self._changes = {
+            name: layout.get(name) for name in {**FIRST_LAYOUT, **layout} if layout.get(name) != FIRST_LAYOUT.get(name)
+        }
+        self._first_lines = {b"": self._describe(FIRST_LAYOUT, ())}  # a ledger has only a few different ones
+
+    def encode(self, facts: Facts) -> tuple[bytes, str]:
+        """The payload, and a digest that depends neither on the zlib in use nor on the file's checksum."""
+        tables = {name: memoryview(_little_endian(getattr(facts, name).cells)) for name in self._tables}
+        sizes = {name: table.nbytes for name, table in tables.items()}
+        values = {name: value for name in self._plain if (value := getattr(facts, name)) or name in self._always}
+        first_line = _line({"format": FORMAT, "layout": self._changes, "unknown": sorted(facts.unknown)})
+        hashed, packer = blake2b(first_line + _line([values, sizes]), digest_size=10), zlib.compressobj(1)
+        pieces = [packer.compress(first_line + _line([{**values, "checksum": facts.checksum}, sizes]))]
+        for table in tables.values():  # never joined: a giant log's tables are large
+            hashed.update(table)
+            pieces.append(packer.compress(table))
+        return b"".join([*pieces, packer.flush()]), hashed.hexdigest()
+
+    def decode(self, payload: bytes) -> Facts:
+        data = zlib.decompress(payload)
+        start = data.index(b"\n") + 1 if data.startswith(_OPENING) else 0
+        stored = self._first_lines.get(data[:start]) or self._read_first_line(data[:start])
+        end = data.index(b"\n", start) + 1
+        line = orjson.loads(memoryview(data)[start:end])
+        values, sizes = line if start else (line, {name: line.pop(name) for name in FIRST_TABLES})
+        facts = self._type(unknown=stored.unknown)
+        for name, value in values.items():
+            if shape := self._shapes.get(name):
+                setattr(facts, name, _rows(shape.row, stored.layout[name], value) if shape.row else value)
+        for name, size in sizes.items():
+            if size and (shape := self._shapes.get(name)):
+                getattr(facts, name).cells = _cells(shape.row, stored.layout[name], memoryview(data)[end : end + size])
+            end += size
+        return facts
+
+    def _read_first_line(self, line: bytes) -> _Stored:
+        said = orjson.loads(line)
+        if said["format"] > FORMAT:
+            raise DaybookError("the ledger has facts from a newer daybook: upgrade, or name another with --ledger")
+        changed = {**FIRST_LAYOUT, **said["layout"]}
+        layout = {name: tuple(columns) for name, columns in changed.items() if columns is not None}
+        self._first_lines[line] = stored = self._describe(layout, said["unknown"])
+        return stored
+
+    def _describe(self, layout: Layout, unknown: Sequence[str]) -> _Stored:
+        return _Stored(layout, self._names - set(names_in(layout)).difference(unknown))
+
+
+def _line(value: object) -> bytes:
+    return orjson.dumps(value, default=list, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _rows(row: Any, columns: Sequence[str], stored: list[list[Any]]) -> list[Any]:
+    if columns == row._fields:
+        return list(map(row._make, stored))
+    blanks = {name: _blank(row, name) for name in row._fields if name not in columns}
+    kept = [(name, at) for at, name in enumerate(columns) if name in row._fields]
+    return [row(**blanks, **{name: values[at] for name, at in kept}) for values in stored]
+
+
+def _cells(row: Any, columns: Sequence[str], data: memoryview) -> "array[int]":
+    stored = array("q")
+    stored.frombytes(data)
+    stored = _little_endian(stored)
+    if columns == row._fields:
+        return stored
+    cells = array("q", [_blank(row, name) for name in row._fields]) * (len(stored) // len(columns))
+    for at, name in enumerate(row._fields):
+        if name in columns:
+            cells[at :: len(row._fields)] = stored[columns.index(name) :: len(columns)]
+    return cells
+
+
+def _blank(row: Any, name: str) -> Any:
+    """What stands in a column that was never collected: its default, or else the empty value of its type."""
+    if name in row._field_defaults:
+        return row._field_defaults[name]
+    annotation: Callable[[], object] = row.__annotations__[name]
+    return () if get_origin(annotation) is Sequence else annotation()
 
 
 def _little_endian(cells: "array[int]") -> "array[int]":
@@ -62,3 +133,7 @@ def _little_endian(cells: "array[int]") -> "array[int]":
         cells = cells[:]
         cells.byteswap()
     return cells
+
+
+_CODEC = Codec(Facts)
+encode, decode = _CODEC.encode, _CODEC.decode

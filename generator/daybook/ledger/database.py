@@ -9,6 +9,7 @@ from pathlib import Path
 from daybook.ledger.lock import exclusive
 from daybook.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
 from daybook.model.errors import DaybookError
+from daybook.readers import READERS
 
 _CHECK_LIMIT = 16 * 1024 * 1024  # a larger ledger is checked only where it is read, to keep a daily build quick
 _DAMAGED = "restore it from a backup, or move it aside to start a new one (a site keeps the days that it has)"
@@ -47,7 +48,7 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     if application != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise DaybookError(f"{path} is not a daybook ledger: name another file with --ledger")
     if version > VERSION:
-        raise DaybookError(f"the ledger {path} is from a newer daybook: upgrade daybook, or name another with --ledger")
+        raise _too_new(path)
     if path.stat().st_size <= _CHECK_LIMIT and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise sqlite3.DatabaseError
     db.execute("PRAGMA secure_delete = ON")
@@ -60,6 +61,15 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
         db.executescript(
             f"BEGIN; {steps}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}; COMMIT"
         )
+    versions = {reader.name: reader.version for reader in READERS}
+    # Reading a log again with an older reader would replace its facts with fewer.
+    stored = db.execute("SELECT reader, reader_version FROM sources WHERE reader_version")
+    if any(reader_version > versions.get(reader, 0) for reader, reader_version in stored):
+        raise _too_new(path)
+
+
+def _too_new(path: Path) -> DaybookError:
+    return DaybookError(f"the ledger {path} is from a newer daybook: upgrade daybook, or name another with --ledger")
 
 
 def _backup_path(path: Path, version: int) -> Path:

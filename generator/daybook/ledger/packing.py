@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import orjson
 
-from daybook.ledger.codec import ROW_TYPES, encode
+from daybook.ledger.codec import encode
 from daybook.model.facts import FORGOTTEN, Facts, Fork, Place
 from daybook.model.files import SourceFile
+from daybook.model.layout import shapes_of
 from daybook.readers import reader_named
 
 _KEYS_AT_ONCE = 50_000
@@ -50,12 +51,13 @@ def scrubbed(facts: Facts, forgotten: Set[int]) -> Facts:
     for at in copied:
         record = facts.records[at]
         facts.records[at] = record._replace(flags=record.flags | FORGOTTEN)
-    for name, row in ROW_TYPES.items():
-        if "at" in row._fields and name != "modes":
+    for name, shape in shapes_of(Facts).items():
+        if shape.row and not shape.is_table and "at" in shape.row._fields and name != "modes":
             setattr(facts, name, [fact for fact in getattr(facts, name) if fact.at not in copied])
     if copied:
         used = {record.place for record in facts.records if not record.flags & FORGOTTEN}
-        facts.places = [place if at in used else Place("", "", "") for at, place in enumerate(facts.places)]
+        blank = Place._make("" for _ in Place._fields)
+        facts.places = [place if at in used else blank for at, place in enumerate(facts.places)]
         facts.names = _own_names(facts, copied)
     facts.titles = [title for title in facts.titles if title.leaf not in forgotten]
     return facts

@@ -13,6 +13,7 @@ from daybook.model.errors import BuildWarning
 from daybook.model.files import LOGS, META, TASK, TODOS, Claim, SourceFile, StoredFile
 from daybook.model.keys import digest_of
 
+_AS_STORED = ("kind", "name", "owner", "agent", "run", "size", "mtime_ns", "ctime_ns")
 _VIEWS_VERSION = 1
 """Raise it when claims or outlines would come out differently: they are then derived again."""
 
@@ -26,6 +27,7 @@ class Ledger:
         self.db = db
         rows = db.execute("SELECT id, home FROM sources ORDER BY id")
         self.homes = {source: os.fsdecode(home) for source, home in rows if os.fsdecode(home) in homes}
+        self._readers: dict[int, str] = dict(db.execute("SELECT id, reader FROM sources"))
         # The plus keeps SQLite from choosing an index on the source, which nearly every row shares.
         self._ours = f"+source IN ({', '.join(map(str, self.homes))})"
         # Which copy of a record counts depends on the sources, and a record's day on the zone.
@@ -115,19 +117,24 @@ class Ledger:
 
     def _files(self, condition: str, value: object) -> list[StoredFile]:
         rows = self.db.execute(
-            "SELECT id, source, gone, digest, session, facts.payload, claims.payload,"
-            " path, kind, name, owner, agent, run, size, mtime_ns"
+            "SELECT files.id, source, gone, cut, digest, session, facts.payload AS facts, claims.payload AS claim,"
+            " path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns"
             " FROM files JOIN facts ON facts.file = id LEFT JOIN claims ON claims.file = id AND scope = ?"
             f" WHERE {condition} AND {self._ours} ORDER BY name, digest, gone, id",
             [self._scope, value],
         )
-        found = []
-        for file_id, source, gone, digest, session, payload, claim, path, *rest in rows:
-            facts, file = decode(payload), SourceFile._make([os.fsdecode(path), *rest, "claude-code"])
-            facts.session = session
-            settled = Claim(*orjson.loads(zlib.decompress(claim))) if claim else Claim()
-            found.append(StoredFile(file_id, source, self.homes[source], file, bool(gone), digest, facts, settled))
-        return found
+        rows.row_factory = sqlite3.Row
+        return [self._stored(row) for row in rows]
+
+    def _stored(self, row: sqlite3.Row) -> StoredFile:
+        source, facts = row["source"], decode(row["facts"])
+        facts.session = row["session"]
+        file = SourceFile(
+            path=os.fsdecode(row["path"]), reader=self._readers[source], **{name: row[name] for name in _AS_STORED}
+        )
+        claim = Claim(*orjson.loads(zlib.decompress(row["claim"]))) if row["claim"] else Claim()
+        is_gone, is_cut = bool(row["gone"]), bool(row["cut"])
+        return StoredFile(row["id"], source, self.homes[source], file, is_gone, row["digest"], facts, claim, is_cut)
 
 
 def _checked(data: bytes) -> bytes:

@@ -34,5 +34,17 @@ MIGRATIONS = [
     ALTER TABLE sessions ADD COLUMN parent_message_uuid TEXT;
     ALTER TABLE sessions ADD COLUMN is_fork INTEGER NOT NULL DEFAULT 0
     """,
+    """
+    ALTER TABLE sources ADD COLUMN reader TEXT NOT NULL DEFAULT 'claude-code';
+    ALTER TABLE sources ADD COLUMN reader_version INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE sources ADD COLUMN usual_name TEXT;
+    ALTER TABLE sources ADD COLUMN user_home BLOB NOT NULL DEFAULT x'';
+    ALTER TABLE files ADD COLUMN ctime_ns INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE files ADD COLUMN cut INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE files ADD COLUMN unreported INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX files_unreported ON files (source) WHERE unreported;
+    CREATE TABLE dropped (key INTEGER PRIMARY KEY);
+    CREATE TABLE scopes (id TEXT PRIMARY KEY, code TEXT NOT NULL, last_use INTEGER NOT NULL)
+    """,
 ]
 VERSION = len(MIGRATIONS)

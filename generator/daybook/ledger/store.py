@@ -51,14 +51,27 @@ class Store:
             self._changed(replaces)
         session = packed.session if file.kind == SESSION_LOG else self._session_named(file.owner) or packed.session
         file_id = db.execute(
-            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-            [
-                *(replaces, self.source, os.fsencode(file.path), *file[1:-1], file_key(file.name)),
-                *(session, packed.digest, reader_named(file.reader).version, packed.warning),
-            ],
+            "INSERT OR REPLACE INTO files (id, source, path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns,"
+            " name_key, session, digest, reader, warning) VALUES (:id, :source, :path, :kind, :name, :owner, :agent,"
+            " :run, :size, :mtime_ns, :ctime_ns, :name_key, :session, :digest, :version, :warning)",
+            {
+                **file._asdict(),
+                "id": replaces,
+                "source": self.source,
+                "path": os.fsencode(file.path),
+                "name_key": file_key(file.name),
+                "session": session,
+                "digest": packed.digest,
+                "version": reader_named(file.reader).version,
+                "warning": packed.warning,
+            },
         ).lastrowid
         assert file_id
         db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [file_id, packed.payload])
+        db.execute(
+            "UPDATE sources SET reader = ?, reader_version = ? WHERE id = ?",
+            [file.reader, reader_named(file.reader).version, self.source],
+        )
         self._files.add(file_id)
         self._sessions.add(session)
         self._names.add(file_key(file.name))
@@ -166,7 +179,9 @@ def _source_id(db: sqlite3.Connection, home: str) -> int:
         return int(known[home])
     # A home that was moved, with a link left in its old place, is still the same source.
     moved = next((source for path, source in known.items() if os.path.realpath(path) == home), None)
-    return db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?)", [moved, os.fsencode(home)]).lastrowid or 0
+    return (
+        db.execute("INSERT OR REPLACE INTO sources (id, home) VALUES (?, ?)", [moved, os.fsencode(home)]).lastrowid or 0
+    )
 
 
 def delete_file(db: sqlite3.Connection, file_id: int) -> None:

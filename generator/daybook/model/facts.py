@@ -1,8 +1,8 @@
 """What one file says, without its conversation. This is what the ledger stores.
 
 Times are UTC milliseconds. `at` is the position in `Facts.records` of the record that a fact came from, which
-gives it a day, an agent, and an owner when the record has been copied. Tuples are stored by position: a new
-field goes last and has a default.
+gives it a day, an agent, and an owner when the record has been copied. Facts are stored by name, so fields
+and columns may be added, removed and reordered; one that changes its meaning or type needs a new name.
 """
 
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES
+from daybook.model.layout import layout_of, names_in
 from daybook.model.rows import Rows
 
 # Record.flags
@@ -43,7 +44,8 @@ class Usage(NamedTuple):
     searches: int
 
     def at_largest(self, other: "Usage") -> "Usage":
-        return Usage(*self[:3], *map(max, self[3:], other[3:]))
+        largest = Usage._make(map(max, self, other))
+        return largest._replace(key=self.key, at=self.at, model=self.model)
 
 
 class Call(NamedTuple):
@@ -228,6 +230,7 @@ class Facts:
     """Filled while its file is read, and not changed after."""
 
     session: str = ""
+    checksum: int = 0  # CRC-32 of the file's bytes: it shows an edit that changes no fact
     lines: int = 0
     malformed: int = 0
     refused: int = 0
@@ -256,9 +259,19 @@ class Facts:
     runs: list[Run] = field(default_factory=list)
     run_agents: list[RunAgent] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
+    unknown: frozenset[str] = frozenset()  # the fields and columns that the file's reader did not collect
+
+    def knows(self, name: str) -> bool:
+        """Whether a field (`commits`) or a column (`usage.searches`) was collected. If not, its zero means nothing."""
+        if name not in _NAMES:
+            raise ValueError(f"no fact is named '{name}'")
+        return name not in self.unknown and name.partition(".")[0] not in self.unknown
 
     @property
     def warning(self) -> str:
         if self.refused:
             return LINE_REFUSED
         return MALFORMED_LINES if self.lines >= 10 and self.malformed * 5 > self.lines else ""
+
+
+_NAMES = frozenset(names_in(layout_of(Facts)))

@@ -27,6 +27,7 @@ class SourceFile(NamedTuple):
     size: int
     mtime_ns: int
     reader: str
+    ctime_ns: int = 0
 
     @property
     def basename(self) -> str:
@@ -51,6 +52,7 @@ class StoredFile(NamedTuple):
     digest: str
     facts: Facts
     claim: Claim = Claim()
+    is_cut: bool = False  # a gone log as it was before it lost records
 
 
 def readable(name: str) -> str:

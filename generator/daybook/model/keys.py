@@ -5,7 +5,7 @@ from struct import Struct
 
 import orjson
 
-_FRESH = blake2b(digest_size=8).copy  # quicker than scope a new one up
+_FRESH = blake2b(digest_size=8).copy  # quicker than setting a new one up
 _AS_INTEGER = Struct("<q").unpack
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -31,10 +32,10 @@ def read_side_file(path: str) -> bytes:
         return stream.read()
 
 
-def parse_side_file(path: str) -> Any:
+def parse_side_file(data: bytes) -> Any:
     """A whole-file JSON value, or None when the file is invalid or half written."""
     try:
-        return parse(read_side_file(path))
+        return parse(data)
     except orjson.JSONDecodeError:
         return None
 
@@ -45,11 +46,13 @@ class Lines:
     def __init__(self, path: str) -> None:
         self.path = path
         self.total = self.malformed = self.refused = 0
+        self.checksum = 0  # CRC-32 of the bytes so far
 
     def __iter__(self) -> Iterator[Json]:
         with open(self.path, "rb", buffering=256 * 1024) as stream:
             while line := stream.readline(_CHUNK):
-                if len(line) == _CHUNK and not line.endswith(b"\n") and not (line := _long_line(stream)):
+                self.checksum = zlib.crc32(line, self.checksum)
+                if len(line) == _CHUNK and not line.endswith(b"\n") and not (line := self._long_line(stream)):
                     self.total += 1
                     self.refused += 1
                     continue
@@ -73,14 +76,15 @@ class Lines:
             self.total += 1
             self.malformed += 1
 
-
-def _long_line(stream: BinaryIO) -> bytes:
-    """Measures a line before holding it. Past the limit, gives nothing and leaves the stream after the line."""
-    start = stream.tell() - _CHUNK
-    while (piece := stream.readline(_CHUNK)) and not piece.endswith(b"\n"):
-        pass
-    size = stream.tell() - start
-    if size > LINE_LIMIT:
-        return b""
-    stream.seek(start)
-    return stream.read(size)
+    def _long_line(self, stream: BinaryIO) -> bytes:
+        """Measures a line before holding it. Past the limit, gives nothing and leaves the stream after the line."""
+        start = stream.tell() - _CHUNK
+        while piece := stream.readline(_CHUNK):
+            self.checksum = zlib.crc32(piece, self.checksum)
+            if piece.endswith(b"\n"):
+                break
+        size = stream.tell() - start
+        if size > LINE_LIMIT:
+            return b""
+        stream.seek(start)
+        return stream.read(size)

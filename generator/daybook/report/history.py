@@ -106,7 +106,8 @@ class History:
     def place(self, days: Sequence[str]) -> f.Place:
         """The most frequent of each among the main thread's messages, or the agents' when it has none."""
         main = [self.tallies[day][f.MAIN] for day in days if f.MAIN in self.tallies[day]]
-        return f.Place._make(_most_frequent(main, n) or _most_frequent(self.over(days), n) for n in range(3))
+        every = self.over(days)
+        return f.Place._make(_most_frequent(main, name) or _most_frequent(every, name) for name in f.Place._fields)
 
     def project(self, days: Sequence[str]) -> str:
         return project_folder(self.place(days).cwd or self.started_in, self.started_in)
@@ -179,10 +180,10 @@ def _count(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
         start = end
 
 
-def _most_frequent(tallies: Iterable[Tally], part: int) -> str:
+def _most_frequent(tallies: Iterable[Tally], name: str) -> str:
     counts: Counter[str] = Counter()
     for tally in tallies:
         for place, count in tally.places.items():
-            if place[part]:
-                counts[place[part]] += count
+            if value := getattr(place, name):
+                counts[value] += count
     return min(counts, key=lambda value: (-counts[value], value), default="")

@@ -41,13 +41,13 @@ def test_fields_of_the_wrong_type_are_absent(home):
 
 
 def test_a_file_that_vanishes_after_it_is_listed_is_skipped(home, monkeypatch):
-    root, parse = home.task_file("s1", 1).task_file("s1", 2).write(), scan.parse_side_file
+    root, read = home.task_file("s1", 1).task_file("s1", 2).write(), scan.read_side_file
 
-    def parse_after_deletion(path):
+    def read_after_deletion(path):
         (root / "tasks/s1/1.json").unlink(missing_ok=True)
-        return parse(path)
+        return read(path)
 
-    monkeypatch.setattr(scan, "parse_side_file", parse_after_deletion)
+    monkeypatch.setattr(scan, "read_side_file", read_after_deletion)
     assert [task.id for task in find_session_tasks("s1", root).tasks] == ["2"]
 
 

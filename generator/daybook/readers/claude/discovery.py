@@ -92,7 +92,7 @@ class Discovery:
         except OSError:
             status = None
         if status and stat.S_ISREG(status.st_mode):
-            return SourceFile(*named, status.st_size, status.st_mtime_ns, READER)
+            return SourceFile(*named, status.st_size, status.st_mtime_ns, READER, status.st_ctime_ns)
         self.skipped.append(SourceFile(*named, 0, 0, READER))  # opening a FIFO would block for ever
         self.warnings.append(BuildWarning(FILE_SKIPPED, self.skipped[-1].basename))
         return None

@@ -208,6 +208,7 @@ class LogReader:
         facts.prompts = sorted(prompt for _, prompt in self._first_prompts.values())
         facts.titles = self.titles.settled(walk.seen)
         facts.lines, facts.malformed, facts.refused = walk.lines.total, walk.lines.malformed, walk.lines.refused
+        facts.checksum = walk.lines.checksum
         if file.agent:
             facts.session = file.owner or walk.session or f"agent-{file.agent}"
             return facts

@@ -18,7 +18,7 @@ class ClaudeReader:
     name = discovery.READER
     product = "Claude Code"
     home_variable = "CLAUDE_CONFIG_DIR"
-    version = 1
+    version = 2
 
     def default_homes(self) -> list[Path]:
         return [Path(os.path.expanduser(os.environ.get(self.home_variable) or "~/.claude"))]

@@ -1,5 +1,7 @@
 """Turns one file of any kind into facts."""
 
+import zlib
+
 from daybook.model import files
 from daybook.model.facts import Facts
 from daybook.model.files import SourceFile
@@ -14,13 +16,18 @@ def scan(home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         return LogReader(home, file).read(only_opening=only_opening)
     facts, path = Facts(session=file.owner), f"{home}/{file.path}"
     if file.kind == files.JOURNAL:
-        facts.run_agents += workflows.journal(Lines(path))
-    elif file.kind == files.SCRIPT:
-        facts.runs.append(workflows.script_meta(read_side_file(path).decode("utf-8-sig", "replace")))
+        lines = Lines(path)
+        facts.run_agents += workflows.journal(lines)
+        facts.checksum = lines.checksum
+        return facts
+    data = read_side_file(path)
+    facts.checksum = zlib.crc32(data)
+    if file.kind == files.SCRIPT:
+        facts.runs.append(workflows.script_meta(data.decode("utf-8-sig", "replace")))
     elif file.kind == files.WATERMARK:
-        facts.watermark = tasks.watermark(read_side_file(path))
+        facts.watermark = tasks.watermark(data)
     else:
-        _add_json(facts, file.kind, parse_side_file(path))
+        _add_json(facts, file.kind, parse_side_file(data))
     return facts
 
 

@@ -36,8 +36,9 @@ class UsageReader:
         tiers = mapping(usage, "cache_creation")
         hour = count(tiers, "ephemeral_1h_input_tokens")
         written = count(usage, "cache_creation_input_tokens") or hour + count(tiers, "ephemeral_5m_input_tokens")
+        key = key_of(call)
         new = (
-            key_of(call),
+            key,
             at,
             self._names.setdefault(model or "unknown model", len(self._names)),
             usage.get("speed") == "fast",
@@ -49,9 +50,9 @@ class UsageReader:
             count(mapping(usage, "server_tool_use"), "web_search_requests"),
         )
         rows, records = self._facts.usage, self._facts.records
-        row = self._rows.get(new[0])
+        row = self._rows.get(key)
         if row is None:
-            self._rows[new[0]] = len(self._rows)
+            self._rows[key] = len(self._rows)
             rows.add(*new)
         else:
             old, again = rows[row], Usage._make(new)

@@ -1,0 +1,58 @@
+"""The facts as daybook 0.1.0 stored them. Never edit this: every payload is read through it."""
+
+from daybook.model.layout import Layout
+
+FIRST_TABLES = ("records", "usage", "calls")
+
+FIRST_LAYOUT: Layout = {
+    "session": (),
+    "lines": (),
+    "malformed": (),
+    "refused": (),
+    "watermark": (),
+    "records": ("key", "time", "flags", "place", "thread"),
+    "usage": (
+        "key",
+        "at",
+        "model",
+        "fast",
+        "input",
+        "output",
+        "cache_write",
+        "cache_write_1h",
+        "cache_read",
+        "searches",
+    ),
+    "calls": ("key", "at", "tool", "ran"),
+    "names": (),
+    "places": ("cwd", "branch", "version"),
+    "prompts": ("at", "line", "is_command"),
+    "openings": ("at", "agent", "prompt_key", "source_call", "source_record", "is_housekeeping", "prompt_line"),
+    "spawns": (
+        "at",
+        "call",
+        "description",
+        "agent_type",
+        "model",
+        "prompt_line",
+        "prompt_key",
+        "phase",
+        "workflow_call",
+    ),
+    "workflow_calls": ("at", "call", "name", "phases"),
+    "answers": ("at", "time", "source", "call", "task", "status", "duration_ms", "run_id", "name"),
+    "decisions": ("at", "kind", "call", "tool", "reason"),
+    "commits": ("at", "sha", "branch", "subject"),
+    "pull_requests": ("at", "number", "url", "repository"),
+    "file_changes": ("at", "path", "added", "removed"),
+    "modes": ("at", "track", "value"),
+    "marks": ("at", "kind", "size"),
+    "task_changes": ("at", "is_new", "id", "subject", "description", "status", "owner", "blocks", "blocked_by"),
+    "checklists": ("at", "texts", "statuses"),
+    "titles": ("rank", "text", "leaf"),
+    "forks": ("parent", "message", "time"),
+    "metas": ("call", "parent", "agent_type", "description", "name", "model", "phase", "is_fork"),
+    "runs": ("name", "status", "phases"),
+    "run_agents": ("agent", "step", "label", "phase", "status", "start", "duration_ms"),
+    "tasks": ("id", "subject", "description", "status", "owner", "blocks", "blocked_by"),
+}
