@@ -69,7 +69,10 @@ def test_warnings_come_beside_the_events(home, tmp_path):
     home.session("s1").raw(b"{\n" * 9).prompt()
     events, warnings = collect([home.write(), tmp_path / "laptop"], all=True)
     assert [event.ref for event in events] == ["s1"]
-    assert warnings == [("claudecode_dir_missing", "laptop"), ("claudecode_malformed_lines", "s1.jsonl")]
+    assert [(w.code, w.file) for w in warnings] == [
+        ("claudecode_dir_missing", "laptop"),
+        ("claudecode_malformed_lines", "s1.jsonl"),
+    ]
 
 
 def test_build_writes_what_the_command_writes_and_prints_nothing(home, daybook, tmp_path, capfd):

@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from daybook.readers.claude import scan
+from tests.ledger.support import counts
 from tests.support import WEEK, Daybook, files_under
 
 
@@ -15,21 +15,8 @@ def week(tmp_path):
     return shutil.copytree(WEEK, tmp_path / "week")
 
 
-@pytest.fixture
-def scanned(monkeypatch):
-    """The basenames of the files that were read."""
-    names, read = [], scan.scan
-    monkeypatch.setattr(scan, "scan", lambda home, file, **how: names.append(file.basename) or read(home, file, **how))
-    return names
-
-
 def pages(site):
     return {path: data for path, data in site.files().items() if not path.startswith(".daybook")}
-
-
-def counts(site, date="2026-05-17"):
-    totals = site.day(date)["totals"]
-    return totals["user_messages"], totals["assistant_messages"], totals["tokens"]["output"]
 
 
 @pytest.mark.parametrize("pattern", ["projects/**/*", "projects/**/agent-*", "projects/*/*.jsonl", "t*s/**/*"])
@@ -93,17 +80,6 @@ def test_a_session_goes_on_after_its_agents_log_was_deleted(daybook, home):
     assert "Second question" in transcript
     assert "agent-a1.2026-05-17.html" in transcript
     assert "answer" in site.text("sessions/s1/agent-a1.2026-05-17.html")
-
-
-def test_a_rewritten_file_has_its_facts_replaced(daybook, home):
-    session = home.session("s1").title("Old title").prompt().reply().reply()
-    daybook.build(home)
-    session.records.clear()
-    session.at("2026-05-18T09:00:00Z").prompt().reply(output=5)
-    site = daybook.build(home)
-    assert site.days() == ["2026-05-18"]
-    assert counts(site, "2026-05-18") == (1, 1, 5)
-    assert site.containing("Old title") == []
 
 
 def test_a_log_that_starts_again_after_its_deletion_adds_to_what_was_archived(daybook, home):

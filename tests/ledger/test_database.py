@@ -2,9 +2,7 @@
 
 import os
 import shutil
-import sqlite3
 import stat
-from contextlib import closing
 
 import pytest
 
@@ -12,14 +10,10 @@ from daybook.ledger.codec import decode, encode
 from daybook.ledger.schema import VERSION
 from daybook.model.facts import Facts
 from daybook.model.layout import shapes_of
+from tests.ledger.support import sql
 from tests.support import ROOT
 
 FORK_COLUMNS = ("parent_session_id", "parent_message_uuid", "is_fork")
-
-
-def sql(path, *statements):
-    with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        return [db.execute(statement).fetchall() for statement in statements][-1]
 
 
 @pytest.fixture
@@ -91,8 +85,6 @@ DAMAGE = {
     "cut": (lambda path: path.write_bytes(path.read_bytes()[:10_000]), "move it aside"),
     "zeroed": (lambda path: path.write_bytes(path.read_bytes()[:8192].ljust(path.stat().st_size, b"\0")), "aside"),
     "facts": (lambda path: sql(path, "UPDATE facts SET payload = substr(payload, 1, 20)"), "move it aside"),
-    "outlines": (lambda path: sql(path, "UPDATE outlines SET payload = substr(payload, 1, 20)"), "move it aside"),
-    "claims": (lambda path: sql(path, "UPDATE claims SET payload = substr(payload, 1, 5)"), "move it aside"),
 }
 
 

@@ -9,19 +9,36 @@ from daybook.cli.terminal import Bar, tell, warn
 
 
 @click.command("rebuild-index")
+@click.argument("prefix", metavar="[ID]", required=False)
 @shared.common
-def rebuild_index(**flags: Any) -> None:
-    """Re-read every log that still exists. Archived facts stay."""
+def rebuild_index(prefix: str | None, **flags: Any) -> None:
+    """Re-read every log that still exists. Archived facts stay.
+
+    With ID, accept that session's logs as they now are, and drop what was cut from them.
+    """
+    from daybook.commands.rebuild_index import accept_cuts
+    from daybook.ledger.database import backups
     from daybook.pipeline.catalog import open_catalog
     from daybook.privacy.gate import Gate
     from daybook.render.human import plural
 
     options = shared.options_of(flags, days=None)
+    gate = Gate(options.privacy)
     with open_catalog(options, Bar(), any_age=True, reread=True) as catalog:
-        warnings = sorted({*catalog.refreshed.warnings, *(warning for _, warning in catalog.flawed_files())})
-        warn(Gate(options.privacy).report(warnings)[0])
+        accepted = None if prefix is None else accept_cuts(catalog, prefix)
+        warnings = {*catalog.refreshed.warnings, *(warning for _, warning in catalog.flawed_files())}
+        warn(gate.report(sorted(w for w in warnings if not (accepted and w.session == accepted.session)))[0])
+        read = f"Read {plural(catalog.refreshed.read, 'file')}"
         sessions = sum(bool(outline.days) for outline in catalog.outlines.values())
-        tell(f"Read {plural(catalog.refreshed.read, 'file')}; the ledger has {plural(sessions, 'session')}.")
+    if not accepted:
+        tell(f"{read}; the ledger has {plural(sessions, 'session')}.")
+    elif not accepted.logs:
+        tell(f"{read}; nothing was cut from {gate.line(accepted.session)}.")
+    else:
+        dropped = f"dropped {plural(accepted.records, 'record')} cut from {gate.line(accepted.session)}"
+        tell(f"{read}, and {dropped}. The next build brings the site into line.")
+        for backup in backups(options.ledger):
+            tell(f"note: the backup {backup.name}, beside the ledger, may still hold what was cut.")
 
 
 @click.command()

@@ -1,11 +1,12 @@
-"""Erases a session for good. All that stays is hashes of its ids, so that it is never read again."""
+"""The two ways in which records leave the ledger. Each leaves only hashes of their ids in its file."""
 
 import sqlite3
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 
 from daybook.ledger.codec import encode
+from daybook.ledger.derived import drop_derived
 from daybook.ledger.packing import scrubbed
-from daybook.ledger.store import delete_file
+from daybook.ledger.store import Store, delete_file
 from daybook.model.files import SESSION_LOG, StoredFile
 from daybook.model.keys import file_key, session_key
 
@@ -13,7 +14,7 @@ from daybook.model.keys import file_key, session_key
 def erase(
     db: sqlite3.Connection, session: str, files: Sequence[StoredFile], records: Set[int], sharing: Sequence[StoredFile]
 ) -> None:
-    """`records` are the keys of the session's own records, and `sharing` the other logs that may repeat them."""
+    """Forgets a session. `records` are the keys of its own records, and `sharing` other logs that may repeat them."""
     # A log's stem names the folders of the agents that it has yet to spawn, and may not be the session's id.
     names = {session, *(stored.file.owner for stored in files if stored.file.kind == SESSION_LOG)}
     keys = [*map(session_key, names), *(file_key(stored.file.name) for stored in files), *records]
@@ -25,7 +26,30 @@ def erase(
     for stored in files:
         delete_file(db, stored.id)
     db.execute("DELETE FROM sessions WHERE id = ?", [session])
-    db.execute("DELETE FROM outlines")
-    db.execute("DELETE FROM claims")
+    _purge(db)
+
+
+def drop_cuts(db: sqlite3.Connection, cuts: Sequence[StoredFile], records: Set[int]) -> None:
+    """Lets go of the rows that kept what was cut from their logs. `records` are the keys that go with them."""
+    drop_records(db, records)
+    stores = {stored.source: Store(db, stored.source) for stored in cuts}
+    for stored in cuts:
+        store = stores[stored.source]
+        store.delete(stored.id)
+        # What is left of the log took its session from this row, and its session may be marked as a fork by it.
+        store.read_again(stored.file)
+    for store in stores.values():
+        store.tidy()
+    _purge(db)
+
+
+def drop_records(db: sqlite3.Connection, keys: Iterable[int]) -> None:
+    """Notes records that sites are to let go of too. The caller commits."""
+    db.executemany("INSERT OR IGNORE INTO dropped VALUES (?)", zip(keys))
+
+
+def _purge(db: sqlite3.Connection) -> None:
+    """Derived rows repeat titles and prompts, and the file's free space may too."""
+    drop_derived(db)
     db.commit()
     db.execute("VACUUM")

@@ -2,24 +2,24 @@
 
 import os
 import sqlite3
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 
-import orjson
-
 from daybook.ledger.codec import decode
-from daybook.model import VERSION
-from daybook.model.errors import BuildWarning
+from daybook.ledger.derived import Derived, claim_from
+from daybook.model.errors import LOG_CUT, BuildWarning
 from daybook.model.files import LOGS, META, TASK, TODOS, Claim, SourceFile, StoredFile
-from daybook.model.keys import digest_of
 
 _AS_STORED = ("kind", "name", "owner", "agent", "run", "size", "mtime_ns", "ctime_ns")
-_VIEWS_VERSION = 1
-"""Raise it when claims or outlines would come out differently: they are then derived again."""
 
 
 def all_homes(db: sqlite3.Connection) -> list[str]:
     return [os.fsdecode(home) for (home,) in db.execute("SELECT home FROM sources")]
+
+
+def unreported_cuts(db: sqlite3.Connection, source: int) -> dict[str, BuildWarning]:
+    """By the name of the log."""
+    rows = db.execute("SELECT name, session FROM files WHERE source = ? AND unreported", [source])
+    return {name: BuildWarning(LOG_CUT, name.rpartition("/")[2], session) for name, session in rows}
 
 
 class Ledger:
@@ -30,8 +30,7 @@ class Ledger:
         self._readers: dict[int, str] = dict(db.execute("SELECT id, reader FROM sources"))
         # The plus keeps SQLite from choosing an index on the source, which nearly every row shares.
         self._ours = f"+source IN ({', '.join(map(str, self.homes))})"
-        # Which copy of a record counts depends on the sources, and a record's day on the zone.
-        self._scope = digest_of(VERSION, _VIEWS_VERSION, list(self.homes), zone)
+        self._derived = Derived(db, list(self.homes), zone)
 
     def files_of(self, session: str) -> list[StoredFile]:
         return self._files("session = ?", session)
@@ -49,12 +48,10 @@ class Ledger:
         return {cluster for session in sessions for (cluster,) in self.db.execute(query, [session])}
 
     def sessions_without_outline(self) -> list[str]:
-        rows = self.db.execute(
-            f"SELECT DISTINCT id FROM sessions WHERE {self._ours}"
-            " AND NOT EXISTS (SELECT 1 FROM outlines WHERE session = sessions.id AND scope = ?)",
-            [self._scope],
-        )
-        return [session for (session,) in rows]
+        """Those to derive claims and an outline for. Stale and damaged rows are deleted first, so call it first."""
+        self._derived.note_use()
+        sound = self._derived.sound_sessions()
+        return [session for session in self.sessions() if session not in sound]
 
     def sessions(self) -> list[str]:
         return [session for (session,) in self.db.execute(f"SELECT DISTINCT id FROM sessions WHERE {self._ours}")]
@@ -74,16 +71,25 @@ class Ledger:
         return [session for (session,) in rows]
 
     def outlines(self) -> Iterator[bytes]:
-        rows = self.db.execute("SELECT payload FROM outlines WHERE scope = ?", [self._scope])
-        return (zlib.decompress(payload) for (payload,) in rows)
+        return self._derived.outlines()
 
     def keep_claims(self, claims: dict[int, Claim]) -> None:
-        rows = [(file, self._scope, _checked(orjson.dumps(claim, default=list))) for file, claim in claims.items()]
-        self.db.executemany("INSERT OR REPLACE INTO claims VALUES (?, ?, ?)", rows)
+        self._derived.keep_claims(claims)
 
     def keep_outlines(self, outlines: Iterable[tuple[str, bytes]]) -> None:
-        rows = ((session, self._scope, _checked(payload)) for session, payload in outlines)
-        self.db.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
+        self._derived.keep_outlines(outlines)
+
+    def unreported_cuts(self) -> list[BuildWarning]:
+        """Whichever command noticed them."""
+        return sorted(warning for source in self.homes for warning in unreported_cuts(self.db, source).values())
+
+    def mark_cuts_reported(self, warnings: Iterable[BuildWarning]) -> None:
+        """For a build that has finished. Warnings of other kinds are passed over."""
+        self.db.executemany(
+            f"UPDATE files SET unreported = 0 WHERE session = ? AND unreported AND {self._ours}",
+            [(warning.session,) for warning in warnings if warning.code == LOG_CUT],
+        )
+        self.db.commit()
 
     def flawed_files(self, since_ms: int | None) -> list[tuple[str, BuildWarning]]:
         """Damaged logs that still exist, with their sessions."""
@@ -115,13 +121,20 @@ class Ledger:
     def has_forgotten(self, key: int) -> bool:
         return bool(self.db.execute("SELECT 1 FROM forgotten WHERE key = ?", [key]).fetchone())
 
+    def has_dropped(self, keys: Iterable[int]) -> bool:
+        """Whether any of these records was cut from its log, and the cut accepted."""
+        if not self.db.execute("SELECT 1 FROM dropped").fetchone():
+            return False
+        query = "SELECT 1 FROM json_each(?) AS listed CROSS JOIN dropped ON dropped.key = listed.value"
+        return bool(self.db.execute(query, [str(list(keys))]).fetchone())
+
     def _files(self, condition: str, value: object) -> list[StoredFile]:
         rows = self.db.execute(
-            "SELECT files.id, source, gone, cut, digest, session, facts.payload AS facts, claims.payload AS claim,"
-            " path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns"
+            "SELECT files.id, source, gone, cut, digest, session, facts.payload AS facts,"
+            " CAST(claims.payload AS BLOB) AS claim, path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns"
             " FROM files JOIN facts ON facts.file = id LEFT JOIN claims ON claims.file = id AND scope = ?"
             f" WHERE {condition} AND {self._ours} ORDER BY name, digest, gone, id",
-            [self._scope, value],
+            [self._derived.scope, value],
         )
         rows.row_factory = sqlite3.Row
         return [self._stored(row) for row in rows]
@@ -132,11 +145,6 @@ class Ledger:
         file = SourceFile(
             path=os.fsdecode(row["path"]), reader=self._readers[source], **{name: row[name] for name in _AS_STORED}
         )
-        claim = Claim(*orjson.loads(zlib.decompress(row["claim"]))) if row["claim"] else Claim()
+        claim = claim_from(row["claim"])
         is_gone, is_cut = bool(row["gone"]), bool(row["cut"])
         return StoredFile(row["id"], source, self.homes[source], file, is_gone, row["digest"], facts, claim, is_cut)
-
-
-def _checked(data: bytes) -> bytes:
-    """Uncompressed zlib, for its checksum: SQLite does not notice damage inside a value."""
-    return zlib.compress(data, 0)

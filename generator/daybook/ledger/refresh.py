@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from daybook.ledger.packing import scan_batch
-from daybook.ledger.store import Store
+from daybook.ledger.queries import unreported_cuts
+from daybook.ledger.sources import SourceRow, register
+from daybook.ledger.store import Known, Store
 from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
 from daybook.model.files import LOGS, SESSION_LOG, Source, SourceFile
 from daybook.model.keys import file_key, session_key
@@ -28,14 +30,23 @@ class Refreshed:
 
 
 def refresh(
-    db: sqlite3.Connection, homes: Sequence[Source], runner: Runner, *, since_ms: int | None, reread: bool = False
+    db: sqlite3.Connection,
+    homes: Sequence[Source],
+    runner: Runner,
+    *,
+    since_ms: int | None,
+    reread: bool = False,
+    by_ctime: bool = False,
 ) -> Refreshed:
-    """Reads the files that changed and may hold something from `since_ms` on, and the ancestors of their forks."""
+    """Reads the files that changed and may hold something from `since_ms` on, and the ancestors of their forks.
+
+    With `by_ctime`, a file that was written to counts as changed even if its size and mtime are as they were.
+    """
     result = Refreshed()
     forgotten = frozenset(key for (key,) in db.execute("SELECT key FROM forgotten"))
     cutoff_ns = None if since_ms is None else (since_ms - GRACE_MS) * 1_000_000
-    sources = [_Source(db, home, forgotten, result) for home in homes]
-    recent = {owner for source in sources for owner in source.survey(cutoff_ns, reread=reread)}
+    sources = [_Source(db, row, forgotten, result) for row in register(db, homes)]
+    recent = {owner for source in sources for owner in source.survey(cutoff_ns, reread=reread, by_ctime=by_ctime)}
     for source in sources:
         source.read(source.take(cutoff_ns, recent), runner)
     relatives, asked = recent, set(recent)
@@ -45,6 +56,7 @@ def refresh(
             source.read(source.take_sessions(relatives), runner)
     unread = [file.mtime_ns for source in sources for file in source.stale if file.kind in LOGS and file.size]
     result.unread, result.newest_unread = len(unread), max(unread, default=0) // 1_000_000
+    result.warnings += (warning for source in sources for warning in source.cuts())
     return result
 
 
@@ -53,48 +65,73 @@ def _parents(db: sqlite3.Connection, sessions: Iterable[str]) -> set[str]:
     return {parent for session in sessions for (parent,) in db.execute(query, [session])}
 
 
-class _Source:
-    def __init__(self, db: sqlite3.Connection, source: Source, forgotten: frozenset[int], result: Refreshed) -> None:
-        self.home, self.forgotten, self.result = source.home, forgotten, result
-        self.reader = reader_named(source.reader)
-        self.store = Store(db, source.home)
-        self.stale: dict[SourceFile, int | None] = {}  # with the row that each would replace
+def _was_set_aside(known: Known, aside: SourceFile) -> bool:
+    """A file that was set aside before the log was last read is an earlier log of the same name."""
+    return aside.mtime_ns >= known.mtime_ns and aside.size >= known.size
 
-    def survey(self, cutoff_ns: int | None, *, reread: bool) -> set[str]:
+
+class _Source:
+    def __init__(self, db: sqlite3.Connection, row: SourceRow, forgotten: frozenset[int], result: Refreshed) -> None:
+        self.home, self.forgotten, self.result = row.home, forgotten, result
+        self.reader = reader_named(row.reader)
+        self.store = Store(db, row.id)
+        self.stale: dict[SourceFile, int | None] = {}  # with the row that each would replace
+        self.urgent: set[SourceFile] = set()  # those that are read whatever their age
+
+    def survey(self, cutoff_ns: int | None, *, reread: bool, by_ctime: bool) -> set[str]:
         """Notes what is new, changed, moved or gone. Returns the sessions that have a recent log."""
         store, listing = self.store, self.reader.discover(self.home)
-        known = store.present()
+        missing = store.present()
         recent, new = set(), []
         for file in listing.files:
             if self.forgotten and not self.forgotten.isdisjoint((file_key(file.name), session_key(file.owner))):
                 continue
             if file.kind in LOGS and cutoff_ns is not None and file.mtime_ns >= cutoff_ns:
                 recent.add(file.owner)
-            if row := known.pop(file.path, None):
-                self._compare(file, row, reread=reread)
+            if known := missing.pop(file.path, None):
+                self._compare(file, known, reread=reread, by_ctime=by_ctime)
             else:
                 new.append(file)
-        for file_id, *_ in known.values():
-            store.mark_gone(file_id)
+        for known in missing.values():
+            store.mark_gone(known.id)
+        for aside in listing.set_aside:
+            if (known := missing.get(aside.path)) and _was_set_aside(known, aside):
+                store.mark_cut(known.id, aside.name)
         for file in new:
-            self._compare(file, store.adopt(file), reread=reread)
+            self._compare(file, store.adopt(file), reread=reread, by_ctime=by_ctime)
         store.commit()
         self.result.warnings += listing.warnings
         if store.db.execute("SELECT 1 FROM sessions WHERE source = ?", [store.source]).fetchone():
             self.result.archived += (warning for warning in listing.warnings if warning.code == DIR_MISSING)
         return recent
 
-    def _compare(self, file: SourceFile, row: tuple[int, int, int, int] | None, *, reread: bool) -> None:
-        if reread or not row or row[1:] != (file.size, file.mtime_ns, self.reader.version):
-            self.stale[file] = row[0] if row else None
+    def _compare(self, file: SourceFile, known: Known | None, *, reread: bool, by_ctime: bool) -> None:
+        if not known:
+            self.stale[file] = None
+            return
+        is_outdated = reread or known.reader_version != self.reader.version
+        is_outdated |= by_ctime and known.ctime_ns != file.ctime_ns
+        if is_outdated or known.size != file.size or known.mtime_ns != file.mtime_ns:
+            self.stale[file] = known.id
+            # A file that has only grown can wait for a range that needs it. Any other change may be a cut or an edit.
+            if is_outdated or file.size <= known.size or file.mtime_ns <= known.mtime_ns:
+                self.urgent.add(file)
 
     def take(self, cutoff_ns: int | None, recent: set[str]) -> list[SourceFile]:
-        # A session resumed today may have tasks that were last written long ago.
         return [
             file
             for file in self.stale
-            if cutoff_ns is None or file.mtime_ns >= cutoff_ns or (file.kind not in LOGS and file.owner in recent)
+            if cutoff_ns is None
+            or file.mtime_ns >= cutoff_ns
+            or file in self.urgent
+            # A session resumed today may have tasks that were last written long ago.
+            or (file.kind not in LOGS and file.owner in recent)
         ]
+
+    def cuts(self) -> list[BuildWarning]:
+        """Those that this run noticed."""
+        unreported = unreported_cuts(self.store.db, self.store.source)
+        return [warning for name, warning in unreported.items() if name in self.store.cut_names]
 
     def take_sessions(self, sessions: set[str]) -> list[SourceFile]:
         return [file for file in self.stale if file.kind == SESSION_LOG and file.owner in sessions]

@@ -2,7 +2,10 @@
 
 import os
 import sqlite3
+from collections.abc import Set
+from typing import NamedTuple
 
+from daybook.ledger import namesakes
 from daybook.ledger.codec import decode
 from daybook.ledger.packing import Packed
 from daybook.model.facts import Fork
@@ -11,45 +14,90 @@ from daybook.model.keys import file_key
 from daybook.readers import reader_named
 
 
+class Known(NamedTuple):
+    """A file as it was when it was last read."""
+
+    id: int
+    size: int
+    mtime_ns: int
+    ctime_ns: int
+    reader_version: int
+
+
+_KNOWN = "id, size, mtime_ns, ctime_ns, reader"
+
+
 class Store:
     """The files of one source. Nothing is lasting until `commit`."""
 
-    def __init__(self, db: sqlite3.Connection, home: str) -> None:
-        self.db = db
-        self.source = _source_id(db, home)
-        db.commit()
+    def __init__(self, db: sqlite3.Connection, source: int) -> None:
+        self.db, self.source = db, source
+        self.cut_names: set[str] = set()
+        self._has_dropped = bool(db.execute("SELECT 1 FROM dropped").fetchone())
         self._files: set[int] = set()
         self._sessions: set[str] = set()
         self._names: set[int] = set()
 
-    def present(self) -> dict[str, tuple[int, int, int, int]]:
-        """By path: id, size, mtime and reader version."""
-        rows = self.db.execute(
-            "SELECT path, id, size, mtime_ns, reader FROM files WHERE source = ? AND NOT gone", [self.source]
-        )
-        return {os.fsdecode(row[0]): row[1:] for row in rows}
+    def present(self) -> dict[str, Known]:
+        """By path."""
+        rows = self.db.execute(f"SELECT path, {_KNOWN} FROM files WHERE source = ? AND NOT gone", [self.source])
+        return {os.fsdecode(path): Known._make(known) for path, *known in rows}
 
     def mark_gone(self, file_id: int) -> None:
         self.db.execute("UPDATE files SET gone = 1 WHERE id = ?", [file_id])
         self._changed(file_id)
 
-    def adopt(self, file: SourceFile) -> tuple[int, int, int, int] | None:
+    def mark_cut(self, file_id: int, name: str) -> None:
+        self.mark_gone(file_id)
+        self.db.execute("UPDATE files SET cut = 1 WHERE id = ?", [file_id])
+        # Earlier cuts too: this row may turn out to add nothing to them, and go.
+        self.db.execute(
+            "UPDATE files SET unreported = 1 WHERE name_key = ? AND source = ? AND cut", [file_key(name), self.source]
+        )
+        self.cut_names.add(name)
+
+    def delete(self, file_id: int) -> None:
+        self._changed(file_id)
+        delete_file(self.db, file_id)
+
+    def read_again(self, file: SourceFile) -> None:
+        """At the next refresh, as after a change of reader."""
+        self.db.execute(
+            "UPDATE files SET reader = 0 WHERE name_key = ? AND source = ? AND NOT gone",
+            [file_key(file.name), self.source],
+        )
+
+    def adopt(self, file: SourceFile) -> Known | None:
         """A file that has moved, or come back, keeps its facts without being read."""
-        found: tuple[int, int, int, int] | None = self.db.execute(
-            "SELECT id, size, mtime_ns, reader FROM files"
-            " WHERE name_key = ? AND source = ? AND gone AND size = ? AND mtime_ns = ?",
+        row = self.db.execute(
+            f"SELECT {_KNOWN} FROM files"
+            " WHERE name_key = ? AND source = ? AND gone AND NOT cut AND size = ? AND mtime_ns = ?",
             [file_key(file.name), self.source, file.size, file.mtime_ns],
         ).fetchone()
-        if found:
-            self.db.execute("UPDATE files SET gone = 0, path = ? WHERE id = ?", [os.fsencode(file.path), found[0]])
-            self._changed(found[0])
+        if not row:
+            return None
+        found = Known._make(row)
+        self.db.execute("UPDATE files SET gone = 0, path = ? WHERE id = ?", [os.fsencode(file.path), found.id])
+        self._changed(found.id)
         return found
 
     def put(self, file: SourceFile, packed: Packed, replaces: int | None) -> None:
-        db = self.db
+        """The row that it `replaces` stays beside it, as a cut one, if the log has lost any of its records."""
+        db, session = self.db, packed.session
         if replaces:
             self._changed(replaces)
-        session = packed.session if file.kind == SESSION_LOG else self._session_named(file.owner) or packed.session
+        change = (
+            namesakes.compare(db, self.source, file_key(file.name), packed, replaces) if file.kind in LOGS else None
+        )
+        if change:
+            for cut in change.cut:
+                self.mark_cut(cut, file.name)
+            replaces = None if replaces in change.cut else replaces
+            session = change.session or session  # an emptied log no longer says whose it is
+        if self._has_dropped:
+            self._take_back(change.gained if change else namesakes.record_keys(packed.payload))
+        if file.kind != SESSION_LOG:
+            session = self._session_named(file.owner) or session
         file_id = db.execute(
             "INSERT OR REPLACE INTO files (id, source, path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns,"
             " name_key, session, digest, reader, warning) VALUES (:id, :source, :path, :kind, :name, :owner, :agent,"
@@ -85,9 +133,15 @@ class Store:
                 self._note_fork(session, packed.fork or self._fork_in_other_logs(session, file_id))
 
     def commit(self) -> None:
+        self.tidy()
+        self.db.commit()
+
+    def tidy(self) -> None:
+        """Deletes the rows that the changes so far have made redundant or stale."""
         db = self.db
-        for name_key in self._names:
-            self._drop_superseded(name_key)
+        for name_key in list(self._names):
+            for file_id in namesakes.redundant(db, self.source, name_key):
+                self.delete(file_id)
         clusters = {
             row for file in self._files for row in db.execute("SELECT cluster FROM clusters WHERE file = ?", [file])
         }
@@ -100,7 +154,6 @@ class Store:
             " WHERE session = sessions.id AND source = sessions.source AND kind IN (?, ?))",
             [(session, *LOGS) for session in self._sessions],
         )
-        db.commit()
         self._files, self._sessions, self._names = set(), set(), set()
 
     def _changed(self, file_id: int) -> None:
@@ -109,8 +162,12 @@ class Store:
         self._sessions.add(session)
         self._names.add(name_key)
 
+    def _take_back(self, keys: Set[int]) -> None:
+        """Records that were dropped are in a log again, say from a backup."""
+        self.db.executemany("DELETE FROM dropped WHERE key = ?", zip(keys))
+
     def _note_fork(self, session: str, fork: Fork | None) -> None:
-        parent, message = fork[:2] if fork else (None, None)
+        parent, message = (fork.parent, fork.message) if fork else (None, None)
         self.db.execute(
             "UPDATE sessions SET parent_session_id = ?, parent_message_uuid = ?, is_fork = ?"
             " WHERE id = ? AND source = ?",
@@ -153,35 +210,6 @@ class Store:
             first, *rest = sorted({cluster for (cluster,) in [*others, own]})
             db.executemany("INSERT OR IGNORE INTO clusters VALUES (?, ?)", [(file, first) for file in (first, *rest)])
             db.executemany("UPDATE clusters SET cluster = ? WHERE cluster = ?", [(first, old) for old in rest])
-
-    def _drop_superseded(self, name_key: int) -> None:
-        """A vanished file is let go only when a file of its name holds every one of its records."""
-        rows = self.db.execute("SELECT id, gone FROM files WHERE name_key = ? AND source = ?", [name_key, self.source])
-        namesakes = dict(rows)
-        if len(set(namesakes.values())) < 2:
-            return
-        keys = {file_id: self._record_keys(file_id) for file_id in namesakes}
-        living = [keys[file_id] for file_id, gone in namesakes.items() if not gone]
-        for file_id, gone in namesakes.items():
-            if gone and any(keys[file_id] <= held for held in living):
-                self._sessions.update(self.db.execute("SELECT session FROM files WHERE id = ?", [file_id]).fetchone())
-                self._files.add(file_id)
-                delete_file(self.db, file_id)
-
-    def _record_keys(self, file_id: int) -> set[int]:
-        (payload,) = self.db.execute("SELECT payload FROM facts WHERE file = ?", [file_id]).fetchone()
-        return set(decode(payload).records.column("key"))
-
-
-def _source_id(db: sqlite3.Connection, home: str) -> int:
-    known = {os.fsdecode(path): source for source, path in db.execute("SELECT id, home FROM sources")}
-    if home in known:
-        return int(known[home])
-    # A home that was moved, with a link left in its old place, is still the same source.
-    moved = next((source for path, source in known.items() if os.path.realpath(path) == home), None)
-    return (
-        db.execute("INSERT OR REPLACE INTO sources (id, home) VALUES (?, ?)", [moved, os.fsencode(home)]).lastrowid or 0
-    )
 
 
 def delete_file(db: sqlite3.Connection, file_id: int) -> None:

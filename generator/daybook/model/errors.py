@@ -1,11 +1,13 @@
 """What daybook tells a user when something is wrong: errors stop a command, warnings do not."""
 
+import shlex
 from typing import NamedTuple
 
 DIR_MISSING = "claudecode_dir_missing"
 FILE_SKIPPED = "claudecode_file_skipped"
 MALFORMED_LINES = "claudecode_malformed_lines"
 LINE_REFUSED = "claudecode_line_refused"
+LOG_CUT = "claudecode_log_cut"
 PAGE_KEPT = "site_page_kept"
 PAGE_PARTIAL = "site_page_partial"
 OLD_RULES = "site_old_redaction"
@@ -15,6 +17,7 @@ _MEANINGS = {
     FILE_SKIPPED: "was skipped: it is not a regular file or cannot be read",
     MALFORMED_LINES: "has many malformed lines; the rest were counted",
     LINE_REFUSED: "has a line over 256 MB or nested over 1,024 deep; the rest were counted",
+    LOG_CUT: "has lost records, which still count; to drop them, run: daybook rebuild-index {session}",
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
     PAGE_PARTIAL: "had a forgotten session, and so has also lost those that the ledger lacks",
     OLD_RULES: "keeps the earlier redaction rules: its log is gone",
@@ -34,7 +37,8 @@ class BuildWarning(NamedTuple):
 
     code: str
     file: str
+    session: str = ""  # the one that its advice names
 
     @property
     def meaning(self) -> str:
-        return _MEANINGS[self.code]
+        return _MEANINGS[self.code].format(session=shlex.quote(self.session))

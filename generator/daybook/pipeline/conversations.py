@@ -30,7 +30,7 @@ def delegations_of(delegation: Delegation) -> Delegations:
 def holders_of(report: SessionReport) -> dict[tuple[str, str], list[Log]]:
     """For each thread and shown day, the logs that hold its messages. Housekeeping has no transcript."""
     holders = defaultdict(list)
-    for log in report.history.logs:
+    for log in report.history.logs_to_read():
         records = log.facts.records
         kinds = set(zip(records.column("thread"), log.days, records.column("flags"), strict=True))
         for thread, day in sorted({(log.facts.names[thread], day) for thread, day, flags in kinds if flags & MESSAGE}):

@@ -26,5 +26,11 @@ def identify(source: Path) -> tuple[str, Reader]:
     return os.path.realpath(source), READERS[0]
 
 
+def usual_name(home: str) -> str:
+    """Such as `~/.claude`, if that leads to this home, which is given without links. Else empty."""
+    names = (name for reader in READERS for name in reader.usual_homes)
+    return next((name for name in names if os.path.realpath(os.path.expanduser(name)) == home), "")
+
+
 def default_homes() -> list[Path]:
     return [home for reader in READERS for home in reader.default_homes()]

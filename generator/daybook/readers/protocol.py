@@ -19,6 +19,7 @@ class Listing:
 
     files: list[SourceFile] = field(default_factory=list)
     warnings: list[BuildWarning] = field(default_factory=list)
+    set_aside: list[SourceFile] = field(default_factory=list)  # not to be read; each has its former path and name
 
 
 @dataclass(slots=True)
@@ -56,8 +57,14 @@ class Reader(Protocol):
     home_variable: str
     """The environment variable by which the agent finds its home."""
 
+    usual_homes: Sequence[str]
+    """Where the agent keeps a user's logs, such as `~/.claude`. Each stays one source when the user's home moves."""
+
     version: int
-    """Raise it when the same file would give other facts: files that still exist are then read again."""
+    """Raise it when the same file would give other facts: files that still exist are then read again.
+
+    A later version must keep each record that an earlier one kept, under the same key, or the log would look cut.
+    """
 
     def default_homes(self) -> list[Path]:
         """Those that are read when no source is named."""

@@ -25,7 +25,7 @@ def day_data(day: Day, clock: Clock) -> Json:
         "timezone": clock.zone,
         "totals": {"sessions": len(day.sessions), **_messages(day.figures), **_figures(day.figures, day.models)},
         "sessions": [card_data(session, clock) for session in day.sessions],
-        "warnings": [warning._asdict() for warning in day.warnings],
+        "warnings": [{"code": warning.code, "file": warning.file} for warning in day.warnings],
     }
 
 

@@ -1,7 +1,7 @@
 """Counting once: decides which log each repeated record and API call belongs to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from daybook.model.facts import FORGOTTEN, Usage
 from daybook.model.files import LOGS, Claim, StoredFile
@@ -39,7 +39,11 @@ def settle(cluster: Sequence[StoredFile]) -> dict[int, Claim]:
 
 def _originals_first(cluster: Sequence[StoredFile]) -> list[StoredFile]:
     logs = [stored for stored in cluster if stored.file.kind in LOGS]
-    holders = Counter(key for log in logs for key in log.facts.records.column("key"))
+    # Logs of one name are one log, moved, linked or cut. Against others they stand together.
+    namesakes: dict[str, list[StoredFile]] = defaultdict(list)
+    for log in logs:
+        namesakes[log.file.name].append(log)
+    holders = _holders(namesakes.values())
     parents = {log.facts.session: fork.parent for log in logs for fork in log.facts.forks}
     sessions = {log.facts.session for log in logs}
     fork_agents = {stored.file.agent for stored in cluster for meta in stored.facts.metas if meta.is_fork}
@@ -50,15 +54,39 @@ def _originals_first(cluster: Sequence[StoredFile]) -> list[StoredFile]:
             line.add(session)
         return len(line)
 
-    def rank(log: StoredFile) -> tuple[object, ...]:
-        facts, agent = log.facts, log.file.agent
-        first_own = next((record.time for record in facts.records if holders[record.key] == 1), None)
+    def rank(group: Sequence[StoredFile]) -> tuple[object, ...]:
+        session, file = min(log.facts.session for log in group), group[0].file
         # What is known to be a copy comes last, whatever its times: an agent of its parent, a fork of its ancestor.
-        known = bool(agent), agent in fork_agents, generation(facts.session)
-        own = (0, len(facts.records)) if first_own is None else (1, first_own)
-        return known, own, facts.session, log.file.name, log.digest, log.is_gone, log.home
+        known = bool(file.agent), file.agent in fork_agents, generation(session)
+        return known, _own_rank(group, holders), session, file.name
 
-    return sorted(logs, key=rank)
+    return [log for group in sorted(namesakes.values(), key=rank) for log in _fullest_first(group)]
+
+
+def _fullest_first(namesakes: list[StoredFile]) -> list[StoredFile]:
+    """A log as it was before a cut keeps its records: what is left may lack a call's result, or its final usage."""
+    cuts = sorted((log for log in namesakes if log.is_cut), key=lambda log: log.id)
+    others = [log for log in namesakes if not log.is_cut]
+    if len(others) > 1:
+        holders = _holders([log] for log in others)
+        others.sort(key=lambda log: (_own_rank([log], holders), log.facts.session, log.digest, log.is_gone, log.home))
+    return cuts + others
+
+
+def _holders(groups: Iterable[Sequence[StoredFile]]) -> Counter[int]:
+    """How many of the groups hold each record."""
+    return Counter(key for group in groups for key in _keys(group))
+
+
+def _keys(group: Sequence[StoredFile]) -> set[int]:
+    return {key for log in group for key in log.facts.records.column("key")}
+
+
+def _own_rank(group: Sequence[StoredFile], holders: Counter[int]) -> tuple[int, int]:
+    """With no record of its own it comes first, the shorter the sooner. Else by when its first own one was written."""
+    firsts = (next((r.time for r in log.facts.records if holders[r.key] == 1), None) for log in group)
+    first_own = min((time for time in firsts if time is not None), default=None)
+    return (0, len(_keys(group))) if first_own is None else (1, first_own)
 
 
 def _settle_usage(

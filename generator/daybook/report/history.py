@@ -77,9 +77,26 @@ class History:
         self.tallies = {
             day: dict(threads) for day, threads in sorted(tallies.items()) if any(t.places for t in threads.values())
         }
-        self.fork = next((_fork_of(log) for log in self.logs if log.facts.forks), None)
+        # Only a log with records of its own can date a fork, and what is left of a cut one may have none.
+        forked = sorted((log for log in self.logs if log.facts.forks), key=lambda log: log.first_own < 0)
+        self.fork = _fork_of(forked[0]) if forked else None
         self.started_in = next(filter(None, map(_first_folder, self.logs)), "")
         self._prompts = self.by_day(lambda facts: facts.prompts)
+
+    def logs_to_read(self) -> list[Log]:
+        """The logs for a transcript: one that exists takes over the records that it shares with a gone namesake."""
+        logs = {log.stored.id: log for log in self.logs}
+        for gone in (log.stored for log in self.logs if log.stored.is_gone):
+            for live in (log.stored for log in self.logs if not log.stored.is_gone):
+                if live.file.name == gone.file.name:
+                    giver, taker = logs[gone.id], logs[live.id]
+                    shared = taker.inherited.intersection(gone.facts.records.column("key")) - giver.inherited
+                    logs[gone.id] = self._inheriting(gone, giver.inherited | shared)
+                    logs[live.id] = self._inheriting(live, taker.inherited - shared)
+        return sorted(logs.values(), key=_log_order)
+
+    def _inheriting(self, stored: StoredFile, keys: set[int]) -> Log:
+        return Log(stored._replace(claim=stored.claim._replace(inherited=list(keys))), self.clock)
 
     def dated(self, pick: Callable[[f.Facts], Iterable[Fact]]) -> list[Dated[Fact]]:
         return [found for log in self.logs for found in log.dated(pick(log.facts))]
@@ -137,8 +154,10 @@ class History:
 
     @property
     def skipped_lines(self) -> int:
-        distinct = {(log.stored.file.name, log.stored.digest): log.facts for log in self.logs}
-        return sum(facts.malformed + facts.refused for facts in distinct.values())
+        most: Counter[str] = Counter()  # logs of one name repeat each other's lines
+        for log in self.logs:
+            most[log.stored.file.name] = max(most[log.stored.file.name], log.facts.malformed + log.facts.refused)
+        return most.total()
 
     @property
     def warnings(self) -> list[BuildWarning]:

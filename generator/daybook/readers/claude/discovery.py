@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 
 from daybook.model import files
 from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
@@ -11,6 +12,7 @@ from daybook.model.files import SourceFile, readable
 
 READER = "claude-code"
 _Named = tuple[str, str, str, str, str, str]  # the fields of a SourceFile that its path gives
+_SET_ASIDE = ".jsonl.superseded-"
 _SUBAGENTS = r"(?P<owner>[^/]+)/subagents/(?:workflows/(?P<run>[^/]+)/)?"
 _AGENT = r"agent-(?P<agent>[^/]+)"
 _IN_PROJECT = [
@@ -59,6 +61,7 @@ class Discovery:
         self.home = home
         self.warnings: list[BuildWarning] = []
         self.skipped: list[SourceFile] = []
+        self.set_aside: list[SourceFile] = []
         self.is_complete = True
 
     def all_files(self) -> Iterator[SourceFile]:
@@ -78,6 +81,8 @@ class Discovery:
             if named := _classify(path):
                 if file := self._measured(named, entry):
                     yield file
+            elif _SET_ASIDE in entry.name:
+                self._note_set_aside(path.rpartition(_SET_ASIDE)[0] + ".jsonl", entry)
             elif _FOLDERS.fullmatch(path):
                 if entry.is_dir(follow_symlinks=False):
                     yield from self.under(path)
@@ -96,6 +101,12 @@ class Discovery:
         self.skipped.append(SourceFile(*named, 0, 0, READER))  # opening a FIFO would block for ever
         self.warnings.append(BuildWarning(FILE_SKIPPED, self.skipped[-1].basename))
         return None
+
+    def _note_set_aside(self, former_path: str, entry: os.DirEntry[str]) -> None:
+        if named := _classify(former_path):
+            with suppress(OSError):
+                status = entry.stat(follow_symlinks=False)
+                self.set_aside.append(SourceFile(*named, status.st_size, status.st_mtime_ns, READER))
 
     def _unlisted(self, folder: str, *, is_absent: bool) -> None:
         if not is_absent:

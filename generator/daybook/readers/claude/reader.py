@@ -18,6 +18,7 @@ class ClaudeReader:
     name = discovery.READER
     product = "Claude Code"
     home_variable = "CLAUDE_CONFIG_DIR"
+    usual_homes: Sequence[str] = ("~/.claude",)
     version = 2
 
     def default_homes(self) -> list[Path]:
@@ -30,7 +31,7 @@ class ClaudeReader:
 
     def discover(self, home: str) -> Listing:
         found = discovery.Discovery(home)
-        return Listing(list(found.all_files()), found.warnings)
+        return Listing(list(found.all_files()), found.warnings, found.set_aside)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         return scan.scan(home, file, only_opening=only_opening)

@@ -1,0 +1,90 @@
+"""Claims and outlines: rows that are derived from facts, and so are never more than a cache."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import orjson
+
+from daybook.model.files import Claim
+from daybook.model.fingerprint import code_digest
+from daybook.model.keys import digest_of
+
+SCOPES_KEPT = 4
+_DERIVED_BY = ("model", "ledger", "report")
+
+
+class Derived:
+    """The rows of one scope. Which copy of a record counts depends on the sources, and its day on the zone."""
+
+    def __init__(self, db: sqlite3.Connection, sources: Sequence[int], zone: str) -> None:
+        self._db, self._sources = db, sources
+        self._code = code_digest(*_DERIVED_BY)
+        self.scope = digest_of(self._code, sources, zone)
+
+    def note_use(self) -> None:
+        """Prunes the scopes of other code, and those longest unused. Using the same one again writes nothing."""
+        db = self._db
+        if db.execute("SELECT id FROM scopes ORDER BY last_use DESC LIMIT 1").fetchone() == (self.scope,):
+            return
+        db.execute(
+            "INSERT OR REPLACE INTO scopes SELECT ?, ?, coalesce(max(last_use), 0) + 1 FROM scopes",
+            [self.scope, self._code],
+        )
+        db.execute(
+            "DELETE FROM scopes WHERE id NOT IN (SELECT id FROM scopes WHERE code = ? ORDER BY last_use DESC LIMIT ?)",
+            [self._code, SCOPES_KEPT],
+        )
+        db.execute("DELETE FROM claims WHERE scope NOT IN (SELECT id FROM scopes)")
+        db.execute("DELETE FROM outlines WHERE scope NOT IN (SELECT id FROM scopes)")
+
+    def sound_sessions(self) -> set[str]:
+        """Those whose outline and claims are all there and undamaged. Damaged rows are deleted."""
+        db, sound, unsound = self._db, set[str](), set[str]()
+        outlines = db.execute("SELECT session, CAST(payload AS BLOB) FROM outlines WHERE scope = ?", [self.scope])
+        for session, payload in outlines:
+            (sound if _is_sound(payload) else unsound).add(session)
+        # Every log in a cluster has a claim. Without it, what the log copied would count twice.
+        claims = db.execute(
+            "SELECT id, session, CAST(payload AS BLOB) FROM clusters CROSS JOIN files ON id = clusters.file"
+            " LEFT JOIN claims ON claims.file = id AND scope = ? WHERE +source IN (SELECT value FROM json_each(?))",
+            [self.scope, orjson.dumps(self._sources).decode()],
+        )
+        for file_id, session in [(file_id, session) for file_id, session, payload in claims if not _is_sound(payload)]:
+            db.execute("DELETE FROM claims WHERE file = ? AND scope = ?", [file_id, self.scope])
+            unsound.add(session)
+        db.executemany("DELETE FROM outlines WHERE session = ? AND scope = ?", [(s, self.scope) for s in unsound])
+        return sound - unsound
+
+    def outlines(self) -> Iterator[bytes]:
+        rows = self._db.execute("SELECT CAST(payload AS BLOB) FROM outlines WHERE scope = ?", [self.scope])
+        return (zlib.decompress(payload) for (payload,) in rows)
+
+    def keep_claims(self, claims: Mapping[int, Claim]) -> None:
+        rows = [(file, self.scope, _checked(orjson.dumps(claim, default=list))) for file, claim in claims.items()]
+        self._db.executemany("INSERT OR REPLACE INTO claims VALUES (?, ?, ?)", rows)
+
+    def keep_outlines(self, outlines: Iterable[tuple[str, bytes]]) -> None:
+        rows = ((session, self.scope, _checked(payload)) for session, payload in outlines)
+        self._db.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
+
+
+def claim_from(payload: bytes | None) -> Claim:
+    return Claim(*orjson.loads(zlib.decompress(payload))) if payload else Claim()
+
+
+def drop_derived(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM outlines")
+    db.execute("DELETE FROM claims")
+
+
+def _checked(data: bytes) -> bytes:
+    """Uncompressed zlib, for its checksum: SQLite does not notice damage inside a value."""
+    return zlib.compress(data, 0)
+
+
+def _is_sound(payload: bytes | None) -> bool:
+    try:
+        return bool(zlib.decompress(payload or b""))
+    except zlib.error:
+        return False

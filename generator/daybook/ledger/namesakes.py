@@ -1,0 +1,83 @@
+"""Compares the rows that share a file's name: a log that has moved, come back, or been cut."""
+
+import sqlite3
+import zlib
+from typing import NamedTuple
+
+from daybook.ledger.codec import decode
+from daybook.ledger.packing import Packed
+
+
+class Change(NamedTuple):
+    """How a log that has just been read stands to what the ledger had under its name."""
+
+    cut: list[int]  # the rows that hold records which it has lost
+    gained: set[int]  # the keys of the records that none of those rows had
+    session: str  # that of the cut rows, if it has nothing to add to them
+
+
+class _Row(NamedTuple):
+    id: int
+    is_gone: bool
+    is_cut: bool
+    session: str
+    digest: str
+
+
+def compare(db: sqlite3.Connection, source: int, name_key: int, packed: Packed, replaces: int | None) -> Change | None:
+    """None for a log with no past, as most are."""
+    rows = [row for row in _rows(db, source, name_key) if row.is_gone or row.id == replaces]
+    if not rows:
+        return None
+    if all(row.digest == packed.digest and not row.is_cut for row in rows):
+        return Change([], set(), "")
+    now = record_keys(packed.payload)
+    cut, gained, session = [], set(now), ""
+    for row in rows:
+        try:
+            before = _keys_of(db, row.id)
+        except zlib.error:
+            if row.is_gone:
+                raise
+            continue  # damaged facts whose log still exists are simply replaced
+        gained -= before
+        # A log that was deleted and starts again from nothing has lost nothing. One that comes back shorter has.
+        is_successor = row.id == replaces or (not replaces and not row.is_cut and not before.isdisjoint(now))
+        if is_successor and not before <= now:
+            cut.append(row.id)
+        if row.is_cut or row.id in cut:
+            session = row.session
+    return Change(cut, gained, "" if gained else session)
+
+
+def redundant(db: sqlite3.Connection, source: int, name_key: int) -> list[int]:
+    """The gone rows that hold nothing of their own: one living file has all their records, or the other cuts do."""
+    rows = _rows(db, source, name_key)
+    if len(rows) < 2 or not any(row.is_gone for row in rows):
+        return []
+    if all(row.is_gone and not row.is_cut for row in rows):
+        return []
+    keys = {row.id: _keys_of(db, row.id) for row in rows}
+    living = [keys[row.id] for row in rows if not row.is_gone]
+    spare = [row.id for row in rows if row.is_gone and any(keys[row.id] <= held for held in living)]
+    cuts = {row.id for row in rows if row.is_cut}.difference(spare)
+    # The smallest go first: a fact that spans two records, such as a call and its result, is whole in the largest.
+    for cut in sorted(cuts, key=lambda cut: (len(keys[cut]), cut)):
+        if not keys[cut].difference(*(keys[other] for other in cuts - {cut})):
+            cuts.remove(cut)
+            spare.append(cut)
+    return spare
+
+
+def record_keys(payload: bytes) -> set[int]:
+    return set(decode(payload).records.column("key"))
+
+
+def _keys_of(db: sqlite3.Connection, file_id: int) -> set[int]:
+    (payload,) = db.execute("SELECT payload FROM facts WHERE file = ?", [file_id]).fetchone()
+    return record_keys(payload)
+
+
+def _rows(db: sqlite3.Connection, source: int, name_key: int) -> list[_Row]:
+    query = "SELECT id, gone, cut, session, digest FROM files WHERE name_key = ? AND source = ? ORDER BY id"
+    return list(map(_Row._make, db.execute(query, [name_key, source])))

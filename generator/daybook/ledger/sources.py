@@ -1,0 +1,131 @@
+"""Finds each source's row. A usual home such as `~/.claude` is known by that name, and any other by its path."""
+
+import os
+import sqlite3
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from daybook.ledger.derived import drop_derived
+from daybook.ledger.store import Store
+from daybook.model.errors import FILE_SKIPPED
+from daybook.model.files import SESSION_LOG, Source
+from daybook.readers import reader_named, usual_name
+
+
+class SourceRow(NamedTuple):
+    id: int
+    home: str  # where it was last seen
+    reader: str
+    reader_version: int  # the latest that stored facts, or 0
+    usual_name: str | None  # empty for one known by its path; None where 0.1.0, which kept only paths, left it
+    user_home: str  # what `~` was, for one with a usual name
+
+
+def register(db: sqlite3.Connection, sources: Sequence[Source]) -> list[SourceRow]:
+    """In the order given. Afterwards each row's `home` is its source's."""
+    named = {source.home for source in sources}
+    names = {home: usual_name(home) for home in named}
+    # A usual home goes first, in case the folder that it has moved from is named too.
+    rows = {
+        source.home: _register(db, source, names[source.home], named)
+        for source in sorted(sources, key=lambda source: not names[source.home])
+    }
+    db.commit()
+    return [rows[source.home] for source in sources]
+
+
+def _register(db: sqlite3.Connection, source: Source, name: str, named: set[str]) -> SourceRow:
+    rows = _rows(db)
+    row = next((row for row in rows if row.home == source.home), None)
+    # A home that was moved, with a link left in its old place, is still the same source.
+    row = row or next((row for row in rows if os.path.realpath(row.home) == source.home), None)
+    holder = next((row for row in rows if name and row.usual_name == name), None)
+    if holder and holder != row:
+        if not _follows(db, holder, source, is_known=row is not None):
+            db.execute("UPDATE sources SET usual_name = '' WHERE id = ?", [holder.id])
+        elif row:
+            _merge(db, holder.id, into=row.id)
+            row = row._replace(reader_version=max(row.reader_version, holder.reader_version))
+        else:
+            row = holder
+    elif name and not row:
+        row = _left_by_first_release(db, rows, source, name, named)
+    row = row or SourceRow(max((row.id for row in rows), default=0) + 1, source.home, source.reader, 0, "", "")
+    if name:
+        row = row._replace(usual_name=name, user_home=_user_home())
+    elif row.usual_name is None and os.path.isdir(source.home):  # in use, and not as this user's usual home
+        row = row._replace(usual_name="")
+    # Once a folder is gone, nothing in it says whose logs it held.
+    row = row._replace(home=source.home, reader=row.reader if row.reader_version else source.reader)
+    if row not in rows:
+        db.execute(
+            "INSERT OR REPLACE INTO sources (id, home, reader, reader_version, usual_name, user_home)"
+            " VALUES (:id, :home, :reader, :reader_version, :usual_name, :user_home)",
+            {**row._asdict(), "home": os.fsencode(row.home), "user_home": os.fsencode(row.user_home)},
+        )
+    return row
+
+
+def _follows(db: sqlite3.Connection, holder: SourceRow, source: Source, *, is_known: bool) -> bool:
+    """Whether the row that has the usual name goes with it to another folder, which may have a row already."""
+    if holder.user_home != _user_home():
+        return not is_known or _has_moved(db, holder, source)
+    # The user has not moved, so a link leads somewhere else now: often to another account.
+    return not is_known and _has_moved(db, holder, source)
+
+
+def _left_by_first_release(
+    db: sqlite3.Connection, rows: Sequence[SourceRow], source: Source, name: str, named: set[str]
+) -> SourceRow | None:
+    """The row that can only be this usual home under another user's name. It may as well be a teammate's."""
+    endings = {PurePath(name).relative_to("~").parts}
+    if (home := PurePath(source.home)).is_relative_to(_user_home()):  # where a link leads, within the user's home
+        endings.add(home.relative_to(_user_home()).parts)
+    alike = [
+        row
+        for row in rows
+        if row.usual_name is None and any(PurePath(row.home).parts[-len(ending) :] == ending for ending in endings)
+    ]
+    if len(alike) == 1 and alike[0].home not in named and _has_moved(db, alike[0], source):
+        return alike[0]
+    return None
+
+
+def _has_moved(db: sqlite3.Connection, row: SourceRow, source: Source) -> bool:
+    """Whether the row's folder is left without logs, or the source holds much the same sessions as it did."""
+    reader = reader_named(row.reader if row.reader_version else source.reader)
+    there = reader.discover(row.home)
+    before = {file.name for file in there.files if file.kind == SESSION_LOG}
+    if not before:
+        if not any(warning.code == FILE_SKIPPED for warning in there.warnings):
+            return True
+        # Another user's home is often closed to this one.
+        last_seen = db.execute(
+            "SELECT name FROM files WHERE source = ? AND kind = ? AND NOT gone", [row.id, SESSION_LOG]
+        )
+        before = {name for (name,) in last_seen}
+    here = {file.name for file in reader.discover(source.home).files if file.kind == SESSION_LOG}
+    return len(before & here) * 2 > min(len(before), len(here))
+
+
+def _merge(db: sqlite3.Connection, source: int, *, into: int) -> None:
+    """Its files arrive as gone ones, so those that the other has too are let go."""
+    files = [file_id for (file_id,) in db.execute("SELECT id FROM files WHERE source = ?", [source])]
+    db.execute("UPDATE files SET source = ? WHERE source = ?", [into, source])
+    db.execute("UPDATE OR REPLACE sessions SET source = ? WHERE source = ?", [into, source])
+    db.execute("DELETE FROM sources WHERE id = ?", [source])
+    drop_derived(db)
+    store = Store(db, into)
+    for file_id in files:
+        store.mark_gone(file_id)
+    store.tidy()
+
+
+def _rows(db: sqlite3.Connection) -> list[SourceRow]:
+    rows = map(SourceRow._make, db.execute(f"SELECT {', '.join(SourceRow._fields)} FROM sources"))
+    return [row._replace(home=os.fsdecode(row.home), user_home=os.fsdecode(row.user_home)) for row in rows]
+
+
+def _user_home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))

@@ -1,0 +1,65 @@
+"""A reader's version is the one number kept by hand. This fails when a file's facts change and it does not.
+
+After raising it, record the new facts with `python -m tests.ledger.test_reader_version`.
+"""
+
+import json
+import zlib
+from pathlib import Path
+
+import pytest
+
+from daybook.model.keys import digest_of
+from daybook.model.layout import shapes_of
+from daybook.readers import READERS
+from tests.support import CASES, ROOT, WEEK
+
+RECORD = Path(__file__).with_name("reader_versions.json")
+HOMES = [WEEK, *sorted(CASES.iterdir()), ROOT / "fixtures" / "releases" / "0.1.0" / "claude"]
+
+
+def by_name(facts):
+    """Their order is no part of it: stored facts open under any."""
+    named = {}
+    for name, shape in shapes_of(type(facts)).items():
+        value = getattr(facts, name)
+        named[name] = [sorted(row._asdict().items()) for row in value] if shape.row else value
+    return sorted(named.items())
+
+
+def observed(reader):
+    """A digest of each file's facts, under its name and content, so that editing a fixture changes no entry."""
+    return {
+        f"{file.basename} {zlib.crc32(file.name.encode() + (home / file.path).read_bytes()):08x}": digest_of(
+            by_name(reader.scan(str(home), file))
+        )
+        for home in HOMES
+        if reader.home_of(home)
+        for file in reader.discover(str(home)).files
+    }
+
+
+def changed(recorded, now):
+    return [name for name, digest in recorded["facts"].items() if now.get(name, digest) != digest]
+
+
+@pytest.mark.parametrize("reader", READERS, ids=lambda reader: reader.name)
+def test_facts_do_not_change_while_the_readers_version_stays(reader):
+    recorded, now = json.loads(RECORD.read_bytes())[reader.name], observed(reader)
+    assert recorded["version"] == reader.version, "record the new facts: see the top of this file"
+    assert changed(recorded, now) == [], "raise the reader's version, so that existing logs are read again"
+    assert len(now.keys() & recorded["facts"].keys()) * 2 > len(now), "most fixtures are new: record them"
+
+
+def record():
+    records = json.loads(RECORD.read_bytes())
+    for reader in READERS:
+        old, now = records.get(reader.name), observed(reader)
+        if old and old["version"] == reader.version and changed(old, now):
+            raise SystemExit(f"the facts of {reader.name} have changed: raise its version first")
+        records[reader.name] = {"version": reader.version, "facts": now}
+    RECORD.write_text(json.dumps(records, indent=1, sort_keys=True) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    record()
