@@ -135,11 +135,12 @@ def test_a_build_reports_only_its_own_sources(daybook, home, tmp_path):
     assert counts(site) == (2, 2, 105)
 
 
-def test_with_a_lost_ledger_a_site_keeps_its_days_and_grows(daybook, home):
+def test_with_neither_ledger_nor_cards_a_site_keeps_its_days_and_grows(daybook, home):
     old = home.session("old", at="2026-05-15T09:00:00Z").title("Long ago").prompt().reply()
     before = daybook.build(home, "--transcripts").files()
     old.delete()
     daybook.ledger.unlink()
+    shutil.rmtree(daybook.out / ".daybook" / "cards")
     home.session("new").prompt().reply()
     for _ in range(2):
         site = daybook.build(home, "--transcripts")
@@ -150,12 +151,13 @@ def test_with_a_lost_ledger_a_site_keeps_its_days_and_grows(daybook, home):
     assert "days/2026-05-15.html" in site.text("index.html")
 
 
-def test_with_a_lost_ledger_a_day_does_not_shrink_to_the_logs_that_are_left(daybook, home):
+def test_with_neither_ledger_nor_cards_a_day_does_not_shrink_to_the_logs_that_are_left(daybook, home):
     agent = home.session("s1").prompt().spawn()
     agent.finish()
     before = daybook.build(home).day()
     agent.delete()
     daybook.ledger.unlink()
+    shutil.rmtree(daybook.out / ".daybook" / "cards")
     home.session("late").prompt()
     site = daybook.build(home)
     assert site.day() == before

@@ -4,7 +4,7 @@ import pytest
 
 from daybook.model.events import ReplayEvent
 from daybook.model.facts import Task
-from daybook.model.reports import Agent, PromptLine, Session
+from daybook.model.reports import Agent, Session
 from daybook.privacy.gate import Gate, Privacy
 from tests.planted import noise, pem_lines
 from tests.support import DAY
@@ -94,21 +94,21 @@ def test_a_users_pattern_does_not_garble_dates_and_statuses():
 
     safe, count = Gate(Privacy(patterns=(r"\d+", "comp"))).report(raw)
 
-    assert (safe.days, safe.agents[0].status, count) == (["2026-05-17"], "completed", 1)
+    assert (safe.days, safe.agents[0].status, count) == (("2026-05-17",), "completed", 1)
     assert safe.title == "Fix [redacted:custom]"
 
 
 def test_a_prompt_line_passes_only_on_request():
-    raw = Session("abcdef1234", [], 1, 2, prompt=PromptLine("Why?"))
+    raw = Session("abcdef1234", [], 1, 2, prompt="Why?")
 
     assert Gate(Privacy()).report(raw)[0].title == "claude-code session abcdef12"
     assert Gate(Privacy(prompts=True)).report(raw)[0].title == "Why?"
 
 
-def test_a_tool_name_that_equals_a_prompt_stays_a_plain_string():
-    first = Session("S", [], 1, 2, prompt=PromptLine("Read"), tools=[("Read", 1)])
+def test_a_tool_name_that_equals_a_prompt_is_shown_when_the_prompt_is_not():
+    safe, _ = Gate(Privacy()).report(Session("S", [], 1, 2, prompt="Read", tools=[("Read", 1)]))
 
-    assert type(Gate(Privacy(prompts=True)).report(first)[0].tools[0][0]) is str
+    assert (safe.prompt, safe.tools) == ("", (("Read", 1),))
 
 
 @pytest.mark.parametrize(

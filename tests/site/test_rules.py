@@ -171,8 +171,10 @@ def test_another_source_cannot_remove_a_transcript_whose_log_went_unnoticed(dayb
     assert site.files() == before
 
 
-def test_a_build_refuses_to_narrow_pages_that_a_lost_ledger_cannot_draw_again(daybook, two_days):
-    before = daybook.build(two_days, "--include-prompts").files()
+def test_a_build_refuses_to_narrow_pages_that_neither_ledger_nor_cards_can_draw_again(daybook, two_days):
+    site = daybook.build(two_days, "--include-prompts")
+    shutil.rmtree(site.root / ".daybook" / "cards")
+    before = site.files()
     two_days.logs[0].delete()
     daybook.ledger.unlink()
     site = daybook.build(two_days, code=1)
@@ -199,7 +201,8 @@ def test_clean_removes_only_what_daybook_wrote(daybook, two_days):
         (daybook.out / path).parent.mkdir(exist_ok=True)
         (daybook.out / path).write_text("mine")
     files = daybook.build(two_days, "--clean", "--day", "2026-05-17", "--format", "md").files()
-    assert set(files) == {*theirs, "index.md", "days/2026-05-17.md", ".daybook/lock", ".daybook/site.jsonl"}
+    private = {f".daybook/{name}" for name in ("lock", "site.jsonl", "cards/2026-05-17.jsonl")}
+    assert set(files) == {*theirs, "index.md", "days/2026-05-17.md", *private}
     assert {files[path] for path in theirs} == {b"mine"}
 
 
@@ -228,7 +231,7 @@ def test_an_out_inside_a_source_or_around_the_ledger_is_refused(daybook, two_day
     assert files_under(two_days.root) == before
 
 
-def test_a_damaged_memory_is_refused_until_clean(daybook, two_days, tmp_path):
+def test_a_damaged_manifest_is_refused_until_clean(daybook, two_days, tmp_path):
     daybook.build(two_days, "--transcripts")
     (daybook.out / ".daybook" / "site.jsonl").write_text('{"format": 1, "da')
     assert "--clean" in daybook.build(two_days, code=1).result.stderr
@@ -244,10 +247,10 @@ def test_a_site_from_a_newer_release_is_left_alone(daybook, two_days):
     assert site.files() == before
 
 
-def test_a_path_in_the_sites_memory_cannot_remove_a_file_outside_it(daybook, two_days, tmp_path):
-    memory = json.loads(daybook.build(two_days).text(".daybook/site.jsonl").partition("\n")[0])
-    memory["files"]["../outside.txt"] = 4
-    (daybook.out / ".daybook" / "site.jsonl").write_text(json.dumps(memory))
+def test_a_path_in_the_sites_manifest_cannot_remove_a_file_outside_it(daybook, two_days, tmp_path):
+    manifest = json.loads(daybook.build(two_days).text(".daybook/site.jsonl").partition("\n")[0])
+    manifest["files"].append(["../outside.txt", 4])
+    (daybook.out / ".daybook" / "site.jsonl").write_text(json.dumps(manifest))
     (tmp_path / "outside.txt").write_text("mine")
     daybook.build(two_days, "--clean")
     assert (tmp_path / "outside.txt").read_text() == "mine"
@@ -291,6 +294,7 @@ def test_forgetting_names_a_day_that_can_no_longer_be_drawn_in_full(daybook, hom
     gone, _ = (home.session(name).prompt("Hello").reply() for name in ("gone", "secret"))
     daybook.build(home)
     daybook.ledger.unlink()
+    shutil.rmtree(daybook.out / ".daybook" / "cards")
     gone.delete()
     daybook.run("forget", home, "secret")
     site = daybook.build(home)

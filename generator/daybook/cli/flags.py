@@ -63,7 +63,4 @@ def config_named(args: list[str]) -> str | None:
 def options_of(flags: dict[str, Any], *, days: int | None) -> "Options":
     from daybook.options.settings import options_from, settings_from
 
-    settings = settings_from(flags)
-    if days != 30 and not flags.get("since"):  # the config's `since` stands in for the last 30 days only
-        settings.pop("since", None)
-    return options_from(settings, days=days)
+    return options_from(settings_from(flags), days=days)

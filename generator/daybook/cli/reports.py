@@ -7,12 +7,10 @@ import click
 
 from daybook.cli import flags as shared
 from daybook.cli.terminal import Bar, result, tell, warn
-from daybook.model.errors import DaybookError
 
 if TYPE_CHECKING:
     from daybook.options.settings import Options
-    from daybook.pipeline.documents import Document
-    from daybook.pipeline.selection import Selection
+    from daybook.pipeline.ranges import Document
 
 
 @click.command()
@@ -56,15 +54,11 @@ def build(then_open: bool, **flags: Any) -> None:
 @shared.common
 def digest(**flags: Any) -> None:
     """Print a range's Markdown. Default range: today."""
-    from daybook.pipeline import documents
-    from daybook.pipeline.catalog import open_catalog
-    from daybook.pipeline.selection import Selection
+    from daybook.commands.digest import digest as make
 
     options = shared.options_of(flags, days=1)
-    with open_catalog(options, Bar()) as catalog:
-        selection = Selection(catalog)
-        document = documents.digest(catalog, selection)
-        code = _sum_up(document, selection, options)
+    document = make(options, Bar())
+    code = _sum_up(document, options)
     result(document.text)
     raise click.exceptions.Exit(code)
 
@@ -78,23 +72,14 @@ def digest(**flags: Any) -> None:
 @shared.common
 def export(output: str, prefix: str | None, **flags: Any) -> None:
     """Write one self-contained HTML file. Default range: today."""
-    from daybook.pipeline import documents
-    from daybook.pipeline.catalog import open_catalog
-    from daybook.pipeline.selection import Selection
+    from daybook.commands.export import export as make
     from daybook.site.single import check_target, write_single
 
     options = shared.options_of(flags, days=None if prefix else 1)
     target = check_target(output, options)
-    with open_catalog(options, Bar(), any_age=bool(prefix)) as catalog:
-        selection = Selection(catalog)
-        if prefix is None:
-            document = documents.export_range(catalog, selection)
-        elif (session := catalog.find(prefix)) in selection.shown:
-            document = documents.export_session(catalog, selection, session)
-        else:
-            raise DaybookError(f"session {session[:8]} has no activity in this range and these projects")
-        write_single(target, document.text)
-        code = _sum_up(document, selection, options)
+    document = make(options, prefix, Bar())
+    write_single(target, document.text)
+    code = _sum_up(document, options)
     click.echo(_as_given(target))
     raise click.exceptions.Exit(code)
 
@@ -121,11 +106,11 @@ def _redacted(count: int, is_off: object) -> str:
     return "redaction is off" if is_off else f"{plural(count, 'value')} redacted"
 
 
-def _sum_up(document: "Document", selection: "Selection", options: "Options") -> int:
+def _sum_up(document: "Document", options: "Options") -> int:
     """Returns the exit code."""
     from daybook.render.human import plural
 
-    warn(document.warnings, selection.notes())
+    warn(document.warnings, document.notes)
     tell(f"{plural(document.sessions, 'session')}; {_redacted(document.redactions, not options.privacy.redact)}.")
     return int(bool(document.warnings) and options.strict)
 

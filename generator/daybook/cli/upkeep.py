@@ -43,18 +43,22 @@ def rebuild_index(prefix: str | None, **flags: Any) -> None:
 
 @click.command()
 @shared.session_id
+@click.option(
+    "--out", metavar="DIR", help="The site to look in, if the ledger lacks the session. Default: as for build."
+)
 @shared.common
 def forget(prefix: str, **flags: Any) -> None:
     """Erase a session from the ledger for good."""
     from daybook.commands.forget import forget as erase
     from daybook.ledger.database import backups
-    from daybook.pipeline.catalog import open_catalog
-    from daybook.privacy.gate import Gate
+    from daybook.options.settings import options_from, settings_from, site_folder
 
-    options = shared.options_of(flags, days=None)
-    with open_catalog(options, Bar(), any_age=True) as catalog:
-        session = erase(catalog, prefix)
-    tell(f"Forgot {Gate(options.privacy).line(session)}. The next build drops it from the site; its log is untouched.")
+    given = settings_from(flags)
+    options = options_from(given, days=None)
+    session, was_found = erase(options, site_folder(given), prefix, Bar())
+    if not was_found:
+        tell("note: neither the ledger nor the site has this session; it will be kept out of both.")
+    tell(f"Forgot {session}. The next build drops it from the site; its log is untouched.")
     for backup in backups(options.ledger):
         tell(f"note: the backup {backup.name}, beside the ledger, may still hold it.")
 

@@ -1,4 +1,4 @@
-"""The build, from logs to site."""
+"""`build`: from logs to site."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,14 +7,17 @@ from typing import Any
 
 from daybook.model.errors import BuildWarning, DaybookError
 from daybook.model.running import Progress
-from daybook.options.config import expanded
-from daybook.options.settings import options_from
+from daybook.options.settings import Options, options_from, site_folder
 from daybook.pipeline.catalog import open_catalog
+from daybook.render.human import plural
 from daybook.report.sums import total_spend
-from daybook.site.drawing import check_out, draw_site, holding, is_unfinished
-from daybook.site.manifest import Manifest, recall
-from daybook.site.pages import redactions_in
-from daybook.site.plan import plan_site
+from daybook.site.drawing import Drawn, draw_site
+from daybook.site.folder import Folder
+from daybook.site.loading import load_manifest
+from daybook.site.manifest import FORMAT, Header, Manifest
+from daybook.site.opening import Site, check_out, holding, open_site
+from daybook.site.plan import Plan, plan_site
+from daybook.site.salvage import zone_of_pages
 from daybook.site.settings import site_settings
 
 
@@ -33,30 +36,54 @@ class BuildResult:
     notes: list[str]
 
 
-def build_site(settings: Mapping[str, Any], progress: Progress) -> BuildResult:
-    out, clean = expanded(settings.get("out", "daybook-site")).absolute(), bool(settings.get("clean"))
-    options = options_from(settings, site_zone="UTC")  # everything is checked before anything is written
+def build_site(given: Mapping[str, Any], progress: Progress) -> BuildResult:
+    out, clean = site_folder(given), bool(given.get("clean"))
+    options = options_from(given, site_zone="UTC")  # everything is checked before anything is written
     check_out(out, options)
     with holding(out, options, progress):
-        old = recall(out, even_if_damaged=clean)
-        known = Manifest() if clean else old
-        options = options_from(settings, site_zone=known.timezone)
-        if known.timezone not in ("", options.zone):
-            raise DaybookError(
-                f"this site's days are in {known.timezone}, not {options.zone}: "
-                "leave --tz out, choose another --out, or start afresh with --clean"
-            )
-        look = site_settings(options, out)
+        manifest = load_manifest(out, even_if_damaged=clean)
+        options = options_from(given) if clean else _options_for_site(given, out, manifest)
+        # Read: the readers turn new and changed logs into facts, and the ledger keeps them.
         with open_catalog(options, progress) as catalog:
-            plan = plan_site(catalog, look, known, redraw_all=is_unfinished(out))
+            # Recover: the ledger takes back any card of the site that holds more than it does.
+            site = open_site(catalog, site_settings(options, out), manifest, clean=clean)
+            # Plan: which sessions and days have changed, and what cannot be made again.
+            plan = plan_site(catalog, site)
             catalog.outlines.clear()  # the plan has all that is needed, and a large site needs the room
-            drawn = draw_site(look, plan, old, catalog.workers, clean=clean)
-    site = plan.memory
-    redrawn = (
-        ["The settings changed, so the whole site was redrawn."] if known.settings not in ("", look.digest) else []
-    )
-    usd = total_spend(day.totals.figures.spend for day in site.days.values()).usd
-    warnings = list(look.tools.gate.report(plan.warnings)[0])
+            # Report, gate and render: a changed session becomes gated cards, and cards become pages.
+            drawn = draw_site(site, plan, catalog.workers)
+    return _result(site, plan, drawn)
+
+
+def _options_for_site(given: Mapping[str, Any], out: Path, manifest: Manifest | None) -> Options:
+    """A site keeps its time zone, and the default range reaches back to its last day."""
+    header = manifest.header if manifest else Header(timezone=zone_of_pages(Folder(out)))
+    options = options_from(given, site_zone=header.timezone, last_day=max(header.remembered, default=""))
+    if header.timezone not in ("", options.zone):
+        raise DaybookError(
+            f"this site's days are in {header.timezone}, not {options.zone}: "
+            "leave --tz out, choose another --out, or start afresh with --clean"
+        )
+    return options
+
+
+def _result(site: Site, plan: Plan, drawn: Drawn) -> BuildResult:
+    settings, manifest, before = site.settings, plan.manifest, site.known.header
+    notes = []
+    if before.format == FORMAT and before.settings != settings.chosen:
+        notes.append("The settings changed, so the whole site was redrawn.")
+    if recovered := len(site.recovery.days):
+        notes.append(
+            f"The ledger lacked facts of {plural(recovered, 'day')}, and took them back from the site's cards."
+        )
     return BuildResult(
-        out, sorted(site.days), len(site.sessions), usd, *drawn, redactions_in(site), warnings, redrawn + plan.notes
+        settings.out,
+        sorted(manifest.days),
+        len(manifest.sessions),
+        total_spend(day.totals.figures.spend for day in manifest.days.values()).usd,
+        drawn.written,
+        drawn.removed,
+        manifest.redactions,
+        list(settings.tools.gate.report(plan.warnings)[0]),
+        notes + plan.notes,
     )

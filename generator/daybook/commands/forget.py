@@ -1,23 +1,64 @@
-"""Forgets a session, in every source that has it."""
+"""`forget`: erases a session from every source that has it, so that the next build drops it from the site."""
 
+import re
+from pathlib import Path
+
+from daybook.ledger.cards import delete_cards, sessions_holding, sessions_with_cards
 from daybook.ledger.erasure import erase
 from daybook.ledger.queries import Ledger, all_homes
 from daybook.model.files import LOGS
-from daybook.pipeline.catalog import Catalog, unique_match
+from daybook.model.running import Progress
+from daybook.options.settings import Options
+from daybook.pipeline.catalog import open_catalog, unique_match
+from daybook.render.paths import page_name
 from daybook.report.claims import settle
+from daybook.site.card_files import read_cards
+from daybook.site.folder import Folder
+from daybook.site.loading import load_manifest
+from daybook.site.manifest import Manifest
+from daybook.site.salvage import salvage
+
+_WHOLE_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-def forget(catalog: Catalog, prefix: str) -> str:
-    db = catalog.ledger.db
-    ledger = Ledger(db, all_homes(db), catalog.options.zone)
-    session = unique_match(prefix, ledger.sessions())
+def forget(options: Options, site: Path, prefix: str, progress: Progress) -> tuple[str, bool]:
+    """Returns the session's id, and whether the ledger or the site had it. A whole id is forgotten even if not."""
+    with open_catalog(options, progress, any_age=True) as catalog:
+        db = catalog.ledger.db
+        ledger = Ledger(db, all_homes(db), options.zone)
+        known = [*ledger.sessions(), *sessions_with_cards(db)]
+        manifest = load_manifest(site, even_if_damaged=True) or salvage(Folder(site), lambda name: (name, ()))
+        known += _only_in(manifest, known)
+        session = prefix if _WHOLE_ID.fullmatch(prefix) else unique_match(prefix, known)
+        in_cards = delete_cards(db, session) | _keys_in_site(site, manifest, session)
+        _erase(ledger, session, in_cards)
+    return session, session in known
+
+
+def _only_in(manifest: Manifest, known: list[str]) -> list[str]:
+    """A Markdown page has only the start of an id."""
+    names = {name for session in known for name in (page_name(session), session[:8])}
+    return [name for name in manifest.sessions.lines if name not in names]
+
+
+def _keys_in_site(site: Path, manifest: Manifest, session: str) -> set[int]:
+    dates = manifest.sessions[session].days if session in manifest.sessions else ()
+    cards = (card for date in dates for card in read_cards(site, date))
+    return {key for card in cards if card.session.id == session for key in card.keys}
+
+
+def _erase(ledger: Ledger, session: str, in_cards: set[int]) -> None:
     files = ledger.files_of(session)
     clusters = [ledger.cluster(cluster) for cluster in ledger.clusters_of([session])]
     claims = {file: claim for cluster in clusters for file, claim in settle(cluster).items()}
-    records: set[int] = set()
+    own, seen = set[int](), set[int]()
     for stored in files:  # what it copied from an ancestor is the ancestor's, and stays
-        inherited = claims[stored.id].inherited if stored.id in claims else ()
-        records |= set(stored.facts.records.column("key")).difference(inherited)
-    sharing = [s for cluster in clusters for s in cluster if s.file.kind in LOGS and s.facts.session != session]
-    erase(db, session, files, records, sharing)
-    return session
+        keys = set(stored.facts.records.column("key"))
+        own |= keys.difference(claims[stored.id].inherited if stored.id in claims else ())
+        seen |= keys
+    own |= in_cards - seen
+    copiers = {stored.facts.session for cluster in clusters for stored in cluster} | sessions_holding(
+        ledger.db, in_cards
+    )
+    sharing = [s for other in sorted(copiers - {session}) for s in ledger.files_of(other) if s.file.kind in LOGS]
+    erase(ledger.db, session, files, own, sharing)

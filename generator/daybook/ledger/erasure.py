@@ -17,6 +17,7 @@ def erase(
     """Forgets a session. `records` are the keys of its own records, and `sharing` other logs that may repeat them."""
     # A log's stem names the folders of the agents that it has yet to spawn, and may not be the session's id.
     names = {session, *(stored.file.owner for stored in files if stored.file.kind == SESSION_LOG)}
+    names.add(session[:8])  # all that a Markdown page has, when a site has lost its manifest
     keys = [*map(session_key, names), *(file_key(stored.file.name) for stored in files), *records]
     db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", zip(keys))
     for stored in sharing:

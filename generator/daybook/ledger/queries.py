@@ -1,5 +1,6 @@
 """Reads facts back, and keeps the views derived from them, for one choice of sources and time zone."""
 
+from daybook.ledger.cards import StoredCards
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,6 +29,7 @@ class Ledger:
         rows = db.execute("SELECT id, home FROM sources ORDER BY id")
         self.homes = {source: os.fsdecode(home) for source, home in rows if os.fsdecode(home) in homes}
         self._readers: dict[int, str] = dict(db.execute("SELECT id, reader FROM sources"))
+        self.cards = StoredCards(db, self.homes, zone)
         # The plus keeps SQLite from choosing an index on the source, which nearly every row shares.
         self._ours = f"+source IN ({', '.join(map(str, self.homes))})"
         self._derived = Derived(db, list(self.homes), zone)
@@ -51,18 +53,10 @@ class Ledger:
         """Those to derive claims and an outline for. Stale and damaged rows are deleted first, so call it first."""
         self._derived.note_use()
         sound = self._derived.sound_sessions()
-        return [session for session in self.sessions() if session not in sound]
+        return sorted({*self.sessions(), *self.cards.sessions()} - sound)
 
     def sessions(self) -> list[str]:
         return [session for (session,) in self.db.execute(f"SELECT DISTINCT id FROM sessions WHERE {self._ours}")]
-
-    def sessions_written(self, since_ns: int, until_ns: int) -> set[str]:
-        rows = self.db.execute(
-            "SELECT session FROM files INDEXED BY files_present"
-            f" WHERE NOT gone AND kind IN (?, ?) AND mtime_ns BETWEEN ? AND ? AND {self._ours}",
-            [*LOGS, since_ns, until_ns],
-        )
-        return {session for (session,) in rows}
 
     def task_owners(self) -> list[str]:
         rows = self.db.execute(

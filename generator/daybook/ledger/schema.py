@@ -46,5 +46,14 @@ MIGRATIONS = [
     CREATE TABLE dropped (key INTEGER PRIMARY KEY);
     CREATE TABLE scopes (id TEXT PRIMARY KEY, code TEXT NOT NULL, last_use INTEGER NOT NULL)
     """,
+    """
+    CREATE TABLE cards (
+        id INTEGER PRIMARY KEY, session TEXT NOT NULL, date TEXT NOT NULL, zone TEXT NOT NULL, sources TEXT NOT NULL,
+        payload BLOB NOT NULL, UNIQUE (session, date, zone, sources)
+    );
+    CREATE INDEX cards_by_scope ON cards (zone, sources);
+    CREATE TABLE card_records (key INTEGER NOT NULL, card INTEGER NOT NULL, PRIMARY KEY (key, card)) WITHOUT ROWID;
+    CREATE INDEX card_records_by_card ON card_records (card)
+    """,
 ]
 VERSION = len(MIGRATIONS)

@@ -3,6 +3,8 @@
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from daybook.model.text import Presentable
+
 SLOT_MS = 15 * 60 * 1000
 """Every time zone's midnight falls on a UTC quarter of an hour, so a slot never spans two days."""
 
@@ -14,7 +16,7 @@ def utc(ms: int) -> datetime:
     return _EPOCH + _MILLISECOND * ms
 
 
-class Clock:
+class Clock(Presentable):
     def __init__(self, zone: str) -> None:
         self.zone = zone
         self.tzinfo = ZoneInfo(zone)

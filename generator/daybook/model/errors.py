@@ -1,7 +1,9 @@
 """What daybook tells a user when something is wrong: errors stop a command, warnings do not."""
 
 import shlex
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from daybook.model.text import OwnWords
 
 DIR_MISSING = "claudecode_dir_missing"
 FILE_SKIPPED = "claudecode_file_skipped"
@@ -35,10 +37,11 @@ class UsageError(DaybookError):
 class BuildWarning(NamedTuple):
     """`file` is a basename or a page's path within the site, never a path on this machine."""
 
-    code: str
+    code: Annotated[str, OwnWords(frozenset(_MEANINGS))]
     file: str
     session: str = ""  # the one that its advice names
 
     @property
     def meaning(self) -> str:
-        return _MEANINGS[self.code].format(session=shlex.quote(self.session))
+        meaning = _MEANINGS.get(self.code, "has a flaw that this daybook does not know")
+        return meaning.format(session=shlex.quote(self.session))

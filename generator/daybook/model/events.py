@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from daybook.model.errors import BuildWarning
 from daybook.model.facts import Task
+from daybook.model.text import Presentable
 
 EventKind = Literal[
     "mode.changed",
@@ -36,6 +37,12 @@ class ReplayEvent:
     span_id: str
     parent_span_id: str | None
     payload: Mapping[str, Any]
+
+
+class GatedEvent(ReplayEvent, Presentable):
+    """Only the privacy gate makes these, and only these are drawn or printed."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES
 from daybook.model.layout import layout_of, names_in
 from daybook.model.rows import Rows
+from daybook.model.text import Id, Status
 
 # Record.flags
 USER, ASSISTANT, SIDECHAIN, PROMPT, FORGOTTEN = 1, 2, 4, 8, 16
@@ -216,13 +217,13 @@ class RunAgent(NamedTuple):
 
 
 class Task(NamedTuple):
-    id: str
+    id: Id
     subject: str
     description: str = ""
-    status: str = "pending"
+    status: Status = "pending"
     owner: str = ""
-    blocks: Sequence[str] = ()
-    blocked_by: Sequence[str] = ()
+    blocks: Sequence[Id] = ()
+    blocked_by: Sequence[Id] = ()
 
 
 @dataclass(slots=True)

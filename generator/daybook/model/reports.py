@@ -1,25 +1,17 @@
 """What pages show. These are all that templates see, and only after the privacy gate.
 
-Times are UTC milliseconds; dates are `YYYY-MM-DD` in the report's time zone.
+Times are UTC milliseconds. Cards store these by name, and copied templates use them: add fields, never rename one.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from daybook.model.errors import BuildWarning
 from daybook.model.facts import Task
+from daybook.model.text import Date, Id, OwnWords, PromptLine, Status, composed
 
 YOLO = "bypassPermissions"
 FAILED = ("failed", "killed", "stopped")
-
-
-class PromptLine(str):
-    """The first line of a prompt. The gate knows it by its type, and lets it out only on request."""
-
-    __slots__ = ()
-
-
-NO_PROMPT = PromptLine()
 
 
 def title_of(session: str, stored: str, prompt: str) -> str:
@@ -90,19 +82,29 @@ class Work(NamedTuple):
         return not any(self)
 
 
+Evidence = Annotated[
+    str,
+    OwnWords(
+        frozenset(
+            {"meta", "result", "progress", "notice", "source-call", "source-record", "prompt", "run-folder", "spawn"}
+        )
+    ),
+]
+
+
 class Agent(NamedTuple):
-    id: str
-    parent: str | None = None
+    id: Id
+    parent: Id | None = None
     depth: int = 0
-    call: str = ""
-    run_id: str = ""
-    linked_by: str = ""
+    call: Id = ""
+    run_id: Id = ""
+    linked_by: Evidence = ""
     description: str = ""
-    prompt: PromptLine = NO_PROMPT
+    prompt: PromptLine = ""
     name: str = ""
     agent_type: str = ""
     model: str = ""
-    status: str = "unknown"
+    status: Status = "unknown"
     phase: str = ""
     attempt: int = 1
     start: int = 0
@@ -114,27 +116,27 @@ class Agent(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.description or self.name or self.prompt or f"agent {self.id[:10]}"
+        return self.description or self.name or self.prompt or composed("agent {:.10}", self.id)
 
 
 class Workflow(NamedTuple):
-    run_id: str
-    call: str
+    run_id: Id
+    call: Id
     name: str
     phases: Sequence[str]
-    status: str
+    status: Status
     start: int
     end: int
-    agents: Sequence[str]
+    agents: Sequence[Id]
 
 
 class Approval(NamedTuple):
-    kind: str  # denied, approved, edited, refused
+    kind: Annotated[str, OwnWords(frozenset({"denied", "approved", "edited", "refused"}))]
     time: int
-    call: str
+    call: Id
     tool: str
     reason: str
-    thread: str
+    thread: Id
 
 
 class ModeChange(NamedTuple):
@@ -143,7 +145,7 @@ class ModeChange(NamedTuple):
 
 
 class TaskList(NamedTuple):
-    thread: str  # whose checklist this is; empty for the session's task list
+    thread: Id  # whose checklist this is; empty for the session's task list
     tasks: Sequence[Task]
     watermark: int = 0
 
@@ -154,14 +156,14 @@ class TaskList(NamedTuple):
 
 
 class ChainNode(NamedTuple):
-    id: str
+    id: Id
     depth: int
-    state: str  # shown, outside (the report's range or projects) or missing
+    state: Literal["shown", "outside", "missing"]  # outside the report's range or projects
     forked_at: int = 0
     stored_title: str = ""
-    prompt: PromptLine = NO_PROMPT
-    first_day: str = ""
-    last_day: str = ""
+    prompt: PromptLine = ""
+    first_day: Date = ""
+    last_day: Date = ""
     messages: int = 0
 
     @property
@@ -172,22 +174,23 @@ class ChainNode(NamedTuple):
 class Kin(NamedTuple):
     """A session's place in its fork chain."""
 
-    parent: str = ""
-    parent_message: str = ""
-    forks: Sequence[str] = ()
+    parent: Id = ""
+    parent_message: Id = ""
+    forks: Sequence[Id] = ()
     chain: Sequence[ChainNode] = ()
     more: int = 0  # relatives left out of a long chain
+    forked_at: int = 0
 
 
 class Session(NamedTuple):
     """A session over some of its days: one for a day's card, all that the report has for its own page."""
 
-    id: str
-    days: Sequence[str]
+    id: Id
+    days: Sequence[Date]
     start: int
     end: int
     stored_title: str = ""
-    prompt: PromptLine = NO_PROMPT
+    prompt: PromptLine = ""
     project: str = ""
     sources: Sequence[str] = ()
     branch: str = ""
@@ -221,10 +224,20 @@ class Concern(NamedTuple):
     """A line under "Needs a look"."""
 
     kind: str  # yolo, denied, refused, agent, workflow, blocked
-    session: str
-    title: str
-    project: str
+    about: Session
     details: Sequence[tuple[str, int]] = ()
+
+    @property
+    def session(self) -> str:
+        return self.about.id
+
+    @property
+    def title(self) -> str:
+        return self.about.title
+
+    @property
+    def project(self) -> str:
+        return self.about.project
 
 
 class Project(NamedTuple):
@@ -235,7 +248,7 @@ class Project(NamedTuple):
 
 
 class Day(NamedTuple):
-    date: str
+    date: Date
     figures: Figures
     projects: Sequence[Project]
     sessions: Sequence[Session]
@@ -245,9 +258,9 @@ class Day(NamedTuple):
 
 
 class DayTotals(NamedTuple):
-    """All that an index needs of a day. A site stores it, by position: a new field goes last."""
+    """All that an index needs of a day. A site's manifest stores it."""
 
-    date: str
+    date: Date
     sessions: int
     figures: Figures
     commits: int

@@ -11,6 +11,7 @@ import platformdirs
 from daybook.model.clock import Clock
 from daybook.model.errors import UsageError
 from daybook.model.files import Source, readable
+from daybook.model.keys import digest_of
 from daybook.options.config import expanded, read_config, spellings, split_source
 from daybook.options.dates import Range, machine_zone, parse_day, zone_name
 from daybook.privacy.gate import Privacy
@@ -43,6 +44,11 @@ class Options(NamedTuple):
         """By home."""
         return {source.home: source.label for source in self.sources}
 
+    @property
+    def filter_digest(self) -> str:
+        """Empty when every project is shown."""
+        return digest_of(self.projects, self.excluded) if self.projects or self.excluded else ""
+
     def is_in_a_source(self, real: Path) -> bool:
         return any(real.is_relative_to(home) for home in self.homes)
 
@@ -51,8 +57,8 @@ def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
     """The flags that were given, over the config file."""
     given = {name: value for name, value in flags.items() if value is not None and value not in ((), [])}
     config = read_config(expanded(given["config"]) if "config" in given else None)
-    if any(given.get(name) for name in _RANGE_FLAGS):
-        config.pop("since", None)
+    if "since" in config:  # it stands in for the last 30 days, and is no range of this run's choosing
+        config["default_since"] = config.pop("since")
     if "source" in given:
         given["source"] = [split_source(s) if isinstance(s, str) else ("", expanded(s)) for s in _many(given["source"])]
     if given.get("transcripts") is False or given.get("include_prompts") is False:
@@ -61,8 +67,10 @@ def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
     return {**config, **given}
 
 
-def options_from(settings: Mapping[str, Any], *, days: int | None = 30, site_zone: str = "") -> Options:
-    """`days` is the length of the default range; None is all of time."""
+def options_from(
+    settings: Mapping[str, Any], *, days: int | None = 30, site_zone: str = "", last_day: str = ""
+) -> Options:
+    """`days` is the length of the default range, and None all of time. It also reaches back to a site's `last_day`."""
     zone = zone_name(settings["tz"]) if "tz" in settings else site_zone or machine_zone()
     sources: dict[str, Source] = {}
     for label, folder in settings.get("source") or [("", home) for home in default_homes()]:
@@ -75,7 +83,7 @@ def options_from(settings: Mapping[str, Any], *, days: int | None = 30, site_zon
         raise UsageError(f"--theme: {settings['theme']} is not a folder")
     return Options(
         tuple(sources.values()),
-        _range(settings, Clock(zone), days),
+        _range(settings, Clock(zone), days, last_day),
         zone,
         _globs(settings.get("project", ())),
         _globs(settings.get("exclude_project", ())),
@@ -89,6 +97,10 @@ def options_from(settings: Mapping[str, Any], *, days: int | None = 30, site_zon
     )
 
 
+def site_folder(settings: Mapping[str, Any]) -> Path:
+    return expanded(settings.get("out", "daybook-site")).absolute()
+
+
 def _many(value: Any) -> list[Any]:
     return [value] if isinstance(value, str | os.PathLike) else list(value)
 
@@ -97,7 +109,7 @@ def _globs(value: Any) -> tuple[str, ...]:
     return tuple(sorted({spelling for glob in _many(value) for spelling in spellings(str(glob))}))
 
 
-def _range(settings: Mapping[str, Any], clock: Clock, days: int | None) -> Range:
+def _range(settings: Mapping[str, Any], clock: Clock, days: int | None, last_day: str) -> Range:
     today = clock.today()
     day, since, until = (parse_day(settings[n], f"--{n}", today) if n in settings else "" for n in _RANGE_FLAGS[:3])
     if sum(map(bool, (day, since or until, settings.get("all")))) > 1:
@@ -106,7 +118,11 @@ def _range(settings: Mapping[str, Any], clock: Clock, days: int | None) -> Range
         raise UsageError(f"--since {since} is after --until {until}")
     if day or since or until or settings.get("all") or days is None:
         return Range(day or since, day or until)
-    return Range((today - timedelta(days - 1)).isoformat(), today.isoformat())
+    if days == 30 and "default_since" in settings:
+        since = parse_day(settings["default_since"], "'since'", today)
+    else:
+        since, until = (today - timedelta(days - 1)).isoformat(), today.isoformat()
+    return Range(min(since, last_day or since), until)
 
 
 def _privacy(settings: Mapping[str, Any]) -> Privacy:

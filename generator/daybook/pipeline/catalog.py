@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 from daybook.ledger.database import open_ledger, read_only
@@ -12,6 +12,7 @@ from daybook.model.clock import Clock
 from daybook.model.errors import BuildWarning, DaybookError
 from daybook.model.running import Progress
 from daybook.options.settings import Options
+from daybook.pipeline.archive import ArchivedSession, keys_in
 from daybook.pipeline.workers import Workers, batches
 from daybook.report.claims import settle
 from daybook.report.history import History
@@ -25,7 +26,12 @@ class Catalog:
     ledger: Ledger
     workers: Workers
     refreshed: Refreshed
-    outlines: dict[str, Outline]
+    outlines: dict[str, Outline] = field(default_factory=dict)
+
+    def update(self) -> None:
+        """Outlines the sessions that have changed."""
+        _outline_changed(self.ledger, self.options, self.workers)
+        self.outlines = {found.id: found for found in map(Outline.from_bytes, self.ledger.outlines())}
 
     def find(self, prefix: str) -> str:
         return unique_match(prefix, list(self.outlines))
@@ -57,10 +63,9 @@ def open_catalog(
     since_ms = None if any_age else options.range.start_ms(clock)
     with open_ledger(options.ledger, progress.waiting) as db, Workers(options.jobs, progress) as workers:
         refreshed = refresh(db, options.sources, workers, since_ms=since_ms, reread=reread)
-        ledger = Ledger(db, options.homes, options.zone)
-        _outline_changed(ledger, options, workers)
-        outlines = {found.id: found for found in map(Outline.from_bytes, ledger.outlines())}
-        yield Catalog(options, clock, ledger, workers, refreshed, outlines)
+        catalog = Catalog(options, clock, Ledger(db, options.homes, options.zone), workers, refreshed)
+        catalog.update()
+        yield catalog
 
 
 @contextmanager
@@ -71,6 +76,7 @@ def reading(options: Options) -> Iterator[Ledger]:
 
 
 def _outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None:
+    _release_cards(ledger)
     changed = ledger.sessions_without_outline()
     for cluster in ledger.clusters_of(changed):
         ledger.keep_claims(settle(ledger.cluster(cluster)))
@@ -81,7 +87,17 @@ def _outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None
     ledger.db.commit()
 
 
+def _release_cards(ledger: Ledger) -> None:
+    """Facts are better than a card, and they are back once its logs have been restored."""
+    for session in ledger.cards.sessions().intersection(ledger.sessions_without_outline()):
+        held = keys_in(ledger.files_of(session))
+        for card in ledger.cards.of(session).values():
+            if card.keys <= held:
+                ledger.cards.release(card)
+
+
 def _outlines(options: Options, sessions: Sequence[str]) -> list[tuple[str, bytes]]:
     clock = Clock(options.zone)
     with reading(options) as ledger:
-        return [(s, outline(History(s, ledger.files_of(s), clock)).to_bytes()) for s in sessions]
+        archived = (ArchivedSession(ledger, session, clock) for session in sessions)
+        return [(one.rest.id, outline(one.rest, list(one.cards.values())).to_bytes()) for one in archived]

@@ -34,7 +34,7 @@ def holders_of(report: SessionReport) -> dict[tuple[str, str], list[Log]]:
         records = log.facts.records
         kinds = set(zip(records.column("thread"), log.days, records.column("flags"), strict=True))
         for thread, day in sorted({(log.facts.names[thread], day) for thread, day, flags in kinds if flags & MESSAGE}):
-            if day in report.scope.projects and (thread == MAIN or thread in report.delegation.agents):
+            if day in report.days and (thread == MAIN or thread in report.delegation.agents):
                 holders[thread, day].append(log)
     return dict(holders)
 
@@ -61,7 +61,7 @@ def turns_of(tools: Toolkit, report: SessionReport, reading: Reading) -> Iterato
     }
     # A run's agents all stand at its start, though some may have begun on a day that is not shown.
     started = (agent for agent in delegations.by_id.values() if agent.start and not agent.call)
-    unseen = {agent.id for agent in started if tools.clock.day(agent.start) not in report.scope.projects}
+    unseen = {agent.id for agent in started if tools.clock.day(agent.start) not in report.days}
     for log in reading.logs:
         first_time = log.facts.records[log.first_own].time
         try:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from daybook.model.errors import DaybookError
 from daybook.model.reports import ChainNode, Session
+from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog, unique_match
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
@@ -40,7 +41,7 @@ class Lookup:
         return rows
 
     def session(self, session: str) -> Session:
-        return self.tools.gate.report(self.tools.report(self.catalog.ledger, self.selection.scope(session)).whole())[0]
+        return SessionCards(self.tools, self.catalog.ledger, self.selection.scope(session)).whole()[0]
 
     def relatives(self, session: str) -> tuple[ChainNode | None, Sequence[ChainNode]]:
         """Its parent and its forks."""

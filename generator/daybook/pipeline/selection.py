@@ -1,15 +1,25 @@
 """The boundaries of a report: which sessions it may speak of, and on which days."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache
+from typing import NamedTuple
 
+from daybook.model.cards import HIDDEN_FOLDER
 from daybook.model.errors import BuildWarning
+from daybook.model.reports import Kin
 from daybook.pipeline.catalog import Catalog
 from daybook.report.chains import Chains
 from daybook.report.outlines import Outline, OutlineDay
 from daybook.report.projects import matches, project_names
-from daybook.report.sessions import SessionScope
+
+
+class SessionScope(NamedTuple):
+    """What a session's report takes from the report around it."""
+
+    session: str
+    projects: Mapping[str, tuple[str, str]]  # its folder and that project's name, on each of the days that are shown
+    kin: Kin
 
 
 class Selection:
@@ -18,22 +28,29 @@ class Selection:
         self._catalog = catalog
 
         @cache
-        def is_wanted(folder: str) -> bool:
+        def is_wanted(folder: str, passed: str) -> bool:
+            if folder.startswith(HIDDEN_FOLDER):  # it cannot be tested again, so only the filter that it passed will do
+                return options.filter_digest in ("", passed)
             return (not options.projects or matches(folder, options.projects)) and not matches(folder, options.excluded)
 
         self._is_wanted = is_wanted
         has_day = has_day or options.range.holds
         self.shown: dict[str, Sequence[OutlineDay]] = {}
         for outline in sorted(catalog.outlines.values(), key=_by_start):
-            if days := [day for day in outline.days if has_day(day.date) and is_wanted(day.project)]:
+            if days := [day for day in outline.days if has_day(day.date) and is_wanted(day.project, day.filter)]:
                 self.shown[outline.id] = outline.days if len(days) == len(outline.days) else days
         folders = {day.project for days in self.shown.values() for day in days}
         self.names = project_names(folders, dict(options.privacy.aliases))
         self.chains = Chains(catalog.outlines, lambda outline: self.shown.get(outline.id, ()))
 
     def scope(self, session: str) -> SessionScope:
-        projects = {day.date: self.names[day.project] for day in self.shown.get(session, ())}
+        projects = {day.date: (day.project, self.names[day.project]) for day in self.shown.get(session, ())}
         return SessionScope(session, projects, self.chains.kin(session))
+
+    def active_days(self) -> set[str]:
+        """Every day on which the chosen projects were active, in range or not."""
+        days = (day for outline in self._catalog.outlines.values() for day in outline.days)
+        return {day.date for day in days if self._is_wanted(day.project, day.filter)}
 
     def warnings(self) -> list[BuildWarning]:
         """Those of this run, and those about the logs of sessions in range."""
@@ -59,6 +76,11 @@ class Selection:
         notes = []
         if not any(wanted.holds(day.date) for days in self.shown.values() for day in days):
             notes.append(self._nearest_activity())
+        days = (day for outline in catalog.outlines.values() for day in outline.days if wanted.holds(day.date))
+        if any(day.project.startswith(HIDDEN_FOLDER) and not self._is_wanted(day.project, day.filter) for day in days):
+            notes.append(
+                "Some cards are left out: an alias or a redaction hid their folder, so no new filter can test it."
+            )
         if unread := catalog.refreshed.unread:
             logs = "1 older log is" if unread == 1 else f"{unread:,} older logs are"
             notes.append(f"{logs} not yet in the ledger; --all archives {'it' if unread == 1 else 'them'}.")
@@ -67,7 +89,7 @@ class Selection:
     def _nearest_activity(self) -> str:
         catalog, wanted = self._catalog, self._catalog.options.range
         outlines, unread = catalog.outlines.values(), catalog.refreshed.newest_unread
-        dates = {day.date for outline in outlines for day in outline.days if self._is_wanted(day.project)}
+        dates = self.active_days()
         # A log that was too old to open may still be nearer than any that the ledger has.
         candidates = dates | {catalog.clock.day(unread)} if unread else dates
         if not candidates:

@@ -1,9 +1,9 @@
 """The tools that turn a session's facts into gated reports, set up once in each process."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from daybook.ledger.queries import Ledger
 from daybook.model.clock import Clock
 from daybook.options.settings import Options
 from daybook.pipeline.cache import CacheFolder
@@ -11,7 +11,7 @@ from daybook.privacy.gate import Gate
 from daybook.report.history import History
 from daybook.report.price_list import Rates
 from daybook.report.prices import Prices
-from daybook.report.sessions import SessionReport, SessionScope
+from daybook.report.sessions import SessionReport
 
 if TYPE_CHECKING:
     from daybook.render.theme import Theme
@@ -30,12 +30,11 @@ class Toolkit:
 
         return Theme(self.options.theme, self.clock, self.options.privacy, CacheFolder().path)
 
-    def report(self, ledger: Ledger, scope: SessionScope) -> SessionReport:
-        history = History(scope.session, ledger.files_of(scope.session), self.clock)
-        return SessionReport(history, scope, self._prices, self.options.labels)
+    def report(self, history: History, days: Sequence[str]) -> SessionReport:
+        return SessionReport(history, days, self._prices, self.options.labels)
 
 
 @lru_cache(maxsize=1)
-def shared_toolkit(options: Options, theme_digest: str) -> Toolkit:
+def shared_toolkit(options: Options, digest: str) -> Toolkit:
     """The digest keeps a program that builds twice from drawing with templates that have since changed."""
     return Toolkit(options)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from daybook.model.events import ReplayEvent
+from daybook.model.events import GatedEvent, ReplayEvent
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of
-from daybook.model.reports import NO_PROMPT, PromptLine
+from daybook.model.text import DATE, STATUSES, Level, OwnWords, SafeText, hashed_id
+from daybook.privacy.fields import map_texts
 from daybook.privacy.redact import Redactor
 from daybook.privacy.sanitize import sanitize
 
@@ -19,12 +19,7 @@ PROMPT_LIMIT = 120
 FACT_LIMIT = 4000
 _DEPTH_LIMIT = 40
 
-# Report fields that daybook fills in itself, and that a user's pattern must not garble.
-_OWN_FIELDS = frozenset({"date", "days", "first_day", "last_day", "kind", "state", "code", "linked_by"})
-_OWN_WORDS = frozenset({"pending", "in_progress", "completed", "running", "failed", "approved", "denied"})
-_ID_FIELDS = frozenset(
-    {"id", "parent", "parent_message", "forks", "call", "run_id", "thread", "agents", "blocks", "blocked_by"}
-)
+_HASHED_ID = re.compile(r"x-[0-9a-f]{20}")
 # The parts of an event's payload that hold no conversation. Anything else needs --transcripts.
 _FACT_KEYS = frozenset(
     {"permission", "mode", "model", "refusal", "name", "is_error", "description", "subagent_type", "status"}
@@ -48,23 +43,27 @@ class Privacy(NamedTuple):
     homes: tuple[str, ...] = ()
 
     @property
+    def level(self) -> Level:
+        return Level.PROMPTS if self.prompts else Level.DEFAULT
+
+    @property
     def rules_digest(self) -> str:
-        """The built-in rules are known by their source, so that no change to them can go unnoticed."""
-        built_in = digest_of(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
-        return digest_of(built_in, self.patterns, self.words, self.allow, self.aliases)
+        """Of the user's own rules."""
+        return digest_of(self.patterns, self.words, self.allow, self.aliases)
 
 
 class Gate:
     def __init__(self, privacy: Privacy) -> None:
         self.privacy = privacy
         self.ident = lru_cache(256)(self._ident)  # each event repeats its session's and its call's
+        self._field = lru_cache(4096)(self._gated_field)  # names, branches and paths recur all through a build
         self._redactor = Redactor(
             patterns=privacy.patterns, words=privacy.words, allow=privacy.allow, homes=privacy.homes
         )
         # An alias stands for its project's folder in paths too.
         folders = ((re.split(r"[/\\]", glob.rstrip("/\\"))[-1], alias) for glob, alias in privacy.aliases)
         self._aliases = [
-            (re.compile(rf"(?<=[/\\]){re.escape(folder)}(?![\w-])", re.IGNORECASE), alias.replace("\\", r"\\"))
+            (_folder_pattern(folder, alias), alias.replace("\\", r"\\"))
             for folder, alias in folders
             if folder and not re.search(r"[*?\[]", folder)
         ]
@@ -75,16 +74,22 @@ class Gate:
     def line(self, raw: str) -> str:
         return " ".join(self.text(raw).split())
 
-    def _ident(self, raw: str) -> str:
-        """Ids must stay distinct, so one that cannot be shown becomes a hash and not a marker."""
-        return raw if raw == MAIN or (len(raw) <= 200 and self.text(raw) == raw) else f"x-{digest_of(raw)}"
+    def _ident(self, raw: str) -> SafeText:
+        is_shown = raw == MAIN or _HASHED_ID.fullmatch(raw) or (len(raw) <= 200 and self.text(raw) == raw)
+        return SafeText(raw) if is_shown else hashed_id(raw)
 
     def report(self, raw: Value) -> tuple[Value, int]:
-        """Any report with every string made safe, and the number of values redacted in it."""
-        counts: dict[str, int] = {}
-        return self._walk(raw, "", counts), sum(counts.values())
+        """Any report with every text made safe, and the number of markers in it. Passing twice changes nothing."""
+        texts: set[str] = set()
 
-    def event(self, raw: ReplayEvent) -> tuple[ReplayEvent, int]:
+        def on_text(text: str, role: object) -> str:
+            safe = self._field(text, role)
+            texts.add(safe)
+            return safe
+
+        return map_texts(raw, on_text), sum(text.count("[redacted:") for text in texts) * self.privacy.redact
+
+    def event(self, raw: ReplayEvent) -> tuple[GatedEvent, int]:
         counts: list[int] = []
         payload: dict[str, Any] = {}
         for key, value in raw.payload.items():
@@ -92,17 +97,17 @@ class Gate:
                 payload[key] = [image if self._may_show(image) else {} for image in value]
             elif key == "child_session_id":
                 payload[key] = value and self.ident(value)
-            elif key in ("type", "usage") or (key == "status" and value in _OWN_WORDS):  # daybook's own words
+            elif key in ("type", "usage") or (key == "status" and value in STATUSES):  # daybook's own words
                 payload[key] = value
             elif key in _FACT_KEYS or self.privacy.transcripts:
                 payload[key] = self._nested(value, "", counts, 0)
             elif key == "prompt" and self.privacy.prompts:
                 payload[key] = self._prompt(self.text(value))
         ids = self.ident(raw.session_id), self.ident(raw.span_id), raw.parent_span_id and self.ident(raw.parent_span_id)
-        return ReplayEvent(raw.kind, raw.ts, *ids, payload), sum(counts)
+        return GatedEvent(raw.kind, raw.ts, *ids, payload), sum(counts)
 
     def _safe(self, raw: str, name: str = "") -> tuple[str, int]:
-        text, count = sanitize(str(raw)), 0  # no PromptLine, which the redactor would remember and hand out again
+        text, count = sanitize(str(raw)), 0
         if self.privacy.redact:
             text, count = self._redactor.redact_named(name, text) if name else self._redactor.redact(text)
             if "\\_" in text or "\\@" in text:  # rendering Markdown would drop these backslashes and join the parts
@@ -112,27 +117,17 @@ class Gate:
                 text = folder.sub(alias, text)
         return text, count
 
-    def _walk(self, value: Any, field: str, counts: dict[str, int]) -> Any:
-        if not value or type(value) in (int, float, bool) or field in _OWN_FIELDS:
-            return value
-        if type(value) is PromptLine and not self.privacy.prompts:
-            return NO_PROMPT
-        if isinstance(value, str):
-            if field in _ID_FIELDS:
-                return self.ident(value)
-            if field == "status" and value in _OWN_WORDS:
-                return value
-            if type(value) is PromptLine and self.privacy.redact and _KEY_LINE.fullmatch(value):
-                counts[value] = 1
-                return PromptLine("[redacted:private-key]")
-            text, counts[value] = self._safe(value)
-            return PromptLine(self._prompt(text)) if type(value) is PromptLine else _cut(text, FACT_LIMIT)
-        if fields := getattr(value, "_fields", None):
-            pairs = zip(fields, value, strict=True)
-            return value._make(
-                [item if type(item) is int else item and self._walk(item, name, counts) for name, item in pairs]
-            )
-        return tuple([self._walk(item, field, counts) for item in value])
+    def _gated_field(self, raw: str, role: object) -> str:
+        if role == "id":
+            return self.ident(raw)
+        if (role == "date" and DATE.fullmatch(raw)) or (isinstance(role, OwnWords) and raw in role.words):
+            return SafeText(raw)
+        if isinstance(role, Level) and role > self.privacy.level:
+            return ""
+        if role is Level.PROMPTS:
+            is_key = self.privacy.redact and _KEY_LINE.fullmatch(raw)
+            return SafeText("[redacted:private-key]" if is_key else self._prompt(self.text(raw)))
+        return SafeText(_cut(self.text(raw), FACT_LIMIT))
 
     def _nested(self, value: Any, name: str, counts: list[int], depth: int) -> Any:
         if isinstance(value, str):
@@ -178,6 +173,12 @@ class Gate:
 
     def _may_show(self, image: Mapping[str, str]) -> bool:
         return self.privacy.images and image["media_type"] in _IMAGE_TYPES and bool(_BASE64.fullmatch(image["data"]))
+
+
+def _folder_pattern(folder: str, alias: str) -> re.Pattern[str]:
+    """Cards pass the gate again, so an alias that opens with its folder's name must not be replaced a second time."""
+    done = rf"(?!(?-i:{re.escape(alias)})(?![\w-]))"
+    return re.compile(rf"(?<=[/\\]){done}{re.escape(folder)}(?![\w-])", re.IGNORECASE)
 
 
 def _cut(text: str, limit: int) -> str:

@@ -6,18 +6,21 @@ from typing import Any
 import orjson
 
 from daybook.model.clock import Clock
-from daybook.model.events import ReplayEvent
+from daybook.model.events import GatedEvent
 from daybook.model.facts import MAIN, Task
 from daybook.model.reports import Agent, ChainNode, Day, Figures, Session, Spend, TaskList, Work
+from daybook.model.text import gated_only
 
 Json = dict[str, Any]
 _HEAD = {"schema": 1, "generator": "daybook"}
+_OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS  # to orjson, gated text is not quite a str
 
 
 def dumps(value: object, *, indent: bool = True) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | (orjson.OPT_INDENT_2 if indent else 0))
+    return orjson.dumps(value, option=_OPTIONS | (orjson.OPT_INDENT_2 if indent else 0))
 
 
+@gated_only
 def day_data(day: Day, clock: Clock) -> Json:
     return {
         **_HEAD,
@@ -43,6 +46,7 @@ def card_data(session: Session, clock: Clock) -> Json:
     }
 
 
+@gated_only
 def session_data(session: Session, clock: Clock) -> Json:
     kin = session.kin
     approvals = [
@@ -90,6 +94,7 @@ def session_data(session: Session, clock: Clock) -> Json:
     }
 
 
+@gated_only
 def tasks_data(session: str, lists: Sequence[TaskList]) -> Json:
     """`tasks` is the session's plan: its task list, or else its own checklist."""
     plan = next((found.tasks for found in lists if found.thread in ("", MAIN) and found.tasks), ())
@@ -106,6 +111,7 @@ def tasks_data(session: str, lists: Sequence[TaskList]) -> Json:
     }
 
 
+@gated_only
 def chain_data(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Json:
     line: list[str] = []
     nodes = []
@@ -129,7 +135,8 @@ def chain_data(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Json:
     return {**_HEAD, "id": asked, "root": chain[0].id, "sessions": nodes}
 
 
-def event_data(event: ReplayEvent, clock: Clock) -> Json:
+@gated_only
+def event_data(event: GatedEvent, clock: Clock) -> Json:
     return {
         "kind": event.kind,
         "ts": _time(round(event.ts.timestamp() * 1000), clock) if event.ts else None,
@@ -162,7 +169,7 @@ def usd(spend: Spend) -> float | None:
 
 
 def _messages(figures: Figures) -> Json:
-    return dict(zip(Figures._fields[:3], figures[:3], strict=True))
+    return {name: getattr(figures, name) for name in ("user_messages", "assistant_messages", "sidechain_messages")}
 
 
 def _spend(spend: Spend) -> Json:

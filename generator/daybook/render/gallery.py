@@ -22,6 +22,7 @@ from daybook.model.reports import (
     Work,
     Workflow,
 )
+from daybook.privacy.gate import Gate, Privacy
 from daybook.render.excerpts import Excerpt, diff, excerpt
 from daybook.render.paths import InnerLinks
 from daybook.render.prose import Prose
@@ -199,19 +200,24 @@ def _turn() -> Turn:
 
 
 def gallery(theme: Theme) -> str:
-    sessions = _sessions()
+    gate = Gate(Privacy())
+
+    def gated(report: Any) -> Any:
+        return gate.report(report)[0]
+
+    sessions: dict[str, Session] = {gate.ident(name): gated(session) for name, session in _sessions().items()}
     day = day_of(_DAY, sessions.values())
     return theme.render(
         "gallery.html",
         links=InnerLinks(),
-        embedded={"style": theme.embedded("style.css"), "script": theme.embedded("daybook.js")},
-        warnings=[BuildWarning(MALFORMED_LINES, "5d1e0c2a.jsonl")],
+        embedded=theme.embedded(),
+        warnings=gated([BuildWarning(MALFORMED_LINES, "5d1e0c2a.jsonl")]),
         redactions=2,
         sessions=sessions,
         day=day,
         overview=overview_of([totals_of(day)], len(sessions)),
-        spends=[_SPEND, _UNPRICED],
-        task_states={state: TaskList("", tasks) for state, tasks in _TASKS.items()},
+        spends=gated([_SPEND, _UNPRICED]),
+        task_states={gate.ident(state): gated(TaskList("", tasks)) for state, tasks in _TASKS.items()},
         sample_turn=_turn(),
         prose=Prose(),
         session=sessions["plain"],

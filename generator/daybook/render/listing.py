@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from daybook.model.clock import Clock
 from daybook.model.reports import ChainNode, Session, TaskList
+from daybook.model.text import Id, gated_only
 from daybook.render import human
 from daybook.render.data import Json
 from daybook.render.nesting import list_name, task_groups
@@ -21,11 +22,12 @@ class Listed(NamedTuple):
     start: int
     end: int
     prompts: int
-    parent_message: str
+    parent_message: Id
     ancestor: ChainNode | None
     descendants: Sequence[ChainNode]
 
 
+@gated_only
 def listed_data(row: Listed, clock: Clock) -> Json:
     return {
         "id": row.node.id,
@@ -42,6 +44,7 @@ def listed_data(row: Listed, clock: Clock) -> Json:
     }
 
 
+@gated_only
 def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Iterator[str]:
     width = min(24, max((len(row.project) for row in rows), default=0))
     for row in rows:
@@ -63,6 +66,7 @@ def kin_lines(parent: ChainNode | None, forks: Sequence[ChainNode]) -> Iterator[
         yield f"{'' if at else 'forks:':<10}{describe_node(fork)}"
 
 
+@gated_only
 def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[ChainNode], clock: Clock) -> Iterator[str]:
     figures, work = session.figures, session.work
     counts = {"prompt": figures.prompts, "message": figures.messages, "tool call": figures.tool_calls}
@@ -86,6 +90,7 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
     yield from kin_lines(parent, forks)
 
 
+@gated_only
 def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterator[str]:
     lines = []
     has_more: list[bool] = []  # whether each level has a later sibling, found by walking up from the last line
@@ -102,6 +107,7 @@ def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterato
     return reversed(lines)
 
 
+@gated_only
 def task_lines(session: Session, lists: Sequence[TaskList]) -> Iterator[str]:
     for tasks in (found for found in lists if found.tasks):
         done = sum(task.status == "completed" for task in tasks.tasks)

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of
+from daybook.model.text import Presentable, SafeText, hashed_id, require_gated
 
 _PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com[0-9]|lpt[0-9])$)[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
 
 
 def page_name(gated_id: str) -> str:
-    return gated_id if _PLAIN.fullmatch(gated_id) else f"x-{digest_of(gated_id)}"
+    return gated_id if _PLAIN.fullmatch(gated_id) else hashed_id(gated_id)
 
 
 def anchor(kind: str, *names: str) -> str:
@@ -25,8 +26,14 @@ def transcript_path(session: str, thread: str, day: str, part: int) -> str:
     return f"sessions/{page_name(session)}/{agent}{day}" + (f".{part}" if part > 1 else "")
 
 
+def transcript_link(session: str, thread: str, day: str, part: int) -> str:
+    """The same for a template, which takes it only if the ids have passed the gate."""
+    require_gated([session, day, thread != MAIN and thread])
+    return SafeText(transcript_path(session, thread, day, part))
+
+
 @dataclass(frozen=True)
-class Links:
+class Links(Presentable):
     """Links from one page of a site. Each method gives "" where there is nothing to link to."""
 
     root: str = ""

@@ -15,6 +15,8 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from daybook.model.text import Presentable
+
 SNIPPET_LIMIT = 4000
 BUDGET = 40_000
 """Characters highlighted for one thread on one day. Pygments is slow, and the rest reads well plain."""
@@ -49,7 +51,7 @@ _PARSER = _Parser("commonmark", {"html": False, "breaks": True})
 _PARSER.enable(["table", "strikethrough"]).disable(["entity", "reference"])
 
 
-class Prose:
+class Prose(Presentable):
     def __init__(self) -> None:
         self._budget = BUDGET
 

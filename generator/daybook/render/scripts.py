@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import orjson
 
 from daybook.model.reports import Day, Session
+from daybook.model.text import gated_only
 from daybook.render.paths import page_name
 from daybook.render.turns import Turn
 
@@ -21,6 +22,7 @@ def search_file(groups: Iterable[Group], further: Sequence[str] = ()) -> bytes:
     return call("found", list(groups), further)
 
 
+@gated_only
 def day_groups(day: Day) -> Iterator[Group]:
     for session in day.sessions:
         link = f"sessions/{page_name(session.id)}.html"

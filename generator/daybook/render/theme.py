@@ -1,7 +1,7 @@
 """The Jinja set-up: one environment that escapes for HTML, one that escapes for Markdown."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
@@ -15,6 +15,7 @@ from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.model.reports import FAILED
+from daybook.model.text import require_gated
 from daybook.privacy.gate import Privacy
 from daybook.render import data, geometry, human, markdown_text, nesting, paths
 from daybook.render.bytecode import TemplateCache
@@ -46,10 +47,13 @@ class Theme:
         markdown.filters.update(yaml=markdown_text.yaml)
 
     def render(self, template: str, **context: Any) -> str:
+        require_gated(list(context.values()))
         with self.explaining():
             return self._environments[template.rpartition(".")[2]].get_template(template).render(context)
 
-    def macros(self, template: str, **context: Any) -> Any:
+    def macros(self, template: str, image_source: Callable[[Mapping[str, str]], str], **context: Any) -> Any:
+        require_gated(list(context.values()))
+        context["image_source"] = image_source
         with self.explaining():
             return self._environments[template.rpartition(".")[2]].get_template(template).make_module(context)
 
@@ -57,10 +61,13 @@ class Theme:
         path = next(folder / name for folder in self._folders if (folder / name).is_file())
         return path.read_text("utf-8-sig", "replace")
 
-    def embedded(self, name: str) -> tuple[Markup, str]:
-        """An asset to put inside a page, and the hash by which the page's policy allows it."""
+    def embedded(self) -> dict[Markup, tuple[Markup, Markup]]:
+        """The style sheet and the script to put inside a page, each with the hash by which its policy allows it."""
+        return {Markup("style"): self._embedded("style.css"), Markup("script"): self._embedded("daybook.js")}
+
+    def _embedded(self, name: str) -> tuple[Markup, Markup]:
         text = self.asset(name).replace("</", "<\\/")
-        return Markup(text), f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+        return Markup(text), Markup(f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'")
 
     @contextmanager
     def explaining(self) -> Iterator[None]:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from daybook.model.events import ReplayEvent, ToolView
+from daybook.model.events import GatedEvent, ToolView
+from daybook.model.text import Presentable
 from daybook.render import human
 from daybook.render.excerpts import INPUT_LIMIT, OUTPUT_LIMIT, PROSE_LIMIT, Diff, Excerpt, diff, excerpt
 from daybook.render.paths import anchor
@@ -76,7 +77,7 @@ class Part(NamedTuple):
 
 
 @dataclass(slots=True)
-class Turn:
+class Turn(Presentable):
     day: str
     time: int
     anchor: str
@@ -114,7 +115,7 @@ class Turns:
         self._modes = dict(_USUAL_MODES)
         self._waiting: list[Step] = []
 
-    def feed(self, event: ReplayEvent, day: str, time: int, redactions: int) -> Iterator[Turn]:
+    def feed(self, event: GatedEvent, day: str, time: int, redactions: int) -> Iterator[Turn]:
         if event.kind == "mode.changed":
             self._note_mode(event.payload)
             return
@@ -149,7 +150,7 @@ class Turns:
                 self._modes[track] = value
                 self._waiting = [*self._waiting[-9:], _mode_mark(value)]
 
-    def _read(self, turn: Turn, event: ReplayEvent) -> None:
+    def _read(self, turn: Turn, event: GatedEvent) -> None:
         payload, call = event.payload, event.span_id
         match event.kind:
             case "llm.call":
@@ -220,7 +221,7 @@ class Turns:
         if step.decision:
             self._anchor(step, call)
 
-    def _end(self, turn: Turn, event: ReplayEvent) -> None:
+    def _end(self, turn: Turn, event: GatedEvent) -> None:
         step, status = self._calls.get(event.span_id), human.brief(event.payload["status"], 40)
         said = event.payload.get("final_message_summary")
         if step is None:  # a background task, which ends in a later turn than its call

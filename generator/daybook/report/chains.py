@@ -4,7 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
-from daybook.model.reports import ChainNode, Kin, PromptLine
+from daybook.model.facts import Fork
+from daybook.model.reports import ChainNode, Kin
 from daybook.report.links import in_cycles
 from daybook.report.outlines import Outline, OutlineDay
 
@@ -50,8 +51,10 @@ class Chains:
             name, depth = stack.pop()
             nodes.append(self.node(name, depth))
             stack += [(child, depth + 1) for child in children[name]]
-        parent, message = fork[:2] if fork else ("", "")
-        return Kin(parent, message, self.forks_of(session), nodes, self._size(session) - len(drawn))
+        fork = fork or Fork("", "", 0)
+        return Kin(
+            fork.parent, fork.message, self.forks_of(session), nodes, self._size(session) - len(drawn), fork.time
+        )
 
     def forks_of(self, session: str) -> Sequence[str]:
         return self._forks.get(session, ())
@@ -73,7 +76,7 @@ class Chains:
             return ChainNode(
                 session, depth, "outside", forked_at, first_day=outline.days[0].date if outline.days else ""
             )
-        prompt = PromptLine(next((day.prompt for day in days if day.prompt), ""))
+        prompt = "" if outline.title else next((day.prompt for day in days if day.prompt), "")
         messages = sum(day.messages for day in days)
         return ChainNode(
             session, depth, "shown", forked_at, outline.title, prompt, days[0].date, days[-1].date, messages

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from daybook.model.errors import BuildWarning
 from daybook.model.reports import FAILED, Concern, Day, DayTotals, Figures, Overview, Project, Session
+from daybook.model.text import composed
 from daybook.report.sums import by_name, total_figures, total_work, union_ms
 
 
@@ -65,15 +66,19 @@ def _figures(sessions: Sequence[Session]) -> Figures:
 
 def _concerns(session: Session) -> Iterator[Concern]:
     approvals = session.approvals
-    details = {
-        "denied": [f"{a.tool or 'a call'} ({a.reason})" for a in approvals if a.kind == "denied"],
+    details: dict[str, Sequence[str]] = {
+        "denied": [
+            composed("{} ({})", a.tool or composed("a call"), a.reason) for a in approvals if a.kind == "denied"
+        ],
         "refused": [a.reason for a in approvals if a.kind == "refused"],
-        "workflow": [f"{run.name or run.run_id} ({run.status})" for run in session.workflows if run.status in FAILED],
-        "agent": [f"{agent.label} ({agent.status})" for agent in session.agents if agent.status in FAILED],
+        "workflow": [
+            composed("{} ({})", run.name or run.run_id, run.status) for run in session.workflows if run.status in FAILED
+        ],
+        "agent": [composed("{} ({})", agent.label, agent.status) for agent in session.agents if agent.status in FAILED],
         "blocked": [task.subject for tasks in session.task_lists for task in tasks.blocked],
     }
     if session.is_yolo:
-        yield Concern("yolo", session.id, session.title, session.project)
+        yield Concern(composed("yolo"), session)
     for kind, found in details.items():
         if found:
-            yield Concern(kind, session.id, session.title, session.project, list(Counter(found).items()))
+            yield Concern(composed(kind), session, list(Counter(found).items()))

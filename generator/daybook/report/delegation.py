@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from daybook.model.facts import ASSISTANT, MAIN, MESSAGE, AgentMeta, Answer, RunAgent, Spawn
-from daybook.model.reports import FAILED, Agent, PromptLine, Workflow
+from daybook.model.reports import FAILED, Agent, Workflow
 from daybook.report.history import Dated, History
 from daybook.report.links import Evidence, Link, in_cycles, link_spawns
 from daybook.report.prices import model_name
@@ -103,7 +103,7 @@ class _Delegator:
             status = "stopped"
         opening = None if meta.is_fork else self.openings.get(agent_id)  # a fork may open with its parent's prompt
         return agent._replace(
-            prompt=agent.prompt or PromptLine(opening.prompt_line if opening else ""),
+            prompt=agent.prompt or (opening.prompt_line if opening else ""),
             run_id=run.id if run else "",
             description=agent.description or member.label or meta.description,
             name=meta.name,
@@ -130,7 +130,7 @@ class _Delegator:
                 call=link.call,
                 linked_by=link.evidence,
                 description=spawn.description,
-                prompt=PromptLine(spawn.prompt_line),
+                prompt=spawn.prompt_line,
                 agent_type=spawn.agent_type,
                 model=spawn.model,
                 phase=spawn.phase,

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
+from daybook.model.cards import HIDDEN_FOLDER
+
 NO_PROJECT = "no project"
 _WORKTREE = re.compile(r"/\.claude/worktrees/[^/]*")
 _HOME = re.compile(r"(?:(?:[a-z]:|(?:/mnt)?/[a-z])?/Users|(?:/var)?/home)/[^/]+|/root(?=/|$)", re.IGNORECASE)
@@ -33,7 +35,7 @@ def relative_path(path: str, project: str) -> str:
         return path
     path = _WORKTREE.sub("", path)
     if _ROOT.fullmatch(project) and _HOME.match(path):  # relative to a root, the path would name its user
-        return _from_home(path)
+        return from_home(path)
     if project and path.startswith(f"{project}/"):
         return path[len(project) + 1 :]
     return "…/" + path.rpartition("/")[2]
@@ -41,7 +43,9 @@ def relative_path(path: str, project: str) -> str:
 
 def matches(folder: str, globs: Iterable[str]) -> bool:
     folder = folder.casefold()
-    spellings = folder, folder.rpartition("/")[2], _from_home(folder)
+    spellings = folder, folder.rpartition("/")[2], from_home(folder)
+    if folder.startswith("~"):  # on a card, where a home folder has lost its name
+        globs = [spelling for glob in globs for spelling in (glob, from_home(normal(glob)))]
     return any(fnmatchcase(spelling, normal(glob).casefold()) for glob in globs for spelling in spellings)
 
 
@@ -49,10 +53,12 @@ def project_names(folders: Iterable[str], aliases: Mapping[str, str]) -> dict[st
     """The last part of each path, lengthened only to tell two projects apart."""
     names, parts = {}, {}
     for folder in folders:
-        if alias := next((alias for glob, alias in aliases.items() if matches(folder, [glob])), ""):
+        if folder.startswith(HIDDEN_FOLDER):
+            names[folder] = folder.removeprefix(HIDDEN_FOLDER)
+        elif alias := next((alias for glob, alias in aliases.items() if matches(folder, [glob])), ""):
             names[folder] = alias
         else:
-            parts[folder] = tuple(_from_home(folder).split("/"))
+            parts[folder] = tuple(from_home(folder).split("/"))
     length = 1
     while parts:
         endings = defaultdict(set)
@@ -65,6 +71,6 @@ def project_names(folders: Iterable[str], aliases: Mapping[str, str]) -> dict[st
     return names
 
 
-def _from_home(folder: str) -> str:
+def from_home(folder: str) -> str:
     home = _HOME.match(folder)
     return "~" + folder[home.end() :] if home else folder

@@ -1,17 +1,17 @@
-"""Reports on one session: a card for each day, and the whole for its own page."""
+"""Reports on one session, day by day, from its facts."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from itertools import compress
 
 from daybook.model import facts as f
+from daybook.model.files import TASK, TODOS
+from daybook.model.keys import file_key
 from daybook.model.reports import (
     Approval,
     CommitRow,
     Figures,
     FileRow,
-    Kin,
-    PromptLine,
     PullRow,
     Session,
     Work,
@@ -27,18 +27,10 @@ from daybook.report.trees import Trees
 from daybook.report.usage import usage_by_day
 
 
-class SessionScope(NamedTuple):
-    """What a session's report takes from the report around it."""
-
-    session: str
-    projects: Mapping[str, str]  # its name on each of the days that may be shown, in order
-    kin: Kin
-
-
 class SessionReport:
-    def __init__(self, history: History, scope: SessionScope, prices: Prices, labels: Mapping[str, str]) -> None:
-        self.history, self.scope = history, scope
-        self.days = list(scope.projects)
+    def __init__(self, history: History, days: Sequence[str], prices: Prices, labels: Mapping[str, str]) -> None:
+        """`days` are those that the report may speak of."""
+        self.history, self.days = history, days
         self.delegation = delegation_of(history)
         self._usage = usage_by_day(history, prices)
         self._trees = Trees(history, self.delegation, self._usage, self.days)
@@ -50,25 +42,20 @@ class SessionReport:
         self._pulls = history.by_day(lambda facts: facts.pull_requests)
         self._changes = history.by_day(lambda facts: facts.file_changes)
 
-    def cards(self) -> list[Session]:
-        return [self.over([day]) for day in self.days]
+    def without_days(self) -> Session:
+        """A fork that has not been used yet, say."""
+        return Session(self.history.id, (), 0, 0, self.history.title, task_lists=self._tasks.present)
 
-    def whole(self) -> Session:
-        if self.days:
-            return self.over(self.days)
-        history = self.history  # a fork that has not been used yet, say
-        return Session(history.id, (), 0, 0, history.title, kin=self.scope.kin, task_lists=self._tasks.present)
-
-    def over(self, days: Sequence[str]) -> Session:
-        history = self.history
-        tallies = history.over(days)
-        usages = [used for day in days for used in self._usage[day].values()]
-        active = [s for day in days for s in active_spans(t for tally in history.over([day]) for t in tally.times)]
+    def on(self, day: str) -> Session:
+        """Without the project's name and the chain, which depend on the other sessions of a report."""
+        history, days = self.history, [day]
+        tallies, usages = history.over(days), self._usage[day].values()
+        active = active_spans(time for tally in tallies for time in tally.times)
         models = by_name(spend for used in usages for spend in used.models)
         tools: Counter[str] = Counter()
         for used in usages:
             tools.update(used.tools)
-        approvals = self._approvals(days)
+        approvals = self._approvals(day)
         kinds = Counter(approval.kind for approval in approvals)
         figures = Figures(
             *history.messages(days),
@@ -78,55 +65,67 @@ class SessionReport:
             union_ms(active),
             total_spend(models),
         )
-        agents, place = self._trees.agents(days), history.place(days)
-        is_idle = not (figures.assistant_messages or agents or history.typed_prose(days))
+        agents, place = self._trees.agents(day), history.place(days)
         return Session(
             history.id,
             days,
             *history.span(days),
             stored_title=history.title,
-            prompt=PromptLine(history.first_prompt(days)),
-            project=Counter(self.scope.projects[day] for day in days).most_common(1)[0][0],
+            prompt=history.first_prompt(days),
             sources=self._sources,
             branch=place.branch,
             version=place.version,
             figures=figures,
             active=active,
             models=models,
-            agent_types=self._trees.agent_types(days),
+            agent_types=self._trees.agent_types(day),
             tools=sorted(tools.items(), key=lambda tool: (-tool[1], tool[0])),
-            work=total_work([self._work(day) for day in days]),
+            work=self._work(day),
             agents=agents,
-            workflows=self._trees.workflows(days, agents),
+            workflows=self._trees.workflows(day, agents),
             modes=self._modes.changes(days),
             is_yolo=self._modes.is_yolo(days),
-            pending_agents=self._most("pending_agents", days),
-            pending_workflows=self._most("pending_workflows", days),
+            pending_agents=self._most("pending_agents", day),
+            pending_workflows=self._most("pending_workflows", day),
             approvals=approvals,
             other_approvals=max(0, sum(used.ran for used in usages) - kinds["approved"] - kinds["edited"]),
-            task_lists=self._tasks.at_end_of(days[-1]),
-            kin=self.scope.kin,
-            is_housekeeping=is_idle,
+            task_lists=self._tasks.at_end_of(day),
+            is_housekeeping=not (figures.assistant_messages or agents or history.typed_prose(days)),
             skipped_lines=history.skipped_lines,
             warnings=history.warnings,
         )
 
-    def _approvals(self, days: Sequence[str]) -> list[Approval]:
+    def keys(self, day: str) -> set[int]:
+        """Of the day's own records and, on the last day, of the task files that speak for it."""
+        history = self.history
+        keys = set[int]()
+        for log in history.logs:
+            keys.update(compress(log.facts.records.column("key"), map(day.__eq__, log.days)))
+        if day == next(reversed(history.tallies)):
+            keys.update(file_key(stored.file.name) for stored in history.files if stored.file.kind in (TASK, TODOS))
+        return keys
+
+    def _approvals(self, day: str) -> list[Approval]:
         approvals = {}
-        for found in (found for day in days for found in self._decisions[day]):
-            _, kind, call, tool, reason = found.fact
-            approvals[call or found.record] = Approval(kind, found.time, call, tool, reason, found.thread)
+        for found in self._decisions[day]:
+            decision = found.fact
+            approvals[decision.call or found.record] = Approval(
+                decision.kind, found.time, decision.call, decision.tool, decision.reason, found.thread
+            )
         return list(approvals.values())
 
-    def _most(self, kind: str, days: Sequence[str]) -> int:
-        return max((m.fact.size for day in days for m in self._marks[day] if m.fact.kind == kind), default=0)
+    def _most(self, kind: str, day: str) -> int:
+        return max((mark.fact.size for mark in self._marks[day] if mark.fact.kind == kind), default=0)
 
     def _work(self, day: str) -> Work:
         project = self.history.project([day])
+        commits = (found.fact for found in self._commits[day])
+        pulls = (found.fact for found in self._pulls[day])
         changes = (found.fact for found in self._changes[day])
-        return Work(
-            [CommitRow(*found.fact[1:]) for found in self._commits[day]],
-            [PullRow(*found.fact[1:]) for found in self._pulls[day]],
+        work = Work(
+            [CommitRow(commit.sha, commit.branch, commit.subject) for commit in commits],
+            [PullRow(pull.number, pull.url, pull.repository) for pull in pulls],
             self._tasks.completed[day],
             [FileRow(relative_path(change.path, project), change.added, change.removed) for change in changes],
         )
+        return total_work([work])

@@ -8,12 +8,13 @@ from daybook.model.reports import Figures, FileRow, Spend, Tokens, Work
 
 IDLE_MS = 5 * 60 * 1000
 Interval = tuple[int, int]
+_COUNTS = [name for name in Figures._fields if name not in ("active_ms", "spend")]
 
 
 def total_spend(parts: Iterable[Spend], name: str = "") -> Spend:
     listed = list(parts)
     if len(listed) < 2:
-        return Spend(name, *listed[0][1:]) if listed else Spend(name)
+        return listed[0]._replace(name=name) if listed else Spend(name)
     _, tokens, usd, unpriced = zip(*listed, strict=True)
     return Spend(name, Tokens(*map(sum, zip(*tokens, strict=True))), fsum(usd), sum(unpriced))
 
@@ -28,8 +29,8 @@ def by_name(parts: Iterable[Spend]) -> list[Spend]:
 
 
 def total_figures(parts: Sequence[Figures], active_ms: int) -> Figures:
-    counts = [sum(part[column] for part in parts) for column in range(6)]  # type: ignore[misc]
-    return Figures._make([*counts, active_ms, total_spend(part.spend for part in parts)])
+    counts = {name: sum(getattr(part, name) for part in parts) for name in _COUNTS}
+    return Figures(**counts, active_ms=active_ms, spend=total_spend(part.spend for part in parts))
 
 
 def active_spans(times: Iterable[int]) -> list[Interval]:
@@ -43,6 +44,16 @@ def active_spans(times: Iterable[int]) -> list[Interval]:
             start = time
         end = time
     return [*spans, (start, end)] if start else spans
+
+
+def joined_spans(spans: Iterable[Interval]) -> list[Interval]:
+    joined: list[Interval] = []
+    for start, end in sorted(spans):
+        if joined and start - joined[-1][1] <= IDLE_MS:
+            start, reached = joined.pop()
+            end = max(end, reached)
+        joined.append((start, end))
+    return joined
 
 
 def union_ms(spans: Iterable[Interval]) -> int:

@@ -2,26 +2,23 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.pipeline.atomic import write_atomically
+from daybook.site.kinds import DATE, PAGES, is_site_path
 
 PRIVATE = ".daybook"
-_DATE, _NAME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[A-Za-z0-9][A-Za-z0-9_-]*"
-_OUR_PATHS = re.compile(
-    rf"index\.(?:html|md)|assets/(?:style\.css|daybook\.js)|search/(?:index|{_DATE})\.js"
-    rf"|days/{_DATE}\.(?:html|md)|data/days/{_DATE}\.json|data/sessions/{_NAME}\.json|sessions/{_NAME}\.html"
-    rf"|sessions/{_NAME}/(?:(?:agent-{_NAME}\.)?{_DATE}(?:\.[0-9]+)?\.(?:html|md|js|search\.js)|{_NAME}\.(?:png|jpeg|gif|webp))"
-)
-_FOLDERS = ("assets", "search", "days", "data", "sessions")
-# Every file says near its top that it is ours, so that a site can be mended even when its memory is lost.
+CARDS = f"{PRIVATE}/cards"
+_CARD_FILE = re.compile(rf"{re.escape(CARDS)}/{DATE}\.jsonl")
+_FOLDERS = sorted({page.path.partition("/")[0] for page in PAGES if "/" in page.path})
+# Every file says near its top that it is ours, so that a site can be mended even when its manifest is lost.
 _SIGNATURE = re.compile(rb'generator"?(?::| content=) ?"?daybook')
 
-Sizes = dict[str, int]  # of files, by their path in the site
+Files = Sequence[tuple[str, int]]  # each path in the site, and its size
 
 
 class Folder:
@@ -30,7 +27,7 @@ class Folder:
         self.written = 0
         self._prefix = f"{root}/"
 
-    def write(self, path: str, content: str | bytes, *, is_durable: bool = False) -> Sizes:
+    def write(self, path: str, content: str | bytes, *, is_durable: bool = False) -> Files:
         """A file that would not change is left as it is."""
         data = content.encode() if isinstance(content, str) else content
         target = self.root / path
@@ -39,8 +36,8 @@ class Folder:
                 write_atomically(target, data, drafts=self.root / PRIVATE, is_durable=is_durable)
             except OSError as error:
                 raise DaybookError(f"cannot write {path} in the site: {error.strerror}") from None
-            self.written += 1
-        return {path: len(data)}
+            self.written += not path.startswith(PRIVATE)
+        return [(path, len(data))]
 
     def size(self, path: str) -> int | None:
         try:
@@ -48,8 +45,17 @@ class Folder:
         except OSError:
             return None
 
-    def holds(self, sizes: Sizes) -> bool:
-        return all(self.size(path) == size for path, size in sizes.items())
+    def mtime_ns(self, path: str) -> int:
+        try:
+            return os.lstat(self._prefix + path).st_mtime_ns
+        except OSError:
+            return 0
+
+    def text(self, path: str) -> str:
+        return (self.root / path).read_text("utf-8", "replace")
+
+    def holds(self, files: Files) -> bool:
+        return all(self.size(path) == size for path, size in files)
 
     def refuse_foreign(self, paths: Iterable[str], ours: Collection[str]) -> None:
         for path in paths:
@@ -63,18 +69,29 @@ class Folder:
         for folder in folders:
             for parent, _, names in os.walk(self._prefix + folder):
                 paths = (f"{parent[len(self._prefix) :]}/{name}".replace(os.sep, "/") for name in names)
-                yield from filter(_OUR_PATHS.fullmatch, paths)
+                yield from filter(is_site_path, paths)
 
-    def signed_files(self, since_ns: int = 0) -> list[str]:
-        paths = [*(name for name in ("index.html", "index.md") if self.size(name)), *self.files_in(*_FOLDERS)]
-        return [p for p in paths if os.lstat(self._prefix + p).st_mtime_ns >= since_ns and self._is_signed(p)]
+    def signed_files(self, *folders: str) -> list[str]:
+        """In the folders, or in the whole site."""
+        at_top = [] if folders else [page.path for page in PAGES if "/" not in page.path]
+        return list(filter(self._is_signed, [*at_top, *self.files_in(*(folders or _FOLDERS))]))
+
+    def card_files(self) -> list[str]:
+        return [f"{CARDS}/{path.name}" for path in (self.root / CARDS).glob("*.jsonl")]
+
+    def remove_drafts(self) -> None:
+        for draft in (self.root / PRIVATE).glob("draft-*"):
+            draft.unlink()
 
     def remove(self, paths: Iterable[str]) -> int:
+        """Returns the number of pages removed."""
         removed = 0
-        for path in filter(_OUR_PATHS.fullmatch, paths):  # the site's memory is a file that anyone could have edited
+        for path in paths:
+            if not (is_site_path(path) or _CARD_FILE.fullmatch(path)):
+                continue  # the manifest is a file that anyone could have edited
             with suppress(FileNotFoundError):
                 os.unlink(self._prefix + path)
-                removed += 1
+                removed += not path.startswith(PRIVATE)
             with suppress(OSError):
                 for parent in Path(path).parents[:-1]:
                     os.rmdir(self.root / parent)

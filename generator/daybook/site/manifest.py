@@ -1,25 +1,25 @@
 """What a site remembers between builds, in `.daybook/site.jsonl`.
 
-The first line is a JSON object: `format`, and the fields of `Manifest` but for `sessions`, with named tuples as arrays.
-Each further line is an array: a session's page name, then the fields of its `SessionEntry`. The file depends only on
-the logs and the options, and all text in it has passed the gate. A new field goes last and has a default.
+The first line is a `Header`, and each further line a `SessionEntry`, as `model/named_json.py` writes them. The file
+depends only on the logs, the options and daybook itself, and all text in it has passed the gate.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import orjson
 
-from daybook.model.clock import Clock
-from daybook.model.errors import DaybookError
-from daybook.model.reports import DayTotals, Figures, Spend, Tokens
-from daybook.site.folder import PRIVATE, Sizes
+from daybook.model.named_json import from_json, to_json
+from daybook.model.reports import DayTotals
+from daybook.model.text import Date
+from daybook.site.folder import PRIVATE, Files
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST_FILE = f"{PRIVATE}/site.jsonl"
+
+Key = Annotated[int, "key"]
 
 
 class Grant(IntFlag):
@@ -36,37 +36,61 @@ class Grant(IntFlag):
 
 class TranscriptPage(NamedTuple):
     thread: str
-    day: str
+    day: Date
     part: int
-    path: str  # without an extension
-    start: int
-    prompts: int
-    anchors: Sequence[str]
-    redactions: int
-    grants: int
-    logs: Sequence[int]  # the file keys of the logs that it was drawn from
-    files: Sizes
+    start: int = 0
+    prompts: int = 0
+    anchors: Sequence[str] = ()
+    redactions: int = 0
+    grants: int = 0
+    logs: Sequence[Key] = ()  # the file keys of the logs that it was drawn from
+    files: Files = ()
+
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.thread, self.day
+
+    @property
+    def order(self) -> tuple[str, str, int]:
+        return self.thread, self.day, self.part
 
 
 class SessionEntry(NamedTuple):
-    digest: str
-    days: Sequence[str]
-    logs: Sequence[int]
-    grants: int
-    filter: str
-    files: Sizes
-    pages: Sequence[TranscriptPage]
+    name: str  # of its page
+    digest: str = ""  # of all that its cards and pages are drawn from
+    facts: str = ""  # the digest of its facts alone; empty if it has no cards
+    days: Sequence[Date] = ()
+    logs: Sequence[Key] = ()
+    grants: int = 0
+    filter: str = ""
+    files: Files = ()
+    pages: Sequence[TranscriptPage] = ()
 
-    def all_files(self) -> Sizes:
-        return {**self.files, **{path: size for page in self.pages for path, size in page.files.items()}}
+    @property
+    def all_files(self) -> Files:
+        return [*self.files, *(file for page in self.pages for file in page.files)]
 
 
 class DayEntry(NamedTuple):
-    digest: str
     totals: DayTotals
-    redactions: int
-    transcript_redactions: int
-    files: Sizes
+    digest: str = ""  # of its sessions' digests and its neighbours
+    drawn_from: str = ""  # the digest of its cards and links, which a changed session often leaves as they were
+    redactions: int = 0
+    transcript_redactions: int = 0
+    files: Files = ()
+    cards_checksum: int = 0
+
+
+class Header(NamedTuple):
+    format: int = 0
+    timezone: str = ""
+    settings: str = ""  # a digest of the options and the theme
+    rules: str = ""  # of the user's redaction rules
+    built_in_rules: str = ""
+    index_digest: str = ""
+    remembered: Sequence[Date] = ()  # its days, and those that the last run's options hid
+    files: Files = ()
+    days: Sequence[DayEntry] = ()
 
 
 @dataclass
@@ -82,77 +106,42 @@ class Entries:
         return len(self.lines)
 
     def __getitem__(self, name: str) -> SessionEntry:
-        _, digest, days, logs, grants, projects, files, pages, *more = orjson.loads(self.lines[name])
-        return SessionEntry(digest, days, logs, grants, projects, files, [TranscriptPage(*p) for p in pages], *more)
+        return from_json(SessionEntry, orjson.loads(self.lines[name]))
 
-    def __setitem__(self, name: str, entry: SessionEntry) -> None:
-        # Adding the line end makes a copy of just the right size; orjson's own result has room to spare.
-        self.lines[name] = orjson.dumps([name, *entry], default=list) + b"\n"
+    def __iter__(self) -> Iterator[SessionEntry]:
+        return map(self.__getitem__, self.lines)
 
-    def has_digest(self, name: str, digest: str) -> bool:
-        return self.lines.get(name, b"").startswith(f'["{name}","{digest}",'.encode())
+    def only(self, names: Iterable[str]) -> "Entries":
+        return Entries({name: self.lines[name] for name in names})
+
+    def add(self, entry: SessionEntry) -> None:
+        self.lines[entry.name] = to_json(entry)
 
 
 @dataclass
 class Manifest:
-    timezone: str = ""
-    settings: str = ""
-    rules: str = ""
-    index: str = ""
-    remembered: list[str] = field(default_factory=list)  # its days, and those that this run's options hide
-    files: Sizes = field(default_factory=dict)
+    header: Header = field(default_factory=Header)  # without its days
     days: dict[str, DayEntry] = field(default_factory=dict)
     sessions: Entries = field(default_factory=Entries)
 
-    def files_not_kept_by(self, other: "Manifest") -> set[str]:
+    def paths_not_kept_by(self, other: "Manifest") -> set[str]:
         """The files of the index, and of every day and session that the other does not have just as it is here."""
-        paths = set(self.files)
+        files = list(self.header.files)
         for date, day in self.days.items():
             if other.days.get(date) != day:
-                paths.update(day.files)
+                files += day.files
         for name, line in self.sessions.lines.items():
             if other.sessions.lines.get(name) != line:
-                paths.update(self.sessions[name].all_files())
-        return paths
+                files += self.sessions[name].all_files
+        return {path for path, _ in files}
+
+    def paths(self) -> set[str]:
+        return self.paths_not_kept_by(Manifest())
+
+    @property
+    def redactions(self) -> int:
+        return sum(day.redactions + day.transcript_redactions for day in self.days.values())
 
     def to_bytes(self) -> bytes:
-        head: dict[str, Any] = {"format": FORMAT, **vars(self), "days": dict(sorted(self.days.items()))}
-        lines = head.pop("sessions").lines
-        return b"".join([orjson.dumps(head, default=list), b"\n", *map(lines.get, sorted(lines))])
-
-
-def recall(root: Path, *, even_if_damaged: bool = False) -> Manifest:
-    try:
-        with (root / MANIFEST_FILE).open("rb") as stream:
-            stored, lines = orjson.loads(stream.readline()), stream.readlines()
-        if stored.pop("format") > FORMAT:
-            raise DaybookError(
-                f"the site {root.name} is from a newer daybook: upgrade daybook, or choose another --out"
-            )
-        for date, (digest, totals, *rest) in stored["days"].items():
-            stored["days"][date] = DayEntry(digest, _totals(*totals), *rest)
-        Clock(stored["timezone"])
-        memory = Manifest(**stored)
-        for line in filter(bytes.strip, lines):
-            name, *values = orjson.loads(line)
-            SessionEntry(*values)  # damage is found now, before anything is written
-            memory.sessions.lines[name] = line if line.endswith(b"]\n") else line.rstrip() + b"\n"
-        return memory
-    except (FileNotFoundError, NotADirectoryError):
-        return Manifest()
-    except (ValueError, TypeError, LookupError, AttributeError):
-        if even_if_damaged:
-            return Manifest()
-        raise DaybookError(
-            f"{MANIFEST_FILE} in {root.name} is damaged: restore it, or start the site afresh with --clean"
-        ) from None
-
-
-def _totals(date: str, sessions: int, figures: list[Any], commits: int, concerns: int, *spends: list[Any]) -> DayTotals:
-    projects, models, agent_types = ([_spend(*spend) for spend in group] for group in spends)
-    whole = Figures._make([*figures[:-1], _spend(*figures[-1])])
-    return DayTotals(date, sessions, whole, commits, concerns, projects, models, agent_types)
-
-
-def _spend(name: str, tokens: list[int], usd: float, unpriced: int) -> Spend:
-    return Spend(name, Tokens(*tokens), usd, unpriced)
+        header = self.header._replace(format=FORMAT, days=[self.days[date] for date in sorted(self.days)])
+        return b"".join([to_json(header), *(self.sessions.lines[name] for name in sorted(self.sessions.lines))])

@@ -1,141 +1,125 @@
-"""Draws the pages of sessions, days and the index. The first two run in the workers."""
+"""Draws the pages of sessions, days and the index, from cards. The first two run in the workers."""
 
-import pickle
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.model.errors import BuildWarning
+from daybook.model.cards import Card
+from daybook.model.errors import BuildWarning, DaybookError
 from daybook.model.facts import MAIN
-from daybook.model.keys import file_key
-from daybook.model.reports import Session
+from daybook.model.keys import digest_of, file_key
+from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import reading
-from daybook.render import data, scripts
-from daybook.render.paths import Links
+from daybook.render.paths import page_name, transcript_link
 from daybook.report.days import day_of, overview_of, totals_of
-from daybook.report.sessions import SessionReport
-from daybook.site.folder import Folder, Sizes
+from daybook.site.card_files import cards_file, cards_path, read_cards
+from daybook.site.folder import Files, Folder
+from daybook.site.kinds import Subject, View, pages_of
 from daybook.site.manifest import DayEntry, Entries, Manifest, SessionEntry, TranscriptPage
-from daybook.site.places import places_of
+from daybook.site.places import has_format, places_of
 from daybook.site.plan import DayJob, SessionJob
 from daybook.site.settings import SiteSettings
-
-_SIGNATURE = "/* generator: daybook */\n"
-
-
-class _Card(NamedTuple):
-    session: Session
-    redactions: int
-    pages: Sequence[TranscriptPage]
 
 
 class DrawnSessions(NamedTuple):
     entries: Entries
-    cards: list[tuple[str, bytes]]  # each date, and a pickled card that only the day's worker opens
+    cards: list[tuple[str, bytes]]  # by date
     written: int
 
 
-def session_paths(name: str, formats: Sequence[str]) -> list[str]:
-    paths = {"html": f"sessions/{name}.html", "json": f"data/sessions/{name}.json"}
-    return [paths[kind] for kind in formats if kind in paths]
+class _PageLink(NamedTuple):
+    """A transcript page, as a session's page lists it."""
+
+    day: str
+    part: int
+    path: str
+    start: int
+    prompts: int
 
 
-def day_paths(date: str, formats: Sequence[str]) -> list[str]:
-    paths = {"html": [f"days/{date}.html", f"search/{date}.js"], "md": [f"days/{date}.md"]}
-    return [path for kind in formats for path in paths.get(kind, [f"data/days/{date}.json"])]
-
-
-def index_paths(formats: Sequence[str]) -> list[str]:
-    paths = {"html": ["index.html", "search/index.js", "assets/style.css", "assets/daybook.js"], "md": ["index.md"]}
-    return [path for kind in formats for path in paths.get(kind, [])]
-
-
-def draw_sessions(look: SiteSettings, jobs: Sequence[SessionJob]) -> DrawnSessions:
-    folder, tools = Folder(look.out), look.tools
-    entries, cards = Entries(), []
-    with reading(look.options) as ledger:
+def draw_sessions(settings: SiteSettings, jobs: Sequence[SessionJob]) -> DrawnSessions:
+    folder, entries, cards = Folder(settings.out), Entries(), []
+    with reading(settings.options) as ledger:
         for job in jobs:
-            report = tools.report(ledger, job.scope)
-            is_one_day = len(report.days) == 1
-            dates = report.days if is_one_day else job.card_days
-            gated = {date: tools.gate.report(report.over([date])) for date in dates}
-            pages = job.old_pages
-            if job.is_stale:
-                whole = gated[report.days[0]] if is_one_day else tools.gate.report(report.whole())
-                entry = entries[job.name] = _draw_session(look, folder, job, report, *whole)
-                pages = entry.pages
-            for date in job.card_days:
-                cards.append((date, pickle.dumps(_Card(*gated[date], [page for page in pages if page.day == date]))))
+            made = SessionCards(settings.tools, ledger, job.scope)
+            cards += [(card.date, card.to_bytes()) for card in made.cards]
+            if not job.is_frozen:
+                entries.add(_draw_session(settings, folder, job, made))
     return DrawnSessions(entries, cards, folder.written)
 
 
-def _draw_session(
-    look: SiteSettings, folder: Folder, job: SessionJob, report: SessionReport, session: Session, redactions: int
-) -> SessionEntry:
-    tools, formats = look.tools, look.options.formats
+def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made: SessionCards) -> SessionEntry:
+    options, (session, redactions) = settings.options, made.whole()
     pages: Sequence[TranscriptPage] = []
-    if look.options.privacy.transcripts and formats != ("json",):
+    if options.privacy.transcripts and options.formats != ("json",):
         from daybook.site.transcripts import Transcripts  # brings in markdown-it and Pygments
 
-        pages = Transcripts(look, folder, report, session).draw(job.old_pages)
-    files: Sizes = {}
-    for path in session_paths(job.name, formats):
-        if path.endswith(".json"):
-            files |= folder.write(path, data.dumps(data.session_data(session, tools.clock)))
-        else:
-            links = Links("../", "html", places_of(session.id, pages, "html"))
-            own = [page for page in pages if page.thread == MAIN and f"{page.path}.html" in page.files]
-            page = tools.theme.render("session.html", session=session, pages=own, links=links, redactions=redactions)
-            files |= folder.write(path, page)
-    logs = sorted({file_key(log.stored.file.name) for log in report.history.logs})
-    return SessionEntry(job.digest, report.days, logs, look.grants, look.filter, files, pages)
+        pages = Transcripts(settings, folder, made.report, session).draw(job.kept_pages)
+    own = [
+        _PageLink(page.day, page.part, transcript_link(session.id, MAIN, page.day, page.part), page.start, page.prompts)
+        for page in pages
+        if page.thread == MAIN and has_format(page, "html")
+    ]
+    view = View({"session": session, "pages": own, "redactions": redactions}, _places(settings, {session.id: pages}))
+    files = _draw(settings, folder, "session", job.name, view)
+    logs = sorted({file_key(log.stored.file.name) for log in made.report.history.logs})
+    return SessionEntry(
+        job.name, job.digest, job.facts, session.days, logs, settings.grants, options.filter_digest, files, pages
+    )
 
 
-def draw_day(look: SiteSettings, job: DayJob, spool: Path) -> tuple[DayEntry, int]:
-    folder, tools = Folder(look.out), look.tools
-    cards = sorted(_cards_in(spool), key=lambda card: card.session.id)
-    day = day_of(job.date, (card.session for card in cards), tools.gate.report(job.warnings)[0])
-    redactions = sum(card.redactions for card in cards)
-    files: Sizes = {}
-    for path in day_paths(job.date, look.options.formats):
-        extension = path.rpartition(".")[2]
-        if extension == "json":
-            files |= folder.write(path, data.dumps(data.day_data(day, tools.clock)))
-        elif extension == "js":
-            further = [
-                name for card in cards for page in card.pages for name in page.files if name.endswith(".search.js")
-            ]
-            files |= folder.write(path, scripts.search_file(scripts.day_groups(day), further))
-        else:
-            places = {k: v for card in cards for k, v in places_of(card.session.id, card.pages, extension).items()}
-            context = {"day": day, "before": job.before, "after": job.after, "redactions": redactions}
-            files |= folder.write(
-                path, tools.theme.render(f"day.{extension}", links=Links("../", extension, places), **context)
-            )
-    in_transcripts = sum(page.redactions for card in cards for page in card.pages)
-    return DayEntry(job.digest, totals_of(day), redactions, in_transcripts, files), folder.written
+def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries) -> tuple[DayEntry, int]:
+    """`spool` has the day's new cards, and `entries` its sessions if they have transcripts."""
+    folder, gate = Folder(settings.out), settings.tools.gate
+    cards = _cards_of(settings.out, job, spool)
+    stored, pages = cards_file(cards.values()), {e.name: [p for p in e.pages if p.day == job.date] for e in entries}
+    drawn_from = digest_of(settings.digest, digest_of(stored), pages, job.before, job.after, job.warnings)
+    if job.old and job.old.drawn_from == drawn_from:
+        return job.old._replace(digest=job.digest), 0
+    files = folder.write(cards_path(job.date), stored)
+    gated = {name: gate.report(card.session) for name, card in cards.items()}
+    day = day_of(job.date, (session for session, _ in gated.values()), gate.report(job.warnings)[0])
+    redactions = sum(count for _, count in gated.values())
+    view = View(
+        {"day": day, "before": job.before, "after": job.after, "redactions": redactions},
+        _places(settings, {gated[name][0].id: own for name, own in pages.items()}),
+        [path for own in pages.values() for page in own for path, _ in page.files if path.endswith(".search.js")],
+    )
+    files = [*files, *_draw(settings, folder, "day", job.date, view)]
+    in_transcripts = sum(page.redactions for own in pages.values() for page in own)
+    entry = DayEntry(totals_of(day), job.digest, drawn_from, redactions, in_transcripts, files, zlib.crc32(stored))
+    return entry, folder.written
 
 
-def _cards_in(spool: Path) -> Iterator[_Card]:
-    with spool.open("rb") as stream:
-        while stream.peek(1):
-            yield pickle.load(stream)
+def _cards_of(out: Path, job: DayJob, spool: Path) -> dict[str, Card]:
+    """By page name: the new ones, and those that the site already has of the other sessions."""
+    cards = {page_name(card.session.id): card for card in map(Card.from_bytes, _lines(spool))}
+    if len(cards) < len(job.sessions):
+        cards = {page_name(card.session.id): card for card in read_cards(out, job.date)} | cards
+    if not cards.keys() >= set(job.sessions):
+        raise DaybookError(f"{cards_path(job.date)} changed during the build; build again")
+    return {name: cards[name] for name in job.sessions}
 
 
-def draw_index(look: SiteSettings, folder: Folder, memory: Manifest, warnings: Sequence[BuildWarning]) -> Sizes:
-    tools, dates = look.tools, sorted(memory.days)
-    overview = overview_of([memory.days[date].totals for date in dates], len(memory.sessions))
-    context = {"overview": overview, "warnings": tools.gate.report(warnings)[0], "redactions": redactions_in(memory)}
-    files: Sizes = {}
-    for path in index_paths(look.options.formats):
-        if path.startswith("assets/"):
-            files |= folder.write(path, _SIGNATURE + tools.theme.asset(path.removeprefix("assets/")))
-        elif path.startswith("search/"):
-            files |= folder.write(path, scripts.search_file([], [f"search/{date}.js" for date in reversed(dates)]))
-        else:
-            files |= folder.write(path, tools.theme.render(path, links=Links("", path.rpartition(".")[2]), **context))
-    return files
+def _lines(spool: Path) -> list[bytes]:
+    return spool.read_bytes().splitlines() if spool.exists() else []
 
 
-def redactions_in(memory: Manifest) -> int:
-    return sum(day.redactions + day.transcript_redactions for day in memory.days.values())
+def draw_index(settings: SiteSettings, folder: Folder, manifest: Manifest, warnings: Sequence[BuildWarning]) -> Files:
+    gate, dates = settings.tools.gate, sorted(manifest.days)
+    overview = overview_of(gate.report([manifest.days[date].totals for date in dates])[0], len(manifest.sessions))
+    values = {"overview": overview, "warnings": gate.report(warnings)[0], "redactions": manifest.redactions}
+    return _draw(settings, folder, "index", "", View(values, searches=[f"search/{d}.js" for d in reversed(dates)]))
+
+
+def _draw(settings: SiteSettings, folder: Folder, subject: Subject, name: str, view: View) -> Files:
+    pages = pages_of(subject, name, settings.options.formats)
+    return [file for path, page in pages for file in folder.write(path, page.draw(settings.tools, view))]
+
+
+def _places(settings: SiteSettings, pages: Mapping[str, Sequence[TranscriptPage]]) -> dict[str, dict[str, str]]:
+    return {
+        name: {anchor: path for session, own in pages.items() for anchor, path in places_of(session, own, name).items()}
+        for name in settings.options.formats
+    }

@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 
-from daybook.render.paths import anchor
+from daybook.render.paths import anchor, transcript_path
 from daybook.site.manifest import TranscriptPage
+
+
+def has_format(page: TranscriptPage, extension: str) -> bool:
+    return any(path.endswith(f".{extension}") for path, _ in page.files)
 
 
 def places_of(session: str, pages: Sequence[TranscriptPage], extension: str) -> dict[str, str]:
     places: dict[str, str] = {}
-    for page in sorted(pages, key=lambda page: page[:3]):
-        if f"{page.path}.{extension}" in page.files:
-            places.setdefault(anchor("thread", session, page.thread), page.path)
+    for page in sorted(pages, key=lambda page: page.order):
+        if has_format(page, extension):
+            path = transcript_path(session, *page.order)
+            places.setdefault(anchor("thread", session, page.thread), path)
             if extension == "html":
-                places.update(dict.fromkeys(page.anchors, page.path))
+                places.update(dict.fromkeys(page.anchors, path))
     return places

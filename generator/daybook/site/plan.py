@@ -1,43 +1,44 @@
-"""Decides what a build redraws, what it keeps as it is, and when it must refuse."""
+"""Decides what a build redraws, and what it keeps as it is."""
 
-import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
-from daybook.model.errors import OLD_RULES, PAGE_KEPT, PAGE_PARTIAL, BuildWarning, DaybookError
-from daybook.model.keys import digest_of, file_key
+from daybook.model.errors import PAGE_KEPT, BuildWarning
+from daybook.model.keys import digest_of
 from daybook.pipeline.catalog import Catalog
-from daybook.pipeline.selection import Selection
-from daybook.render.paths import page_name
-from daybook.report.sessions import SessionScope
+from daybook.pipeline.selection import Selection, SessionScope
+from daybook.render.human import date_range, plural
+from daybook.site.card_files import cards_checksum
 from daybook.site.folder import Folder
-from daybook.site.manifest import MANIFEST_FILE, Manifest, TranscriptPage
-from daybook.site.settings import SiteSettings
+from daybook.site.keeping import Keeper, Kept
+from daybook.site.manifest import DayEntry, Manifest, TranscriptPage
+from daybook.site.opening import Site
 
 
 class SessionJob(NamedTuple):
     name: str
     scope: SessionScope
     digest: str
-    is_stale: bool  # when not, only its cards are wanted
-    card_days: Sequence[str]
-    old_pages: Sequence[TranscriptPage]
+    facts: str
+    kept_pages: Sequence[TranscriptPage]
+    is_frozen: bool  # only its cards are wanted, for its days that are not
 
 
 class DayJob(NamedTuple):
     date: str
     digest: str
+    sessions: Sequence[str]  # by page name
     before: str
     after: str
     warnings: Sequence[BuildWarning]
+    old: DayEntry | None  # if its files are whole
 
 
 @dataclass
 class Plan:
-    memory: Manifest  # so far, only what stays as it is
+    manifest: Manifest  # so far, only what stays as it is
     sessions: list[SessionJob] = field(default_factory=list)
     days: list[DayJob] = field(default_factory=list)
     loose_warnings: list[BuildWarning] = field(default_factory=list)
@@ -45,21 +46,52 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
 
-def plan_site(catalog: Catalog, look: SiteSettings, old: Manifest, *, redraw_all: bool) -> Plan:
-    return _Planner(catalog, look, old, redraw_all).plan()
+def plan_site(catalog: Catalog, site: Site) -> Plan:
+    return _Planner(catalog, site).plan()
 
 
 class _Planner:
-    def __init__(self, catalog: Catalog, look: SiteSettings, old: Manifest, redraw_all: bool) -> None:
-        self.catalog, self.look, self.old, self.redraw_all = catalog, look, old, redraw_all
-        self.folder, self.in_range = Folder(look.out), catalog.options.range.holds
+    def __init__(self, catalog: Catalog, site: Site) -> None:
+        self.catalog, self.site, self.settings, self.old = catalog, site, site.settings, site.known
+        self.folder = Folder(site.settings.out)
         active = {day.date for outline in catalog.outlines.values() for day in outline.days}
-        self.dates = active & {*old.remembered, *filter(self.in_range, active)}
+        wanted = {*self.old.header.remembered, *site.recovery.days, *filter(catalog.options.range.holds, active)}
+        self.dates = active & wanted
         self.selection = Selection(catalog, self.dates.__contains__)
-        ident = look.tools.gate.ident
-        self.ids = {page_name(ident(session)): session for session in self.selection.shown}  # by page name
+        self.ids = {name: session for name, session in site.ids.items() if session in self.selection.shown}
+        self._without_cards: set[str] = set()
         self._surroundings: dict[object, str] = {}
         self.digests = {name: self._digest(session) for name, session in self.ids.items()}
+
+    def plan(self) -> Plan:
+        selection, old = self.selection, self.old
+        on_day: dict[str, list[str]] = defaultdict(list)
+        for name in sorted(self.ids):
+            for date in self._dates_of(name):
+                on_day[date].append(name)
+        self._without_cards = {date for date in on_day if not self._has_cards(date)}
+        current, kept = self._compare_sessions()
+        plan = Plan(Manifest(self.settings.header()), loose_warnings=selection.loose_warnings())
+        plan.warnings = selection.warnings() + kept.warnings
+        plan.notes = selection.notes() + kept.notes + self._days_left_out(kept)
+        self._plan_days(plan, on_day, current, kept)
+        plan.manifest.sessions.lines = {name: old.sessions.lines[name] for name in current | kept.sessions}
+        for name, session in self.ids.items():
+            if name not in current and not kept.days.issuperset(
+                self._dates_of(name) if name in kept.sessions else [""]
+            ):
+                facts, pages = self.catalog.outlines[session].digest, kept.transcripts.get(name, ())
+                scope = selection.scope(session)
+                plan.sessions.append(SessionJob(name, scope, self.digests[name], facts, pages, name in kept.sessions))
+        # A day that only other sources have comes back with them, as after a mistyped --source.
+        elsewhere = old.header.remembered if self.catalog.ledger.has_other_sources() else ()
+        plan.manifest.header = plan.manifest.header._replace(
+            remembered=tuple(sorted({*self.dates, *kept.days, *elsewhere}))
+        )
+        return plan
+
+    def _dates_of(self, name: str) -> list[str]:
+        return [day.date for day in self.selection.shown[self.ids[name]]] if name in self.ids else []
 
     def _digest(self, session: str) -> str:
         """Of all that a session's pages are drawn from: its own facts, and what they take from around it."""
@@ -69,130 +101,55 @@ class _Planner:
         key = (outline.sources, *[day.project for day in days]) if is_usual else session
         around = self._surroundings.get(key)
         if around is None:
-            labels, scope = self.look.options.labels, self.selection.scope(session)
+            labels, scope = self.settings.options.labels, self.selection.scope(session)
             sources = sorted(labels[self.catalog.ledger.homes[source]] for source in outline.sources)
             taken = list(scope.projects.values()) if is_usual else scope
-            around = self._surroundings[key] = digest_of(self.look.digest, sources, taken)
-        return outline.digest + around + (outline.logs_digest if self.look.options.privacy.transcripts else "")
+            around = self._surroundings[key] = digest_of(self.settings.digest, sources, taken)
+        return digest_of(outline.digest, around, self.settings.options.privacy.transcripts and outline.logs_digest)
 
-    def plan(self) -> Plan:
-        look, selection = self.look, self.selection
-        plan = Plan(Manifest(look.options.zone, look.digest, look.rules))
-        plan.loose_warnings, plan.warnings, plan.notes = (
-            selection.loose_warnings(),
-            selection.warnings(),
-            selection.notes(),
-        )
-        frozen, frozen_days = self._keep_what_is_lost(plan)
-        on_day: dict[str, list[str]] = defaultdict(list)
-        for name, session in self.ids.items():
-            for day in selection.shown[session]:
-                on_day[day.date].append(name)
-        self._plan_days(plan, on_day, frozen_days)
-        redrawn = {job.date for job in plan.days}
-        written = self._written_since_last_build()
-        for name, session in self.ids.items():
-            dates = [day.date for day in selection.shown[session]]
-            is_current = name in frozen or (session not in written and self._is_current(name, dates))
-            if is_current:
-                plan.memory.sessions.lines[name] = self.old.sessions.lines[name]
-            if (card_days := tuple(date for date in dates if date in redrawn)) or not is_current:
-                pages = tuple(self.old.sessions[name].pages) if name in self.old.sessions else ()
-                job = SessionJob(name, selection.scope(session), self.digests[name], not is_current, card_days, pages)
-                plan.sessions.append(job)
-        # A day that only other sources have comes back with them, as after a mistyped --source.
-        elsewhere = self.old.remembered if self.catalog.ledger.has_other_sources() else ()
-        plan.memory.remembered = sorted({*self.dates, *frozen_days, *elsewhere})
-        return plan
+    def _compare_sessions(self) -> tuple[set[str], Kept]:
+        """The sessions whose cards and pages are as they should be, and what is kept of the others."""
+        site = self.site
+        keeper = Keeper(self.catalog, self.settings, site.ids, site.recovery, site.unfinished)
+        current = set()
+        for entry in self.old.sessions:
+            is_same = entry.digest == self.digests.get(entry.name) and not site.unfinished
+            if is_same and self._without_cards.isdisjoint(entry.days) and self.folder.holds(entry.all_files):
+                current.add(entry.name)
+            else:
+                keeper.consider(entry, self._dates_of(entry.name))
+        return current, keeper.verdict(self.old)
 
-    def _written_since_last_build(self) -> set[str]:
-        """Text that is overwritten in place, a secret with Xs say, changes neither a log's size nor its facts."""
-        if not (self.old.sessions and self.look.options.privacy.transcripts):
-            return set()
-        return self.catalog.ledger.sessions_written((self.look.out / MANIFEST_FILE).stat().st_mtime_ns, time.time_ns())
+    def _has_cards(self, date: str) -> bool:
+        """They are the ledger's backup, so damage must be found while the ledger can still mend it."""
+        entry = self.old.days.get(date)
+        return entry is not None and entry.cards_checksum == cards_checksum(self.settings.out, date)
 
-    def _is_current(self, name: str, dates: Sequence[str]) -> bool:
-        if self.redraw_all or not self.old.sessions.has_digest(name, self.digests[name]):
-            return False
-        return not any(map(self.in_range, dates)) or self.folder.holds(self.old.sessions[name].all_files())
-
-    def _plan_days(self, plan: Plan, on_day: dict[str, list[str]], frozen_days: set[str]) -> None:
-        dates = ["", *sorted({*on_day, *frozen_days}), ""]
+    def _plan_days(self, plan: Plan, on_day: Mapping[str, Sequence[str]], current: set[str], kept: Kept) -> None:
+        dates = ["", *sorted({*on_day, *kept.days}), ""]
         # A file that could not be read has no day, so the latest one carries the warning.
         loose = [warning for warning in plan.loose_warnings if warning not in self.catalog.refreshed.archived]
         for before, date, after in zip(dates, dates[1:], dates[2:], strict=False):
-            entry = self.old.days.get(date)
-            if date in frozen_days:
-                plan.memory.days[date] = self.old.days[date]
+            if date in kept.days:
+                plan.manifest.days[date] = self.old.days[date]
                 if any(name not in self.old.sessions for name in on_day.get(date, ())):
                     plan.warnings.append(BuildWarning(PAGE_KEPT, f"days/{date}"))
                 continue
-            warnings = [] if after else loose
-            digest = digest_of([self.digests[name] for name in on_day[date]], before, after, warnings)
-            is_current = (
-                entry and entry.digest == digest and (not self.in_range(date) or self.folder.holds(entry.files))
-            )
-            if entry and is_current and not self.redraw_all:
-                plan.memory.days[date] = entry
+            names, warnings = on_day[date], [] if after else loose
+            digest = digest_of([self.digests[name] for name in names], before, after, warnings)
+            entry = self.old.days.get(date)
+            is_sound = not self.site.unfinished and date not in self._without_cards
+            whole = entry if entry and is_sound and self.folder.holds(entry.files) else None
+            if whole and whole.digest == digest and all(name in current or name in kept.sessions for name in names):
+                plan.manifest.days[date] = whole
             else:
-                plan.days.append(DayJob(date, digest, before, after, warnings))
+                plan.days.append(DayJob(date, digest, names, before, after, warnings, whole))
 
-    def _was_a_copy(self, name: str, page: TranscriptPage) -> bool:
-        """Whether the page's whole day has turned out to be another session's, whose log was read later."""
-        session = self._any_ids.get(name)
-        if not session or any(day.date == page.day for day in self.catalog.outlines[session].days):
-            return False
-        files = self.catalog.ledger.files_of(session)
-        return {file_key(stored.file.name) for stored in files if stored.claim.inherited}.issuperset(page.logs)
-
-    @cached_property
-    def _any_ids(self) -> dict[str, str]:
-        """By page name, shown or not."""
-        return {page_name(self.look.tools.gate.ident(session)): session for session in self.catalog.outlines}
-
-    def _keep_what_is_lost(self, plan: Plan) -> tuple[set[str], set[str]]:
-        """Pages that cannot be made again stay. Returns the sessions and the days that stay whole."""
-        ledger, look = self.catalog.ledger, self.look
-        frozen, forgotten_days, blocked, kept = set[str](), set[str](), list[str](), list[str]()
-        elsewhere = 0
-        for name in self.old.sessions.lines:
-            if self.old.sessions.has_digest(name, self.digests.get(name, "")):
-                continue
-            entry = self.old.sessions[name]
-            if any(map(ledger.has_forgotten, entry.logs)) and name not in self.ids:
-                forgotten_days.update(entry.days)
-            elif not all(map(ledger.knows, entry.logs)):
-                frozen.add(name)
-                plan.memory.sessions[name] = entry
-                is_allowed = look.allows(entry.grants) and look.filter in ("", entry.filter)
-                (kept if is_allowed else blocked).append(f"sessions/{name}")
-            else:
-                elsewhere += name not in self.ids and name not in self._any_ids
-                dates = {day.date for day in self.selection.shown.get(self.ids.get(name, ""), ())}
-                for page in entry.pages:
-                    if not all(map(ledger.is_present, page.logs)) and any(map(self.folder.size, page.files)):
-                        if page.day in dates and look.allows(page.grants):
-                            kept.append(page.path)
-                        elif not self._was_a_copy(name, page):
-                            blocked.append(page.path)
-        if blocked:
-            more = f" and {len(blocked) - 5} more" if len(blocked) > 5 else ""
-            raise DaybookError(
-                f"these options would remove pages that cannot be made again: {', '.join(blocked[:5])}{more}; "
-                "build with the earlier options, choose another --out, or give the pages up with --clean"
-            )
-        if elsewhere:
-            sessions = "1 session" if elsewhere == 1 else f"{elsewhere:,} sessions"
-            plan.notes.append(f"Removed {sessions} that this run's sources do not have.")
-        frozen_days = {day for name in frozen for day in self.old.sessions[name].days} & self.old.days.keys()
-        # Erasing a forgotten session comes first, even where its day cannot be drawn in full again.
-        plan.warnings += (BuildWarning(PAGE_PARTIAL, f"days/{day}") for day in sorted(frozen_days & forgotten_days))
-        frozen_days -= forgotten_days
-        if frozen_days:
-            days = "1 day stays as it is" if len(frozen_days) == 1 else f"{len(frozen_days):,} days stay as they are"
-            plan.notes.append(f"{days}: the ledger lacks some of the facts behind the site.")
-        if self.old.rules != look.rules and look.options.privacy.redact:
-            plan.warnings += (
-                BuildWarning(OLD_RULES, path) for path in [*kept, *(f"days/{d}" for d in sorted(frozen_days))]
-            )
-        return frozen, frozen_days
+    def _days_left_out(self, kept: Kept) -> list[str]:
+        """Earlier days that the ledger has, as when an old log is copied in late."""
+        since = self.catalog.options.range.since
+        dates = sorted(date for date in self.selection.active_days() - self.dates - kept.days if date < since)
+        if not (dates and self.dates):
+            return []
+        days = f"{plural(len(dates), 'earlier day')} with activity ({date_range(dates)})"
+        return [f"This site lacks {days}; --all adds every day."]

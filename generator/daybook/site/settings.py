@@ -3,30 +3,42 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.model import VERSION
+from daybook.model.fingerprint import code_digest
 from daybook.model.keys import digest_of
 from daybook.options.settings import Options
 from daybook.pipeline.toolkit import Toolkit, shared_toolkit
 from daybook.render.theme_files import theme_digest
 from daybook.report.price_list import price_list_digest
-from daybook.site.manifest import Grant
+from daybook.site.manifest import Grant, Header
+
+_BUILT_IN_RULES_OF_FORMAT_1 = "b1c8fcd40472f3cc961b"
 
 
 class SiteSettings(NamedTuple):
     options: Options
     out: Path
-    theme: str
-    rules: str
-    filter: str  # empty when every project is shown
     grants: int
-    digest: str
+    chosen: str  # a digest of what the user chose
+    digest: str  # of that, and of daybook's own code, theme and prices
 
     @property
     def tools(self) -> Toolkit:
-        return shared_toolkit(self.options, self.theme)
+        return shared_toolkit(self.options, self.digest)
 
     def allows(self, grants: int) -> bool:
         return not grants & ~self.grants
+
+    def header(self) -> Header:
+        rules = self.options.privacy.rules_digest
+        return Header(
+            timezone=self.options.zone, settings=self.chosen, rules=rules, built_in_rules=code_digest("privacy")
+        )
+
+    def has_rules_of(self, old: Header) -> bool:
+        """Whether the user's redaction rules are as they were. Format 1 had one digest for those and the built-in."""
+        privacy = self.options.privacy
+        both = digest_of(_BUILT_IN_RULES_OF_FORMAT_1, privacy.patterns, privacy.words, privacy.allow, privacy.aliases)
+        return old.rules in (privacy.rules_digest, both)
 
 
 def site_settings(options: Options, out: Path) -> SiteSettings:
@@ -39,10 +51,9 @@ def site_settings(options: Options, out: Path) -> SiteSettings:
         Grant.UNREDACTED: not privacy.redact,
     }
     grants = sum(grant.value for grant, is_granted in granted.items() if is_granted)
-    theme, rules = theme_digest(options.theme), privacy.rules_digest
-    projects = digest_of(options.projects, options.excluded) if options.projects or options.excluded else ""
-    labels = sorted(options.labels.values())
-    digest = digest_of(
-        VERSION, price_list_digest(), options.zone, options.prices, labels, theme, rules, projects, grants
+    labels, theme = sorted(options.labels.values()), theme_digest(options.theme)
+    own_theme = theme if options.theme else ""
+    chosen = digest_of(
+        options.zone, options.prices, labels, own_theme, privacy.rules_digest, options.filter_digest, grants
     )
-    return SiteSettings(options, out, theme, rules, projects, grants, digest)
+    return SiteSettings(options, out, grants, chosen, digest_of(chosen, theme, code_digest(""), price_list_digest()))

@@ -15,11 +15,11 @@ from daybook.model.keys import digest_of, file_key
 from daybook.model.reports import Session
 from daybook.pipeline.conversations import Reading, holders_of, readings, turns_of
 from daybook.render import scripts
-from daybook.render.paths import Links, anchor, page_name, transcript_path
+from daybook.render.paths import Links, anchor, page_name, transcript_link, transcript_path
 from daybook.render.prose import Prose
 from daybook.render.turns import Turn
 from daybook.report.sessions import SessionReport
-from daybook.site.folder import Folder, Sizes
+from daybook.site.folder import Folder
 from daybook.site.manifest import Grant, TranscriptPage
 from daybook.site.places import places_of
 from daybook.site.settings import SiteSettings
@@ -43,27 +43,36 @@ class _Draft:
     anchors: list[str] = field(default_factory=list)
     bodies: dict[str, list[str]] = field(default_factory=lambda: {"html": [], "md": []})
     entries: list[scripts.SearchEntry] = field(default_factory=list)
-    images: Sizes = field(default_factory=dict)
+    images: dict[str, int] = field(default_factory=dict)
 
 
 class Transcripts:
-    def __init__(self, look: SiteSettings, folder: Folder, report: SessionReport, session: Session) -> None:
+    def __init__(self, settings: SiteSettings, folder: Folder, report: SessionReport, session: Session) -> None:
         """`session` is the report's whole, gated."""
-        self.look, self.tools, self.folder, self.report, self.session = look, look.tools, folder, report, session
-        self.formats = [name for name in ("html", "md") if name in look.options.formats]
+        self.settings, self.tools, self.folder, self.report, self.session = (
+            settings,
+            settings.tools,
+            folder,
+            report,
+            session,
+        )
+        self.formats = [name for name in ("html", "md") if name in settings.options.formats]
         self.agents = {agent.id: agent for agent in session.agents}
         self.pages: list[TranscriptPage] = []
         self._holders = holders_of(report)
         self._days: dict[str, list[str]] = {}  # on which each thread has a page
         self._places: dict[str, dict[str, str]] = {}  # by format
         self._macros: dict[str, Any] = {}
-        self._new_images: Sizes = {}
+        self._new_images: dict[str, int] = {}
 
-    def draw(self, old: Sequence[TranscriptPage]) -> list[TranscriptPage]:
+    def draw(self, kept_pages: Sequence[TranscriptPage]) -> list[TranscriptPage]:
+        """`kept_pages` were drawn from a log that has been cut or deleted. They stay unless the rest is enough."""
         ident = self.tools.gate.ident
-        lost = {(ident(t), day) for (t, day), logs in self._holders.items() if any(log.stored.is_gone for log in logs)}
-        self.pages = [page for page in old if page[:2] in lost and any(map(self.folder.size, page.files))]
-        kept = {page[:2] for page in self.pages}
+        whole = {
+            (ident(t), day) for (t, day), logs in self._holders.items() if not any(log.stored.is_gone for log in logs)
+        }
+        self.pages = [page for page in kept_pages if page.place not in whole]
+        kept = {page.place for page in self.pages}
         wanted = {
             (thread, day): logs
             for (thread, day), logs in self._holders.items()
@@ -77,13 +86,15 @@ class Transcripts:
                     path = transcript_path(self.session.id, thread, day, 1)
                     key = anchor("thread", self.session.id, thread)
                     places[key] = min(path, places.get(key, path))
-            context = {"links": Links(_ROOT, name, places), "image_source": self._image, "agents": self.agents}
-            self._macros[name] = self.tools.theme.macros(f"parts/turn.{name}", session=self.session, **context)
+            context = {"links": Links(_ROOT, name, places), "agents": self.agents}
+            self._macros[name] = self.tools.theme.macros(
+                f"parts/turn.{name}", self._image, session=self.session, **context
+            )
         for thread, day in planned:
             self._days.setdefault(thread, []).append(day)
         for reading in readings(wanted):
             self._read(reading)
-        return sorted(self.pages, key=lambda page: (page.thread != MAIN, page[:3]))
+        return sorted(self.pages, key=lambda page: (page.thread != MAIN, page.order))
 
     def _read(self, reading: Reading) -> None:
         drafts = {(t, day): self._draft(t, day, 1, Prose()) for t, days in reading.days.items() for day in sorted(days)}
@@ -142,20 +153,22 @@ class Transcripts:
             "agent": agent,
             "date": draft.day,
             "part": draft.part,
-            "before": before[0] and (*before, transcript_path(session.id, draft.thread, *before)),
-            "after": after[0] and (*after, transcript_path(session.id, draft.thread, *after)),
+            "before": before[0] and (*before, transcript_link(session.id, draft.thread, *before)),
+            "after": after[0] and (*after, transcript_link(session.id, draft.thread, *after)),
             "is_first": not before[0],
             "redactions": draft.redactions + in_heading,
         }
         for name in self.formats:
             context |= {"links": Links(_ROOT, name, self._places[name]), "body": Markup("".join(draft.bodies[name]))}
-            files |= self.folder.write(f"{draft.path}.{name}", theme.render(f"transcript.{name}", **context))
+            files.update(self.folder.write(f"{draft.path}.{name}", theme.render(f"transcript.{name}", **context)))
             if name == "html":
                 found = scripts.search_file([(scripts.place(session, draft.day), draft.entries)])
-                files |= self.folder.write(f"{draft.path}.search.js", found)
+                files.update(self.folder.write(f"{draft.path}.search.js", found))
                 if draft.thread != MAIN and not before[0]:
                     inline = scripts.call("loaded", theme.render("inline.html", **context))
-                    files |= self.folder.write(f"{draft.path}.js", inline)
+                    files.update(self.folder.write(f"{draft.path}.js", inline))
         unused = Grant.JSON | (0 if draft.images else Grant.IMAGES)
-        figures = draft.start, draft.prompts, draft.anchors, draft.redactions, self.look.grants & ~int(unused)
-        self.pages.append(TranscriptPage(draft.thread, draft.day, draft.part, draft.path, *figures, draft.logs, files))
+        figures = draft.start, draft.prompts, draft.anchors, draft.redactions, self.settings.grants & ~int(unused)
+        self.pages.append(
+            TranscriptPage(draft.thread, draft.day, draft.part, *figures, draft.logs, list(files.items()))
+        )

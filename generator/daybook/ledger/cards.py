@@ -1,0 +1,104 @@
+"""Cards whose facts the ledger lacks, taken back from a site after the ledger was lost or restored from a backup."""
+
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import orjson
+
+from daybook.model.cards import Card
+
+_ONE_CARD = "session = ? AND date = ? AND zone = ? AND sources = ?"
+
+
+class StoredCards:
+    """A card is of one time zone, and is reported only with all the sources of the build that took it back."""
+
+    def __init__(self, db: sqlite3.Connection, sources: Collection[int], zone: str) -> None:
+        self._db, self._zone = db, zone
+        self._sources = orjson.dumps(sorted(sources)).decode()
+        rows = db.execute("SELECT DISTINCT sources FROM cards WHERE zone = ?", [zone])
+        self._scopes = [scope for (scope,) in rows if set(orjson.loads(scope)) <= set(sources)]
+
+    def sessions(self) -> set[str]:
+        return {session for (session,) in self._select("DISTINCT session", "cards", "1")}
+
+    def of(self, session: str) -> dict[str, Card]:
+        """By date. Of several for one day, the one made from the most records."""
+        rows = self._select("payload", "cards", "session = ?", session)
+        cards = [Card.from_bytes(zlib.decompress(payload)) for (payload,) in rows]
+        return {card.date: card for card in sorted(cards, key=lambda card: (card.date, len(card.records), card.level))}
+
+    def held_for_others(self, session: str, keys: Iterable[int]) -> set[int]:
+        """Those of a log's records that count for another session's card."""
+        if not self._scopes:
+            return set()
+        held = "json_each(?) AS listed CROSS JOIN card_records AS held ON held.key = listed.value"
+        tables = f"{held} JOIN cards ON cards.id = card"
+        return {key for (key,) in self._select("held.key", tables, "session != ?", _listed(keys), session)}
+
+    def put(self, card: Card) -> None:
+        identity = card.session.id, card.date, self._zone, self._sources
+        _delete(self._db, _ONE_CARD, identity)
+        row = self._db.execute(
+            "INSERT INTO cards (session, date, zone, sources, payload) VALUES (?, ?, ?, ?, ?)",
+            [*identity, zlib.compress(card.to_bytes())],
+        ).lastrowid
+        self._db.execute("INSERT INTO card_records SELECT value, ? FROM json_each(?)", [row, _listed(card.keys)])
+        self._outdate(card)
+        self._scopes = list({*self._scopes, self._sources})
+
+    def release(self, card: Card) -> None:
+        """Lets a card go once this very choice of sources has all its facts again."""
+        identity = card.session.id, card.date, self._zone, self._sources
+        if _delete(self._db, _ONE_CARD, identity):
+            self._outdate(card)
+
+    def _outdate(self, card: Card) -> None:
+        """The outlines of its session, and of those whose logs repeat its records."""
+        sessions = {card.session.id, *sessions_holding(self._db, card.keys)}
+        self._db.executemany("DELETE FROM outlines WHERE session = ?", zip(sessions))
+
+    def _select(self, columns: str, tables: str, condition: str, *values: object) -> list[tuple[Any, ...]]:
+        if not self._scopes:  # as nearly always
+            return []
+        query = f"SELECT {columns} FROM {tables} WHERE {condition} AND zone = ? AND sources IN ({_marks(self._scopes)})"
+        return self._db.execute(query, [*values, self._zone, *self._scopes]).fetchall()
+
+
+def sessions_holding(db: sqlite3.Connection, keys: Iterable[int]) -> set[str]:
+    """Every session with a log that may have one of the records."""
+    rows = db.execute(
+        "WITH holders AS (SELECT file FROM json_each(?) AS listed CROSS JOIN ids ON ids.key = listed.value)"
+        " SELECT session FROM files WHERE id IN (SELECT file FROM holders UNION SELECT file FROM clusters"
+        " WHERE cluster IN (SELECT cluster FROM holders JOIN clusters USING (file)))",
+        [_listed(keys)],
+    )
+    return {session for (session,) in rows}
+
+
+def sessions_with_cards(db: sqlite3.Connection) -> list[str]:
+    return [session for (session,) in db.execute("SELECT DISTINCT session FROM cards")]
+
+
+def delete_cards(db: sqlite3.Connection, session: str) -> set[int]:
+    """In every zone and source. Returns the keys of their records."""
+    rows = db.execute("SELECT key FROM cards JOIN card_records ON card = id WHERE session = ?", [session])
+    keys = {key for (key,) in rows}
+    if _delete(db, "session = ?", [session]):
+        db.execute("DELETE FROM outlines")
+    return keys
+
+
+def _delete(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> bool:
+    db.execute(f"DELETE FROM card_records WHERE card IN (SELECT id FROM cards WHERE {condition})", values)
+    return db.execute(f"DELETE FROM cards WHERE {condition}", values).rowcount > 0
+
+
+def _listed(keys: Iterable[int]) -> str:
+    return orjson.dumps(list(keys)).decode()
+
+
+def _marks(values: Sequence[object]) -> str:
+    return ", ".join("?" * len(values))

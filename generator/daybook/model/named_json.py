@@ -1,0 +1,101 @@
+"""Named tuples as JSON objects, for what is stored. A field that has its default value is left out.
+
+So a field can be added anywhere if it has a default, and that default is None where older data must not read as zero.
+Reading checks every value, since a stored file may have been edited, or have come from someone else.
+"""
+
+from collections.abc import Callable
+from datetime import date
+from functools import cache
+from typing import Any, TypeVar
+
+import orjson
+
+from daybook.model.shapes import Fixed, Many, Named, Nullable, Scalar, Shape, shape_of
+from daybook.model.text import DATE
+
+Row = TypeVar("Row")
+_Parser = Callable[[Any], Any]
+_LARGEST = 10**13  # above any count, and as milliseconds a time that every platform can spell
+_NO_DEFAULT = object()
+
+
+class NewerDataError(Exception):
+    """The data has a version or a field that this daybook does not know, and would lose."""
+
+
+def to_json(row: object) -> bytes:
+    """One line. Adding its end makes a copy of just the right size; orjson's own result has room to spare."""
+    return orjson.dumps(row, default=as_object) + b"\n"
+
+
+def as_object(row: Any) -> dict[str, Any]:
+    defaults = row._field_defaults
+    pairs = zip(row._fields, row, strict=True)
+    return {name: value for name, value in pairs if (() if value == [] else value) != defaults.get(name, _NO_DEFAULT)}
+
+
+def from_json(kind: type[Row], value: object) -> Row:
+    """`value` is parsed JSON. Raises ValueError if it does not fit, and NewerDataError."""
+    row: Row = _parser_of(kind)(value)  # type: ignore[arg-type]
+    return row
+
+
+@cache
+def _parser_of(kind: type) -> _Parser:
+    return _parser(shape_of(kind))
+
+
+def _parser(shape: Shape) -> _Parser:
+    match shape:
+        case Scalar(kind, role):
+            return _date if role == "date" else _key if role == "key" else _SCALARS[kind]
+        case Nullable(inner):
+            parse = _parser(inner)
+            return lambda value: None if value is None else parse(value)
+        case Many(item):
+            parse = _parser(item)
+            return lambda value: tuple(map(parse, _checked(value, type(value) is list)))
+        case Fixed(items):
+            parsers = list(map(_parser, items))
+            return lambda value: tuple(p(v) for p, v in zip(parsers, _checked(value, type(value) is list), strict=True))
+        case Named(kind, fields):
+            return _row_parser(kind, dict(zip(kind._fields, map(_parser, fields), strict=True)))
+
+
+def _row_parser(kind: Any, parsers: dict[str, _Parser]) -> _Parser:
+    def parse(value: Any) -> Any:
+        try:
+            return kind(**{name: parsers[name](item) for name, item in _checked(value, type(value) is dict).items()})
+        except KeyError:
+            raise NewerDataError from None
+        except TypeError:
+            raise ValueError("a field is missing") from None
+
+    return parse
+
+
+def _checked(value: Any, is_right: bool) -> Any:
+    if not is_right:
+        raise ValueError("a value has the wrong type or size")
+    return value
+
+
+def _date(value: Any) -> Any:
+    if value != "":
+        date.fromisoformat(
+            _checked(value, type(value) is str and bool(DATE.fullmatch(value)) and "1969" < value < "23")
+        )
+    return value
+
+
+def _key(value: Any) -> Any:
+    return _checked(value, type(value) is int and -(2**63) <= value < 2**63)
+
+
+_SCALARS: dict[type, _Parser] = {
+    str: lambda value: _checked(value, type(value) is str),
+    bool: lambda value: _checked(value, type(value) is bool),
+    int: lambda value: _checked(value, type(value) is int and 0 <= value < _LARGEST),
+    float: lambda value: float(_checked(value, type(value) in (int, float) and 0 <= value < _LARGEST)),
+}

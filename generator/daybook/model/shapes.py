@@ -1,0 +1,60 @@
+"""What a report's type annotations say about its values. The gate and the stored formats both follow these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from daybook.model.text import OwnWords
+
+
+@dataclass(frozen=True)
+class Scalar:
+    type: type
+    role: object = None  # what `Annotated` adds
+
+
+@dataclass(frozen=True)
+class Nullable:
+    value: "Shape"
+
+
+@dataclass(frozen=True)
+class Many:
+    item: "Shape"
+
+
+@dataclass(frozen=True)
+class Fixed:
+    items: "tuple[Shape, ...]"
+
+
+@dataclass(frozen=True)
+class Named:
+    type: Any  # a NamedTuple
+    fields: "tuple[Shape, ...]"
+
+
+Shape = Scalar | Nullable | Many | Fixed | Named
+
+
+@cache
+def shape_of(hint: Any) -> Shape:
+    """Raises TypeError for any other type, so that nothing can ride through the gate in an unknown container."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if hint in (str, int, float, bool):
+        return Scalar(hint)
+    if origin is Annotated and arguments[0] in (str, int):
+        return Scalar(*arguments)
+    if origin is Literal:
+        return Scalar(str, OwnWords(frozenset(arguments)))
+    if origin in (Union, UnionType) and arguments[1:] == (NoneType,):
+        return Nullable(shape_of(arguments[0]))
+    if origin is Sequence:
+        return Many(shape_of(arguments[0]))
+    if origin is tuple:
+        return Fixed(tuple(map(shape_of, arguments)))
+    if isinstance(hint, type) and hasattr(hint, "_fields"):
+        return Named(hint, tuple(map(shape_of, get_type_hints(hint, include_extras=True).values())))
+    raise TypeError(f"{hint} is not a type that a report may hold")

@@ -1,0 +1,97 @@
+"""The types of text in reports, and the check that keeps raw text out of every output.
+
+A field's type says how the privacy gate treats it. Its name says nothing, and a plain `str` is always redacted.
+"""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+from functools import wraps
+from typing import Annotated, LiteralString, NamedTuple, ParamSpec, TypeVar
+
+from daybook.model.keys import digest_of
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+
+
+class Level(IntEnum):
+    """How much of what was said a report may show. Cards store these numbers."""
+
+    DEFAULT = 0
+    PROMPTS = 2
+
+
+class OwnWords(NamedTuple):
+    """Values that daybook fills in itself, which a user's pattern must not garble. Any other value is redacted."""
+
+    words: frozenset[str]
+
+
+Id = Annotated[str, "id"]
+"""Ids must stay distinct, so one that cannot be shown becomes a hash and not a marker."""
+
+Date = Annotated[str, "date"]
+"""`YYYY-MM-DD` in the report's time zone, or empty."""
+
+PromptLine = Annotated[str, Level.PROMPTS]
+"""The first line of a prompt. It is empty unless prompts were asked for."""
+
+STATUSES = frozenset(
+    {"pending", "in_progress", "completed", "running", "continues", "failed", "killed", "stopped", "unknown"}
+    | {"approved", "denied"}
+)
+Status = Annotated[str, OwnWords(STATUSES)]
+
+
+class SafeText(str):
+    """Text that has passed the gate. Only the gate and this module make it, and any change gives a plain `str`."""
+
+    __slots__ = ()
+
+
+class Presentable:
+    """A helper for templates, which holds only what it has made from gated values."""
+
+    __slots__ = ()
+
+
+def composed(template: LiteralString, *parts: object) -> SafeText:
+    """`str.format` for daybook's own words around gated values."""
+    require_gated(parts)
+    return SafeText(template.format(*parts))
+
+
+def hashed_id(raw: str) -> SafeText:
+    return SafeText(f"x-{digest_of(raw)}")
+
+
+def require_gated(value: object) -> None:
+    """Raises TypeError if there is raw text anywhere in the value, or a container that could hide some."""
+    if type(value) in (int, SafeText, float, bool) or value is None:
+        return
+    if isinstance(value, tuple | list):
+        for item in value:
+            if item and type(item) not in (int, SafeText):
+                require_gated(item)
+    elif isinstance(value, dict):
+        require_gated(list(value.items()))
+    elif isinstance(value, str):
+        # Markup is what a template has drawn.
+        if value and not DATE.fullmatch(value) and not hasattr(value, "__html__"):
+            raise TypeError("text that has not passed the privacy gate was about to be shown")
+    elif not isinstance(value, Presentable):
+        raise TypeError(f"a {type(value).__name__} cannot be checked for raw text")
+
+
+def gated_only(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For functions that turn reports into output."""
+
+    @wraps(function)
+    def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        require_gated([*arguments, *keywords.values()])
+        return function(*arguments, **keywords)
+
+    return checked

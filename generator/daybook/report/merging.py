@@ -1,0 +1,88 @@
+"""Adds a session's cards up: its days into the whole, or two parts of one day into that day."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+
+from daybook.model.reports import Agent, Session, Workflow
+from daybook.report.sums import by_name, joined_spans, total_figures, total_spend, total_work, union_ms
+from daybook.report.trees import arranged
+
+
+def merged(cards: Sequence[Session]) -> Session:
+    """`cards` are in order of time. What is a state and not a sum is as the last one has it."""
+    if len(cards) == 1:
+        return cards[0]
+    last, agents = cards[-1], _agents(cards)
+    by_day = groupby(cards, key=lambda card: card.days[0])
+    active = [span for _, parts in by_day for span in joined_spans(s for part in parts for s in part.active)]
+    tools: Counter[str] = Counter()
+    for name, count in (tool for card in cards for tool in card.tools):
+        tools[name] += count
+    modes = (change for card in cards for change in card.modes)
+    approvals = {one.call or one: one for card in cards for one in card.approvals}
+    return last._replace(
+        days=list(dict.fromkeys(card.days[0] for card in cards)),
+        start=min(card.start for card in cards),
+        end=max(card.end for card in cards),
+        stored_title=_first(card.stored_title for card in reversed(cards)),
+        prompt=_first_prompt(cards),
+        project=Counter(card.project for card in cards).most_common(1)[0][0],
+        sources=sorted({source for card in cards for source in card.sources}),
+        branch=_most_used(cards, lambda card: card.branch),
+        version=_most_used(cards, lambda card: card.version),
+        figures=total_figures([card.figures for card in cards], union_ms(active)),
+        active=active,
+        models=by_name(spend for card in cards for spend in card.models),
+        agent_types=by_name(spend for card in cards for spend in card.agent_types),
+        tools=sorted(tools.items(), key=lambda tool: (-tool[1], tool[0])),
+        work=total_work([card.work for card in cards]),
+        agents=agents,
+        workflows=_workflows(cards, agents),
+        modes=[next(same) for _, same in groupby(modes, key=lambda change: change.mode)],
+        is_yolo=any(card.is_yolo for card in cards),
+        pending_agents=max(card.pending_agents for card in cards),
+        pending_workflows=max(card.pending_workflows for card in cards),
+        approvals=list(approvals.values()),
+        other_approvals=sum(card.other_approvals for card in cards),
+        is_housekeeping=all(card.is_housekeeping for card in cards),
+        skipped_lines=max(card.skipped_lines for card in cards),
+        warnings=sorted({warning for card in cards for warning in card.warnings}),
+    )
+
+
+def _first(texts: Iterable[str]) -> str:
+    return next(filter(None, texts), "")
+
+
+def _first_prompt(cards: Sequence[Session]) -> str:
+    """A day of nothing but slash commands makes a poor title."""
+    return _first(card.prompt for card in sorted(cards, key=lambda card: card.prompt.startswith(("/", "!"))))
+
+
+def _most_used(cards: Sequence[Session], pick: Callable[[Session], str]) -> str:
+    messages: Counter[str] = Counter()
+    for card in filter(pick, cards):
+        messages[pick(card)] += card.figures.user_messages + card.figures.assistant_messages
+    return min(messages, key=lambda value: (-messages[value], value), default="")
+
+
+def _agents(cards: Sequence[Session]) -> list[Agent]:
+    known: dict[str, Agent] = {}
+    for agent in (agent for card in cards for agent in card.agents):
+        if before := known.get(agent.id):
+            filled = Agent._make(new or old for new, old in zip(agent, before, strict=True))
+            agent = filled._replace(
+                start=before.start or agent.start,
+                model=max((before, filled), key=lambda one: one.spend.usd).model,
+                tool_calls=before.tool_calls + agent.tool_calls,
+                spend=total_spend([before.spend, agent.spend]),
+            )
+        known[agent.id] = agent
+    return arranged(sorted(known.values(), key=lambda agent: agent.start))
+
+
+def _workflows(cards: Sequence[Session], agents: Sequence[Agent]) -> list[Workflow]:
+    runs = {run.run_id: run for card in cards for run in card.workflows}
+    whole = (run._replace(agents=[a.id for a in agents if a.run_id == run.run_id]) for run in runs.values())
+    return sorted(whole, key=lambda run: (run.start, run.run_id))

@@ -1,0 +1,121 @@
+"""Pages that cannot be made again: they stay, and a build that would have to remove one refuses.
+
+Those are transcripts whose log is gone, and pages with neither facts nor a card behind them, which are frozen.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from daybook.model.errors import OLD_RULES, PAGE_PARTIAL, BuildWarning, DaybookError
+from daybook.model.keys import file_key, session_key
+from daybook.pipeline.catalog import Catalog
+from daybook.render.human import plural
+from daybook.site.folder import Files, Folder
+from daybook.site.manifest import Manifest, SessionEntry, TranscriptPage
+from daybook.site.recovery import Recovery
+from daybook.site.settings import SiteSettings
+from daybook.site.unfinished import Unfinished
+
+
+@dataclass
+class Kept:
+    """Sessions are named by their pages."""
+
+    sessions: set[str] = field(default_factory=set)  # frozen
+    days: set[str] = field(default_factory=set)  # frozen
+    transcripts: dict[str, list[TranscriptPage]] = field(default_factory=dict)
+    warnings: list[BuildWarning] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class Keeper:
+    def __init__(
+        self,
+        catalog: Catalog,
+        settings: SiteSettings,
+        ids: Mapping[str, str],
+        recovery: Recovery,
+        unfinished: Unfinished | None,
+    ) -> None:
+        self._catalog, self._settings, self._ids, self._recovery = catalog, settings, ids, recovery
+        self._unfinished, self._folder = unfinished, Folder(settings.out)
+        self._kept = Kept()
+        self._kept_paths: list[str] = []
+        self._blocked: list[str] = []
+        self._frozen_days: set[str] = set()
+        self._forgotten_days: set[str] = set()
+        self._elsewhere = 0
+
+    def consider(self, entry: SessionEntry, shown_days: Collection[str]) -> None:
+        """A session whose pages are out of date, with the days that this build shows of it."""
+        ledger, name, settings = self._catalog.ledger, entry.name, self._settings
+        if name not in self._ids and any(map(ledger.has_forgotten, [session_key(name), *entry.logs])):
+            self._forgotten_days.update(entry.days)
+        elif all(map(ledger.knows, entry.logs)) or all((name, day) in self._recovery.covered for day in entry.days):
+            self._elsewhere += name not in self._ids
+            for page in entry.pages:
+                self._consider_transcript(name, page, shown_days)
+        else:
+            self._kept.sessions.add(name)
+            self._frozen_days.update(entry.days)
+            grants = self._grants(entry.grants, entry.all_files)
+            is_allowed = settings.allows(grants) and settings.options.filter_digest in ("", entry.filter)
+            is_allowed = is_allowed and all(settings.allows(page.grants) for page in entry.pages)
+            (self._kept_paths if is_allowed else self._blocked).append(f"sessions/{name}")
+
+    def verdict(self, old: Manifest) -> Kept:
+        """Raises DaybookError when the build must not go ahead."""
+        kept, blocked = self._kept, self._blocked
+        if blocked:
+            more = f" and {len(blocked) - 5} more" if len(blocked) > 5 else ""
+            raise DaybookError(
+                f"these options would remove pages that cannot be made again: {', '.join(blocked[:5])}{more}; "
+                "build with the earlier options, choose another --out, or give the pages up with --clean"
+            )
+        if self._elsewhere:
+            kept.notes.append(f"Removed {plural(self._elsewhere, 'session')} that this run's sources do not have.")
+        frozen = self._frozen_days & old.days.keys()
+        # Erasing a forgotten session comes first, even where its day cannot be drawn in full again.
+        kept.warnings += (BuildWarning(PAGE_PARTIAL, f"days/{day}") for day in sorted(frozen & self._forgotten_days))
+        kept.days = frozen - self._forgotten_days
+        if kept.days:
+            days = "1 day stays as it is" if len(kept.days) == 1 else f"{len(kept.days):,} days stay as they are"
+            kept.notes.append(f"{days}: neither the ledger nor the site's cards have all the facts behind them.")
+        paths = [*self._kept_paths, *(f"days/{day}" for day in sorted(kept.days))]
+        if paths and old.header.rules and self._settings.options.privacy.redact:
+            if not self._settings.has_rules_of(old.header):
+                kept.warnings += (BuildWarning(OLD_RULES, path) for path in paths)
+            elif old.header.built_in_rules != self._settings.header().built_in_rules:
+                kept.notes.append(
+                    f"Kept {plural(len(paths), 'page')} as an earlier daybook redacted them: their logs are gone."
+                )
+        return kept
+
+    def _consider_transcript(self, name: str, page: TranscriptPage, shown_days: Collection[str]) -> None:
+        is_there = any(self._folder.size(path) for path, _ in page.files)
+        if (
+            not is_there
+            or (name, page.day) in self._recovery.purged
+            or all(map(self._catalog.ledger.is_present, page.logs))
+        ):
+            return
+        path = min(path for path, _ in page.files if f"{page.day}." in path).rpartition(".")[0]
+        if page.day in shown_days and self._settings.allows(self._grants(page.grants, page.files)):
+            self._kept.transcripts.setdefault(name, []).append(page)
+            self._kept_paths.append(path)
+        elif not self._was_a_copy(name, page):
+            self._blocked.append(path)
+
+    def _grants(self, recorded: int, files: Files) -> int:
+        """A build that did not finish may have written over the files, under options of its own."""
+        unfinished = self._unfinished
+        is_touched = unfinished and any(self._folder.mtime_ns(path) >= unfinished.since_ns for path, _ in files)
+        return recorded | (unfinished.grants if unfinished and is_touched else 0)
+
+    def _was_a_copy(self, name: str, page: TranscriptPage) -> bool:
+        """Whether the page's whole day has turned out to be another session's, whose log was read later."""
+        session = self._ids.get(name)
+        if not session or any(day.date == page.day for day in self._catalog.outlines[session].days):
+            return False
+        files = self._catalog.ledger.files_of(session)
+        return {file_key(stored.file.name) for stored in files if stored.claim.inherited}.issuperset(page.logs)

@@ -1,0 +1,82 @@
+"""Every kind of page in a site but transcripts. A new kind is one more row of `PAGES`."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from daybook.pipeline.toolkit import Toolkit
+from daybook.render import data, scripts
+from daybook.render.paths import Links
+
+Subject = Literal["index", "day", "session"]
+
+DATE, NAME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[A-Za-z0-9][A-Za-z0-9_-]*"
+_NAMES: dict[Subject, str] = {"index": "", "day": DATE, "session": NAME}
+_SIGNATURE = "/* generator: daybook */\n"
+
+
+class View(NamedTuple):
+    """What the pages of one subject are drawn from."""
+
+    values: Mapping[str, Any]  # gated; a template sees these
+    places: Mapping[str, Mapping[str, str]] = {}  # by format, the transcript page that holds each anchor
+    searches: Sequence[str] = ()  # the search files that come after its own
+
+
+class Page(NamedTuple):
+    subject: Subject
+    format: str
+    path: str  # "{}" is the subject's name
+    source: str | Callable[[Toolkit, View], str | bytes]  # a template, or a function
+
+    def draw(self, tools: Toolkit, view: View) -> str | bytes:
+        if callable(self.source):
+            return self.source(tools, view)
+        links = Links("../" * self.path.count("/"), self.format, view.places.get(self.format, {}))
+        return tools.theme.render(self.source, links=links, **view.values)
+
+    def name_in(self, path: str) -> str | None:
+        """The subject's name, if the path is one of this kind."""
+        match = re.fullmatch(re.escape(self.path).replace(r"\{\}", f"({_NAMES[self.subject]})"), path)
+        return match and "".join(match.groups())
+
+
+def _asset(name: str) -> Callable[[Toolkit, View], str]:
+    return lambda tools, _: _SIGNATURE + tools.theme.asset(name)
+
+
+def _search(_: Toolkit, view: View) -> bytes:
+    return scripts.search_file(scripts.day_groups(view.values["day"]) if "day" in view.values else [], view.searches)
+
+
+def _json(name: str, data_of: Callable[..., data.Json]) -> Callable[[Toolkit, View], bytes]:
+    return lambda tools, view: data.dumps(data_of(view.values[name], tools.clock))
+
+
+PAGES = [
+    Page("index", "html", "index.html", "index.html"),
+    Page("index", "html", "search/index.js", _search),
+    Page("index", "html", "assets/style.css", _asset("style.css")),
+    Page("index", "html", "assets/daybook.js", _asset("daybook.js")),
+    Page("index", "md", "index.md", "index.md"),
+    Page("day", "html", "days/{}.html", "day.html"),
+    Page("day", "html", "search/{}.js", _search),
+    Page("day", "md", "days/{}.md", "day.md"),
+    Page("day", "json", "data/days/{}.json", _json("day", data.day_data)),
+    Page("session", "html", "sessions/{}.html", "session.html"),
+    Page("session", "json", "data/sessions/{}.json", _json("session", data.session_data)),
+]
+TRANSCRIPT_FILE = re.compile(
+    rf"sessions/(?P<session>{NAME})/(?:{NAME}\.(?:png|jpeg|gif|webp)"
+    rf"|(?:agent-(?P<agent>{NAME})\.)?(?P<day>{DATE})(?:\.(?P<part>[0-9]{{1,6}}))?\.(?:html|md|js|search\.js))"
+)
+
+
+def pages_of(subject: Subject, name: str, formats: Sequence[str]) -> Iterator[tuple[str, Page]]:
+    """Each with its path."""
+    return ((page.path.format(name), page) for page in PAGES if page.subject == subject and page.format in formats)
+
+
+def is_site_path(path: str) -> bool:
+    """Whether daybook might have chosen it."""
+    return bool(TRANSCRIPT_FILE.fullmatch(path)) or any(page.name_in(path) is not None for page in PAGES)

@@ -1,0 +1,74 @@
+"""Where a site's card holds more than the ledger, the card wins: the ledger takes it back.
+
+After that a build needs nothing but the ledger, and no change of level or filter can lose the card.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from daybook.ledger.queries import Ledger, all_homes
+from daybook.model.cards import Card
+from daybook.model.keys import session_key
+from daybook.model.reports import Kin
+from daybook.pipeline.archive import keys_in
+from daybook.pipeline.catalog import Catalog
+from daybook.render.paths import page_name
+from daybook.site.card_files import dates_with_cards, read_cards
+from daybook.site.manifest import Manifest
+
+
+class Recovery(NamedTuple):
+    """The sets are of a session's page name and a day."""
+
+    days: set[str]  # those for which a card was taken back
+    covered: set[tuple[str, str]]  # can be drawn again, from facts or from the card
+    purged: set[tuple[str, str]]  # had records that `rebuild-index ID` has dropped
+
+
+def recover_cards(catalog: Catalog, root: Path, old: Manifest, ids: Mapping[str, str], *, is_trusted: bool) -> Recovery:
+    """`ids` are the ledger's sessions by page name. An untrusted manifest may not list every card."""
+    ledger, found = catalog.ledger, Recovery(set(), set(), set())
+    everywhere = Ledger(ledger.db, all_homes(ledger.db), catalog.options.zone)
+    held: tuple[str, set[int]] = "", set()
+    for card in _doubtful_cards(catalog, root, old, ids, is_trusted=is_trusted):
+        name = page_name(card.session.id)
+        session, keys = ids.get(name, card.session.id), card.keys
+        found.covered.add((name, card.date))
+        if ledger.has_forgotten(session_key(session)):
+            continue
+        if held[0] != session:
+            held = session, keys_in(everywhere.files_of(session))
+        if ledger.has_dropped(keys - held[1]):
+            found.purged.add((name, card.date))
+        elif not keys <= held[1] and not _is_stored(card, ledger.cards.of(session).get(card.date), held[1]):
+            # Its chain names other sessions, which may be forgotten one day. Only the way to its parent is its own.
+            kin = card.session.kin
+            own = Kin(kin.parent, kin.parent_message, forked_at=kin.forked_at)
+            ledger.cards.put(card._replace(session=card.session._replace(id=session, kin=own)))
+            found.days.add(card.date)
+    if found.days:
+        ledger.db.commit()
+        catalog.update()
+    return found
+
+
+def _is_stored(card: Card, stored: Card | None, held: set[int]) -> bool:
+    return stored is not None and card.keys - held <= stored.keys and card.level <= stored.level
+
+
+def _doubtful_cards(
+    catalog: Catalog, root: Path, old: Manifest, ids: Mapping[str, str], *, is_trusted: bool
+) -> Iterator[Card]:
+    """Those whose session's facts are not what they were made from."""
+    if not is_trusted:
+        yield from (card for date in dates_with_cards(root) for card in read_cards(root, date))
+        return
+    changed = defaultdict(set)
+    for entry in old.sessions:
+        if entry.facts and not (entry.name in ids and catalog.outlines[ids[entry.name]].digest == entry.facts):
+            for date in entry.days:
+                changed[date].add(entry.name)
+    for date, names in sorted(changed.items()):
+        yield from (card for card in read_cards(root, date) if page_name(card.session.id) in names)

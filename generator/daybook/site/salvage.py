@@ -1,0 +1,119 @@
+"""Makes a manifest from the pages of a site whose own is lost, so that they are still kept, narrowed and forgotten."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from daybook.model.facts import MAIN
+from daybook.model.named_json import NewerDataError, from_json
+from daybook.model.reports import DayTotals, Figures, Spend
+from daybook.report.sums import by_name
+from daybook.site.folder import Files, Folder
+from daybook.site.kinds import NAME, PAGES, TRANSCRIPT_FILE
+from daybook.site.manifest import DayEntry, Grant, Header, Manifest, SessionEntry, TranscriptPage
+
+# How a day names its sessions: by a link, in JSON, or by the start of the id in Markdown.
+_MENTIONS = {
+    "html": re.compile(rf'<(?:h[2-4]|li id="card-\w+")><a href="\.\./sessions/({NAME})\.html"'),
+    "json": re.compile(rf'"ref": "({NAME})"'),
+    "md": re.compile(r"^[0-9]{2}:[0-9]{2}.* · `([\w-]{1,8})`", re.MULTILINE),
+}
+_ZONE = re.compile(r'(?:Times are in |"?timezone"?: ")([\w/+-]+)')
+_COUNTS = ("user_messages", "assistant_messages", "sidechain_messages", "prompts", "tool_calls", "denials")
+
+
+def zone_of_pages(folder: Folder) -> str:
+    days = folder.signed_files("days", "data/days")
+    match = _ZONE.search(folder.text(max(days))) if days else None
+    return match[1] if match else ""
+
+
+def salvage(folder: Folder, logs_of: Callable[[str], tuple[str, Sequence[int]]], since_ns: int = 0) -> Manifest:
+    """`logs_of` gives the page name and the log keys of the session that a name, or the start of one, stands for."""
+    files: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
+    transcripts: dict[str, dict[tuple[str, str, int], list[tuple[str, int]]]] = defaultdict(lambda: defaultdict(list))
+    for path in sorted(path for path in folder.signed_files() if folder.mtime_ns(path) >= since_ns):
+        file = path, folder.size(path) or 0
+        if match := TRANSCRIPT_FILE.fullmatch(path):
+            if match["day"]:
+                transcripts[match["session"]][match["agent"] or MAIN, match["day"], int(match["part"] or 1)].append(
+                    file
+                )
+        else:
+            files[next((page.subject, name) for page in PAGES if (name := page.name_in(path)) is not None)].append(file)
+    manifest, days_of = Manifest(), defaultdict(set)
+    for date in (name for subject, name in list(files) if subject == "day"):
+        mentioned = _mentioned(folder, files["day", date])
+        for name in mentioned:
+            days_of[logs_of(name)[0]].add(date)
+        manifest.days[date] = DayEntry(_totals(folder, date, len(mentioned)), files=files["day", date])
+    for name in {*days_of, *transcripts, *(name for subject, name in files if subject == "session")}:
+        logs, own = logs_of(name)[1], files["session", name]
+        pages = [
+            TranscriptPage(
+                *order, grants=_grants(folder, found) | Grant.TRANSCRIPTS, logs=logs, files=_with_images(folder, found)
+            )
+            for order, found in transcripts[name].items()
+        ]
+        days = sorted({*days_of[name], *(page.day for page in pages)})
+        shown_in = [*own, *(file for date in days_of[name] for file in files["day", date])]
+        manifest.sessions.add(
+            SessionEntry(name, days=days, logs=logs, grants=_grants(folder, shown_in), files=own, pages=pages)
+        )
+    manifest.header = Header(remembered=sorted(manifest.days), files=files["index", ""])
+    return manifest
+
+
+def _mentioned(folder: Folder, files: Files) -> set[str]:
+    by_format = {path.rpartition(".")[2]: path for path, _ in files}
+    best = next((name for name in ("json", "html", "md") if name in by_format), "")
+    return set(_MENTIONS[best].findall(folder.text(by_format[best]))) if best else set()
+
+
+def _grants(folder: Folder, files: Files) -> int:
+    """What pages say of themselves. Markdown and JSON do not say whether they hold a prompt's first line."""
+    grants = 0
+    for path, _ in files:
+        if (name := path.rpartition(".")[2].upper()) in Grant.__members__:
+            text = folder.text(path)
+            grants |= Grant[name] | (Grant.UNREDACTED if "Redaction is off:" in text else 0)
+            grants |= Grant.PROMPTS if name == "HTML" and "No prompt or reply is included." not in text else 0
+            grants |= Grant.IMAGES if "An image from the conversation" in text else 0
+    return int(grants)
+
+
+def _with_images(folder: Folder, files: Files) -> Files:
+    parent = files[0][0].rpartition("/")[0]
+    names = {n for path, _ in files for n in re.findall(r"\b[0-9a-f]{20}\.(?:png|jpeg|gif|webp)\b", folder.text(path))}
+    return [
+        *files,
+        *((f"{parent}/{name}", size) for name in sorted(names) if (size := folder.size(f"{parent}/{name}"))),
+    ]
+
+
+def _totals(folder: Folder, date: str, sessions: int) -> DayTotals:
+    """As much as the day's JSON has. Without one, the index knows only that the day is there."""
+    with suppress(OSError, ValueError, LookupError, TypeError, NewerDataError):
+        day = orjson.loads(folder.text(f"data/days/{date}.json"))
+        totals = day["totals"]
+        counts = {name: totals[name] for name in _COUNTS} | {"active_ms": totals["active_seconds"] * 1000}
+        figures = from_json(Figures, counts)._replace(spend=_spend("", totals))
+        commits = sum(len(session["work"]["commits"]) for session in day["sessions"])
+        projects = by_name(_spend(session["project"], session) for session in day["sessions"])
+        models = [_spend(model["model"], model) for model in totals["models"]]
+        return DayTotals(date, len(day["sessions"]), figures, commits, 0, projects, models, ())
+    return DayTotals(date, sessions, Figures(), 0, 0, (), (), ())
+
+
+def _spend(name: str, holder: dict[str, Any]) -> Spend:
+    spend = {
+        "name": name,
+        "tokens": holder["tokens"],
+        "usd": holder["cost_usd"] or 0,
+        "unpriced": holder["unpriced_tokens"],
+    }
+    return from_json(Spend, spend)

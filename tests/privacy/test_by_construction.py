@@ -1,0 +1,89 @@
+"""Whatever field is added to a report, its text cannot reach an output without passing the gate."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from daybook.model.clock import Clock
+from daybook.model.events import ReplayEvent
+from daybook.model.reports import Agent, Session
+from daybook.model.text import Date, Status, composed
+from daybook.privacy.gate import Gate, Privacy
+from daybook.render import data, listing
+from daybook.render.paths import InnerLinks
+from daybook.render.theme import Theme
+from tests.planted import noise
+
+TOKEN = "ghp_" + noise("construction", 36)
+CLOCK = Clock("UTC")
+RAW = Session("s1", ["2026-05-17"], 1, 2, "A title")
+
+
+def gated(report):
+    return Gate(Privacy()).report(report)[0]
+
+
+def test_a_fields_name_exempts_nothing_and_a_date_or_status_only_its_own_values():
+    class Added(NamedTuple):
+        days: Sequence[str]
+        code: str
+        kind: str
+        date: Date
+        status: Status
+
+    safe = gated(Added([TOKEN], TOKEN, TOKEN, TOKEN, TOKEN))
+
+    assert safe == (("[redacted:github-token]",), *["[redacted:github-token]"] * 4)
+
+
+@pytest.mark.parametrize("hint", [dict[str, str], set[str], bytes, object, Path])
+def test_a_field_of_an_unknown_type_is_an_error(hint):
+    with pytest.raises(TypeError, match="not a type that a report may hold"):
+        gated(NamedTuple("Added", [("extra", hint)])(""))
+
+
+@pytest.mark.parametrize("wrong", [{"start": TOKEN}, {"sources": {TOKEN: 1}}, {"sources": TOKEN}])
+def test_a_value_that_belies_its_fields_type_is_an_error(wrong):
+    with pytest.raises(TypeError, match="stands where a report has"):
+        gated(RAW._replace(**wrong))
+
+
+@pytest.mark.parametrize(
+    "session",
+    [RAW, gated(RAW)._replace(branch="raw"), gated(RAW)._replace(agents=[Agent("raw")])],
+    ids=["raw", "changed after the gate", "with a raw part"],
+)
+def test_no_output_takes_raw_text(session, tmp_path):
+    theme = Theme(None, CLOCK, Privacy(), tmp_path)
+    outputs = [
+        lambda one: data.session_data(one, CLOCK),
+        lambda one: list(listing.show_lines(one, None, [], CLOCK)),
+        lambda one: theme.render("session.html", session=one, pages=[], links=InnerLinks(), redactions=0),
+    ]
+    for output in outputs:
+        assert "A title" in str(output(gated(RAW)))
+        with pytest.raises(TypeError, match="has not passed the privacy gate"):
+            output(session)
+
+
+def test_a_raw_event_cannot_be_printed():
+    with pytest.raises(TypeError, match="ReplayEvent"):
+        data.event_data(ReplayEvent("thinking", None, "s", "s", None, {"text": TOKEN}), CLOCK)
+
+
+def test_own_words_cannot_be_put_around_raw_text():
+    assert composed("on {}", gated(RAW).stored_title) == "on A title"
+    with pytest.raises(TypeError):
+        composed("on {}", RAW.stored_title)
+
+
+def test_passing_the_gate_again_changes_nothing():
+    gate = Gate(Privacy(prompts=True, words=("x", "heron"), aliases=(("acme", "acme corp"),)))
+    raw = Session("heron-1", [], 1, 2, f"See /srv/acme/a.py and {TOKEN}", "heron " * 50)
+
+    once = gate.report(raw)
+
+    assert once[0].stored_title == "See /srv/acme corp/a.py and [redacted:github-token]"
+    assert gate.report(once[0]) == once
