@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import pytest
 
+from daybook.model.agents import Agent
 from daybook.model.clock import Clock
 from daybook.model.events import ReplayEvent
-from daybook.model.reports import Agent, Session
+from daybook.model.reports import Session
 from daybook.model.text import Date, Status, composed
 from daybook.privacy.gate import Gate, Privacy
 from daybook.render import data, listing

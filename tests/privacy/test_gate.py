@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from daybook.model.agents import Agent
 from daybook.model.events import ReplayEvent
-from daybook.model.facts import Task
-from daybook.model.reports import Agent, Session
+from daybook.model.reports import Session
+from daybook.model.tasks import Task
 from daybook.privacy.gate import Gate, Privacy
 from tests.planted import noise, pem_lines
 from tests.support import DAY

@@ -3,7 +3,7 @@
 import pytest
 
 from daybook.model.clock import Clock
-from daybook.model.reports import Spend, Tokens
+from daybook.model.spend import Spend, Tokens
 from daybook.render import human
 
 

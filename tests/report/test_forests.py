@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from daybook.model.facts import Opening, Spawn
+from daybook.model.agents import Opening, Spawn
 from daybook.report.history import Dated
 from daybook.report.links import Evidence, link_spawns
 from tests.logs.agents import EVIDENCE

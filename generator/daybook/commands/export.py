@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from daybook.model.agents import Agent
 from daybook.model.errors import DaybookError
 from daybook.model.facts import MAIN
-from daybook.model.reports import Agent, Session
+from daybook.model.reports import Session
 from daybook.model.running import Progress
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from daybook.model.errors import BuildWarning
-from daybook.model.facts import Task
+from daybook.model.tasks import Task
 from daybook.model.text import Presentable
 
 EventKind = Literal[

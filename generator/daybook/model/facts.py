@@ -5,14 +5,15 @@ gives it a day, an agent, and an owner when the record has been copied. Facts ar
 and columns may be added, removed and reordered; one that changes its meaning or type needs a new name.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from daybook.model.agents import AgentMeta, Answer, Opening, Run, RunAgent, Spawn, WorkflowCall
 from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES
 from daybook.model.layout import layout_of, names_in
 from daybook.model.rows import Rows
-from daybook.model.text import Id, Status
+from daybook.model.tasks import Checklist, Task, TaskChange
+from daybook.model.work import Commit, FileChange, PullRequest
 
 # Record.flags
 USER, ASSISTANT, SIDECHAIN, PROMPT, FORGOTTEN = 1, 2, 4, 8, 16
@@ -68,78 +69,12 @@ class Prompt(NamedTuple):
     is_command: bool
 
 
-class Opening(NamedTuple):
-    """How an agent's transcript begins: the child's half of the evidence for its parent."""
-
-    at: int
-    agent: str
-    prompt_key: int
-    source_call: str
-    source_record: int
-    is_housekeeping: bool
-    prompt_line: str
-
-
-class Spawn(NamedTuple):
-    at: int
-    call: str
-    description: str
-    agent_type: str
-    model: str
-    prompt_line: str
-    prompt_key: int
-    phase: str
-    workflow_call: str  # the Workflow call that was still unanswered
-
-
-class WorkflowCall(NamedTuple):
-    at: int
-    call: str
-    name: str
-    phases: Sequence[str]
-
-
-class Answer(NamedTuple):
-    """News of a spawn or a workflow: its `result`, a `progress` record, or a background task's `notice`."""
-
-    at: int
-    time: int
-    source: str
-    call: str
-    task: str  # an agent's id, or a workflow's task id
-    status: str  # "running" until it ends
-    duration_ms: int = 0
-    run_id: str = ""
-    name: str = ""
-
-
 class Decision(NamedTuple):
     at: int
     kind: str  # denied, approved (by a person), edited, refused (by the model)
     call: str
     tool: str
     reason: str
-
-
-class Commit(NamedTuple):
-    at: int
-    sha: str
-    branch: str
-    subject: str
-
-
-class PullRequest(NamedTuple):
-    at: int
-    number: int
-    url: str
-    repository: str
-
-
-class FileChange(NamedTuple):
-    at: int
-    path: str
-    added: int
-    removed: int
 
 
 class Mode(NamedTuple):
@@ -152,26 +87,6 @@ class Mark(NamedTuple):
     at: int
     kind: str  # pending_agents, pending_workflows
     size: int
-
-
-class TaskChange(NamedTuple):
-    """Empty fields are left as they were."""
-
-    at: int
-    is_new: bool
-    id: str
-    subject: str
-    description: str
-    status: str
-    owner: str
-    blocks: Sequence[str]
-    blocked_by: Sequence[str]
-
-
-class Checklist(NamedTuple):
-    at: int  # -1 in a file of its own
-    texts: Sequence[str]
-    statuses: Sequence[str]
 
 
 class Title(NamedTuple):
@@ -187,43 +102,6 @@ class Fork(NamedTuple):
     parent: str
     message: str
     time: int
-
-
-class AgentMeta(NamedTuple):
-    call: str
-    parent: str
-    agent_type: str
-    description: str
-    name: str
-    model: str
-    phase: str
-    is_fork: bool
-
-
-class Run(NamedTuple):
-    name: str
-    status: str
-    phases: Sequence[str]
-
-
-class RunAgent(NamedTuple):
-    agent: str
-    step: str  # retries share it
-    label: str
-    phase: str
-    status: str
-    start: int = 0
-    duration_ms: int = 0
-
-
-class Task(NamedTuple):
-    id: Id
-    subject: str
-    description: str = ""
-    status: Status = "pending"
-    owner: str = ""
-    blocks: Sequence[Id] = ()
-    blocked_by: Sequence[Id] = ()
 
 
 @dataclass(slots=True)

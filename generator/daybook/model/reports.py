@@ -6,36 +6,18 @@ Times are UTC milliseconds. Cards store these by name, and copied templates use 
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
 
+from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import BuildWarning
-from daybook.model.facts import Task
-from daybook.model.text import Date, Id, OwnWords, PromptLine, Status, composed
+from daybook.model.spend import Spend
+from daybook.model.tasks import TaskList
+from daybook.model.text import Date, Id, OwnWords, PromptLine
+from daybook.model.work import Work
 
 YOLO = "bypassPermissions"
-FAILED = ("failed", "killed", "stopped")
 
 
 def title_of(session: str, stored: str, prompt: str) -> str:
     return stored or prompt or f"claude-code session {session[:8]}"
-
-
-class Tokens(NamedTuple):
-    input: int = 0
-    output: int = 0
-    cache_write: int = 0
-    cache_read: int = 0
-
-    @property
-    def total(self) -> int:
-        return sum(self)
-
-
-class Spend(NamedTuple):
-    """Tokens and their price, for one model, project or agent type, or for everything."""
-
-    name: str = ""
-    tokens: Tokens = Tokens()
-    usd: float = 0.0
-    unpriced: int = 0  # tokens that `usd` leaves out
 
 
 class Figures(NamedTuple):
@@ -53,83 +35,6 @@ class Figures(NamedTuple):
         return self.user_messages + self.assistant_messages + self.sidechain_messages
 
 
-class CommitRow(NamedTuple):
-    sha: str
-    branch: str
-    subject: str
-
-
-class PullRow(NamedTuple):
-    number: int
-    url: str
-    repository: str
-
-
-class FileRow(NamedTuple):
-    path: str
-    added: int
-    removed: int
-
-
-class Work(NamedTuple):
-    commits: Sequence[CommitRow] = ()
-    pull_requests: Sequence[PullRow] = ()
-    tasks: Sequence[str] = ()
-    files: Sequence[FileRow] = ()
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(self)
-
-
-Evidence = Annotated[
-    str,
-    OwnWords(
-        frozenset(
-            {"meta", "result", "progress", "notice", "source-call", "source-record", "prompt", "run-folder", "spawn"}
-        )
-    ),
-]
-
-
-class Agent(NamedTuple):
-    id: Id
-    parent: Id | None = None
-    depth: int = 0
-    call: Id = ""
-    run_id: Id = ""
-    linked_by: Evidence = ""
-    description: str = ""
-    prompt: PromptLine = ""
-    name: str = ""
-    agent_type: str = ""
-    model: str = ""
-    status: Status = "unknown"
-    phase: str = ""
-    attempt: int = 1
-    start: int = 0
-    end: int = 0
-    tool_calls: int = 0
-    spend: Spend = Spend()
-    total: Spend = Spend()  # with its descendants
-    has_log: bool = False
-
-    @property
-    def label(self) -> str:
-        return self.description or self.name or self.prompt or composed("agent {:.10}", self.id)
-
-
-class Workflow(NamedTuple):
-    run_id: Id
-    call: Id
-    name: str
-    phases: Sequence[str]
-    status: Status
-    start: int
-    end: int
-    agents: Sequence[Id]
-
-
 class Approval(NamedTuple):
     kind: Annotated[str, OwnWords(frozenset({"denied", "approved", "edited", "refused"}))]
     time: int
@@ -142,17 +47,6 @@ class Approval(NamedTuple):
 class ModeChange(NamedTuple):
     time: int
     mode: str
-
-
-class TaskList(NamedTuple):
-    thread: Id  # whose checklist this is; empty for the session's task list
-    tasks: Sequence[Task]
-    watermark: int = 0
-
-    @property
-    def blocked(self) -> list[Task]:
-        unfinished = {task.id for task in self.tasks if task.status != "completed"}
-        return [task for task in self.tasks if task.id in unfinished and unfinished.intersection(task.blocked_by)]
 
 
 class ChainNode(NamedTuple):

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import BuildWarning
 from daybook.model.events import ReplayEvent, ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import SourceFile
-from daybook.model.reports import Agent, Workflow
 from daybook.readers.fields import Json
 
 

@@ -5,11 +5,15 @@ from typing import Any
 
 import orjson
 
+from daybook.model.agents import Agent
 from daybook.model.clock import Clock
 from daybook.model.events import GatedEvent
-from daybook.model.facts import MAIN, Task
-from daybook.model.reports import Agent, ChainNode, Day, Figures, Session, Spend, TaskList, Work
+from daybook.model.facts import MAIN
+from daybook.model.reports import ChainNode, Day, Figures, Session
+from daybook.model.spend import Spend
+from daybook.model.tasks import Task, TaskList
 from daybook.model.text import gated_only
+from daybook.model.work import Work
 
 Json = dict[str, Any]
 _HEAD = {"schema": 1, "generator": "daybook"}

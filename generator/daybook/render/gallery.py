@@ -2,26 +2,13 @@
 
 from typing import Any
 
+from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import MALFORMED_LINES, BuildWarning
-from daybook.model.facts import MAIN, Task
-from daybook.model.reports import (
-    YOLO,
-    Agent,
-    Approval,
-    ChainNode,
-    CommitRow,
-    Figures,
-    FileRow,
-    Kin,
-    ModeChange,
-    PullRow,
-    Session,
-    Spend,
-    TaskList,
-    Tokens,
-    Work,
-    Workflow,
-)
+from daybook.model.facts import MAIN
+from daybook.model.reports import YOLO, Approval, ChainNode, Figures, Kin, ModeChange, Session
+from daybook.model.spend import Spend, Tokens
+from daybook.model.tasks import Task, TaskList
+from daybook.model.work import CommitRow, FileRow, PullRow, Work
 from daybook.privacy.gate import Gate, Privacy
 from daybook.render.excerpts import Excerpt, diff, excerpt
 from daybook.render.paths import InnerLinks

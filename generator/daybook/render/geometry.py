@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import NamedTuple
 
+from daybook.model.agents import Agent, Workflow
 from daybook.model.clock import Clock
-from daybook.model.reports import Agent, Day, DayTotals, Session, Workflow
+from daybook.model.reports import Day, DayTotals, Session
 from daybook.render.human import MONTHS, time_of_day
 
 _STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 14400, 21600, 43200, 86400)

@@ -5,7 +5,8 @@ from datetime import date
 from functools import lru_cache
 
 from daybook.model.clock import Clock
-from daybook.model.reports import YOLO, Spend
+from daybook.model.reports import YOLO
+from daybook.model.spend import Spend
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

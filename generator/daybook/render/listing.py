@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from daybook.model.clock import Clock
-from daybook.model.reports import ChainNode, Session, TaskList
+from daybook.model.reports import ChainNode, Session
+from daybook.model.tasks import TaskList
 from daybook.model.text import Id, gated_only
 from daybook.render import human
 from daybook.render.data import Json

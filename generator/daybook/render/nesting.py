@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from daybook.model.facts import Task
-from daybook.model.reports import FAILED, Agent, Session, TaskList, Workflow
+from daybook.model.agents import FAILED, Agent, Workflow
+from daybook.model.reports import Session
+from daybook.model.tasks import Task, TaskList
 
 DEEPEST = 8
 """Levels below this are listed flat and name their parent: a narrow page has no room to indent them."""

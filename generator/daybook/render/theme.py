@@ -11,10 +11,10 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, TemplateSyntaxError
 from markupsafe import Markup
 
+from daybook.model.agents import FAILED
 from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
-from daybook.model.reports import FAILED
 from daybook.model.text import require_gated
 from daybook.privacy.gate import Privacy
 from daybook.render import data, geometry, human, markdown_text, nesting, paths

@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from daybook.model.agents import FAILED
 from daybook.model.errors import BuildWarning
-from daybook.model.reports import FAILED, Concern, Day, DayTotals, Figures, Overview, Project, Session
+from daybook.model.reports import Concern, Day, DayTotals, Figures, Overview, Project, Session
 from daybook.model.text import composed
-from daybook.report.sums import by_name, total_figures, total_work, union_ms
+from daybook.report.sums import by_name, total_figures, union_ms
+from daybook.report.work import total_work
 
 
 def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning] = ()) -> Day:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from daybook.model.facts import ASSISTANT, MAIN, MESSAGE, AgentMeta, Answer, RunAgent, Spawn
-from daybook.model.reports import FAILED, Agent, Workflow
+from daybook.model.agents import FAILED, Agent, AgentMeta, Answer, RunAgent, Spawn, Workflow
+from daybook.model.facts import ASSISTANT, MAIN, MESSAGE
 from daybook.report.history import Dated, History
 from daybook.report.links import Evidence, Link, in_cycles, link_spawns
 from daybook.report.prices import model_name

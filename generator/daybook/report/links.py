@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from daybook.model.facts import MAIN, AgentMeta, Answer, Opening, Spawn
+from daybook.model.agents import AgentMeta, Answer, Opening, Spawn
+from daybook.model.facts import MAIN
 from daybook.report.history import Dated
 
 Key = TypeVar("Key")

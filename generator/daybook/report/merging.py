@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from daybook.model.reports import Agent, Session, Workflow
-from daybook.report.sums import by_name, joined_spans, total_figures, total_spend, total_work, union_ms
+from daybook.model.agents import Agent, Workflow
+from daybook.model.reports import Session
+from daybook.report.sums import by_name, joined_spans, total_figures, total_spend, union_ms
 from daybook.report.trees import arranged
+from daybook.report.work import total_work
 
 
 def merged(cards: Sequence[Session]) -> Session:

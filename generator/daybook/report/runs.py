@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from daybook.model import files
-from daybook.model.facts import MAIN, Answer, Run, RunAgent, WorkflowCall
+from daybook.model.agents import Answer, Run, RunAgent, WorkflowCall
+from daybook.model.facts import MAIN
 from daybook.report.history import Dated, History
 
 

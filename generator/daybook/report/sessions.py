@@ -7,24 +7,16 @@ from itertools import compress
 from daybook.model import facts as f
 from daybook.model.files import TASK, TODOS
 from daybook.model.keys import file_key
-from daybook.model.reports import (
-    Approval,
-    CommitRow,
-    Figures,
-    FileRow,
-    PullRow,
-    Session,
-    Work,
-)
+from daybook.model.reports import Approval, Figures, Session
 from daybook.report.delegation import delegation_of
 from daybook.report.history import History
 from daybook.report.modes import Modes
 from daybook.report.prices import Prices
-from daybook.report.projects import relative_path
-from daybook.report.sums import active_spans, by_name, total_spend, total_work, union_ms
+from daybook.report.sums import active_spans, by_name, total_spend, union_ms
 from daybook.report.tasks import TaskHistory
 from daybook.report.trees import Trees
 from daybook.report.usage import usage_by_day
+from daybook.report.work import WorkHistory
 
 
 class SessionReport:
@@ -38,9 +30,7 @@ class SessionReport:
         self._sources = sorted({labels[stored.home] for stored in history.files} - {""})
         self._decisions = history.by_day(lambda facts: facts.decisions)
         self._marks = history.by_day(lambda facts: facts.marks)
-        self._commits = history.by_day(lambda facts: facts.commits)
-        self._pulls = history.by_day(lambda facts: facts.pull_requests)
-        self._changes = history.by_day(lambda facts: facts.file_changes)
+        self._work = WorkHistory(history)
 
     def without_days(self) -> Session:
         """A fork that has not been used yet, say."""
@@ -80,7 +70,7 @@ class SessionReport:
             models=models,
             agent_types=self._trees.agent_types(day),
             tools=sorted(tools.items(), key=lambda tool: (-tool[1], tool[0])),
-            work=self._work(day),
+            work=self._work.on(day)._replace(tasks=self._tasks.completed[day]),
             agents=agents,
             workflows=self._trees.workflows(day, agents),
             modes=self._modes.changes(days),
@@ -116,16 +106,3 @@ class SessionReport:
 
     def _most(self, kind: str, day: str) -> int:
         return max((mark.fact.size for mark in self._marks[day] if mark.fact.kind == kind), default=0)
-
-    def _work(self, day: str) -> Work:
-        project = self.history.project([day])
-        commits = (found.fact for found in self._commits[day])
-        pulls = (found.fact for found in self._pulls[day])
-        changes = (found.fact for found in self._changes[day])
-        work = Work(
-            [CommitRow(commit.sha, commit.branch, commit.subject) for commit in commits],
-            [PullRow(pull.number, pull.url, pull.repository) for pull in pulls],
-            self._tasks.completed[day],
-            [FileRow(relative_path(change.path, project), change.added, change.removed) for change in changes],
-        )
-        return total_work([work])

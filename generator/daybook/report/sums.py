@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import fsum
 
-from daybook.model.reports import Figures, FileRow, Spend, Tokens, Work
+from daybook.model.reports import Figures
+from daybook.model.spend import Spend, Tokens
 
 IDLE_MS = 5 * 60 * 1000
 Interval = tuple[int, int]
@@ -62,20 +63,3 @@ def union_ms(spans: Iterable[Interval]) -> int:
         total += max(0, end - max(start, reached))
         reached = max(reached, end)
     return total
-
-
-def total_files(changes: Iterable[FileRow]) -> list[FileRow]:
-    lines: dict[str, tuple[int, int]] = {}
-    for path, added, removed in changes:
-        before = lines.get(path, (0, 0))
-        lines[path] = before[0] + added, before[1] + removed
-    rows = [FileRow(path, *counts) for path, counts in lines.items()]
-    return sorted(rows, key=lambda row: (-row.added - row.removed, row.path))
-
-
-def total_work(parts: Sequence[Work]) -> Work:
-    commits = {commit.sha[:7]: commit for part in parts for commit in part.commits}
-    pulls = {pull.url or pull: pull for part in parts for pull in part.pull_requests}
-    tasks = [task for part in parts for task in part.tasks]
-    files = total_files(file for part in parts for file in part.files)
-    return Work(list(commits.values()), list(pulls.values()), tasks, files)

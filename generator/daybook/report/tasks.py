@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from daybook.model import files
-from daybook.model.facts import MAIN, Checklist, Task, TaskChange
+from daybook.model.facts import MAIN
 from daybook.model.files import StoredFile
-from daybook.model.reports import TaskList
+from daybook.model.tasks import Checklist, Task, TaskChange, TaskList
 from daybook.report.history import History
 
 _UNNAMED = "Task {}"

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
+from daybook.model.agents import Agent, Workflow
 from daybook.model.facts import MAIN
-from daybook.model.reports import Agent, Spend, Workflow
+from daybook.model.spend import Spend
 from daybook.report.delegation import Delegation
 from daybook.report.history import History
 from daybook.report.sums import by_name, total_spend

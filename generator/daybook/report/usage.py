@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from daybook.model.facts import Usage
-from daybook.model.reports import Spend, Tokens
+from daybook.model.spend import Spend, Tokens
 from daybook.report.history import History, Log
 from daybook.report.prices import Prices, model_name
 from daybook.report.sums import by_name

@@ -10,7 +10,8 @@ import orjson
 
 from daybook.model.facts import MAIN
 from daybook.model.named_json import NewerDataError, from_json
-from daybook.model.reports import DayTotals, Figures, Spend
+from daybook.model.reports import DayTotals, Figures
+from daybook.model.spend import Spend
 from daybook.report.sums import by_name
 from daybook.site.folder import Files, Folder
 from daybook.site.kinds import NAME, PAGES, TRANSCRIPT_FILE

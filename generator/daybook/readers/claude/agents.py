@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from daybook.model.facts import AgentMeta, Answer, Opening, Spawn
+from daybook.model.agents import AgentMeta, Answer, Opening, Spawn
 from daybook.model.keys import key_of
 from daybook.readers.claude.calls import Outcome, ToolCall
 from daybook.readers.claude.prompts import INTERRUPT, first_line, queued_content, tagged

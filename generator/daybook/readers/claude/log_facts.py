@@ -4,7 +4,8 @@ from daybook.model import facts as f
 from daybook.model.clock import SLOT_MS
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
-from daybook.readers.claude import agents, tasks, work, workflows
+from daybook.readers.claude import tasks, work
+from daybook.readers.claude.agent_facts import AgentReader
 from daybook.readers.claude.calls import Calls, Outcome, refusal_of
 from daybook.readers.claude.prompts import Prompts, first_line, is_command
 from daybook.readers.claude.titles import TITLE_TYPES, Titles
@@ -33,9 +34,7 @@ class LogReader:
         self._modes: dict[str, str] = {}
         self._next_modes: list[tuple[str, str]] = []
         self._first_prompts: dict[tuple[int, bool, str, bool], tuple[int, f.Prompt]] = {}
-        self._workflows_in: dict[str, set[str]] = {}  # each thread's unanswered Workflow calls
-        self._answered: set[tuple[object, ...]] = set()
-        self._pull_requests: set[object] = set()
+        self.agents, self.work = AgentReader(self.facts), work.WorkReader(self.facts)
         self._in_copy = False
 
     def read(self, *, only_opening: bool = False) -> f.Facts:
@@ -64,12 +63,12 @@ class LogReader:
         if is_main and may_be_text and self._is_prompt(entry, content):
             flags |= f.PROMPT
             if role:  # a new turn: a run that is still unanswered has died
-                self._workflows_in.pop(f.MAIN, None)
+                self.agents.new_turn()
         self.facts.records.add(entry.key, entry.time, flags, self._place(record), self._name(entry.thread))
         if role and entry.thread not in self._opened:
             self._opened.add(entry.thread)
             if not is_main:
-                self.facts.openings.append(agents.opening(entry, self.at))
+                self.agents.opening(entry, self.at)
         if role and is_main and (self._next_modes or "permissionMode" in record):
             self._apply_modes(text(record, "permissionMode"))
         if role == f.ASSISTANT:
@@ -79,10 +78,10 @@ class LogReader:
             self.facts.marks += (f.Mark(self.at, kind, size) for kind, size in sizes if size)
         else:
             if may_be_text:
-                self._notices(entry)
+                self.agents.news(entry, max(self.at, 0))
             for outcome in self.calls.close(entry, content) if role else ():
                 self._decision(outcome)
-                self._outcome(outcome, entry.time)
+                self._outcome(outcome, entry)
 
     def _place(self, record: Json) -> int:
         spelled = record.get("cwd"), record.get("gitBranch"), record.get("version")
@@ -98,12 +97,9 @@ class LogReader:
             track, field = MODE_FIELDS[entry.type]
             self._next_modes.append((track, text(entry.record, field)))
         elif entry.type == "pr-link":
-            self._pull_request(work.linked_pull_request(entry.record, max(self.at, 0)))
-        elif entry.type == "progress":
-            if answer := agents.progress(entry, max(self.at, 0)):
-                self._answer(answer)
+            self.work.link(entry, max(self.at, 0), is_copied=self._in_copy)
         else:
-            self._notices(entry)
+            self.agents.news(entry, max(self.at, 0))
 
     def _is_prompt(self, entry: Entry, content: list[Json]) -> bool:
         if entry.type == "user":
@@ -140,12 +136,7 @@ class LogReader:
                 call.row = len(facts.calls)
                 key = key_of(call.id or f"{entry.key} {place}")
                 facts.calls.add(key, self.at, self._name(call.name or "unknown tool"), False)
-                if call.name in agents.SPAWNERS and call.id:
-                    runs = self._workflows_in.get(entry.thread, set())
-                    facts.spawns.append(agents.spawn(call, self.at, next(iter(runs)) if len(runs) == 1 else ""))
-                elif call.name == workflows.WORKFLOW and call.id:
-                    facts.workflow_calls.append(workflows.workflow_call(call, self.at))
-                    self._workflows_in.setdefault(entry.thread, set()).add(call.id)
+                self.agents.call(call, self.at)
 
     def _decision(self, outcome: Outcome) -> None:
         call = outcome.call
@@ -157,43 +148,10 @@ class LogReader:
         if call.row >= 0:
             self.facts.calls.put(call.row, "ran", not outcome.denial)
 
-    def _outcome(self, outcome: Outcome, time: int) -> None:
-        facts, name, at = self.facts, outcome.call.name, self.at
-        if name in agents.SPAWNERS:
-            self._answer(agents.result(outcome, at, time))
-        elif name == workflows.WORKFLOW:
-            self._workflows_in.get(outcome.call.thread, set()).discard(outcome.call.id)
-            self._answer(workflows.result(outcome, at, time))
-        elif not outcome.succeeded:
-            return
-        elif name in work.SHELLS:
-            facts.commits += work.commits(outcome, at)
-            for pull_request in work.opened_pull_requests(outcome, at):
-                self._pull_request(pull_request)
-        elif name in work.EDITORS and (change := work.file_change(outcome, at)):
-            facts.file_changes.append(change)
-        elif name in tasks.TASK_TOOLS and (task_change := tasks.task_change(outcome, at)):
-            facts.task_changes.append(task_change)
-        elif name == tasks.CHECKLIST_TOOL and (checklist := tasks.checklist(outcome.call.input.get("todos"), at)):
-            facts.checklists.append(checklist)
-
-    def _notices(self, entry: Entry) -> None:
-        for notice in agents.notices(entry):
-            ids = notice.call, notice.task
-            self._answer(f.Answer(max(self.at, 0), entry.time, "notice", *ids, notice.status, notice.duration_ms))
-
-    def _answer(self, answer: f.Answer) -> None:
-        news = answer.source, answer.call, answer.task, answer.status, answer.duration_ms
-        if news not in self._answered:
-            self._answered.add(news)
-            self.facts.answers.append(answer)
-
-    def _pull_request(self, found: f.PullRequest) -> None:
-        identity = found.url or (found.repository, found.number)
-        if (found.url or found.number) and identity not in self._pull_requests:
-            self._pull_requests.add(identity)
-            if not self._in_copy:
-                self.facts.pull_requests.append(found)
+    def _outcome(self, outcome: Outcome, entry: Entry) -> None:
+        self.agents.outcome(outcome, self.at, entry.time)
+        self.work.outcome(outcome, entry, self.at)
+        tasks.note_outcome(self.facts, outcome, self.at)
 
     def _name(self, name: str) -> int:
         return self._names.setdefault(name, len(self._names))

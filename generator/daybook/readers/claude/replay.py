@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
+from daybook.model.agents import Agent
 from daybook.model.clock import utc
 from daybook.model.events import EventKind, ReplayEvent
 from daybook.model.facts import MAIN
-from daybook.model.reports import Agent
 from daybook.readers.claude import agents, workflows
 from daybook.readers.claude.calls import Calls, Outcome, ToolCall, refusal_of
 from daybook.readers.claude.log_facts import MODE_FIELDS

@@ -2,7 +2,8 @@
 
 import re
 
-from daybook.model.facts import Checklist, Task, TaskChange
+from daybook.model.facts import Facts
+from daybook.model.tasks import Checklist, Task, TaskChange
 from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, as_ident, ident, items, mapping, text
 
@@ -68,3 +69,11 @@ def task_change(outcome: Outcome, at: int) -> TaskChange | None:
         _ids(arguments, "addBlocks"),
         _ids(arguments, "addBlockedBy"),
     )
+
+
+def note_outcome(facts: Facts, outcome: Outcome, at: int) -> None:
+    name = outcome.call.name
+    if name in TASK_TOOLS and outcome.succeeded and (change := task_change(outcome, at)):
+        facts.task_changes.append(change)
+    elif name == CHECKLIST_TOOL and outcome.succeeded and (todos := checklist(outcome.call.input.get("todos"), at)):
+        facts.checklists.append(todos)

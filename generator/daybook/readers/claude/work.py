@@ -4,15 +4,40 @@ import re
 from collections.abc import Iterator
 
 from daybook.model.diff import diff_lines
-from daybook.model.facts import Commit, FileChange, PullRequest
+from daybook.model.facts import Facts
+from daybook.model.work import Commit, FileChange, PullRequest
 from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, count, ident, items, mapping, mappings, text
+from daybook.readers.protocol import Entry
 
 SHELLS = ("Bash", "PowerShell")
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _GIT_COMMIT = re.compile(r"\bgit(?:\.exe)?\b[^|;&\n]{0,400}?\scommit\b")
 _COMMITTED = re.compile(r"^\[(detached HEAD|\S{1,250}) (?:\([^)\n]{1,40}\) )?([0-9a-f]{7,64})\] ?(.*)", re.MULTILINE)
 _PULL_URL = re.compile(r"^https://[\w.-]{1,250}/([\w.-]{1,100}/[\w.-]{1,100})/pull/([0-9]{1,9})\b", re.MULTILINE)
+
+
+class WorkReader:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._pull_requests: set[object] = set()
+
+    def outcome(self, outcome: Outcome, entry: Entry, at: int) -> None:
+        if outcome.call.name in SHELLS and outcome.succeeded:
+            self._facts.commits += commits(outcome, at)
+            self._facts.pull_requests += filter(self._is_new, opened_pull_requests(outcome, at))
+        elif outcome.call.name in EDITORS and outcome.succeeded and (change := file_change(outcome, at)):
+            self._facts.file_changes.append(change)
+
+    def link(self, entry: Entry, at: int, *, is_copied: bool) -> None:
+        if self._is_new(found := linked_pull_request(entry.record, at)) and not is_copied:
+            self._facts.pull_requests.append(found)
+
+    def _is_new(self, found: PullRequest) -> bool:
+        identity = found.url or (found.repository, found.number)
+        is_new = bool(found.url or found.number) and identity not in self._pull_requests
+        self._pull_requests.add(identity)
+        return is_new
 
 
 def commits(outcome: Outcome, at: int) -> list[Commit]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from daybook.model.facts import Answer, Run, RunAgent, WorkflowCall
+from daybook.model.agents import Answer, Run, RunAgent, WorkflowCall
 from daybook.readers.claude.agents import outcome_status, status_of
 from daybook.readers.claude.calls import Outcome, ToolCall
 from daybook.readers.fields import Json, count, ident, items, mappings, text

@@ -1,0 +1,51 @@
+"""Collects what a log says about agents and workflows."""
+
+from daybook.model.agents import Answer
+from daybook.model.facts import MAIN, Facts
+from daybook.readers.claude import agents, workflows
+from daybook.readers.claude.calls import Outcome, ToolCall
+from daybook.readers.protocol import Entry
+
+
+class AgentReader:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._workflows_in: dict[str, set[str]] = {}  # each thread's unanswered Workflow calls
+        self._answered: set[tuple[object, ...]] = set()
+
+    def new_turn(self) -> None:
+        """A run that is still unanswered when a person types again has died."""
+        self._workflows_in.pop(MAIN, None)
+
+    def opening(self, entry: Entry, at: int) -> None:
+        self._facts.openings.append(agents.opening(entry, at))
+
+    def call(self, call: ToolCall, at: int) -> None:
+        if call.name in agents.SPAWNERS and call.id:
+            runs = self._workflows_in.get(call.thread, set())
+            self._facts.spawns.append(agents.spawn(call, at, next(iter(runs)) if len(runs) == 1 else ""))
+        elif call.name == workflows.WORKFLOW and call.id:
+            self._facts.workflow_calls.append(workflows.workflow_call(call, at))
+            self._workflows_in.setdefault(call.thread, set()).add(call.id)
+
+    def outcome(self, outcome: Outcome, at: int, time: int) -> None:
+        if outcome.call.name in agents.SPAWNERS:
+            self._answer(agents.result(outcome, at, time))
+        elif outcome.call.name == workflows.WORKFLOW:
+            self._workflows_in.get(outcome.call.thread, set()).discard(outcome.call.id)
+            self._answer(workflows.result(outcome, at, time))
+
+    def news(self, entry: Entry, at: int) -> None:
+        """Any record that is not a reply or a lone tool result."""
+        if entry.type == "progress":
+            if answer := agents.progress(entry, at):
+                self._answer(answer)
+            return
+        for notice in agents.notices(entry):
+            self._answer(Answer(at, entry.time, "notice", notice.call, notice.task, notice.status, notice.duration_ms))
+
+    def _answer(self, answer: Answer) -> None:
+        news = answer.source, answer.call, answer.task, answer.status, answer.duration_ms
+        if news not in self._answered:
+            self._answered.add(news)
+            self._facts.answers.append(answer)
