@@ -32,7 +32,7 @@ def rebuild_index(prefix: str | None, **flags: Any) -> None:
         sessions = sum(bool(outline.days) for outline in catalog.outlines.values())
     if not accepted:
         tell(f"{read}; the ledger has {plural(sessions, 'session')}.")
-    elif not accepted.logs:
+    elif not (accepted.logs or accepted.records):
         tell(f"{read}; nothing was cut from {gate.line(accepted.session)}.")
     else:
         dropped = f"dropped {plural(accepted.records, 'record')} cut from {gate.line(accepted.session)}"

@@ -52,6 +52,7 @@ def build_site(given: Mapping[str, Any], progress: Progress) -> BuildResult:
             catalog.outlines.clear()  # the plan has all that is needed, and a large site needs the room
             # Report, gate and render: a changed session becomes gated cards, and cards become pages.
             drawn = draw_site(site, plan, catalog.workers)
+            catalog.ledger.mark_cuts_reported(plan.warnings)
     return _result(site, plan, drawn)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from daybook.ledger.erasure import drop_cuts
 from daybook.ledger.queries import Ledger, all_homes
 from daybook.model.files import StoredFile
+from daybook.pipeline.archive import keys_in
 from daybook.pipeline.catalog import Catalog, unique_match
 from daybook.report.claims import settle
 
@@ -26,7 +27,13 @@ def accept_cuts(catalog: Catalog, prefix: str) -> Accepted:
         files = ledger.files_of(session)
         cuts += (stored for stored in files if stored.is_cut)
         records |= _cut_records(ledger, session, files)
-    if cuts:
+    # After the ledger was lost, what was cut may be in cards alone. Those of days whose logs are all gone stay.
+    logged = catalog.history(session)
+    for card in catalog.ledger.cards.of(session).values():
+        if card.date in logged.tallies:
+            records |= card.keys - keys_in(logged.files)
+            catalog.ledger.cards.release(card)
+    if cuts or records:
         drop_cuts(db, cuts, records)
     return Accepted(session, len({stored.file.name for stored in cuts}), len(records))
 

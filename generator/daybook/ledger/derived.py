@@ -11,7 +11,7 @@ from daybook.model.fingerprint import code_digest
 from daybook.model.keys import digest_of
 
 SCOPES_KEPT = 4
-_DERIVED_BY = ("model", "ledger", "report")
+_DERIVED_BY = ("model", "ledger", "report", "pipeline")
 
 
 class Derived:

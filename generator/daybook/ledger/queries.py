@@ -1,14 +1,14 @@
 """Reads facts back, and keeps the views derived from them, for one choice of sources and time zone."""
 
-from daybook.ledger.cards import StoredCards
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 
+from daybook.ledger.cards import StoredCards
 from daybook.ledger.codec import decode
 from daybook.ledger.derived import Derived, claim_from
 from daybook.model.errors import LOG_CUT, BuildWarning
-from daybook.model.files import LOGS, META, TASK, TODOS, Claim, SourceFile, StoredFile
+from daybook.model.files import META, TASK, TODOS, Claim, SourceFile, StoredFile
 
 _AS_STORED = ("kind", "name", "owner", "agent", "run", "size", "mtime_ns", "ctime_ns")
 

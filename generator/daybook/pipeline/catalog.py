@@ -62,7 +62,9 @@ def open_catalog(
     clock = Clock(options.zone)
     since_ms = None if any_age else options.range.start_ms(clock)
     with open_ledger(options.ledger, progress.waiting) as db, Workers(options.jobs, progress) as workers:
-        refreshed = refresh(db, options.sources, workers, since_ms=since_ms, reread=reread)
+        refreshed = refresh(
+            db, options.sources, workers, since_ms=since_ms, reread=reread, by_ctime=options.privacy.transcripts
+        )
         catalog = Catalog(options, clock, Ledger(db, options.homes, options.zone), workers, refreshed)
         catalog.update()
         yield catalog
@@ -89,7 +91,8 @@ def _outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None
 
 def _release_cards(ledger: Ledger) -> None:
     """Facts are better than a card, and they are back once its logs have been restored."""
-    for session in ledger.cards.sessions().intersection(ledger.sessions_without_outline()):
+    with_cards = ledger.cards.sessions()
+    for session in with_cards and with_cards.intersection(ledger.sessions_without_outline()):
         held = keys_in(ledger.files_of(session))
         for card in ledger.cards.of(session).values():
             if card.keys <= held:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from daybook.model.errors import PAGE_KEPT, BuildWarning
+from daybook.model.errors import LOG_CUT, PAGE_KEPT, BuildWarning
 from daybook.model.keys import digest_of
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import Selection, SessionScope
@@ -71,8 +71,10 @@ class _Planner:
                 on_day[date].append(name)
         self._without_cards = {date for date in on_day if not self._has_cards(date)}
         current, kept = self._compare_sessions()
-        plan = Plan(Manifest(self.settings.header()), loose_warnings=selection.loose_warnings())
-        plan.warnings = selection.warnings() + kept.warnings
+        # A cut is news for this run alone, and the pages must be the same after the next.
+        loose = [warning for warning in selection.loose_warnings() if warning.code != LOG_CUT]
+        plan = Plan(Manifest(self.settings.header()), loose_warnings=loose)
+        plan.warnings = sorted({*selection.warnings(), *self.catalog.ledger.unreported_cuts()}) + kept.warnings
         plan.notes = selection.notes() + kept.notes + self._days_left_out(kept)
         self._plan_days(plan, on_day, current, kept)
         plan.manifest.sessions.lines = {name: old.sessions.lines[name] for name in current | kept.sessions}
