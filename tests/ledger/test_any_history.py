@@ -16,8 +16,8 @@ from tests.support import Daybook, files_under
 SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "3")))
 
 
-def invent(rng, root):
-    """The final content of each file of a home."""
+def invent(rng, root, *, calls_grow):
+    """The final content of each file of a home. With `calls_grow`, a call's later record has more output tokens."""
     home, sessions = Home(root), []
     for number in range(rng.randint(3, 6)):
         if sessions and rng.random() < 0.6:
@@ -30,7 +30,8 @@ def invent(rng, root):
             session.wait(hours=rng.choice([0, 1, 9])).prompt()
             match rng.randrange(6):
                 case 0:
-                    session.think("Hm.", output=3).reply(same_message=True, output=rng.randint(4, 999))
+                    output = rng.randint(4, 999)
+                    session.think("Hm.", output=3 if calls_grow else output).reply(same_message=True, output=output)
                 case 1:
                     layout, inherit = rng.choice([("subagents", "copy"), ("subagents", None), ("beside", None)])
                     session.spawn(f"Job {rng.random()}", layout=layout, inherit=inherit).commit().finish()
@@ -188,7 +189,9 @@ def live(tmp_path, monkeypatch):
     def history(seed, flags, *others):
         """Yields the disk and the site after each build."""
         rng, daybook = random.Random(seed), Daybook(tmp_path / "daily")
-        disk = Disk(rng, tmp_path / "user" / ".claude", invent(rng, tmp_path / "final"), daybook, monkeypatch)
+        # A card has sums and not calls, so a call that was half written when the card was made stays as it then was.
+        final = invent(rng, tmp_path / "final", calls_grow=not {"lose_ledger", "restore_ledger"} & set(others))
+        disk = Disk(rng, tmp_path / "user" / ".claude", final, daybook, monkeypatch)
         for is_last in [False] * 4 + [True]:
             for change in rng.choices(["append", "append", *others], k=rng.randint(2, 8)):
                 getattr(disk, change)()

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from tests.support import COMMAND, Site
 
 NEW_FIELD = "    watermark: int = 0\n", "    watermark: int = 0\n    api_errors: int = 0\n"
 NEW_COLUMN = "    fast: int\n", "    regional: int\n    fast: int\n"
-NEW_IN_TUPLE = "    sha: str\n", "    folder: str\n    parents: Sequence[str]\n    sha: str\n"
+NEW_IN_TUPLE = "    cwd: str\n", "    folder: str\n    parents: Sequence[str]\n    cwd: str\n"
 SWAPPED_COLUMNS = "    input: int\n    output: int\n", "    output: int\n    input: int\n"
 CALLS = "    calls: Rows[Call] = field(default_factory=lambda: Rows(Call))\n"
 USAGE = "    usage: Rows[Usage] = field(default_factory=lambda: Rows(Usage))\n"
@@ -32,13 +33,13 @@ def edited_source(*edits):
 
 
 def codec_after(*edits):
-    names = {"__name__": f.__name__}
+    names = {"__name__": f.__name__, "Sequence": Sequence}
     exec(edited_source(*edits), names)
     return Codec(names["Facts"])
 
 
 def sample():
-    facts = f.Facts(session="s1", checksum=77, commits=[f.Commit(0, "9877e04", "main", "Fix the cart")])
+    facts = f.Facts(session="s1", checksum=77, places=[f.Place("/srv/shop", "main", "2.1.150")])
     facts.records.add(11, 5000, f.ASSISTANT, 0, 0)
     facts.usage.add(21, 0, 1, 0, 10, 900, 0, 0, 70, 0)
     facts.usage.add(22, 0, 1, 1, 20, 800, 0, 0, 60, 0)
@@ -47,7 +48,7 @@ def sample():
 
 
 def as_0_1_0_wrote_it():
-    line = b'{"session":"s1","commits":[[0,"9877e04","main","Fix the cart"]],"records":40,"usage":160,"calls":32}\n'
+    line = b'{"session":"s1","places":[["/srv/shop","main","2.1.150"]],"records":40,"usage":160,"calls":32}\n'
     cells = [11, 5000, 2, 0, 0, 21, 0, 1, 0, 10, 900, 0, 0, 70, 0, 22, 0, 1, 1, 20, 800, 0, 0, 60, 0, 31, 0, 2, 1]
     return zlib.compress(line + b"".join(cell.to_bytes(8, "little") for cell in cells))
 
@@ -76,24 +77,24 @@ def test_a_new_column_takes_its_default(payload):
 
 def test_new_fields_of_a_tuple_are_empty_and_unknown(payload):
     facts = codec_after(NEW_IN_TUPLE).decode(payload)
-    assert facts.commits == [(0, "", (), "9877e04", "main", "Fix the cart")]
-    assert not facts.knows("commits.folder")
+    assert facts.places == [("", (), "/srv/shop", "main", "2.1.150")]
+    assert not facts.knows("places.folder")
 
 
 def test_reordered_fields_and_columns_keep_their_values(payload):
-    swapped_tuple = "    sha: str\n    branch: str\n", "    branch: str\n    sha: str\n"
+    swapped_tuple = "    cwd: str\n    branch: str\n", "    branch: str\n    cwd: str\n"
     facts = codec_after(SWAPPED_COLUMNS, swapped_tuple, (USAGE + CALLS, CALLS + USAGE)).decode(payload)
     assert [(usage.input, usage.output) for usage in facts.usage] == [(10, 900), (20, 800)]
-    assert [(commit.sha, commit.branch) for commit in facts.commits] == [("9877e04", "main")]
+    assert [(place.cwd, place.branch) for place in facts.places] == [("/srv/shop", "main")]
     assert list(facts.calls) == [(31, 0, 2, 1)]
 
 
 def test_removed_fields_and_columns_are_passed_over(payload):
-    removed = USAGE, "    sha: str\n", "    flags: int\n", '    session: str = ""\n'
+    removed = USAGE, "    cwd: str\n", "    flags: int\n", '    session: str = ""\n'
     facts = codec_after(*((line, "") for line in removed)).decode(payload)
     assert list(facts.records) == [(11, 5000, 0, 0)]
     assert list(facts.calls) == [(31, 0, 2, 1)]
-    assert facts.commits == [(0, "main", "Fix the cart")]
+    assert facts.places == [("main", "2.1.150")]
 
 
 def test_a_field_that_comes_back_is_unknown_for_the_time_that_it_was_away(payload):
