@@ -65,7 +65,7 @@ def test_cut_records_stay_and_count_once_while_the_log_grows_and_one_build_warns
     site = daybook.build(home, "--strict", code=1)
     assert "claudecode_log_cut: s1.jsonl" in site.result.stderr
     assert ADVICE in site.result.stderr
-    assert counts(site) == (2, 2, 120)
+    assert (counts(site), site.day()["warnings"]) == ((2, 2, 120), [])
     assert counts(daybook.build(home, "--strict")) == (2, 2, 120)
     session.deleted = False
     session.prompt().reply(output=3)

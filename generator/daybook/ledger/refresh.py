@@ -26,7 +26,7 @@ class Refreshed:
     unread: int = 0  # logs too old for the range that the ledger does not have as they now are
     newest_unread: int = 0
     warnings: list[BuildWarning] = field(default_factory=list)
-    archived: list[BuildWarning] = field(default_factory=list)  # those about a source whose facts are all kept
+    archived: list[BuildWarning] = field(default_factory=list)  # those that cost no day anything: its facts are kept
 
 
 def refresh(
@@ -56,7 +56,9 @@ def refresh(
             source.read(source.take_sessions(relatives), runner)
     unread = [file.mtime_ns for source in sources for file in source.stale if file.kind in LOGS and file.size]
     result.unread, result.newest_unread = len(unread), max(unread, default=0) // 1_000_000
-    result.warnings += (warning for source in sources for warning in source.cuts())
+    cuts = [warning for source in sources for warning in source.cuts()]
+    result.warnings += cuts
+    result.archived += cuts
     return result
 
 
