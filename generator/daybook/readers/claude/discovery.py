@@ -17,6 +17,8 @@ _SUBAGENTS = r"(?P<owner>[^/]+)/subagents/(?:workflows/(?P<run>[^/]+)/)?"
 _AGENT = r"agent-(?P<agent>[^/]+)"
 _IN_PROJECT = [
     (files.AGENT_LOG, re.compile(rf"(?:{_SUBAGENTS})?{_AGENT}\.jsonl")),
+    # The calls that Claude Code makes for itself, such as compaction.
+    (files.AGENT_LOG, re.compile(r"(?P<owner>[^/]+)/subagents/(?P<agent>model-calls)/calls\.jsonl\.record")),
     (files.SESSION_LOG, re.compile(r"(?P<owner>[^/]+)\.jsonl")),
     (files.META, re.compile(rf"{_SUBAGENTS}{_AGENT}\.meta\.json")),
     (files.JOURNAL, re.compile(r"(?P<owner>[^/]+)/subagents/workflows/(?P<run>[^/]+)/journal\.jsonl")),
@@ -31,7 +33,8 @@ _IN_HOME = [
 ]
 # Anything else, such as gigabytes of tool-results, is not even listed.
 _FOLDERS = re.compile(
-    r"projects/[^/]+(?:/[^/]+(?:/subagents(?:/workflows(?:/[^/]+)?)?|/workflows(?:/scripts)?)?)?|tasks/[^/.][^/]*"
+    r"projects/[^/]+(?:/[^/]+(?:/subagents(?:/model-calls|/workflows(?:/[^/]+)?)?|/workflows(?:/scripts)?)?)?"
+    r"|tasks/[^/.][^/]*"
 )
 
 
