@@ -13,7 +13,7 @@ from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES
 from daybook.model.layout import layout_of, names_in
 from daybook.model.rows import Rows
 from daybook.model.tasks import Checklist, Task, TaskChange
-from daybook.model.work import Commit, FileChange, PullRequest
+from daybook.model.work import Commit, FileChange, PullRequest, Push
 
 # Record.flags
 USER, ASSISTANT, SIDECHAIN, PROMPT, FORGOTTEN = 1, 2, 4, 8, 16
@@ -127,6 +127,7 @@ class Facts:
     decisions: list[Decision] = field(default_factory=list)
     commits: list[Commit] = field(default_factory=list)
     pull_requests: list[PullRequest] = field(default_factory=list)
+    pushes: list[Push] = field(default_factory=list)
     file_changes: list[FileChange] = field(default_factory=list)
     modes: list[Mode] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)

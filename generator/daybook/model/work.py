@@ -18,6 +18,12 @@ class PullRequest(NamedTuple):
     repository: str
 
 
+class Push(NamedTuple):
+    at: int
+    folder: str  # as for a commit
+    remote: str  # host/owner/name
+
+
 class FileChange(NamedTuple):
     at: int
     path: str

@@ -1,6 +1,5 @@
 """Projects: which folder a session's work belongs to, and what to call it. Paths may come from any platform."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -26,19 +25,6 @@ def project_folder(cwd: str, started_in: str) -> str:
     folder, start = (_WORKTREE.split(normal(path), 1)[0] for path in (cwd, started_in))
     is_broad = _HOME.fullmatch(start) or _ROOT.fullmatch(start)
     return start if folder.startswith(f"{start}/") and not is_broad else folder
-
-
-def relative_path(path: str, project: str) -> str:
-    """A file outside the project is only its name."""
-    path = posixpath.normpath(normal(path))
-    if not path.startswith(("/", "../", f"{project}/")) and not _DRIVE.match(path):
-        return path
-    path = _WORKTREE.sub("", path)
-    if _ROOT.fullmatch(project) and _HOME.match(path):  # relative to a root, the path would name its user
-        return from_home(path)
-    if project and path.startswith(f"{project}/"):
-        return path[len(project) + 1 :]
-    return "…/" + path.rpartition("/")[2]
 
 
 def matches(folder: str, globs: Iterable[str]) -> bool:

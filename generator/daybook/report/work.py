@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from daybook.model.work import CommitRow, FileRow, PullRow, Work
+from daybook.report.file_names import relative_path
 from daybook.report.history import History
-from daybook.report.projects import relative_path
 
 
 class WorkHistory:

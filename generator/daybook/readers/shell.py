@@ -1,0 +1,246 @@
+"""Splits a command line into simple commands, for any agent's reader. It runs nothing and never raises.
+
+The time is linear, but this is far slower than a substring test, so make one first. Nothing is expanded: `$HOME`
+and `$(date)` stay in their words as written.
+"""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+
+_DEEPEST = 12  # of groups, substitutions and `sh -c`; what lies deeper is read as plain text
+_LONGEST_PATH = 1000
+_SPACE = re.compile(r"(?:[ \t\r]|[\\`]\r?\n|#[^\n]*)*")
+_OPERATOR = re.compile(r"&&|\|\||\|&?|;+|\n|&(?!>)")
+_REDIRECTION = re.compile(r"([0-9&*]?)(<<<|<<-?|>>|>&|<&|>\||<>|[<>](?!\())[ \t]*")
+_PLAIN = re.compile(r"[^ \t\r\n'\"\\`$@;&|<>()]+")
+_QUOTED = re.compile(r'[^"\\`$]+')
+_ANSI_QUOTED = re.compile(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
+_HERE_STRING = re.compile(r"@(['\"])\r?\n(.*?)(?:\r?\n\1@|\Z)", re.DOTALL)
+_ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*\+?=")
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_HOME = re.compile(r"(?:[A-Za-z]:)?/(?:Users|home)/[^/]+|/root(?=/|$)")
+_FROM_HOME = re.compile(r"(?:~|\$HOME|\$\{HOME\})(?=/|$)")
+_OPENS = frozenset({"if", "while", "until", "for", "case", "select"})
+_CLOSES = frozenset({"fi", "done", "esac"})
+_KEYWORDS = _OPENS | _CLOSES | {"then", "else", "elif", "do", "!"}
+_CD = frozenset({"cd", "pushd", "chdir", "set-location", "push-location"})
+_SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
+# Programs that run the rest of their words, each with those of its options that take a value.
+_WRAPPERS = {
+    "env": ("-u",),
+    "sudo": ("-u", "-g"),
+    "timeout": ("-k", "-s"),
+    "nice": ("-n",),
+    "time": (),
+    "nohup": (),
+    "exec": (),
+    "command": (),
+}
+
+
+@dataclass(slots=True)
+class Command:
+    words: list[str] = field(default_factory=list)
+    """Unquoted, and without redirections or what stands before the program: `A=1`, `then`, `env`, `timeout 5`."""
+    before: str = ""
+    """`&&`, `||`, `|`, `&` or `;`, which a line break is too. Empty for the first command."""
+    after: str = ""
+    """Likewise. Empty for the last command, unless that is sent to the background."""
+    heredocs: list[str] = field(default_factory=list)
+    """The bodies of its here-documents, and its `<<<` strings."""
+    folder: str = ""
+    """Where it runs, with forward slashes. Empty if that cannot be told, as after `cd $DIR`."""
+    has_moved: bool = False
+    """Whether a `cd` came before it."""
+    is_conditional: bool = False
+    """In an `if`, loop or function, or after `!` or `||`: that the line succeeded says nothing of this command."""
+    is_redirected: bool = False
+    """Whether its standard output goes to a file."""
+    inner: list["Command"] = field(default_factory=list)
+    """The commands in its `$(…)`."""
+
+    @property
+    def program(self) -> str:
+        """`git` for `/usr/bin/git` and `Git.exe`."""
+        return _program(self.words[0]) if self.words else ""
+
+
+def parse(line: str, cwd: str = "", *, powershell: bool = False) -> list[Command]:
+    """In order. The commands of a group or an `sh -c` stand in its place, between its operators."""
+    return _Parser(line, powershell).commands(Command(folder=cwd.replace("\\", "/")), 0)
+
+
+def resolve(folder: str, path: str) -> str:
+    """Where `cd path` leads from the folder. Empty if only the shell could tell."""
+    path = path.replace("\\", "/")
+    if (tilde := _FROM_HOME.match(path)) and (home := _HOME.match(folder)):
+        path = home[0] + path[tilde.end() :]
+    if path in ("", "-") or path[0] == "~" or any(sign in path for sign in "$`*?"):
+        return ""
+    if not _ABSOLUTE.match(path):
+        path = f"{folder.rstrip('/')}/{path}" if folder else ""
+    return posixpath.normpath(path) if 0 < len(path) <= _LONGEST_PATH else ""
+
+
+def _program(word: str) -> str:
+    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+def _unwrapped(words: list[str]) -> list[str]:
+    at = 0
+    while at < len(words):
+        if _ASSIGNMENT.match(words[at]):
+            at += 1
+        elif (name := _program(words[at])) in _WRAPPERS and words[at + 1 : at + 2] not in (["-v"], ["-V"]):
+            at += 1
+            while at < len(words) and words[at].startswith("-"):
+                at += 2 if words[at] in _WRAPPERS[name] else 1
+            at += name == "timeout"
+        else:
+            break
+    return words[at:]
+
+
+class _Parser:
+    def __init__(self, line: str, powershell: bool) -> None:
+        self._line, self._at, self._powershell = line, 0, powershell
+        self._escape = "`" if powershell else "\\"
+        self._awaited: list[tuple[Command, str]] = []  # here-documents, whose bodies start on the next line
+
+    def commands(self, outer: Command, depth: int, closer: str = "") -> list[Command]:
+        """Up to the `closer`, starting in the folder of `outer`."""
+        found: list[Command] = []
+        folder, has_moved, operator, blocks = outer.folder, outer.has_moved, "", 0
+        while self._at < len(self._line):
+            command = Command(folder=folder, has_moved=has_moved)
+            command.is_conditional = outer.is_conditional or blocks > 0 or operator == "||"
+            group, opened, is_closed = self._command(command, depth, closer)
+            blocks = max(0, blocks + opened)
+            if command.program in _CD or command.program in ("popd", "pop-location"):
+                target = next((word for word in command.words[1:] if word == "-" or word[:1] != "-"), "")
+                folder, has_moved = resolve(folder, target or ("~" if command.program == "cd" else "")), True
+            if group:
+                group[0].before, operator = operator, ""
+                found += group
+            if is_closed:
+                break
+            if match := _OPERATOR.match(self._line, self._at):
+                self._at = match.end()
+                if match[0] == "\n":
+                    self._read_heredocs()
+                if found and not operator:  # a line break after `&&` only continues the line
+                    operator = found[-1].after = {"\n": ";", "|&": "|"}.get(match[0], match[0].replace(";;", ";"))
+        if found and found[-1].after == ";":
+            found[-1].after = ""
+        return found
+
+    def _command(self, command: Command, depth: int, closer: str) -> tuple[list[Command], int, bool]:
+        """Reads up to an operator. Gives the commands, how many blocks were opened, and whether the `closer` came."""
+        line, words, opened, is_closed = self._line, command.words, 0, False
+        group: list[Command] = []
+        while not is_closed:
+            if space := _SPACE.match(line, self._at):
+                self._at = space.end()
+            sign = line[self._at : self._at + 1]
+            if sign == "&" and self._powershell and not words and line[self._at + 1 : self._at + 2] == " ":
+                self._at += 1  # the call operator
+            elif not sign or _OPERATOR.match(line, self._at):
+                break
+            elif sign in "()":
+                self._at += 1
+                is_closed = sign == closer
+                if sign == "(" and depth < _DEEPEST:
+                    command.is_conditional |= bool(words)  # `name() { … }` runs nothing
+                    group += self.commands(command, depth + 1, ")")
+            elif match := _REDIRECTION.match(line, self._at):
+                self._redirection(match, command, depth)
+            else:
+                word = self._word(command, depth)
+                if word == "{" and depth < _DEEPEST and (not words or command.is_conditional or self._powershell):
+                    command.is_conditional |= bool(words)
+                    group += self.commands(command, depth + 1, "}")
+                elif word == "}" == closer and (not words or self._powershell):
+                    is_closed = True
+                elif not words and word in _KEYWORDS:
+                    opened += (word in _OPENS) - (word in _CLOSES)
+                    command.is_conditional = True
+                else:
+                    words.append(word)
+        command.words = _unwrapped(words)
+        group = group or self._script(command, depth)
+        for member in group:
+            member.is_redirected |= command.is_redirected
+        return group or ([command] if words else []), opened, is_closed
+
+    def _script(self, command: Command, depth: int) -> list[Command]:
+        if command.program in _SHELLS and depth < _DEEPEST:
+            for option, script in zip(command.words[1:], command.words[2:], strict=False):
+                if not option.startswith("-"):
+                    break
+                if option[1:2] != "-" and option.endswith("c"):
+                    return _Parser(script, powershell=False).commands(command, depth + 1)
+        return []
+
+    def _redirection(self, match: re.Match[str], command: Command, depth: int) -> None:
+        self._at = match.end()
+        stream, kind, target = match[1], match[2], self._word(command, depth)
+        if kind == "<<<":
+            command.heredocs.append(target)
+        elif kind.startswith("<<"):
+            if not target.isdecimal():  # `$((1 << 2))`
+                self._awaited.append((command, target))
+        elif kind in (">", ">>", ">|") and stream in ("", "1", "&", "*"):
+            command.is_redirected = True
+
+    def _read_heredocs(self) -> None:
+        line = self._line
+        for command, delimiter in self._awaited:
+            start = end = self._at
+            while self._at < len(line):
+                stop = line.find("\n", self._at) + 1 or len(line)
+                text, self._at = line[self._at : stop].strip(), stop
+                if text == delimiter:
+                    break
+                end = stop
+            command.heredocs.append(line[start:end].removesuffix("\n"))
+        self._awaited.clear()
+
+    def _word(self, command: Command, depth: int) -> str:
+        line, parts, is_quoted = self._line, [], False
+        while self._at < len(line):
+            at = self._at
+            sign, following = line[at], line[at + 1 : at + 2]
+            if match := (_QUOTED if is_quoted else _PLAIN).match(line, at):
+                part, self._at = match[0], match.end()
+            elif sign == '"':
+                part, self._at, is_quoted = "", at + 1, not is_quoted
+            elif sign == self._escape:
+                part, self._at = self._escaped(following, is_quoted), at + 2
+            elif sign in "$<>" and following == "(":
+                self._at = at + 2
+                if depth < _DEEPEST:
+                    command.inner += self.commands(command, depth + 1, ")")
+                part = line[at : self._at]
+            elif is_quoted:
+                part, self._at = sign, at + 1
+            elif sign == "'":
+                end = line.find("'", at + 1) + 1 or len(line) + 1
+                part, self._at = line[at + 1 : end - 1], end
+            elif match := _ANSI_QUOTED.match(line, at):
+                part, self._at = match[1].replace("\\n", "\n").replace("\\'", "'"), match.end()
+            elif self._powershell and (match := _HERE_STRING.match(line, at)):
+                part, self._at = match[2], match.end()
+            elif sign in "$@`\\":
+                part, self._at = sign, at + 1
+            else:
+                break
+            parts.append(part)
+        return "".join(parts)
+
+    def _escaped(self, sign: str, is_quoted: bool) -> str:
+        if sign == "\n":
+            return ""
+        if self._powershell:
+            return "\n" if sign == "n" else sign
+        return f"\\{sign}" if is_quoted and sign not in '"\\$`' else sign
