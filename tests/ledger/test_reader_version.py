@@ -34,7 +34,7 @@ def observed(reader):
             by_name(reader.scan(str(home), file))
         )
         for home in HOMES
-        if reader.home_of(home)
+        if reader.homes_of(home)
         for file in reader.discover(str(home)).files
     }
 

@@ -67,6 +67,7 @@ def test_a_digest_defaults_to_today_and_a_list_to_30_days(home, daybook):
 
 def test_the_zone_is_the_machines_unless_one_is_named(monkeypatch):
     monkeypatch.setattr("tzlocal.get_localzone_name", lambda: "Asia/Tokyo")
+    monkeypatch.delenv("TZ")
     assert (options().zone, options(tz="america/new york").zone) == ("Asia/Tokyo", "America/New_York")
 
 
@@ -134,7 +135,8 @@ def test_flags_win_over_the_config(config):
     path = config('tz = "Asia/Tokyo"\nsince = "3d"\nproject = "a"\ntranscripts = true\nimages = true\nno-redact = true')
     alone = options(config=path)
     assert (alone.projects, alone.privacy.images, alone.privacy.redact) == (("a",), True, False)
-    flagged = options(config=path, tz="UTC", day=DAY, project=["b"], include_prompts=False, no_redact=False)
+    with pytest.warns(UserWarning, match="--project replaces"):
+        flagged = options(config=path, tz="UTC", day=DAY, project=["b"], include_prompts=False, no_redact=False)
     assert (flagged.zone, flagged.range, flagged.projects) == ("UTC", (DAY, DAY), ("b",))
     assert (flagged.privacy.prompts, flagged.privacy.transcripts, flagged.privacy.redact) == (False, False, True)
 
@@ -142,7 +144,7 @@ def test_flags_win_over_the_config(config):
 def test_paths_in_a_config_start_from_its_folder(config, tmp_path):
     found = options(config=config('source = ["ann=logs"]\nledger = "kept.sqlite"'))
     assert (found.sources, found.ledger) == (
-        ((str(tmp_path / "logs"), "claude-code", "ann"),),
+        ((str(tmp_path / "logs"), "claude-code", "ann", False),),
         tmp_path / "kept.sqlite",
     )
 

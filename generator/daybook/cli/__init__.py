@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,9 +13,11 @@ import click
 
 from daybook.cli import reports, sessions, upkeep
 from daybook.cli.flags import config_named
-from daybook.cli.terminal import complain, redacted, use_rules_of
+from daybook.cli.terminal import abandon, complain, redacted, tell, use_rules_of
 from daybook.model import VERSION
-from daybook.model.errors import DaybookError, UsageError
+from daybook.model.errors import DaybookError, SettingWarning, UsageError
+
+_WRITE_FILES = ("build", "export", "gallery", "rebuild-index", "forget")  # so they can do without a stdout
 
 
 @contextmanager
@@ -28,13 +31,66 @@ def _usage_errors_redacted() -> Iterator[None]:
         raise click.UsageError(redacted(error.format_message()), error.ctx) from None
 
 
+@contextmanager
+def _failures_explained(ctx: click.Context) -> Iterator[None]:
+    try:
+        with _usage_errors_redacted():
+            yield
+    except DaybookError as error:
+        complain(str(error))
+        ctx.exit(2 if isinstance(error, UsageError) else 1)
+    except KeyboardInterrupt:
+        complain("interrupted; the next run carries on from here")
+        ctx.exit(130)
+    except BrokenPipeError:  # as in `daybook replay ID | head`
+        abandon(sys.stdout)
+        ctx.exit(0)
+    except OSError as error:
+        complain(_explained(error))
+        ctx.exit(1)
+    except MemoryError:
+        complain("out of memory; try a shorter range, or --jobs 1")
+        ctx.exit(1)
+
+
+def _explained(error: OSError) -> str:
+    """Its own text would hold a whole path."""
+    reason = error.strerror or type(error).__name__
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        abandon(sys.stdout)
+        return f"cannot write to stdout: {reason}"
+    return f"{reason} ({os.path.basename(error.filename)})" if isinstance(error.filename, str) else reason
+
+
+@contextmanager
+def _cautions_told() -> Iterator[None]:
+    """Python's own form of a warning names a file of ours, and passes no gate."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", SettingWarning)
+        warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning)  # the config's check has said it
+        warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+        yield
+
+
 class _Daybook(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        if sys.stderr is None:  # closed, or there is no console
+            sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
+        # On Windows click would match a project's glob against the files of the current folder.
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         use_rules_of(config_named(args))
-        with _usage_errors_redacted():
+        with _failures_explained(ctx):
+            if sys.stdout is None and args and args[0] not in _WRITE_FILES:
+                raise DaybookError("cannot write to stdout: it is closed")
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -42,25 +98,8 @@ class _Daybook(click.Group):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
         gc.set_threshold(50_000)  # facts and outlines hold no cycles, and there are very many of them
-        try:
-            with _usage_errors_redacted():
-                return super().invoke(ctx)
-        except DaybookError as error:
-            complain(str(error))
-            ctx.exit(2 if isinstance(error, UsageError) else 1)
-        except KeyboardInterrupt:
-            complain("interrupted; the next run carries on from here")
-            ctx.exit(130)
-        except BrokenPipeError:  # as in `daybook replay ID | head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
-        except OSError as error:  # its own text would hold a whole path
-            name = f" ({os.path.basename(error.filename)})" if isinstance(error.filename, str) else ""
-            complain(f"{error.strerror or type(error).__name__}{name}")
-            ctx.exit(1)
-        except MemoryError:
-            complain("out of memory; try a shorter range, or --jobs 1")
-            ctx.exit(1)
+        with _failures_explained(ctx), _cautions_told():
+            return super().invoke(ctx)
 
 
 @click.group(

@@ -25,7 +25,8 @@ common = _group(
         "--source",
         multiple=True,
         metavar="[NAME=]DIR",
-        help="A Claude home; repeatable. Default: $CLAUDE_CONFIG_DIR, else ~/.claude.",
+        help="A Claude home or Cowork folder; repeatable. Default: $CLAUDE_CONFIG_DIR, else ~/.claude and "
+        "~/.config/claude.",
     ),
     click.option("--tz", metavar="ZONE", help="An IANA time zone. Default: the site's, else the machine's."),
     click.option("--include-prompts/--no-include-prompts", default=None, help="Show the first line of first prompts."),

@@ -1,8 +1,11 @@
 """Results go to stdout; progress, warnings and summaries to stderr."""
 
+import os
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import TextIO
 
 import click
 
@@ -26,7 +29,7 @@ def use_rules_of(config: str | None) -> None:
 
 def redacted(message: str) -> str:
     """Even under --no-redact: messages end up in a scheduler's mail and in bug reports."""
-    from daybook.options.config import expanded
+    from daybook.options.paths import expanded
     from daybook.options.rules import message_rules
     from daybook.privacy.gate import Gate
 
@@ -43,7 +46,21 @@ def complain(message: str) -> None:
 
 
 def _write(line: str) -> None:
-    click.echo(f"\r\x1b[K{line}" if sys.stderr.isatty() else line, err=True)
+    _to_stderr(f"\r\x1b[K{line}\n" if sys.stderr.isatty() else f"{line}\n")
+
+
+def _to_stderr(text: str) -> None:
+    """A message that cannot be delivered is no reason to stop the work."""
+    try:
+        click.echo(text, nl=False, err=True)
+    except OSError:
+        abandon(sys.stderr)
+
+
+def abandon(stream: TextIO) -> None:
+    """Python flushes once more as it exits, and would fail again on what is still in the buffer."""
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def warn(gated: Iterable[BuildWarning], notes: Iterable[str] = ()) -> None:
@@ -66,7 +83,7 @@ class Bar(Progress):
         if sys.stderr.isatty() and (done == total or time.monotonic() >= self._due):
             self._due = time.monotonic() + 0.1
             bar = f"{label} [{'#' * (_BAR_WIDTH * done // total):-<{_BAR_WIDTH}}] {100 * done // total}%"
-            click.echo(f"\r\x1b[K{bar}" + ("\r\x1b[K" if done == total else ""), nl=False, err=True)
+            _to_stderr(f"\r\x1b[K{bar}" + ("\r\x1b[K" if done == total else ""))
 
     def waiting(self) -> None:
         _write("Waiting for another daybook to finish.")

@@ -46,7 +46,7 @@ def build_site(given: Mapping[str, Any], progress: Progress) -> BuildResult:
         # Read: the readers turn new and changed logs into facts, and the ledger keeps them.
         with open_catalog(options, progress) as catalog:
             # Recover: the ledger takes back any card of the site that holds more than it does.
-            site = open_site(catalog, site_settings(options, out), manifest, clean=clean)
+            site = open_site(catalog, site_settings(catalog.options, out), manifest, clean=clean)
             # Plan: which sessions and days have changed, and what cannot be made again.
             plan = plan_site(catalog, site)
             catalog.outlines.clear()  # the plan has all that is needed, and a large site needs the room

@@ -10,8 +10,8 @@ from daybook.render.paths import InnerLinks
 
 
 def digest(options: Options, progress: Progress) -> Document:
-    tools = Toolkit(options)
     with open_catalog(options, progress) as catalog:
+        tools = Toolkit(catalog.options)
         selection = Selection(catalog)
         report = range_report(catalog, selection, tools.gate)
     text = tools.theme.render("digest.md", links=InnerLinks(extension="md"), **report._asdict())

@@ -34,8 +34,8 @@ class Conversation(NamedTuple):
 
 
 def export(options: Options, prefix: str | None, progress: Progress) -> Document:
-    tools = Toolkit(options)
     with open_catalog(options, progress, any_age=bool(prefix)) as catalog:
+        tools = Toolkit(catalog.options)
         selection = Selection(catalog)
         if prefix is None:
             return _of_range(catalog, selection, tools)

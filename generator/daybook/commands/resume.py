@@ -24,7 +24,7 @@ class Resumption(NamedTuple):
 
     @property
     def is_in_usual_home(self) -> bool:
-        return any(identify(home)[0] == self.home for home in self.reader.default_homes())
+        return any(source.home == self.home for source in identify(self.reader.default_homes()[0]))
 
     def command(self) -> str:
         """For the user's shell: POSIX, or PowerShell on Windows."""

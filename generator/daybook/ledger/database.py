@@ -35,7 +35,10 @@ def open_ledger(path: Path, on_wait: Callable[[], None]) -> Iterator[sqlite3.Con
 
 
 def read_only(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=60)
+    """Not by a `file:` URI, in which SQLite refuses the server of a UNC path."""
+    db = sqlite3.connect(path, timeout=60)
+    db.execute("PRAGMA query_only = ON")
+    return db
 
 
 def backups(path: Path) -> list[Path]:

@@ -37,15 +37,20 @@ def refresh(
     since_ms: int | None,
     reread: bool = False,
     by_ctime: bool = False,
+    hide_projects: bool = False,
 ) -> Refreshed:
     """Reads the files that changed and may hold something from `since_ms` on, and the ancestors of their forks.
 
     With `by_ctime`, a file that was written to counts as changed even if its size and mtime are as they were.
+    With `hide_projects`, no warning names a project's folder: unread, it cannot be tested against a filter.
     """
     result = Refreshed()
     forgotten = frozenset(key for (key,) in db.execute("SELECT key FROM forgotten"))
     cutoff_ns = None if since_ms is None else (since_ms - GRACE_MS) * 1_000_000
-    sources = [_Source(db, row, forgotten, result) for row in register(db, homes)]
+    sources = [
+        _Source(db, row, forgotten, result, is_archive=home.is_archive, hide_projects=hide_projects)
+        for home, row in zip(homes, register(db, homes), strict=True)
+    ]
     recent = {owner for source in sources for owner in source.survey(cutoff_ns, reread=reread, by_ctime=by_ctime)}
     for source in sources:
         source.read(source.take(cutoff_ns, recent), runner)
@@ -73,7 +78,17 @@ def _was_set_aside(known: Known, aside: SourceFile) -> bool:
 
 
 class _Source:
-    def __init__(self, db: sqlite3.Connection, row: SourceRow, forgotten: frozenset[int], result: Refreshed) -> None:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        row: SourceRow,
+        forgotten: frozenset[int],
+        result: Refreshed,
+        *,
+        is_archive: bool,
+        hide_projects: bool,
+    ) -> None:
+        self.is_archive, self.hide_projects = is_archive, hide_projects
         self.home, self.forgotten, self.result = row.home, forgotten, result
         self.reader = reader_named(row.reader)
         self.store = Store(db, row.id)
@@ -102,7 +117,11 @@ class _Source:
         for file in new:
             self._compare(file, store.adopt(file), reread=reread, by_ctime=by_ctime)
         store.commit()
-        self.result.warnings += listing.warnings
+        for warning in listing.warnings:
+            if self.hide_projects and warning.file in listing.project_folders:
+                self.result.warnings.append(warning._replace(file="a project folder"))
+            elif not (self.is_archive and warning.code == DIR_MISSING):
+                self.result.warnings.append(warning)
         if store.db.execute("SELECT 1 FROM sessions WHERE source = ?", [store.source]).fetchone():
             self.result.archived += (warning for warning in listing.warnings if warning.code == DIR_MISSING)
         return recent

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from daybook.ledger.derived import drop_derived
@@ -33,6 +33,25 @@ def register(db: sqlite3.Connection, sources: Sequence[Source]) -> list[SourceRo
     }
     db.commit()
     return [rows[source.home] for source in sources]
+
+
+def archives(db: sqlite3.Connection, named: Sequence[Source], found: Sequence[Source]) -> list[Source]:
+    """The homes that the named folders stood for once, such as a deleted Cowork task's, and that have facts."""
+    rows = [row for row in _rows(db) if row.reader_version]
+    homes = {source.home for source in found}
+    gone: dict[str, Source] = {}
+    for folder in named:
+        name = usual_name(folder.home)
+        for row in rows:
+            if row.home == folder.home or (name and row.usual_name == name):
+                home = folder.home
+            elif row.home not in homes and reader_named(row.reader).stands_for(Path(folder.home), Path(row.home)):
+                home = os.path.realpath(row.home)
+            else:
+                continue
+            if home not in homes and not (home in gone and gone[home].label):
+                gone[home] = Source(home, row.reader, folder.label, is_archive=True)
+    return list(gone.values())
 
 
 def _register(db: sqlite3.Connection, source: Source, name: str, named: set[str]) -> SourceRow:

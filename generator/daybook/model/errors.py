@@ -1,6 +1,7 @@
 """What daybook tells a user when something is wrong: errors stop a command, warnings do not."""
 
 import shlex
+import warnings
 from typing import Annotated, NamedTuple
 
 from daybook.model.text import OwnWords
@@ -9,6 +10,8 @@ DIR_MISSING = "claudecode_dir_missing"
 FILE_SKIPPED = "claudecode_file_skipped"
 MALFORMED_LINES = "claudecode_malformed_lines"
 LINE_REFUSED = "claudecode_line_refused"
+UNKNOWN_FORMAT = "claudecode_unknown_format"
+NO_TIME = "claudecode_no_usable_time"
 LOG_CUT = "claudecode_log_cut"
 PAGE_KEPT = "site_page_kept"
 PAGE_PARTIAL = "site_page_partial"
@@ -16,9 +19,11 @@ OLD_RULES = "site_old_redaction"
 
 _MEANINGS = {
     DIR_MISSING: "has no projects folder",
-    FILE_SKIPPED: "was skipped: it is not a regular file or cannot be read",
+    FILE_SKIPPED: "was skipped: it is linked, compressed, out of place, not a regular file or cannot be read",
     MALFORMED_LINES: "has many malformed lines; the rest were counted",
     LINE_REFUSED: "has a line over 256 MB or nested over 1,024 deep; the rest were counted",
+    UNKNOWN_FORMAT: "was skipped: it is not in a known format (UTF-8, with one of Claude Code's records on each line)",
+    NO_TIME: "is on no day: none of its records has a usable timestamp",
     LOG_CUT: "has lost records, which still count; to drop them, run: daybook rebuild-index {session}",
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
     PAGE_PARTIAL: "had a forgotten session, and so has also lost those that the ledger lacks",
@@ -32,6 +37,15 @@ class DaybookError(Exception):
 
 class UsageError(DaybookError):
     """An option or a config value that cannot be used."""
+
+
+class SettingWarning(UserWarning):
+    """A setting that can be used, but probably does not do what was meant."""
+
+
+def caution(message: str) -> None:
+    """The command line prints it; a program gets it as any other Python warning."""
+    warnings.warn(message, SettingWarning, stacklevel=2)
 
 
 class BuildWarning(NamedTuple):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from daybook.model.agents import AgentMeta, Answer, Opening, Run, RunAgent, Spawn, WorkflowCall
-from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES
+from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES, NO_TIME, UNKNOWN_FORMAT
 from daybook.model.layout import layout_of, names_in
 from daybook.model.rows import Rows
 from daybook.model.tasks import Checklist, Task, TaskChange
@@ -113,6 +113,7 @@ class Facts:
     lines: int = 0
     malformed: int = 0
     refused: int = 0
+    unknown_format: int = 0  # 1 for a log that holds something, but nothing that its reader knows
     watermark: int = 0
     records: Rows[Record] = field(default_factory=lambda: Rows(Record))
     usage: Rows[Usage] = field(default_factory=lambda: Rows(Usage))
@@ -151,7 +152,12 @@ class Facts:
     def warning(self) -> str:
         if self.refused:
             return LINE_REFUSED
-        return MALFORMED_LINES if self.lines >= 10 and self.malformed * 5 > self.lines else ""
+        if self.lines >= 10 and self.malformed * 5 > self.lines:
+            return MALFORMED_LINES
+        if self.unknown_format:
+            return UNKNOWN_FORMAT
+        is_undated = not any(self.records.column("time"))
+        return NO_TIME if is_undated and any(flags & MESSAGE for flags in self.records.column("flags")) else ""
 
 
 _NAMES = frozenset(names_in(layout_of(Facts)))

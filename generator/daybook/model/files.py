@@ -15,6 +15,7 @@ class Source(NamedTuple):
     home: str  # absolute, and without links
     reader: str
     label: str = ""
+    is_archive: bool = False  # it has gone, as such homes do, and only the ledger has its logs
 
 
 class SourceFile(NamedTuple):

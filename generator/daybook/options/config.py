@@ -1,7 +1,6 @@
 """Reads the config file into the same names and types that flags have."""
 
 import difflib
-import os
 import re
 import tomllib
 from datetime import date
@@ -11,9 +10,10 @@ from typing import Any
 
 import platformdirs
 
-from daybook.model.errors import UsageError
-from daybook.model.files import readable
+from daybook.model.errors import UsageError, caution
 from daybook.options.dates import parse_day, zone_name
+from daybook.options.paths import config_path, split_source, unset_variable
+from daybook.options.patterns import check_pattern
 
 _TEXTS = ("tz", "since")
 _PATHS = ("out", "ledger", "theme")
@@ -21,6 +21,9 @@ _LISTS = ("source", "project", "exclude_project", "format")
 _SWITCHES = ("include_prompts", "transcripts", "images", "no_redact", "strict")
 _TABLES = ("redact", "aliases", "prices")
 _REDACT_KEYS = ("patterns", "words", "allow")
+_SETTINGS = (*_TEXTS, *_PATHS, *_LISTS, *_SWITCHES, "jobs")
+_NO_FOLDER_NAMES = ("exclude_project", "include_prompts", "no_redact", "tz", "since")  # unlike `theme` or `source`
+_CONTROL = re.compile(r"[\x00-\x1f]")
 PRICE_KEYS = ("input", "output", "cache_write", "cache_write_1h", "cache_read")
 
 
@@ -30,13 +33,13 @@ def read_config(named: Path | None) -> dict[str, Any]:
         return {}
     try:
         document = tomllib.loads(config_bytes(path).decode("utf-8-sig"))
-        known = (*_TEXTS, *_PATHS, *_LISTS, *_SWITCHES, *_TABLES, "jobs")
+        known = (*_SETTINGS, *_TABLES)
         return {key: _checked(key, value, path.parent) for key, value in _keyed(document, known).items()}
     except OSError as error:
         raise UsageError(f"cannot read the config file {path}: {error.strerror}") from None
     except UnicodeError:
         raise UsageError(f"config file {path.name}: save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, UsageError, RecursionError) as error:
+    except (ValueError, UsageError, RecursionError) as error:
         raise UsageError(f"config file {path.name}: {error}") from None
 
 
@@ -54,30 +57,15 @@ def _read_once(pipe: Path) -> bytes:
     return pipe.read_bytes()
 
 
-def split_source(spelled: str, base: Path = Path()) -> tuple[str, Path]:
-    """`NAME=DIR` or `DIR`. A folder whose own name has an equals sign is taken as the folder."""
-    label, _, folder = spelled.partition("=")
-    if not folder or re.search(r"[/\\]", label) or (base / spelled).is_dir():
-        label, folder = "", spelled
-    return label.strip(), base / expanded(folder)
-
-
-def expanded(path: str | Path) -> Path:
-    return Path(os.path.expanduser(path))  # Path.expanduser raises on the ~name of no user
-
-
-def spellings(glob: str) -> list[str]:
-    """`~` matches any usual home folder, and this user's wherever it is."""
-    return list(dict.fromkeys((readable(glob), readable(os.path.expanduser(glob)))))
-
-
 def _keyed(table: object, known: tuple[str, ...], prefix: str = "") -> dict[str, Any]:
     if not isinstance(table, dict):
         raise UsageError(f"'{prefix.rstrip('.')}' must be a table")
     keyed = {}
     for spelled, value in table.items():
-        key = spelled.lower().replace("-", "_")
+        key = _key(spelled)
         if key not in known:
+            if home := _home_of(key):
+                raise UsageError(f"unknown key '{prefix}{spelled}': it belongs {home}")
             close = difflib.get_close_matches(key, known, 1)
             raise UsageError(f"unknown key '{prefix}{spelled}'" + (f"; did you mean '{close[0]}'?" if close else ""))
         if key in keyed:
@@ -86,20 +74,32 @@ def _keyed(table: object, known: tuple[str, ...], prefix: str = "") -> dict[str,
     return keyed
 
 
+def _key(spelled: str) -> str:
+    return spelled.lower().replace("-", "_")
+
+
+def _home_of(key: str) -> str:
+    """In TOML, a line that is added at the end of the file falls into the last table."""
+    return "above the first [table]" if key in _SETTINGS else "under [redact]" if key in _REDACT_KEYS else ""
+
+
 def _checked(key: str, value: Any, base: Path) -> Any:
     if key in _SWITCHES:
         return _require(value, type(value) is bool, key, "true or false")
     if key == "jobs":
         return _require(value, type(value) is int and value > 0, key, "a whole number above 0")
     if key == "source":
-        return [split_source(source, base) for source in _strings(key, value)]
+        sources = (split_source(_printable(f"'{key}'", source), base) for source in _strings(key, value))
+        return [(label, config_path(key, folder, base)) for label, folder in sources]
+    if key in ("project", "exclude_project"):
+        return [_glob(key, glob) for glob in _strings(key, value)]
     if key in _LISTS:
         return _strings(key, value)
     if key == "redact":
         return _redact(value)
     if key == "aliases":
         _require(value, type(value) is dict, key, "a table")
-        return {glob: _require(name, type(name) is str, f"aliases.{glob}", "text") for glob, name in value.items()}
+        return {_glob(key, glob): _alias(glob, name) for glob, name in value.items()}
     if key == "prices":
         _require(value, type(value) is dict, key, "a table")
         return {model: _rates(f"prices.{model}", rates) for model, rates in value.items()}
@@ -110,7 +110,32 @@ def _checked(key: str, value: Any, base: Path) -> Any:
         return zone_name(value, "'tz'")
     if key == "since":  # only checked: which day is today depends on the zone
         parse_day(value, "'since'", date.today())
-    return base / expanded(value) if key in _PATHS else value
+    return config_path(key, _printable(f"'{key}'", value), base) if key in _PATHS else value
+
+
+def _alias(glob: str, name: Any) -> Any:
+    if home := _home_of(_key(glob)):
+        if type(name) is not str or _key(glob) in _NO_FOLDER_NAMES:
+            raise UsageError(f"'{glob}' is under [aliases], where it sets nothing: it belongs {home}")
+        caution(
+            f"'{glob}' is under [aliases] in the config, so it renames a folder. "
+            f'The setting belongs {home}; for a folder, write "*/{glob}"'
+        )
+    return _require(name, type(name) is str, f"aliases.{glob}", "text")
+
+
+def _glob(key: str, glob: str) -> str:
+    if unset := unset_variable(glob):
+        caution(f"a glob of '{key}' in the config uses {unset}, which is not set, so it is matched as written")
+    return _printable(f"a glob of '{key}'", glob)
+
+
+def _printable(name: str, text: str, allowed: str = "") -> str:
+    """Between double quotes, TOML makes a backspace of `\\b`, and a tab of the `\\t` in a Windows path."""
+    if found := next((character for character in _CONTROL.findall(text) if character not in allowed), None):
+        what = r"a backspace, which is what \b" if found == "\b" else "a control character, which is what an escape"
+        raise UsageError(f"{name} holds {what} means in double quotes: use single quotes")
+    return text
 
 
 def _require(value: Any, is_right: bool, key: str, wanted: str) -> Any:
@@ -127,15 +152,18 @@ def _strings(key: str, value: Any) -> list[str]:
 
 def _redact(table: object) -> dict[str, list[str]]:
     lists = {key: _strings(f"redact.{key}", value) for key, value in _keyed(table, _REDACT_KEYS, "redact.").items()}
-    for number, pattern in enumerate(lists.get("patterns", ()), 1):
-        try:
-            re.compile(pattern)
-        except (re.error, OverflowError) as error:  # not quoted, since it spells what is to be hidden
-            raise UsageError(f"'redact.patterns': pattern {number} is not a regular expression: {error}") from None
+    for key, texts in lists.items():
+        for number, text in enumerate(texts, 1):
+            name = f"'redact.{key}': {'pattern' if key == 'patterns' else 'entry'} {number}"
+            _printable(name, text, allowed="\t\n\r" if key == "patterns" else "\t\n")
+            if key == "patterns":
+                check_pattern(text, name)
     return lists
 
 
 def _rates(key: str, table: object) -> tuple[float, ...]:
+    if not isinstance(table, dict) and (home := _home_of(_key(key.partition(".")[2]))):
+        raise UsageError(f"'{key}' is no model's table: it belongs {home}")
     rates = _keyed(table, PRICE_KEYS, f"{key}.")
     for name in {"input", "output", *rates}:
         rate: Any = rates.get(name)

@@ -1,9 +1,12 @@
 """Dates and time zones as people type them."""
 
+import os
 import re
+import time
 import warnings
 import zoneinfo
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from importlib import resources
 from typing import NamedTuple
 
@@ -12,6 +15,7 @@ from daybook.model.errors import UsageError
 
 _DATE = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})|([0-9]{4})([0-9]{2})([0-9]{2})")
 _AGO = re.compile(r"([0-9]{1,5})d")
+_POSIX_RULE = re.compile(r"(?:[A-Za-z]{3,}|<[^>]+>)[-+]?[0-9].*")  # such as JST-9
 
 
 class Range(NamedTuple):
@@ -52,8 +56,24 @@ def zone_name(spelled: str, option: str = "--tz") -> str:
 def machine_zone() -> str:
     import tzlocal
 
-    try:
+    with suppress(zoneinfo.ZoneInfoNotFoundError, UsageError, ValueError, OSError):
         with warnings.catch_warnings(action="ignore"):
-            return zone_name(tzlocal.get_localzone_name() or "UTC")
-    except (zoneinfo.ZoneInfoNotFoundError, UsageError, ValueError, OSError):
-        raise UsageError("this machine's time zone has no IANA name; name one with --tz") from None
+            named = tzlocal.get_localzone_name()
+        # tzlocal passes over a TZ that it does not know, and gives the system's zone or none.
+        variable = os.environ.get("TZ", "").removeprefix(":")
+        if variable and not os.path.isabs(variable) and not _POSIX_RULE.fullmatch(variable):
+            return zone_name(variable)
+        zone = zone_name(named or "UTC")
+        if (named and not variable) or _keeps_local_time(zone):
+            return zone
+        return zone_name(variable)  # a few names, such as EST5EDT, look like rules
+    raise UsageError("this machine's time zone has no IANA name; name one with --tz, or as 'tz' in the config")
+
+
+def _keeps_local_time(zone: str) -> bool:
+    """Now, and in each other season."""
+    moments = (time.time() - days * 86400 for days in (0, 91, 182, 273))
+    return all(
+        datetime.fromtimestamp(at, zoneinfo.ZoneInfo(zone)).utcoffset() == timedelta(0, time.localtime(at).tm_gmtoff)
+        for at in moments
+    )

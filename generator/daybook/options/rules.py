@@ -2,13 +2,16 @@
 
 import re
 import tomllib
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from daybook.model.files import readable
-from daybook.options.config import config_bytes, default_config, spellings
+from daybook.options.config import config_bytes, default_config
+from daybook.options.paths import spellings
+from daybook.options.patterns import NOT_A_PATTERN
 from daybook.privacy.gate import Privacy
 
 _TABLE_START = re.compile(r"^(?=[ \t]*\[)", re.MULTILINE)
@@ -20,7 +23,7 @@ def message_rules(named: Path | None) -> Privacy:
     redact = [table for document in documents for table in _values(document, "redact")]
     aliases = [table for document in documents for table in _values(document, "aliases") if isinstance(table, dict)]
     return Privacy(
-        patterns=tuple(filter(_compiles, _texts(redact, "patterns"))),
+        patterns=tuple(filter(_compiles, (text.replace("\b", r"\b") for text in _texts(redact, "patterns")))),
         words=_texts(redact, "words"),
         allow=_texts(redact, "allow"),
         aliases=tuple(
@@ -70,7 +73,8 @@ def _texts(tables: list[Any], key: str) -> tuple[str, ...]:
 
 def _compiles(pattern: str) -> bool:
     try:
-        re.compile(pattern)
-    except (re.error, OverflowError):
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern)
+    except NOT_A_PATTERN:
         return False
     return True

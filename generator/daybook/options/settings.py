@@ -1,21 +1,23 @@
 """Settles what a run is to do: flags first, then the config file, then the defaults."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import platformdirs
 
 from daybook.model.clock import Clock
-from daybook.model.errors import UsageError
+from daybook.model.errors import UsageError, caution
 from daybook.model.files import Source, readable
 from daybook.model.keys import digest_of
-from daybook.options.config import expanded, read_config, spellings, split_source
+from daybook.options.config import read_config
 from daybook.options.dates import Range, machine_zone, parse_day, zone_name
+from daybook.options.paths import expanded, spellings, split_source
 from daybook.privacy.gate import Privacy
-from daybook.readers import default_homes, identify
+from daybook.readers import default_homes, identify, unidentified, usual_name
 
 FORMATS = ("html", "md", "json")
 _RANGE_FLAGS = ("day", "since", "until", "all")
@@ -34,6 +36,7 @@ class Options(NamedTuple):
     formats: tuple[str, ...]
     jobs: int | None
     strict: bool
+    named: tuple[Source, ...] = ()  # the folders as given or by default; each stands for any number of `sources`
 
     @property
     def homes(self) -> list[str]:
@@ -45,12 +48,17 @@ class Options(NamedTuple):
         return {source.home: source.label for source in self.sources}
 
     @property
+    def named_labels(self) -> list[str]:
+        """One for each folder that was named and is in use, however many homes it has by now."""
+        return sorted(folder.label for folder in self.named if folder.home in self.homes or not usual_name(folder.home))
+
+    @property
     def filter_digest(self) -> str:
         """Empty when every project is shown."""
         return digest_of(self.projects, self.excluded) if self.projects or self.excluded else ""
 
     def is_in_a_source(self, real: Path) -> bool:
-        return any(real.is_relative_to(home) for home in self.homes)
+        return any(real.is_relative_to(source.home) for source in (*self.sources, *self.named))
 
 
 def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -60,11 +68,32 @@ def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
     if "since" in config:  # it stands in for the last 30 days, and is no range of this run's choosing
         config["default_since"] = config.pop("since")
     if "source" in given:
-        given["source"] = [split_source(s) if isinstance(s, str) else ("", expanded(s)) for s in _many(given["source"])]
+        spelled = (split_source(s) if isinstance(s, str) else ("", s) for s in _many(given["source"]))
+        given["source"] = [(label, expanded(folder)) for label, folder in spelled]
     if given.get("transcripts") is False or given.get("include_prompts") is False:
         config.pop("images", None)
         config.pop("transcripts", None)
+    _note_displaced_filters(given, config)
     return {**config, **given}
+
+
+def _note_displaced_filters(given: Mapping[str, Any], config: Mapping[str, Any]) -> None:
+    """A flag replaces the config's list, which may let in what the config kept out. The globs are not quoted."""
+    if "exclude_project" in given and not _covers(given["exclude_project"], config.get("exclude_project", ())):
+        caution(
+            "--exclude-project replaces the config's exclude_project, so what only the config excludes is shown; "
+            "repeat those globs as flags to keep them out"
+        )
+    if "project" in given and config.get("project") and not _covers(config["project"], given["project"]):
+        caution("--project replaces the config's project list, so projects outside that list may be shown")
+
+
+def _covers(wider: Any, narrower: Any) -> bool:
+    wide = _globs(wider)
+    return all(
+        any(spelling == other or fnmatch(spelling, other) for spelling in _globs(glob) for other in wide)
+        for glob in _many(narrower)
+    )
 
 
 def options_from(
@@ -72,17 +101,13 @@ def options_from(
 ) -> Options:
     """`days` is the length of the default range, and None all of time. It also reaches back to a site's `last_day`."""
     zone = zone_name(settings["tz"]) if "tz" in settings else site_zone or machine_zone()
-    sources: dict[str, Source] = {}
-    for label, folder in settings.get("source") or [("", home) for home in default_homes()]:
-        home, reader = identify(folder)
-        if not (home in sources and sources[home].label):
-            sources[home] = Source(home, reader.name, readable(label))
+    named, sources = _sources(settings.get("source", ()))
     ledger = settings.get("ledger") or platformdirs.user_data_path("daybook", appauthor=False) / "ledger.sqlite"
     theme = expanded(settings["theme"]).absolute() if "theme" in settings else None
     if theme and not theme.is_dir():
         raise UsageError(f"--theme: {settings['theme']} is not a folder")
     return Options(
-        tuple(sources.values()),
+        sources,
         _range(settings, Clock(zone), days, last_day),
         zone,
         _globs(settings.get("project", ())),
@@ -94,7 +119,27 @@ def options_from(
         _formats(settings.get("format", FORMATS)),
         settings.get("jobs"),
         bool(settings.get("strict")),
+        named,
     )
+
+
+def _sources(given: Sequence[tuple[str, Path]]) -> tuple[tuple[Source, ...], tuple[Source, ...]]:
+    """The folders, and the homes in them. A usual home that was not asked for may be absent, unless all are."""
+    named, homes = [], []
+    for label, folder in given or [("", home) for home in default_homes()]:
+        found, itself = identify(folder, readable(label)), unidentified(folder, readable(label))
+        named.append(found[0] if found and folder.name == "projects" else itself)
+        homes += found or ([itself] if given or not usual_name(itself.home) else [])
+    return _once_each(named), _once_each(homes or named[:1])
+
+
+def _once_each(sources: Sequence[Source]) -> tuple[Source, ...]:
+    """A folder that is named twice keeps its first label."""
+    by_home: dict[str, Source] = {}
+    for source in sources:
+        if not (source.home in by_home and by_home[source.home].label):
+            by_home[source.home] = source
+    return tuple(by_home.values())
 
 
 def site_folder(settings: Mapping[str, Any]) -> Path:

@@ -8,6 +8,7 @@ from itertools import chain
 from daybook.ledger.database import open_ledger, read_only
 from daybook.ledger.queries import Ledger
 from daybook.ledger.refresh import GRACE_MS, Refreshed, refresh
+from daybook.ledger.sources import archives
 from daybook.model.clock import Clock
 from daybook.model.errors import BuildWarning, DaybookError
 from daybook.model.running import Progress
@@ -59,11 +60,19 @@ def unique_match(prefix: str, ids: Sequence[str], what: str = "session") -> str:
 def open_catalog(
     options: Options, progress: Progress, *, any_age: bool = False, reread: bool = False
 ) -> Iterator[Catalog]:
+    """Use the catalog's options from here on: they also have the homes that only the ledger remembers."""
     clock = Clock(options.zone)
     since_ms = None if any_age else options.range.start_ms(clock)
     with open_ledger(options.ledger, progress.waiting) as db, Workers(options.jobs, progress) as workers:
+        options = options._replace(sources=(*options.sources, *archives(db, options.named, options.sources)))
         refreshed = refresh(
-            db, options.sources, workers, since_ms=since_ms, reread=reread, by_ctime=options.privacy.transcripts
+            db,
+            options.sources,
+            workers,
+            since_ms=since_ms,
+            reread=reread,
+            by_ctime=options.privacy.transcripts,
+            hide_projects=bool(options.filter_digest or options.privacy.aliases),
         )
         catalog = Catalog(options, clock, Ledger(db, options.homes, options.zone), workers, refreshed)
         catalog.update()

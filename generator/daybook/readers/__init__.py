@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from daybook.model.errors import DaybookError
+from daybook.model.files import Source
 from daybook.readers.claude.reader import ClaudeReader
 from daybook.readers.protocol import Reader
 
@@ -17,13 +18,18 @@ def reader_named(name: str) -> Reader:
     raise DaybookError(f"this daybook cannot read the logs of '{name}': upgrade daybook")
 
 
-def identify(source: Path) -> tuple[str, Reader]:
-    """A source's home, without links, and its reader. One with no logs goes to the first, which warns of that."""
+def identify(source: Path, label: str = "") -> list[Source]:
+    """The homes that a folder stands for: one, many, or none if it holds no logs."""
     source = Path(os.path.abspath(source))
     for reader in READERS:
-        if home := reader.home_of(source):
-            return os.path.realpath(home), reader
-    return os.path.realpath(source), READERS[0]
+        if homes := reader.homes_of(source):
+            return [Source(os.path.realpath(home), reader.name, label) for home in homes]
+    return []
+
+
+def unidentified(source: Path, label: str = "") -> Source:
+    """A folder with no logs goes to the first reader, which warns of that."""
+    return Source(os.path.realpath(source), READERS[0].name, label)
 
 
 def usual_name(home: str) -> str:

@@ -47,6 +47,7 @@ class Lines:
         self.path = path
         self.total = self.malformed = self.refused = 0
         self.checksum = 0  # CRC-32 of the bytes so far
+        self.unfinished = b""  # a last line with no end, which is taken to be still being written
 
     def __iter__(self) -> Iterator[Json]:
         with open(self.path, "rb", buffering=256 * 1024) as stream:
@@ -71,8 +72,9 @@ class Lines:
         if too_deep:
             self.total += 1
             self.refused += 1
-        elif line.endswith(b"\n") and line.removeprefix(b"\xef\xbb\xbf").strip():
-            # A last line with no end is still being written.
+        elif not line.endswith(b"\n"):
+            self.unfinished = line
+        elif line.removeprefix(b"\xef\xbb\xbf").strip():
             self.total += 1
             self.malformed += 1
 

@@ -20,6 +20,7 @@ class Listing:
     files: list[SourceFile] = field(default_factory=list)
     warnings: list[BuildWarning] = field(default_factory=list)
     set_aside: list[SourceFile] = field(default_factory=list)  # not to be read; each has its former path and name
+    project_folders: set[str] = field(default_factory=set)  # the names in `warnings` that spell a project's path
 
 
 @dataclass(slots=True)
@@ -67,11 +68,15 @@ class Reader(Protocol):
     """
 
     def default_homes(self) -> list[Path]:
-        """Those that are read when no source is named."""
+        """Those that are read when no source is named, the agent's own first. A usual one may be absent."""
         ...
 
-    def home_of(self, source: Path) -> Path | None:
-        """The home that an absolute path stands for, if it holds this agent's logs."""
+    def homes_of(self, source: Path) -> list[Path]:
+        """The homes with this agent's logs that an absolute path stands for."""
+        ...
+
+    def stands_for(self, source: Path, home: Path) -> bool:
+        """Whether a home that may since have been deleted is one of the many below a source. Neither has links."""
         ...
 
     def discover(self, home: str) -> Listing: ...

@@ -51,7 +51,7 @@ def site_settings(options: Options, out: Path) -> SiteSettings:
         Grant.UNREDACTED: not privacy.redact,
     }
     grants = sum(grant.value for grant, is_granted in granted.items() if is_granted)
-    labels, theme = sorted(options.labels.values()), theme_digest(options.theme)
+    labels, theme = options.named_labels, theme_digest(options.theme)
     own_theme = theme if options.theme else ""
     chosen = digest_of(
         options.zone, options.prices, labels, own_theme, privacy.rules_digest, options.filter_digest, grants

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from daybook.model.errors import DaybookError, UsageError
-from daybook.options.config import expanded
+from daybook.options.paths import expanded
 from daybook.options.settings import Options
 from daybook.pipeline.atomic import write_atomically
 

@@ -13,6 +13,7 @@ from daybook.model.files import SourceFile, readable
 READER = "claude-code"
 _Named = tuple[str, str, str, str, str, str]  # the fields of a SourceFile that its path gives
 _SET_ASIDE = ".jsonl.superseded-"
+_LIKE_A_LOG = re.compile(r"(projects/.+\.jsonl(?:\.record)?)(\.(?:gz|zstd?|bz2|xz|lz4|br|zip|7z))?", re.IGNORECASE)
 _SUBAGENTS = r"(?P<owner>[^/]+)/subagents/(?:workflows/(?P<run>[^/]+)/)?"
 _AGENT = r"agent-(?P<agent>[^/]+)"
 _IN_PROJECT = [
@@ -65,6 +66,8 @@ class Discovery:
         self.warnings: list[BuildWarning] = []
         self.skipped: list[SourceFile] = []
         self.set_aside: list[SourceFile] = []
+        self.project_folders: set[str] = set()
+        self.compressed_sessions: set[str] = set()
         self.is_complete = True
 
     def all_files(self) -> Iterator[SourceFile]:
@@ -86,11 +89,36 @@ class Discovery:
                     yield file
             elif _SET_ASIDE in entry.name:
                 self._note_set_aside(path.rpartition(_SET_ASIDE)[0] + ".jsonl", entry)
-            elif _FOLDERS.fullmatch(path):
-                if entry.is_dir(follow_symlinks=False):
-                    yield from self.under(path)
-                elif folder == "projects" and entry.is_symlink():
-                    self.is_complete = False
+            elif _FOLDERS.fullmatch(path) and entry.is_dir(follow_symlinks=False):
+                yield from self.under(path)
+            elif like := _LIKE_A_LOG.fullmatch(path):
+                self._note_unread(path, plain_path=like[1])
+            elif _FOLDERS.fullmatch(path) and entry.is_symlink():
+                self._note_link(path)
+
+    def _note_unread(self, path: str, plain_path: str) -> None:
+        """A compressed log, or one where none belongs. A project's memory folder may hold any file."""
+        is_a_spare = path != plain_path and os.path.isfile(f"{self.home}/{plain_path}")
+        if not is_a_spare and path.split("/")[2:3] != ["memory"]:
+            self._warn(path)
+            if named := _classify(plain_path):
+                self.compressed_sessions.add(named[3])
+
+    def _note_link(self, path: str) -> None:
+        link, depth = f"{self.home}/{path}", path.count("/")
+        if path.startswith("projects/") and depth == 1:
+            self.is_complete = False
+        # People link a renamed project to its old folder, which is read, and link a project's memory folder.
+        leads_next_door = os.path.dirname(os.path.realpath(link)) == os.path.realpath(os.path.dirname(link))
+        may_hold_logs = os.path.isdir(f"{link}/subagents") if depth == 2 else not os.path.isfile(link)
+        if may_hold_logs and not (leads_next_door and os.path.isdir(link)):
+            self._warn(path)
+
+    def _warn(self, path: str) -> None:
+        folder, _, name = readable(path).rpartition("/")
+        self.warnings.append(BuildWarning(FILE_SKIPPED, name))
+        if folder == "projects" and not _LIKE_A_LOG.fullmatch(path):
+            self.project_folders.add(name)
 
     def _measured(self, named: _Named, entry: os.DirEntry[str]) -> SourceFile | None:
         try:
@@ -113,7 +141,7 @@ class Discovery:
 
     def _unlisted(self, folder: str, *, is_absent: bool) -> None:
         if not is_absent:
-            self.warnings.append(BuildWarning(FILE_SKIPPED, readable(folder.rpartition("/")[2])))
+            self._warn(folder)
         elif folder == "projects":
             self.warnings.append(BuildWarning(DIR_MISSING, readable(os.path.basename(self.home))))
         if folder.startswith("projects"):

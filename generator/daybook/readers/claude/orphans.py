@@ -22,6 +22,7 @@ def orphans_in(home: Path) -> list[Path]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     unclaimed = {name.lower() for name in names} - {file.owner.lower() for file in found if file.kind in LOGS}
+    unclaimed -= {session.lower() for session in discovery.compressed_sessions}
     for file in found:
         if unclaimed and file.kind in LOGS and "/" not in file.name:
             unclaimed.discard(_session_inside(home, file).lower())

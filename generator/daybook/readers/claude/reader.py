@@ -6,8 +6,8 @@ from pathlib import Path
 
 from daybook.model.events import ToolView
 from daybook.model.facts import Facts
-from daybook.model.files import SourceFile
-from daybook.readers.claude import discovery, orphans, scan, tools
+from daybook.model.files import LOGS, SourceFile
+from daybook.readers.claude import discovery, formats, homes, orphans, scan, tools
 from daybook.readers.claude.replay import Replay
 from daybook.readers.claude.walk import Walk
 from daybook.readers.fields import Json
@@ -18,23 +18,28 @@ class ClaudeReader:
     name = discovery.READER
     product = "Claude Code"
     home_variable = "CLAUDE_CONFIG_DIR"
-    usual_homes: Sequence[str] = ("~/.claude",)
+    usual_homes: Sequence[str] = homes.USUAL
     version = 2
 
     def default_homes(self) -> list[Path]:
-        return [Path(os.path.expanduser(os.environ.get(self.home_variable) or "~/.claude"))]
+        listed = homes.listed_in(os.environ.get(self.home_variable, ""))
+        return listed or [Path(os.path.expanduser(name)) for name in self.usual_homes]
 
-    def home_of(self, source: Path) -> Path | None:
-        if os.path.isdir(source / "projects"):
-            return source
-        return source.parent if source.name == "projects" else None
+    def homes_of(self, source: Path) -> list[Path]:
+        return homes.homes_of(source)
+
+    def stands_for(self, source: Path, home: Path) -> bool:
+        return homes.stands_for(source, home)
 
     def discover(self, home: str) -> Listing:
         found = discovery.Discovery(home)
-        return Listing(list(found.all_files()), found.warnings, found.set_aside)
+        return Listing(list(found.all_files()), found.warnings, found.set_aside, found.project_folders)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
-        return scan.scan(home, file, only_opening=only_opening)
+        facts = scan.scan(home, file, only_opening=only_opening)
+        if file.kind in LOGS and not (only_opening or facts.records or facts.usage):
+            facts.unknown_format = int(formats.is_unknown(f"{home}/{file.path}"))
+        return facts
 
     def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
         return iter(Walk(home, file))

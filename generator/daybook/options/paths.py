@@ -1,0 +1,58 @@
+"""Paths and globs as people write them: with `~`, `$HOME` or `%USERPROFILE%`."""
+
+import os
+import re
+from pathlib import Path
+
+from daybook.model.errors import UsageError, caution
+from daybook.model.files import readable
+
+_VARIABLE = re.compile(r"\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}|%([A-Za-z_]\w*)%", re.ASCII)
+
+
+def expanded(path: str | Path) -> Path:
+    """A flag's path. A POSIX shell has seen to its variables; on Windows there may have been no shell."""
+    path = os.path.expandvars(path) if os.name == "nt" else path
+    return Path(os.path.expanduser(path))  # Path.expanduser raises on the ~name of no user
+
+
+def config_path(key: str, spelled: str, base: Path) -> Path:
+    """Relative to `base`. A folder that really has `$NAME` in its name, perhaps with a ledger in it, is kept."""
+    literal = base / os.path.expanduser(spelled)
+    if not _VARIABLE.search(spelled):
+        return literal
+    unset = unset_variable(spelled)
+    if os.path.lexists(next(path for path in (literal, *literal.parents) if _VARIABLE.search(path.name))):
+        if not unset:
+            caution(f"'{key}' in the config is taken as written, since a folder has that very name, variable and all")
+        return literal
+    if unset:
+        raise UsageError(f"'{key}' uses {unset}, which is not set")
+    return base / os.path.expanduser(_filled(spelled))
+
+
+def split_source(spelled: str, base: Path = Path()) -> tuple[str, str]:
+    """`NAME=DIR` or `DIR`. A folder whose own name has an equals sign is taken as the folder."""
+    label, _, folder = spelled.partition("=")
+    if not folder or re.search(r"[/\\]", label) or os.path.isdir(base / spelled):
+        return "", spelled
+    return label.strip(), folder.lstrip() if label.endswith(" ") else folder
+
+
+def spellings(glob: str) -> list[str]:
+    """`~` matches any usual home folder, and this user's wherever it is."""
+    return list(dict.fromkeys((readable(glob), readable(os.path.expanduser(_filled(glob))))))
+
+
+def unset_variable(spelled: str) -> str:
+    return next((match[0] for match in _VARIABLE.finditer(spelled) if not _value(match)), "")
+
+
+def _filled(spelled: str) -> str:
+    return _VARIABLE.sub(lambda match: _value(match) or match[0], spelled)
+
+
+def _value(variable: re.Match[str]) -> str:
+    """Both names of the home folder work everywhere, so that one config serves several machines."""
+    name = variable[variable.lastindex or 0]
+    return os.environ.get(name) or (os.path.expanduser("~") if name in ("HOME", "USERPROFILE") else "")
