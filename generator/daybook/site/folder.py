@@ -9,7 +9,7 @@ from pathlib import Path
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.pipeline.atomic import write_atomically
-from daybook.site.kinds import DATE, PAGES, is_site_path
+from daybook.site.kinds import DATE, NO_JEKYLL, PAGES, is_site_path
 
 PRIVATE = ".daybook"
 CARDS = f"{PRIVATE}/cards"
@@ -29,6 +29,8 @@ class Folder:
 
     def write(self, path: str, content: str | bytes, *, is_durable: bool = False) -> Files:
         """A file that would not change is left as it is."""
+        if self._is_users_marker(path):
+            return []
         data = content.encode() if isinstance(content, str) else content
         target = self.root / path
         if self.size(path) != len(data) or target.read_bytes() != data:
@@ -59,7 +61,7 @@ class Folder:
 
     def refuse_foreign(self, paths: Iterable[str], ours: Collection[str]) -> None:
         for path in paths:
-            if path not in ours and os.path.lexists(self._prefix + path) and not self._is_signed(path):
+            if path not in ours and path != NO_JEKYLL and self._is_foreign(path):
                 raise DaybookError(
                     f"--out: {self.root.name} holds {path}, which daybook did not write and would overwrite"
                 )
@@ -89,6 +91,8 @@ class Folder:
         for path in paths:
             if not (is_site_path(path) or _CARD_FILE.fullmatch(path)):
                 continue  # the manifest is a file that anyone could have edited
+            if self._is_users_marker(path):
+                continue
             with suppress(FileNotFoundError):
                 os.unlink(self._prefix + path)
                 removed += not path.startswith(PRIVATE)
@@ -96,6 +100,13 @@ class Folder:
                 for parent in Path(path).parents[:-1]:
                     os.rmdir(self.root / parent)
         return removed
+
+    def _is_users_marker(self, path: str) -> bool:
+        """Only the name of a .nojekyll matters, so the user's own serves as well as ours."""
+        return path == NO_JEKYLL and self._is_foreign(path)
+
+    def _is_foreign(self, path: str) -> bool:
+        return os.path.lexists(self._prefix + path) and not self._is_signed(path)
 
     def _is_signed(self, path: str) -> bool:
         target = Path(self._prefix + path)

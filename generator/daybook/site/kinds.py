@@ -12,6 +12,7 @@ Subject = Literal["index", "day", "session"]
 
 DATE, NAME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[A-Za-z0-9][A-Za-z0-9_-]*"
 _NAMES: dict[Subject, str] = {"index": "", "day": DATE, "session": NAME}
+NO_JEKYLL = ".nojekyll"  # GitHub Pages then serves the HTML as it is
 _SIGNATURE = "/* generator: daybook */\n"
 
 
@@ -58,6 +59,7 @@ PAGES = [
     Page("index", "html", "search/index.js", _search),
     Page("index", "html", "assets/style.css", _asset("style.css")),
     Page("index", "html", "assets/daybook.js", _asset("daybook.js")),
+    Page("index", "html", NO_JEKYLL, lambda *_: _SIGNATURE),
     Page("index", "md", "index.md", "index.md"),
     Page("day", "html", "days/{}.html", "day.html"),
     Page("day", "html", "search/{}.js", _search),
