@@ -3,7 +3,9 @@
 import random
 import re
 
+import cmarkgfm
 import pytest
+from cmarkgfm.cmark import Options
 from markdown_it import MarkdownIt
 
 from daybook.render.markdown_text import code, fenced, inline, quoted
@@ -145,6 +147,56 @@ def test_the_weeks_markdown_reads_well_raw(daybook):
         outside_fences = re.sub(r"(?ms)^(```+)\w*\n.*?^\1$", "fence", page)
         assert not re.findall(r"\n\n\n| \n|[^\n]\n#|&(?:amp|lt|gt|#\d+);|\\[~_`]", outside_fences), page
         assert page.endswith(".\n")
+
+
+def on_github(markdown):
+    return cmarkgfm.markdown_to_html_with_extensions(
+        markdown, Options.CMARK_OPT_UNSAFE, ["autolink", "table", "strikethrough"]
+    )
+
+
+def seen_by_liquid(markdown):
+    return re.findall(r"\{[{%]", re.sub(r"(?s)\{% raw %\}.*?\{%-?\s*endraw\s*-?%\}", "", markdown))
+
+
+def test_an_escape_after_an_address_is_swallowed_on_github():
+    assert "<b>" in on_github(r"https://a.example/\<b>")
+
+
+@pytest.mark.parametrize("write", [inline, quoted, code, fenced])
+def test_nothing_after_an_address_is_live_on_github_or_in_jekyll(write):
+    rng = random.Random(5)
+    pieces = [*PIECES, *["https://a.example/", "HTTP://a.example", " www.a.example/", "ftp://a.example/"] * 4]
+    pieces += ["{", "{{", "{%", "%", "{% endraw %}", "\xa0", "`a <b>`", "`{{`"]
+    for _ in range(3000):
+        markdown = str(write("".join(rng.choices(pieces, k=rng.randint(2, 8)))))
+        page = on_github(markdown)
+        assert not re.search(r'<(?:b>|img|script|!--|\?|/div)|href="(?:javascript|[^"]*%5C)|\[//\]', page), markdown
+        assert not seen_by_liquid(markdown), markdown
+
+
+@pytest.mark.parametrize("write", [inline, quoted])
+@pytest.mark.parametrize("url", ["http://x.example/~u/a_b", "https://x.example/a_/b_-c?d==$e#f"])
+def test_an_address_stays_a_whole_link(write, url):
+    assert f'<a href="{url}">{url}</a>.' in on_github(write(f"See {url}."))
+
+
+def test_code_that_looks_like_liquid_is_shown_unchanged():
+    assert on_github(fenced("{% if a %}{{ b")) == "<pre><code>{% if a %}{{ b\n</code></pre>\n"
+    assert on_github(quoted("`{{ a }}`")) == "<blockquote>\n<p><code>{{ a }}</code></p>\n</blockquote>\n"
+
+
+def test_no_page_has_a_live_tag_or_liquid(daybook, home):
+    text = "See https://a.example/<img src=x> {% if x %} `{{ y`"
+    home.session().title(text).prompt(text).think(text).bash(text, text).edit("{{a}}.py", "", text).reply(text)
+
+    site = daybook.build(home, "--transcripts", "--format", "md")
+
+    pages = [site.text(name) for name in site.files() if name.endswith(".md")]
+    assert len(pages) == 3
+    for page in [*pages, daybook.run("digest", home, "--all").stdout]:
+        assert not re.search(r"<img|\[//\]", on_github(page))
+        assert not seen_by_liquid(page)
 
 
 def test_text_is_escaped_once(daybook, home):

@@ -7,20 +7,36 @@ from functools import lru_cache
 import orjson
 from markupsafe import Markup
 
+# GitHub links an address up to the next space, backslashes and all, so an escape after one would escape nothing. An
+# address is therefore kept whole if nothing in that stretch is markup, and else is broken so that it is no link.
+_ADDRESS = (
+    r"(?:(?i:https?|ftp)://|www\.)(?:[^ \t`<\[\\{&%MARKS]|\[redacted:[\w-]+\](?![(\[:])|&(?!#?\w+;)|%(?!%)|\{(?![{%])"
+    r"|[_~](?![?!.,:;_~'\")]{0,20}+(?![^ \t]))){0,2000}+(?![^ \t])"
+)
+_INLINE_ADDRESS, _PROSE_ADDRESS = _ADDRESS.replace("MARKS", r"*|_~\]"), _ADDRESS.replace("MARKS", "")
+_ADDRESS_BREAK = r"(?i:(?<=http)|(?<=https)|(?<=ftp)):(?=//)|(?<=www)\."
+# Jekyll runs Liquid before Markdown, so the backslash must come between the two characters.
+_LIQUID_BREAK = r"(?<=\{)[{%]"
+_LIQUID = re.compile(r"\{[{%]")
+_END_OF_RAW = re.compile(r"(?<=\{)(?=%-?\s*endraw)")
 _SPECIAL = re.compile(
-    r"(?P<keep>\[redacted:[\w-]+\](?![(\[:])|`[^`|<\[\]{\\]{1,200}`(?!`)|(?<=[^\W_])_++(?=[^\W_]))"
+    rf"(?P<keep>{_INLINE_ADDRESS}|"
+    r"\[redacted:[\w-]+\](?![(\[:])|`[^`|<\[\]{\\]{1,200}`(?!`)|(?<=[^\W_])_++(?=[^\W_]))"
     # Before a letter, a backslash escapes nothing and an underscore closes no emphasis.
     r"|[`*\[\]|]|[\\_](?![^\W_])|<(?!\s|\$?[0-9.]+(?:\s|$))|&(?=#?\w+;)|~(?![/\\\s]|$)|(?<=\S)~"
-    r"|(?<!\S)#(?![0-9]+\b)|%(?=%)|=(?==)|\$(?![0-9])|\{(?=[{%])"  # Obsidian's tags, comments and marks; maths; Liquid
+    r"|(?<!\S)#(?![0-9]+\b)|%(?=%)|=(?==)|\$(?![0-9])"  # Obsidian's tags, comments and marks; maths
+    rf"|{_ADDRESS_BREAK}|{_LIQUID_BREAK}"
 )
 _BLOCK_START = re.compile(r"^(?:(?=>|[-+=](?:\s|$)|-[-\s]*$)|[0-9]{1,9}(?=[.)](?:\s|$)))")
 _WEB_ADDRESS = re.compile(r"https?://[\w.~:/?#@!$&+,;=%-]+", re.ASCII)
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#.-]*)")
 # In prose, code spans and web links are kept, and whatever else could open markup, a fence or a link is disarmed.
 _PROSE = (
-    r"(?P<keep>(?<![^\s(*_\"])`[^`BAR\n]{1,500}`(?!`)|`[^`|<\[\\\n]{1,500}`(?!`)|\[redacted:[\w-]+\](?![(\[:])"
+    rf"(?P<keep>{_PROSE_ADDRESS}|"
+    r"(?<![^\s(*_\"])`[^`BAR\n]{1,500}`(?!`)|`[^`|<\[\\\n]{1,500}`(?!`)|\[redacted:[\w-]+\](?![(\[:])"
     r"|\[[^\[\]<`\\|\n]{1,300}\]\(https?://[\w.~:/?#@!$&+,;=%-]{1,2000}\)|(?<=[-*] )\[[ x]\] )"
-    r"|[`\[]|<(?!=? )|\\(?![^\W_])|&(?=#?\w+;)|!(?=\[)|~(?=~~)|%(?=%)|\{(?=[{%])"
+    r"|[`\[]|<(?!=? )|\\(?![^\W_])|&(?=#?\w+;)|!(?=\[)|~(?=~~)|%(?=%)"
+    rf"|{_ADDRESS_BREAK}|{_LIQUID_BREAK}"
 )
 _MAY_BE_SPECIAL = re.compile(r"[`\[<\\&!~%{]")
 _BACKTICKS = re.compile("```+")
@@ -49,17 +65,29 @@ def _inline(raw: str) -> Markup:
 
 def code(text: str) -> Markup:
     text = " ".join(text.split())
-    return Markup(f"`{text}`") if text and not re.search(r"[`|]", text) else inline(text)
+    return Markup(f"`{text}`") if text and not re.search(r"[`|]|\{[{%]", text) else inline(text)
 
 
 def fenced(text: str, language: str = "") -> Markup:
+    return _hidden_from_liquid(_fenced(text, language))
+
+
+def _fenced(text: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(text))]) if "```" in text else "```"
-    return Markup(f"{fence}{language}\n{text}\n{fence}")
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _hidden_from_liquid(block: str) -> Markup:
+    """Code takes no escapes, so Liquid is turned off around it, in link definitions, which no viewer shows."""
+    if not _LIQUID.search(block):
+        return Markup(block)
+    block = _END_OF_RAW.sub("\u2060", block)  # a character of no width keeps the block from turning it on again
+    return Markup(f'[//]: # "code {{% raw %}}"\n\n{block}\n\n[//]: # "end {{% endraw %}}"')
 
 
 def quoted(text: str) -> Markup:
     """Markdown that a person or a model wrote, shut in a block quote with its HTML, images and odd links disarmed."""
-    return Markup("\n".join(f"> {line}".rstrip() for line in "\n".join(_disarmed(text)).split("\n")))
+    return _hidden_from_liquid("\n".join(f"> {line}".rstrip() for line in "\n".join(_disarmed(text)).split("\n")))
 
 
 def _disarmed(text: str) -> Iterator[str]:
@@ -77,11 +105,12 @@ def _disarmed(text: str) -> Iterator[str]:
             if inner.strip().startswith(opening[1]) and not inner.strip().strip(opening[1][0]):
                 break
             body.append(inner)
-        yield str(fenced("\n".join(body), "" if _LIVE_LANGUAGE.fullmatch(opening[2]) else opening[2]))
+        yield _fenced("\n".join(body), "" if _LIVE_LANGUAGE.fullmatch(opening[2]) else opening[2])
 
 
 def yaml(value: object) -> Markup:
-    return Markup(orjson.dumps(value).decode().replace("<", "\\u003c").replace("\ufffe", "").replace("\uffff", ""))
+    text = re.sub(r"\{(?=[{%])", r"\\u007b", orjson.dumps(value).decode())  # a digest may be pasted into a page
+    return Markup(text.replace("<", "\\u003c").replace("\ufffe", "").replace("\uffff", ""))
 
 
 def web_address(url: str) -> str:
