@@ -144,6 +144,11 @@ BY_RULE = [
     _plant("keytool", "keytool -list -storepass §"),
     _plant("gh-secret", "gh secret set DEPLOY --body §"),
     _plant("htpasswd", "htpasswd -bc users.txt admin §"),
+    _plant("piped-password", "echo '§' | docker login -u ci --password-stdin"),
+    _plant("here-string-password", "sudo -S make install <<< §"),
+    _plant("chpasswd", "echo 'ci:§' | chpasswd"),
+    _plant("oracle-command", "sqlplus -s shop/§@db.example.com:1521/orders"),
+    _plant("oracle-connection", "jdbc:oracle:thin:shop/§@//db:1521/orders"),
     _plant("sql-password", "CREATE USER shop IDENTIFIED BY '§';"),
     _plant("netrc", "machine example.com login ci password §"),
     _plant("spoken-token", "my API key is § if you need it", 32),
@@ -152,6 +157,8 @@ BY_RULE = [
 
 BY_NAME = [
     _plant("env", "DB_PASSWORD=§"),
+    _plant("env-qualified", "DB_PASSWORD_TEST=§"),
+    _plant("env-word-first", "TOKEN_GITHUB=§"),
     _plant("env-export", 'export STRIPE_SECRET="§"'),
     _plant("env-joined", "PGPASSWORD=§ psql shop"),
     _plant("env-any-key", "MAPS_KEY=§", 32, HEX),
@@ -197,6 +204,7 @@ _whole = noise("split", 36)
 OTHERS = [
     Planted("split-by-colour", f"found \x1b[1;31mghp\x1b[0m_{_whole} in the file", _whole),
     Planted("split-by-zero-width", f"found gh\u200bp\u200d_{_whole} in the file", _whole),
+    _plant("dsn", "shop:§@tcp(db:3306)/shop"),
     _plant("email", "write to §@example.com today", 10, LOWER),
 ]
 

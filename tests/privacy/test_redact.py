@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from daybook.privacy.gate import Gate, Privacy
 from daybook.privacy.redact import Redactor
 from daybook.privacy.sanitize import sanitize
 from tests.planted import HEX, SECRETS, noise, pem_lines
@@ -56,6 +57,24 @@ def test_no_piece_of_a_planted_secret_comes_out(planted, wrap):
         ("**Password:** §", "hunter2"),
         ("redis://:§@cache:6379", "p@ss#w0rd"),
         ("mysql://app:§@db/shop", "ab/cd+ef"),
+        ("DB_PASSWORD_TEST=§", "letmein"),
+        ("DB_PASSWORD_EU_WEST=§", "letmein"),
+        ("SMTP_PASS_OLD=§", "letmein"),
+        ("API_KEY_BACKUP=§", "abc123"),
+        ("GH_PAT_DEPLOY=§", noise("pat", 30)),
+        ('{"passwordForReplica": "§"}', "hunter2"),
+        ("PASS: §", noise("pass", 30)),
+        ('sql.Open("mysql", "app:§@tcp(db:3306)/shop")', "p@ss:w/rd"),
+        ("DSN=app:§@unix(/run/db.sock)/shop", "letmein"),
+        ("app:§@/shop?parseTime=true", "letmein"),
+        ("sqlplus shop/§ as sysdba", "letmein"),
+        ('cx_Oracle.connect("shop/§@db/orders")', "letmein"),
+        ("ORACLE_URL=shop/§@10.0.0.5:1521/orders", "letmein"),
+        ("use shop/§@db.example.com:1521/orders", "letmein"),
+        ("echo § | sudo -S make install", "letmein"),
+        ("echo -n '§' | ssh build sudo -u root -kS id", "two words"),
+        ("printf '%s\\n' \"§\" \\\n  | helm registry login -u ci --password-stdin", "letmein"),
+        ('docker login --password-stdin -u ci <<< "§"', "letmein"),
         ("Authorization: §", noise("raw", 30)),
     ],
 )
@@ -92,6 +111,12 @@ def test_exactly_the_value_goes(template, value):
         "Use the --token flag, or --password PASSWORD.",
         'key = "name"; primary_key="id"; eos_token="</s>"; credentials: "include"',
         "--- PASS: TestCheckout2 (0.01s)",
+        "--- PASS: TestParseHTTP2FramesV3/utf8 (0.01s)\nPASS: test_h2c_v1_to_v2",
+        'TOKEN_COMMA = "comma"; PASSWORD_CHANGED = "password_changed"; token_type="oauth2"',
+        "PASSWORD_MIN_LENGTH=12 SECRET_NAME=shop-db2 API_KEY_HEADER=X-Key TOKEN_TTL=3600s",
+        'fmt.Sprintf("%s:%s@tcp(%s)/shop") app:${DB_PASSWORD}@tcp(db) root@tcp(db:3306)',
+        "export GH_TOKEN=ghp_" + "x" * 12,
+        "git clone ci@example.com:shop/web y = a@self.weight_in logo@2x.min.png",
         "git@github.com:org/repo ssh://git@example.com/repo scp a ci@example.com:/srv",
         "pkg@1.2.3 @scope/pkg@latest icon@2x.png actions/checkout@v4 getty@tty1.service",
         "+@pytest.mark.slow\nx = a@b.dot(c)",
@@ -120,6 +145,37 @@ def test_private_key_whole_or_cut(prefix, newline, part):
 )
 def test_email(address):
     assert redact(f"Mira <{address}>, {address}.") == ("Mira <[redacted:email]>, [redacted:email].", 2)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        *("_§_", "__§__", "§_avatar.png", "§.json", "§(Mira)", "§:2026/03/10", "§:src/a.py", "to:§", "mailto://§"),
+        *("https://example.com?to:§", "请发邮件给§然后等待回复", "連絡先は§です。", "§으로 보내세요", "§(担当)"),
+    ],
+)
+def test_only_the_address_goes_whatever_it_touches(template):
+    assert redact(template.replace("§", "mira@example.com")) == (template.replace("§", "[redacted:email]"), 1)
+
+
+def test_an_address_in_chinese():
+    assert redact("致 张三@例子.中国的信") == ("致 [redacted:email]的信", 1)
+
+
+@pytest.mark.parametrize("in_rule", ["\xe9", "e\u0301"])
+@pytest.mark.parametrize("in_text", ["\xe9", "e\u0301"])
+def test_composed_and_decomposed_accents_match_alike(in_rule, in_text):
+    rules = Privacy(
+        words=(f"Ren{in_rule}",),
+        patterns=(rf"caf{in_rule}-\d", r"the\u0301-\d"),
+        allow=(f"zo{in_rule}@example.com",),
+        aliases=((f"/srv/mus{in_rule}e", "client"),),
+    )
+
+    text = Gate(rules).text("René café-1 thé-2 zoé@example.com /srv/musée/a".replace("é", in_text))
+
+    assert text == "[redacted:word] [redacted:custom] [redacted:custom] zoé@example.com /srv/client/a"
+    assert Gate(rules).text(text) == text
 
 
 def test_patterns_and_words():
@@ -173,6 +229,7 @@ def test_rules_still_work_once_the_vocabulary_has_been_forgotten():
 def test_any_mixture_is_stable():
     parts = [TOKEN, "password", "TOKEN", "=", ": ", '"', "'", " ", "\n", "\\", "/home/mira", "a@example.com", "x1", "/"]
     parts += ["://", "@", "-", "curl -u a:", "Cookie: a=", "Bearer ", "[", "]", "-Users-mira"]
+    parts += ["@tcp(", "echo ", " | sudo -S", "sqlplus a/", "_TEST", "_", "(", ":", "...", "请", "e\u0301", "/host_mnt"]
     rng = random.Random(1)
     for _ in range(5000):
         text, _ = redact("".join(rng.choices(parts, k=8)))

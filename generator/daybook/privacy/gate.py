@@ -12,6 +12,7 @@ from daybook.model.text import DATE, STATUSES, Level, OwnWords, SafeText, hashed
 from daybook.privacy.fields import map_texts
 from daybook.privacy.redact import Redactor
 from daybook.privacy.sanitize import sanitize
+from daybook.privacy.writing import composed
 
 Value = TypeVar("Value")
 
@@ -63,7 +64,7 @@ class Gate:
         # An alias stands for its project's folder in paths too.
         folders = ((re.split(r"[/\\]", glob.rstrip("/\\"))[-1], alias) for glob, alias in privacy.aliases)
         self._aliases = [
-            (_folder_pattern(folder, alias), alias.replace("\\", r"\\"))
+            (_folder_pattern(composed(folder), composed(alias)), composed(alias).replace("\\", r"\\"))
             for folder, alias in folders
             if folder and not re.search(r"[*?\[]", folder)
         ]

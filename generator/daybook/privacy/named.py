@@ -8,7 +8,7 @@ from daybook.privacy.scan import Span
 from daybook.privacy.values import is_location, is_placeholder, looks_random
 
 _KEYWORDS = ("pass", "pwd", "_pw", "secret", "token", "key", "auth", "credential", "salt", "cookie")
-TRIGGERS = (*_KEYWORDS, "_pat ", "_pat:", "_pat\\")  # not _path
+TRIGGERS = (*_KEYWORDS, "_pat ", "_pat_", "_pat:", "_pat\\")  # not _path
 
 
 class Meaning(NamedTuple):
@@ -16,6 +16,7 @@ class Meaning(NamedTuple):
 
     kind: str
     sure: bool
+    is_qualified: bool = False  # unknown words follow the telling one, so the value must look the part
 
 
 # Matched against a name's words, in lower case and joined by "_". The first match wins.
@@ -38,7 +39,23 @@ _NAMES: tuple[tuple[str, Meaning | None], ...] = (
     (r"^key$", Meaning("key", False)),
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_QUALIFIERS = re.compile(r"(?:_(?:value|base|b|hex|raw|plain|prod|production|dev|staging|live|old|new|v))+$")
+# After the telling word, these say which secret it is...
+_QUALIFIERS = re.compile(
+    r"(?:_(?:value|base|b|hex|raw|plain|prod|production|dev|development|staging|stage|live|old|new|v|test|testing|qa"
+    r"|uat|ci|local|sandbox|backup|primary|secondary|previous|admin|root|readonly|ro|rw|confirm|confirmation))+$"
+)
+# ...and these, that the value is only about one.
+_ABOUT = re.compile(
+    r"(?:file(?:name)?|path|dir|ur[li]|uuid|endpoint|host|port|name|id|arn|ref|type|kind|format|prefix|suffix|header"
+    r"|field|param|env|var|len|length|size|count|min|max|limit|budget|usage|ttl|timeout|expir[a-z]+|lifetime|age|at"
+    r"|time|date|day|second|m|hash|hasher|sha|digest|fingerprint|alg|algo|algorithm|encoding|cipher|method|mode|policy"
+    r"|pattern|regex|re|char|label|text|title|hint|prompt|placeholder|message|msg|error|help|enabled|required|reset"
+    r"|version|provider|backend|store|manager|helper|command|cmd|scope|issuer|audience|region|bucket|user|username"
+    r"|email|address|domain|class|selector|input|stdin|index|model|source|location|authentication|encryption)s?"
+)
+_MOST_QUALIFIERS = 3
+_MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*[\d!@#%^])[^\s()\[\]{}<>\\]{6,}|(?=.*[a-z][A-Z]{2})[A-Za-z]{16,}")
+_TEST_NAME = re.compile(r"(?i:test|benchmark|example|fuzz)")
 
 _NAME_BACKWARDS = re.compile(r"[A-Za-z0-9_.-]*")
 _AFTER_NAME = re.compile(
@@ -83,13 +100,28 @@ _NAMES_A_SECRET = re.compile(r"(?i)passw|secret|token|key|auth|cred")
 def meaning_of(name: str) -> Meaning | None:
     """What kind of secret a value under this name is, if any."""
     words = "_".join(_WORD.findall(name[-80:])).lower()
-    if not any(keyword in words for keyword in _KEYWORDS) and not words.endswith("_pat"):
+    if not any(keyword in words for keyword in _KEYWORDS) and "_pat_" not in f"{words}_":
         return None
     for spelling in (words, _QUALIFIERS.sub("", words)):
         for pattern, meaning in _NAMES:
             if re.search(pattern, spelling):
                 # In the environment, ANYTHING_PASS is a password.
-                return Meaning("password", True) if meaning and name.endswith("_PASS") else meaning
+                is_password = meaning and name.isupper() and spelling.endswith("_pass")
+                return Meaning("password", True) if is_password else meaning
+    return _meaning_within(words, is_env=name.isupper())
+
+
+def _meaning_within(words: str, *, is_env: bool) -> Meaning | None:
+    """Of a name whose telling word is not its last, such as TOKEN_GITHUB."""
+    for _ in range(_MOST_QUALIFIERS):
+        words, _, last = words.rpartition("_")
+        if _ABOUT.fullmatch(last):
+            return None
+        for pattern, meaning in _NAMES:
+            if re.search(pattern, words):
+                # Constants such as TOKEN_COMMA and PASSWORD_CHANGED open with the word; DB_PASSWORD_EU does not.
+                is_plain = is_env and "_" in words and meaning and meaning.kind != "token"
+                return meaning and meaning._replace(is_qualified=not is_plain)
     return None
 
 
@@ -102,6 +134,8 @@ def is_secret(meaning: Meaning, value: str) -> bool:
     if meaning.kind == "key":
         # Maps are often keyed by hashes.
         return looks_random(value) and not re.fullmatch(r"[0-9a-f]+|.*[.:/].*", value)
+    if meaning.sure and meaning.is_qualified:
+        return _MIXED.fullmatch(value[:_LONGEST_JUDGED]) is not None
     return meaning.sure or looks_random(value)
 
 
@@ -128,8 +162,12 @@ def find_named(text: str, at: int) -> Span | None:
         return None
     if lead.endswith("${") or (lead.endswith("/") and after["sign"] == ": "):
         return None  # a shell expansion, or a path at the head of a message
+    if name == "PASS" and after["sign"] == ": " and (lead.endswith("--- ") or _TEST_NAME.match(text, after.end())):
+        return None  # a test runner's verdict
     if quoted := _QUOTED.match(text, after.end()):
         return _quoted_value(quoted, meaning, lead)
+    if meaning.is_qualified:
+        return _bare_value(text, after, name, meaning, lead)
     if meaning.sure and (block := _BLOCK.match(text, after.end())):
         return Span(*block.span("value"), meaning.kind)
     if meaning.kind == "password" and after["sign"] == ": " and not lead.rpartition("\n")[2].strip():

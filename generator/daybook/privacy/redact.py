@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
-from daybook.privacy import emails, homes, named, pem
+from daybook.privacy import dsn, emails, homes, named, pem
 from daybook.privacy.homes import HOME
 from daybook.privacy.rules import RULES
 from daybook.privacy.scan import Scanner, Span
+from daybook.privacy.writing import composed, composed_pattern
 
 _MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
 _ID = re.compile(r"[0-9a-f-]*|(?:toolu|msg|req)_[A-Za-z0-9]+")  # the most frequent strings, and each is new
@@ -25,6 +26,7 @@ def _scanner(literal_homes: tuple[str, ...]) -> Scanner:
         [
             (pem.TRIGGERS, pem.find_private_key),
             *((rule.triggers, rule.find) for rule in RULES),
+            (dsn.TRIGGERS, dsn.find_password),
             (named.TRIGGERS, named.find_named),
             (emails.TRIGGERS, emails.find_email),
             (homes.TRIGGERS, homes.find_home),
@@ -47,15 +49,16 @@ class Redactor:
         allow: Sequence[str] = (),
         homes: Sequence[str] = (),
     ) -> None:
-        self._extra = [(re.compile(pattern), "custom") for pattern in patterns]
+        words, allow = list(map(composed, words)), list(map(composed, allow))
+        self._extra = [(re.compile(composed_pattern(pattern)), "custom") for pattern in patterns]
         self._extra += [(re.compile(re.escape(word), re.IGNORECASE), "word") for word in words if word.strip()]
-        self._homes = tuple(homes)
+        self._homes = tuple(map(composed, homes))
         self._allow = frozenset(allow)
         self._remembered: dict[str, tuple[str, int]] = {}
         self._kept = [_MARKER, *(re.compile(re.escape(value)) for value in allow if value)]
 
     def redact(self, text: str) -> tuple[str, int]:
-        """Return sanitised text redacted, and the number of markers made."""
+        """Return sanitised text composed and redacted, and the number of markers made."""
         if len(text) > _LONGEST_REMEMBERED:
             return self._redact(text)
         if not self._extra and _ID.fullmatch(text):
@@ -71,12 +74,12 @@ class Redactor:
     def redact_named(self, name: str, value: str) -> tuple[str, int]:
         """Like `redact`, for a string found under this key: a secret's name hides the whole value."""
         meaning = named.meaning_of(name)
-        if meaning and value not in self._allow and named.is_secret(meaning, value):
+        if meaning and composed(value) not in self._allow and named.is_secret(meaning, value):
             return f"[redacted:{meaning.kind}]", 1
         return self.redact(value)
 
     def _redact(self, text: str) -> tuple[str, int]:
-        total = 0
+        text, total = composed(text), 0
         for _ in range(_MOST_PASSES):
             spans = self._find(text)
             if not spans:
@@ -92,6 +95,9 @@ class Redactor:
 
     def _find(self, text: str) -> list[Span]:
         spans = _scanner(self._homes).scan(text)
+        if len(spans) > 1:  # in user/password@db.example.com, the host is no part of an address
+            passwords = {start for start, end, kind in spans if kind == "password" and text.startswith("@", end)}
+            spans = [span for span in spans if span.kind != "email" or span.start not in passwords]
         for pattern, kind in self._extra:
             spans += [Span(*match.span(), kind) for match in pattern.finditer(text) if match[0]]
         return self._without_kept(text, spans) if spans else spans

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from daybook.privacy.scan import Span
-from daybook.privacy.values import is_placeholder
+from daybook.privacy.values import is_mask, is_placeholder
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Rule:
         if not match:
             return None
         if "secret" not in self._regex.groupindex:
-            return Span(*match.span(), self.kind)
+            return None if is_mask(match[0]) else Span(*match.span(), self.kind)
         start, end = match.span("secret")
         if text[start] in "\"'" and text[end - 1] == text[start]:
             start, end = start + 1, end - 1
@@ -46,6 +46,12 @@ _RANDOM = r"(?=[\w+/=-]{0,48}?(?:\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z]{2}|\d{6}|[A-
 _ALNUM, _HEX, _URLSAFE, _BASE64 = "[A-Za-z0-9]", "[0-9a-fA-F]", r"[\w-]", "[A-Za-z0-9+/=]"
 _ARGUMENT = r"""(?P<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`\\;|&<>~-][^\s"'`\\;|]{0,500})"""
 _HEADER_COLON = r"""(?:\\*+["']\]?[ \t]{0,8}[:=,]|[ \t]{0,8}[:=])[ \t]{0,8}(?:[fb]?\\*+["'`])?"""
+_READS_A_SECRET = (
+    r"(?:--(?:password|passwd|pass|token)-stdin|--with-token|--passphrase-fd[ =]0|passwd --stdin"
+    r"|sudo (?:-[A-Za-z]{1,4} (?:\w{1,32} )?){0,3}(?:-[A-Za-z]{0,3}S[A-Za-z]{0,3}|--stdin))(?![\w-])"
+)
+_ORACLE_TOOLS = ("sqlplus", "sqlldr", "sqlcl", "expdp", "impdp", "rman")
+_ORACLE_LOGIN = r"""[A-Za-z][\w$#]{0,60}+/(?P<secret>\\?"[^"\n]{1,100}"|[^\s"'`@/;]{1,100}+)"""
 
 
 def _token(kind: str, prefixes: str, body: str, name: str = "") -> Rule:
@@ -202,6 +208,39 @@ RULES: tuple[Rule, ...] = (
     _command("keytool", "keytool jarsigner", "-(?:src|dest)?storepass "),
     _command("gh-secret", "secret", "(?:--body|-b)[ =]"),
     _command("htpasswd", "htpasswd", r"-(?:(?=\w{0,4}n)\w{0,4}b\w{0,4}|\w{0,4}b\w{0,4} \S{1,200}+) \S{1,99}+ "),
+    Rule(
+        "piped-password",
+        "password",
+        ("echo ", "printf "),
+        rf"""(?:echo(?: -[ne]{{1,2}})?|printf(?: ["']?%s(?:\\{{1,2}}n)?["']?)?) {{1,4}}(?:\\(?="))?{_ARGUMENT}"""
+        rf"""(?:\\")?(?:\s|\\\n){{0,20}}+\|(?!\|)(?:\\\n|(?!&&)[^\n;|]){{0,300}}?{_READS_A_SECRET}""",
+    ),
+    Rule(
+        "here-string-password",
+        "password",
+        ("sudo ", "--pass", "--token-stdin", "--with-token"),
+        rf"{_READS_A_SECRET}(?:(?!&&|sudo )[^\n;|<]){{0,300}}+<<< ?{_ARGUMENT}",
+    ),
+    Rule(
+        "chpasswd",
+        "password",
+        ("echo ",),
+        r"""echo ["']?[\w.-]{1,40}+:(?P<secret>[^\s"'|]{1,200}+)["']? ?\| ?(?:sudo )?chpasswd""",
+    ),
+    Rule(
+        "oracle-command",
+        "password",
+        tuple(f"{tool} " for tool in _ORACLE_TOOLS),
+        rf"""{_START}(?:{"|".join(_ORACLE_TOOLS)}) (?:(?:-\w{{1,10}}|target) ){{0,4}}"""
+        rf"""(?:userid=)?["']?{_ORACLE_LOGIN}""",
+    ),
+    Rule(
+        "oracle-connection",
+        "password",
+        ("oracle", "conn", "dsn", "ora_"),
+        r"""(?i:oracle:(?:thin|oci8?):|(?:oracle|conn|dsn|ora_)\w{0,30}+\\?["']?(?: ?[=:(] ?| )\\?["']?)"""
+        rf"{_ORACLE_LOGIN}@(?!v?\d+(?:\.\d+){{0,2}}(?![\w.])|sha256:|latest\b)",
+    ),
     # Passwords in files and code with a syntax of their own
     Rule(
         "sql-password",

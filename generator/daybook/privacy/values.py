@@ -14,6 +14,7 @@ _PLACEHOLDER = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_MASK = re.compile(r"[A-Za-z_-]{1,12}[_-][xX]{8,}")
 _PATH = re.compile(r"(?:~|\.{1,2}|/\.?[a-z]{3,}|/Users|/Volumes)/.*|/[a-z]+|~|[A-Za-z]:[\\/].*|https?://[^@]*")
 _TOKEN = re.compile(r"[\w+/=.~:|%$!@#^&*-]{16,}", re.ASCII)
 _CHANGE = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}")
@@ -22,7 +23,12 @@ _ID = re.compile(r"(?:toolu|srvtoolu|msg|req|wf)_\w+|[0-9a-f]{8}(?:-[0-9a-f]{4})
 
 def is_placeholder(value: str) -> bool:
     """True for a variable, a template, a mask or a word that names a type or a scope."""
-    return _PLACEHOLDER.fullmatch(value) is not None
+    return _PLACEHOLDER.fullmatch(value) is not None or is_mask(value)
+
+
+def is_mask(value: str) -> bool:
+    """True for a token as documentation shows one: its prefix, and then only x."""
+    return _MASK.fullmatch(value) is not None
 
 
 def is_location(value: str) -> bool:
