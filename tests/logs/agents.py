@@ -82,6 +82,15 @@ class Thread(Tools):
             agent.answer("Async agent launched.", {"isAsync": True, "status": "async_launched"})
         return agent
 
+    def teammate(self, name, team="yard", *, id=None, prompt="Paint it."):
+        """Spawn a teammate and return it. Only its name, its team and its wrapped prompt tie it to the call."""
+        arguments = {"description": f"Work as {name}", "prompt": prompt, "name": name, "team_name": team}
+        data = {"status": "teammate_spawned", "agent_id": f"{name}@{team}", "name": name, "team_name": team}
+        self.tool("Agent", arguments, "Spawned.", data=data)
+        agent = Agent(self, id, "subagents")
+        agent.meta = {"agentType": name, "name": name, "teamName": team}
+        return agent.prompt(f'<teammate-message teammate_id="team-lead">\n{prompt}\n</teammate-message>')
+
     def notify(self, text):
         """A task notice, which Claude Code writes twice: as it is queued and as it is delivered."""
         return self.enqueue(text).user(text, origin={"kind": "task-notification"})
@@ -149,6 +158,13 @@ class Agent(Thread):
         if self.spawn_call:
             self.report(text, status)
         return self.run.agent_ended(self, text, status) if self.run else self.parent
+
+    def resume(self):
+        """The parent sends the agent a message, and it goes on in the background until `finish`."""
+        self.parent.tool("SendMessage", {"to": self.id}, data={"success": True, "resumedAgentId": self.id})
+        self.spawn_call, self.background = self.parent.last_call, True
+        self.now = self.started = self.parent.now
+        return self.user("Go on.", isMeta=True, origin={"kind": "coordinator"})
 
     def fail(self, text="The agent stopped on an error."):
         return self.finish(text, status="failed")

@@ -89,6 +89,14 @@ class Run:
             self.journal.append({"type": kind, "key": self.keys[agent.id], "agentId": agent.id} | fields)
             self.session.home.file(self.folder / "journal.jsonl", lines(self.journal))
 
+    def resume(self):
+        """Call `Workflow` again for this run, under a new task id."""
+        self.call = self.session.call("Workflow", {"resumeFromRunId": self.id}).last_call
+        self.task_id = f"w{self.session.digest()[:8]}"
+        self.answer(f"Workflow launched in background.\nRun ID: {self.id}", "async_launched")
+        self.now = self.started = self.session.now
+        return self
+
     def latest(self):
         return max([self.now, *(agent.now for agent in self.agents)])
 

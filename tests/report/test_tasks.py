@@ -130,3 +130,62 @@ def test_a_task_renamed_and_completed_after_its_file_was_last_read_shows_as_the_
     home.file("tasks/5e55/1.json", None)
     (task,) = daybook.build(home).session("5e55")["tasks"]["tasks"]
     assert (task["subject"], task["status"]) == ("Publish", "completed")
+
+
+def test_an_update_that_fails_in_words_alone_changes_nothing(s, plan):
+    s.task_create("Table").spawn().tool("TaskUpdate", {"taskId": "9", "status": "completed"}, "Task not found").finish()
+    assert plan() == ([("Table", "pending")], [])
+
+
+@pytest.mark.parametrize("style", ["sdk", "first", "copy"])
+@pytest.mark.parametrize("by_agent", [False, True])
+def test_a_fork_knows_the_names_of_the_tasks_that_it_carries_on(s, plan, style, by_agent):
+    fork = s.task_create("Dig").task_create("Sow").fork("s2", style=style).wait(60).prompt()
+    if by_agent:
+        fork.spawn().task_update(2, "completed").finish()
+    else:
+        fork.task_update(2, "completed")
+    assert plan(id="s2") == ([("Sow", "completed")], ["Sow"])
+
+
+def test_ids_that_restart_in_a_fork_name_new_tasks(s, plan):
+    s.task_create("Dig").task_update(1, "completed").fork("s2").prompt().task_create("Weed").task_update(1, "completed")
+    assert plan(id="s2") == ([("Weed", "completed")], ["Weed"])
+
+
+@pytest.mark.parametrize("named_by", ["file", "listing", "text"])
+def test_a_subject_that_is_learned_later_names_the_task_on_every_day(s, home, plan, named_by):
+    s.task_update(2, "completed").wait(days=1).prompt()
+    if named_by == "file":
+        home.task_file("s1", 2, "Sow", "completed")
+    elif named_by == "listing":
+        s.tool("TaskList", data={"tasks": [{"id": "2", "subject": "Sow"}]})
+    else:
+        s.tool("TaskList", {}, "#2 [completed] Sow")
+    assert plan("--day", DAY) == ([("Sow", "completed")], ["Sow"])
+
+
+def test_a_shared_list_belongs_to_the_sessions_that_used_it(s, home, plan):
+    s.task_create("Dig").task_create("Sow")
+    s.successor("s2").prompt().task_update(1, "completed")
+    s.successor("s3", cwd="/home/dev/elsewhere").prompt().task_update(1, "completed")
+    s.successor("s4").prompt().task_create("Other")
+    home.task_file("plot", 1, "Dig", "completed").task_file("plot", 2, "Sow")
+    both = [("Dig", "completed"), ("Sow", "pending")]
+    assert (plan(), plan(id="s2")) == ((both, []), (both, ["Dig"]))
+    assert (plan(id="s3")[0], plan(id="s4")[0]) == ([("Task 1", "completed")], [("Other", "pending")])
+
+
+def test_a_shared_list_written_on_a_later_day_does_not_rewrite_a_session(s, home, plan):
+    s.task_create("Dig").touch(s.now)
+    home.task_file("plot", 1, "Dig", "completed").task_file("plot", 2, "Sow")
+    assert plan() == ([("Dig", "pending")], [])
+
+
+@pytest.mark.parametrize("folder", ["yard", "session-s1"])
+def test_a_teams_list_is_its_sessions_and_a_change_to_it_is_drawn(s, home, daybook, folder):
+    s.teammate("painter", "yard").reply()
+    for status in ("pending", "completed"):
+        home.task_file(folder, 1, "Paint", status)
+        tasks = daybook.build(home).session("s1")["tasks"]["tasks"]
+        assert [(task["subject"], task["status"]) for task in tasks] == [("Paint", status)]

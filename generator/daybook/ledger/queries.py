@@ -10,6 +10,12 @@ from daybook.ledger.derived import Derived, claim_from
 from daybook.model.errors import LOG_CUT, BuildWarning
 from daybook.model.files import META, TASK, TODOS, Claim, SourceFile, StoredFile
 
+SHARED_FOLDER = (
+    "kind = 'task' AND session NOT LIKE '________-____-____-____-____________' AND session NOT LIKE 'session-________'"
+    " AND NOT EXISTS (SELECT 1 FROM sessions WHERE sessions.id = files.session)"
+)
+"""Of a row of `files`: it is a task in a folder that is named after no session."""
+
 _AS_STORED = ("kind", "name", "owner", "agent", "run", "size", "mtime_ns", "ctime_ns")
 
 
@@ -32,10 +38,25 @@ class Ledger:
         self.cards = StoredCards(db, self.homes, zone)
         # The plus keeps SQLite from choosing an index on the source, which nearly every row shares.
         self._ours = f"+source IN ({', '.join(map(str, self.homes))})"
+        self._shared_folders: dict[int, dict[str, list[StoredFile]]] = {}
         self._derived = Derived(db, list(self.homes), zone)
 
     def files_of(self, session: str) -> list[StoredFile]:
         return self._files("session = ?", session)
+
+    def shared_task_folders(self, source: int) -> dict[str, list[StoredFile]]:
+        if source not in self._shared_folders:
+            folders = self._shared_folders[source] = {}
+            for stored in self._files(f"source = ? AND {SHARED_FOLDER}", source):
+                folders.setdefault(stored.file.owner, []).append(stored)
+        return self._shared_folders[source]
+
+    def logs_beside(self, log: StoredFile) -> Iterator[StoredFile]:
+        """The sessions' logs in the same project folder, one at a time."""
+        folder = os.fsencode("/".join(log.file.path.split("/")[:2]) + "/")
+        query = "SELECT id FROM files WHERE source = ? AND kind = 'session' AND substr(path, 1, ?) = ?"
+        for (file,) in self.db.execute(query, [log.source, len(folder), folder]).fetchall():
+            yield from self._files("files.id = ?", file)
 
     def cluster(self, cluster: int) -> list[StoredFile]:
         """Logs that share ids, with the meta files of the agents among them."""

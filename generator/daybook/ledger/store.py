@@ -8,9 +8,11 @@ from typing import NamedTuple
 from daybook.ledger import namesakes
 from daybook.ledger.codec import decode
 from daybook.ledger.packing import Packed
+from daybook.ledger.queries import SHARED_FOLDER
 from daybook.model.facts import Fork
 from daybook.model.files import LOGS, SESSION_LOG, SourceFile
 from daybook.model.keys import file_key
+from daybook.model.tasks import SHORT_FOLDER
 from daybook.readers import reader_named
 
 
@@ -132,6 +134,19 @@ class Store:
             if replaces or packed.fork:
                 self._note_fork(session, packed.fork or self._fork_in_other_logs(session, file_id))
 
+    def _outdate_task_users(self) -> None:
+        """A task folder that bears no session's whole id is drawn with whichever sessions used it."""
+        db = self.db
+        for name in self._sessions:
+            if name.startswith(SHORT_FOLDER):
+                prefix = name.removeprefix(SHORT_FOLDER)
+                db.execute("DELETE FROM outlines WHERE session BETWEEN ? AND ?", [prefix, prefix + "~"])
+        shared = f"SELECT 1 FROM files WHERE session = ? AND {SHARED_FOLDER}"
+        if any(db.execute(shared, [name]).fetchone() for name in self._sessions):
+            db.execute(
+                "DELETE FROM outlines WHERE session IN (SELECT id FROM sessions WHERE source = ?)", [self.source]
+            )
+
     def commit(self) -> None:
         self.tidy()
         self.db.commit()
@@ -149,6 +164,7 @@ class Store:
             sharing = "SELECT session FROM clusters JOIN files ON files.id = file WHERE cluster = ?"
             self._sessions.update(session for (session,) in db.execute(sharing, cluster))
         db.executemany("DELETE FROM outlines WHERE session = ?", zip(self._sessions))
+        self._outdate_task_users()
         db.executemany(
             "DELETE FROM sessions WHERE id = ? AND NOT EXISTS (SELECT 1 FROM files"
             " WHERE session = sessions.id AND source = sessions.source AND kind IN (?, ?))",

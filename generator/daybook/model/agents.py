@@ -29,6 +29,8 @@ class Spawn(NamedTuple):
     prompt_key: int
     phase: str
     workflow_call: str  # the Workflow call that was still unanswered
+    name: str = ""
+    team: str = ""
 
 
 class WorkflowCall(NamedTuple):
@@ -39,7 +41,7 @@ class WorkflowCall(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """News of a spawn or a workflow: its `result`, a `progress` record, or a background task's `notice`."""
+    """News of a spawn or a workflow: its `result`, a `progress` record, a task's `notice`, or a `resume`."""
 
     at: int
     time: int
@@ -61,6 +63,7 @@ class AgentMeta(NamedTuple):
     model: str
     phase: str
     is_fork: bool
+    team: str = ""
 
 
 class Run(NamedTuple):
@@ -87,9 +90,19 @@ Evidence = Annotated[
     OwnWords(
         frozenset(
             {"meta", "result", "progress", "notice", "source-call", "source-record", "prompt", "run-folder", "spawn"}
+            | {"teammate"}
         )
     ),
 ]
+
+
+class Stint(NamedTuple):
+    """One run of an agent or a workflow, from its start or a resume to its end."""
+
+    number: int
+    start: int
+    end: int
+    status: Status
 
 
 class Agent(NamedTuple):
@@ -113,6 +126,18 @@ class Agent(NamedTuple):
     spend: Spend = Spend()
     total: Spend = Spend()  # with its descendants
     has_log: bool = False
+    runs: Sequence[Stint] = ()  # empty until it is resumed
+    retry_of: Id = ""  # the first attempt at its workflow step
+    is_made_good: bool = False  # it failed, but a retry or a resume has completed
+
+    @property
+    def stints(self) -> Sequence[Stint]:
+        return self.runs or [Stint(1, self.start, self.end, self.status)]
+
+    @property
+    def duration_ms(self) -> int:
+        """Without the waits between its runs."""
+        return sum(stint.end - stint.start for stint in self.stints)
 
     @property
     def label(self) -> str:
@@ -128,3 +153,14 @@ class Workflow(NamedTuple):
     start: int
     end: int
     agents: Sequence[Id]
+    runs: Sequence[Stint] = ()  # empty until it is resumed
+    is_made_good: bool = False  # it failed, but a resume has completed
+
+    @property
+    def stints(self) -> Sequence[Stint]:
+        return self.runs or [Stint(1, self.start, self.end, self.status)]
+
+    @property
+    def duration_ms(self) -> int:
+        """Without the waits between its runs."""
+        return sum(stint.end - stint.start for stint in self.stints)

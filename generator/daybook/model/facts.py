@@ -12,7 +12,7 @@ from daybook.model.agents import AgentMeta, Answer, Opening, Run, RunAgent, Spaw
 from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES, NO_TIME, UNKNOWN_FORMAT
 from daybook.model.layout import layout_of, names_in
 from daybook.model.rows import Rows
-from daybook.model.tasks import Checklist, Task, TaskChange
+from daybook.model.tasks import Checklist, Task, TaskChange, TaskName
 from daybook.model.work import Commit, FileChange, PullRequest, Push
 
 # Record.flags
@@ -133,6 +133,7 @@ class Facts:
     modes: list[Mode] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     task_changes: list[TaskChange] = field(default_factory=list)
+    task_names: list[TaskName] = field(default_factory=list)
     checklists: list[Checklist] = field(default_factory=list)
     titles: list[Title] = field(default_factory=list)
     forks: list[Fork] = field(default_factory=list)

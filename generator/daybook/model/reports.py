@@ -97,6 +97,8 @@ class Session(NamedTuple):
     work: Work = Work()
     agents: Sequence[Agent] = ()  # depth first; unlinked ones last
     workflows: Sequence[Workflow] = ()
+    main_spend: Spend | None = None  # with housekeeping, what no agent in the tree spent
+    housekeeping_spend: Spend | None = None
     modes: Sequence[ModeChange] = ()
     is_yolo: bool = False
     pending_agents: int = 0

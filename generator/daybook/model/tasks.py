@@ -5,6 +5,13 @@ from typing import NamedTuple
 
 from daybook.model.text import Id, Status
 
+SHORT_FOLDER = "session-"
+
+
+def short_folder(session: str) -> str:
+    """The other name that a session's own task folder may have."""
+    return SHORT_FOLDER + session[:8]
+
 
 class TaskChange(NamedTuple):
     """Empty fields are left as they were."""
@@ -18,6 +25,15 @@ class TaskChange(NamedTuple):
     owner: str
     blocks: Sequence[str]
     blocked_by: Sequence[str]
+
+
+class TaskName(NamedTuple):
+    """What a task is called, from a listing or from the history that a fork copied. It changes nothing."""
+
+    at: int
+    id: str
+    subject: str
+    description: str = ""
 
 
 class Checklist(NamedTuple):

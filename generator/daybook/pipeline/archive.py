@@ -7,6 +7,7 @@ from daybook.ledger.queries import Ledger
 from daybook.model.clock import Clock
 from daybook.model.files import StoredFile
 from daybook.model.keys import file_key
+from daybook.pipeline.task_folders import shared_tasks
 from daybook.report.history import History
 
 
@@ -18,6 +19,7 @@ class ArchivedSession:
             for stored in ledger.files_of(session)
         ]
         self.history = History(session, files, clock)
+        self.history.shared_tasks = shared_tasks(ledger, self.history)
 
     @cached_property
     def rest(self) -> History:

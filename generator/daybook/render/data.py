@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from daybook.model.agents import Agent
+from daybook.model.agents import Agent, Stint, Workflow
 from daybook.model.clock import Clock
 from daybook.model.events import GatedEvent
 from daybook.model.facts import MAIN
@@ -14,6 +14,7 @@ from daybook.model.spend import Spend
 from daybook.model.tasks import Task, TaskList
 from daybook.model.text import gated_only
 from daybook.model.work import Work
+from daybook.report.trees import beside_agents, workflow_spend
 
 Json = dict[str, Any]
 _HEAD = {"schema": 1, "generator": "daybook"}
@@ -79,10 +80,9 @@ def session_data(session: Session, clock: Clock) -> Json:
         **_messages(session.figures),
         **_activity(session),
         "agents": [_agent(agent, clock) for agent in session.agents],
-        "workflows": [
-            {"run_id": run.run_id, "name": run.name, "phases": run.phases, "agents": run.agents, "status": run.status}
-            for run in session.workflows
-        ],
+        "workflows": [_workflow(run, session.agents, clock) for run in session.workflows],
+        "main_thread": _spend(beside_agents(session)[0]),
+        "housekeeping": _spend(beside_agents(session)[1]),
         "modes": [{"ts": _time(change.time, clock), "mode": change.mode} for change in session.modes],
         "denials": [
             {key: approval[key] for key in ("tool_use_id", "tool", "decision_reason")}
@@ -226,7 +226,10 @@ def _agent(agent: Agent, clock: Clock) -> Json:
         "attempt": agent.attempt,
         "start": _time(agent.start, clock),
         "end": _time(agent.end, clock),
-        "duration_ms": agent.end - agent.start if agent.start else None,
+        "duration_ms": agent.duration_ms if agent.start else None,
+        "runs": [_stint(stint, clock) for stint in agent.stints],
+        "retry_of": agent.retry_of or None,
+        "is_made_good": agent.is_made_good,
         "has_transcript": agent.has_log,
         "tool_calls": agent.tool_calls,
         "tokens": agent.spend.tokens._asdict(),
@@ -234,6 +237,24 @@ def _agent(agent: Agent, clock: Clock) -> Json:
         "total_cost_usd": usd(agent.total) if agent.has_log or any(agent.total.tokens) else None,
         **({"prompt": str(agent.prompt)} if agent.prompt else {}),
     }
+
+
+def _workflow(run: Workflow, agents: Sequence[Agent], clock: Clock) -> Json:
+    return {
+        "run_id": run.run_id,
+        "name": run.name,
+        "phases": run.phases,
+        "agents": run.agents,
+        "status": run.status,
+        "runs": [_stint(stint, clock) for stint in run.stints],
+        "is_made_good": run.is_made_good,
+        **_spend(workflow_spend(run, agents)),
+    }
+
+
+def _stint(stint: Stint, clock: Clock) -> Json:
+    times = {"start": _time(stint.start, clock), "end": _time(stint.end, clock)}
+    return {"number": stint.number, **times, "status": stint.status}
 
 
 def _task(task: Task) -> Json:

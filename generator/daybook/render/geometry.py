@@ -1,8 +1,9 @@
 """Where things go in diagrams. Positions are percentages, so a diagram fits any width without script."""
 
 import calendar
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from daybook.model.agents import Agent, Workflow
 from daybook.model.clock import Clock
 from daybook.model.reports import Day, DayTotals, Session
 from daybook.render.human import MONTHS, time_of_day
+from daybook.report.trees import Delegate
 
 _STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 14400, 21600, 43200, 86400)
 _MOST_STEPS = 6
@@ -85,32 +87,53 @@ class Swimlane(NamedTuple):
 
 def swimlanes(session: Session, clock: Clock) -> list[Swimlane]:
     members = defaultdict(list)
-    for agent in sorted(session.agents, key=lambda agent: agent.start):
+    for agent in sorted((part for whole in session.agents for part in _each_run(whole)), key=lambda part: part.start):
         members[agent.run_id].append(agent)
-    drawn = [_swimlane(run, members[run.run_id], clock) for run in session.workflows]
+    drawn = []
+    for run in session.workflows:  # each run of a resumed one gets an axis of its own
+        starts = [stint.start for stint in run.stints[1:]]
+        for place, part in enumerate(_each_run(run)):
+            agents = [agent for agent in members[run.run_id] if bisect_right(starts, agent.start) == place]
+            drawn.append(_swimlane(part, agents, clock))
     return drawn + [_swimlane(None, group, clock) for group in _overlapping(members[""])]
+
+
+def _each_run(whole: Delegate) -> list[Delegate]:
+    return [whole._replace(start=r.start, end=r.end, status=r.status, runs=[r]) for r in whole.runs] or [whole]
 
 
 def on_day(session: Session, date: str, clock: Clock) -> Session:
     """The session with only the agents and workflows that ran on one of its days."""
     start, end = clock.start_of(date), clock.end_of(date)
-    runs = [run for run in session.workflows if run.start < end and run.end >= start]
-    names = {run.run_id for run in runs}
-    agents = [a for a in session.agents if a.run_id in names or (a.start < end and a.end >= start)]
+    runs = [part for run in session.workflows for part in _each_run(run) if part.start < end and part.end >= start]
+    agents = [
+        part
+        for agent in session.agents
+        for part in _each_run(agent)
+        if (part.start < end and part.end >= start)
+        or any(run.run_id == part.run_id and (not run.runs or run.start <= part.start <= run.end) for run in runs)
+    ]
+    # A workflow is drawn once, however many of its runs fell on the day.
+    runs = [
+        run._replace(runs=[stint for part in runs if part.run_id == run.run_id for stint in part.runs])
+        for run in {run.run_id: run for run in runs}.values()
+    ]
     return session._replace(agents=agents, workflows=runs)
 
 
-def _overlapping(agents: Sequence[Agent]) -> Iterator[list[Agent]]:
+def _overlapping(agents: Sequence[Agent]) -> list[list[Agent]]:
+    """A parent always overlaps its children, so only siblings count as parallel."""
     groups: list[list[Agent]] = []
-    reached = 0
+    latest: dict[str | None, list[Agent]] = {}
+    reached: dict[str | None, int] = {}
     for agent in agents:
         if agent.start:
-            if agent.start >= reached:
-                groups.append([])
-            groups[-1].append(agent)
-            reached = max(reached, agent.end)
-    # A parent always overlaps its child; only siblings are parallel.
-    return (group for group in groups if len({agent.parent for agent in group}) < len(group))
+            if agent.start >= reached.get(agent.parent, 0):
+                latest[agent.parent] = []
+                groups.append(latest[agent.parent])
+            latest[agent.parent].append(agent)
+            reached[agent.parent] = max(reached.get(agent.parent, 0), agent.end)
+    return [group for group in groups if len({agent.id for agent in group}) > 1]
 
 
 def _swimlane(run: Workflow | None, agents: Sequence[Agent], clock: Clock) -> Swimlane:

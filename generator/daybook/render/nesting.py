@@ -1,12 +1,14 @@
 """Shapes reports for templates: depth-first rows as nested branches, a task list as its groups."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from daybook.model.agents import FAILED, Agent, Workflow
 from daybook.model.reports import Session
+from daybook.model.spend import Spend
 from daybook.model.tasks import Task, TaskList
+from daybook.report.trees import beside_agents, workflow_spend
 
 DEEPEST = 8
 """Levels below this are listed flat and name their parent: a narrow page has no room to indent them."""
@@ -35,6 +37,9 @@ class Tree(NamedTuple):
     runs: list[RunBranch]
     direct: list[Branch[Agent]]
     unlinked: list[Branch[Agent]]
+    main: Spend  # with housekeeping and the topmost rows, it adds up to the session
+    housekeeping: Spend
+    totals: dict[str, Spend]  # by workflow
 
 
 def nest(rows: Iterable[Row]) -> list[Branch[Row]]:
@@ -55,7 +60,13 @@ def tree(session: Session) -> Tree:
     for branch in nest(session.agents):
         run = runs.get(branch.row.run_id)
         (unlinked if branch.row.parent is None else run.children if run else direct).append(branch)
-    return Tree(list(runs.values()), direct, unlinked)
+    totals = {run.run_id: workflow_spend(run, session.agents) for run in session.workflows}
+    return Tree(list(runs.values()), direct, unlinked, *beside_agents(session), totals)
+
+
+def is_past_peak(peak: int, delegates: Sequence[Agent | Workflow]) -> bool:
+    """Whether the logs show that so many are no longer pending."""
+    return bool(delegates) and sum(one.status in ("running", "continues") for one in delegates) < peak
 
 
 def failures(branches: Iterable[Branch[Agent]]) -> int:

@@ -26,6 +26,7 @@ _FILTERS = (
     *(human.long_date, human.short_date, human.date_range, human.brief, human.mode, human.status),
 )
 _FUNCTIONS = (
+    nesting.is_past_peak,
     *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),
     *(nesting.gist, geometry.months, geometry.share, paths.anchor, data.front_figures),
 )

@@ -4,13 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from daybook.model.agents import FAILED, Agent, AgentMeta, Answer, RunAgent, Spawn, Workflow
+from daybook.model.agents import FAILED, Agent, AgentMeta, Answer, RunAgent, Spawn, Stint, Workflow
 from daybook.model.facts import ASSISTANT, MAIN, MESSAGE
 from daybook.report.history import Dated, History
 from daybook.report.links import Evidence, Link, in_cycles, link_spawns
 from daybook.report.prices import model_name
 from daybook.report.runs import RunFacts, runs_of
+from daybook.report.stints import Message, Stretch, stretches
 
+_MODEL_CALLS = "model-calls"  # the thread of the calls that the program makes for itself
 _NO_META = AgentMeta("", "", "", "", "", "", "", False)
 _NO_MEMBER = RunAgent("", "", "", "", "")
 
@@ -47,7 +49,8 @@ class _Delegator:
         called = [(run.call.record, run) for run in self.runs.values() if run.call]
         calls_in = Counter([*(record for record, _ in called), *(spawn.record for spawn in self.spawns.values())])
         self.run_by_record = {record: run for record, run in called if calls_in[record] == 1}
-        self.run_statuses = {run.id: _status(run) for run in self.runs.values()}
+        self.run_stretches = {run.id: _stretches_of(run) for run in self.runs.values()}
+        self.messages = _messages(history)
         self.news: dict[str, list[Answer]] = defaultdict(list)
         for answer in answers:
             for name in {answer.call, answer.task} - {""}:
@@ -69,7 +72,9 @@ class _Delegator:
         chores = {
             agent
             for agent, thread in self.threads.items()
-            if agent.startswith("acompact-") or (agent not in known and thread.messages == thread.replies == 1)
+            if agent == _MODEL_CALLS
+            or agent.startswith("acompact-")
+            or (agent not in known and thread.messages == thread.replies == 1)
         } | (self.chores - self.links.keys())
         agents = {agent: self._agent(agent) for agent in {*self.threads, *self.links, *self.run_of} - chores - {MAIN}}
         cyclic = in_cycles({agent.id: agent.parent for agent in agents.values()})
@@ -81,7 +86,7 @@ class _Delegator:
         members = defaultdict(list)
         for agent in ranked:
             members[agent.run_id].append(agent)
-        workflows = [_workflow(run, members[run.id]) for run in self.runs.values()]
+        workflows = [_workflow(run, self.run_stretches[run.id], members[run.id]) for run in self.runs.values()]
         workflows.sort(key=lambda workflow: (workflow.start, workflow.run_id))
         return Delegation({agent.id: agent for agent in ranked}, workflows)
 
@@ -89,18 +94,9 @@ class _Delegator:
         meta, thread = self.metas.get(agent_id, _NO_META), self.threads.get(agent_id)
         agent, run = self._placed(agent_id, meta)
         member = run.members.get(agent_id, _NO_MEMBER) if run else _NO_MEMBER
-        ending = _ending([*self.news.get(agent.call, ()), *self.news.get(agent_id, ())])
         start = agent.start or member.start or (thread.start if thread else 0)
-        end = max(start + member.duration_ms, thread.end if thread else 0)
-        if ending and not thread and ending.duration_ms:
-            end = start + ending.duration_ms
-        if ending and (ending.source == "notice" or not ending.duration_ms):
-            end = max(end, ending.time)
-        elif ending:  # the results of parallel calls may be written together, once the slowest has ended
-            end = max(end, start + min(ending.duration_ms, ending.time - start))
-        status = ending.status if ending else member.status or ("running" if agent.call else "unknown")
-        if run and status == member.status == "running" and self.run_statuses[run.id] in FAILED:
-            status = "stopped"
+        stints = self._stints(agent, start, member, run)
+        attempt, retry_of = self.attempts.get(agent_id, (1, ""))
         opening = None if meta.is_fork else self.openings.get(agent_id)  # a fork may open with its parent's prompt
         return agent._replace(
             prompt=agent.prompt or (opening.prompt_line if opening else ""),
@@ -109,13 +105,39 @@ class _Delegator:
             name=meta.name,
             agent_type=agent.agent_type or meta.agent_type or ("workflow-subagent" if agent_id in self.run_of else ""),
             model=model_name(meta.model or agent.model),
-            status=status,
+            status=stints[-1].status,
             phase=member.phase or meta.phase or agent.phase,
-            attempt=self.attempts.get(agent_id, 1),
+            attempt=attempt,
+            retry_of=retry_of,
             start=start,
-            end=end if start else 0,
+            end=stints[-1].end if start else 0,
+            runs=stints if len(stints) > 1 else (),
             has_log=thread is not None,
         )
+
+    def _stints(self, agent: Agent, start: int, member: RunAgent, run: RunFacts | None) -> list[Stint]:
+        news = self.news.get(agent.id, [])
+        resumes = {a.call: a.time for a in news if a.source == "resume"}
+        resumes |= {a.call: self.spawns[a.call].time for a in news if a.call != agent.call and a.call in self.spawns}
+        news = [answer for name in (agent.call, agent.id, *resumes) for answer in self.news.get(name, ())]
+        thread, messages = self.threads.get(agent.id), self.messages.get(agent.id, [])
+        parts = stretches(start, news, list(resumes.values()), messages)
+        stints = []
+        for number, part in enumerate(parts, 1):
+            if number < len(parts):
+                written = max((m.time for m in messages if m.time < parts[number].start), default=0)
+            else:
+                written = thread.end if thread else 0
+            status = member.status or ("running" if agent.call else "unknown") if number == 1 else "running"
+            if run and status == member.status == "running" and self._run_status_at(run, start) in FAILED:
+                status = "stopped"
+            end = max(_end_of(part, written), start + member.duration_ms)
+            stints.append(Stint(number, part.start, end, part.ending.status if part.ending else status))
+        return stints
+
+    def _run_status_at(self, run: RunFacts, time: int) -> str:
+        parts = self.run_stretches[run.id]
+        return _run_status(run, parts, _place_of(time, parts))
 
     def _placed(self, agent_id: str, meta: AgentMeta) -> tuple[Agent, RunFacts | None]:
         """The agent under its parent, with what its spawn says, and the run that it is part of."""
@@ -174,28 +196,70 @@ def _answers(history: History, spawns: Mapping[str, Dated[Spawn]]) -> list[Answe
     ]
 
 
-def _status(run: RunFacts) -> str:
-    ending = _ending(run.answers)
-    return run.stated_status or (ending.status if ending else "running")
+def _messages(history: History) -> dict[str, list[Message]]:
+    """Of each agent, in order of time."""
+    messages = defaultdict(list)
+    for log in history.logs:
+        records, names = log.facts.records, log.facts.names
+        for day, time, flags, thread in zip(log.days, *map(records.column, ("time", "flags", "thread")), strict=True):
+            if day and flags & MESSAGE and names[thread] != MAIN:
+                messages[names[thread]].append(Message(time, bool(flags & ASSISTANT)))
+    return {thread: sorted(found) for thread, found in messages.items()}
 
 
-def _ending(answers: Sequence[Answer]) -> Answer | None:
-    ended = (answer for answer in answers if answer.status != "running")
-    return max(ended, key=lambda answer: answer.time, default=None)
+def _end_of(part: Stretch, written: int) -> int:
+    """`written` is the time of the agent's last record in this run, or 0 when it has no log."""
+    start, ending = part
+    end = max(start, written)
+    if not ending:
+        return end
+    if not written:
+        end = start + ending.duration_ms
+    if ending.source == "notice" or not ending.duration_ms:
+        return max(end, ending.time)
+    # The results of parallel calls may be written together, once the slowest has ended.
+    return max(end, start + min(ending.duration_ms, ending.time - start))
 
 
-def _workflow(run: RunFacts, agents: Sequence[Agent]) -> Workflow:
-    ending = _ending(run.answers)
-    times = [time for agent in agents for time in (agent.start, agent.end) if time]
-    times += [found.time for found in (run.call, ending) if found and found.time]
+def _stretches_of(run: RunFacts) -> list[Stretch]:
+    """Each call starts a run, even when the one before died and left no end."""
+    starts = [Stretch(start, None) for start in (run.call.time if run.call else 0, *sorted(run.resumes))]
+    for answer in sorted(run.answers, key=lambda answer: answer.time):
+        place = _place_of(answer.time, starts)
+        known = starts[place].ending
+        if answer.status != "running" and not (known and known.status == answer.status):
+            starts[place] = starts[place]._replace(ending=answer)
+    return starts
+
+
+def _place_of(time: int, parts: Sequence[Stretch]) -> int:
+    return sum(part.start <= time for part in parts[1:])
+
+
+def _run_status(run: RunFacts, parts: Sequence[Stretch], place: int) -> str:
+    """Each run writes the run file anew as it ends, so the file speaks for the last one that ended."""
+    ending = parts[place].ending
+    is_stated = len(parts) == 1 or (ending and not any(part.ending for part in parts[place + 1 :]))
+    return (run.stated_status if is_stated else "") or (ending.status if ending else "running")
+
+
+def _workflow(run: RunFacts, parts: Sequence[Stretch], agents: Sequence[Agent]) -> Workflow:
+    times = [[part.start, part.ending.time if part.ending else 0] for part in parts]
+    for agent in agents:
+        times[_place_of(agent.start, parts)] += agent.start, agent.stints[0].end
+    stints = [
+        Stint(place + 1, min(filter(None, found), default=0), max(found), _run_status(run, parts, place))
+        for place, found in enumerate(times)
+    ]
     phases = dict.fromkeys([*run.phases, *(agent.phase for agent in agents if agent.phase)])
     return Workflow(
         run.id,
         run.call.fact.call if run.call else "",
         run.name,
         list(phases),
-        _status(run),
-        min(times, default=0),
-        max(times, default=0),
+        stints[-1].status,
+        stints[0].start,
+        stints[-1].end,
         [agent.id for agent in agents],
+        stints if len(stints) > 1 else (),
     )

@@ -69,6 +69,7 @@ class Log:
 class History:
     def __init__(self, session: str, files: Sequence[StoredFile], clock: Clock) -> None:
         self.id, self.files, self.clock = session, files, clock
+        self.shared_tasks: Sequence[StoredFile] = ()  # the files of a task folder that does not bear its id
         logs = [Log(stored, clock) for stored in files if stored.file.kind in LOGS]
         self.logs = sorted(logs, key=_log_order)
         tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))

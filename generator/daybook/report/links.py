@@ -53,6 +53,7 @@ def link_spawns(evidence: Evidence, no_guessing: Collection[str]) -> dict[str, L
         firsts = (a for a in named if a.source == source and a.call == first_calls[a.task])
         link(((answer.task, answer.call) for answer in firsts if answer.call not in claimed), source)
     claimed.update(answer.call for answer in named)
+    link(_teammates(evidence, claimed), "teammate")
     link([(o.agent, o.source_call) for o in waiting() if o.source_call not in claimed], "source-call")
 
     calls_in = _grouped((spawn.record, call) for call, spawn in spawns.items())
@@ -69,6 +70,23 @@ def link_spawns(evidence: Evidence, no_guessing: Collection[str]) -> dict[str, L
     }
     link(_sole_matches(sought, {call: spawn for call, spawn in spawns.items() if call not in claimed}), "prompt")
     return links
+
+
+def _teammates(evidence: Evidence, claimed: Collection[str]) -> list[tuple[str, str]]:
+    """Each teammate whose name and team are those of just one spawn."""
+    results = {answer.call: answer for answer in evidence.answers if answer.source == "result"}
+    calls_for = defaultdict(list)
+    for call, spawn in evidence.spawns.items():
+        result = results.get(call)
+        if call not in claimed and (not result or result.status == "running"):
+            # A name that is taken is changed, and the result has the new one. A spawn need not name its team.
+            calls_for[(result and result.name) or spawn.fact.name, spawn.fact.team].append(call)
+    fitting = {
+        agent: calls_for[meta.name, meta.team] + calls_for[meta.name, ""]
+        for agent, meta in evidence.metas.items()
+        if meta.name and meta.team and not meta.call
+    }
+    return [(agent, calls[0]) for agent, calls in fitting.items() if len(calls) == 1]
 
 
 class _Sought(NamedTuple):

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from daybook.model.agents import Agent, Workflow
+from daybook.model.agents import Agent, Stint, Workflow
 from daybook.model.reports import Session
+from daybook.report.stints import recovered
 from daybook.report.sums import by_name, joined_spans, total_figures, total_spend, union_ms
-from daybook.report.trees import arranged
+from daybook.report.trees import Delegate, arranged, beside_agents
 from daybook.report.work import total_work
 
 
@@ -41,6 +42,8 @@ def merged(cards: Sequence[Session]) -> Session:
         work=total_work([card.work for card in cards]),
         agents=agents,
         workflows=_workflows(cards, agents),
+        main_spend=total_spend(beside_agents(card)[0] for card in cards),
+        housekeeping_spend=total_spend(beside_agents(card)[1] for card in cards),
         modes=[next(same) for _, same in groupby(modes, key=lambda change: change.mode)],
         is_yolo=any(card.is_yolo for card in cards),
         pending_agents=max(card.pending_agents for card in cards),
@@ -69,13 +72,23 @@ def _most_used(cards: Sequence[Session], pick: Callable[[Session], str]) -> str:
     return min(messages, key=lambda value: (-messages[value], value), default="")
 
 
+def _carried_on(before: Delegate, later: Delegate) -> Delegate:
+    """The later card has the last word on a run that both have."""
+    start = before.start or later.start
+    if not later.runs:
+        return later._replace(start=start)
+    by_number: dict[int, Stint] = {stint.number: stint for stint in (*before.stints, *later.runs) if stint.start}
+    runs = sorted(by_number.values())
+    is_made_good = later.status == "completed" and (later.is_made_good or recovered(runs, runs[-1]))
+    return later._replace(start=start, runs=runs, is_made_good=is_made_good)
+
+
 def _agents(cards: Sequence[Session]) -> list[Agent]:
     known: dict[str, Agent] = {}
     for agent in (agent for card in cards for agent in card.agents):
         if before := known.get(agent.id):
             filled = Agent._make(new or old for new, old in zip(agent, before, strict=True))
-            agent = filled._replace(
-                start=before.start or agent.start,
+            agent = _carried_on(before, filled)._replace(
                 model=max((before, filled), key=lambda one: one.spend.usd).model,
                 tool_calls=before.tool_calls + agent.tool_calls,
                 spend=total_spend([before.spend, agent.spend]),
@@ -85,6 +98,8 @@ def _agents(cards: Sequence[Session]) -> list[Agent]:
 
 
 def _workflows(cards: Sequence[Session], agents: Sequence[Agent]) -> list[Workflow]:
-    runs = {run.run_id: run for card in cards for run in card.workflows}
+    runs: dict[str, Workflow] = {}
+    for run in (run for card in cards for run in card.workflows):
+        runs[run.run_id] = _carried_on(runs[run.run_id], run) if run.run_id in runs else run
     whole = (run._replace(agents=[a.id for a in agents if a.run_id == run.run_id]) for run in runs.values())
     return sorted(whole, key=lambda run: (run.start, run.run_id))

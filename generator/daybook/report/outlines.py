@@ -61,7 +61,7 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
         fork = fork or (Fork(kin.parent, kin.parent_message, kin.forked_at) if kin.parent else None)
     parts = {digest_of(card.to_bytes()) for card in cards} | {
         digest_of(stored.file.name, stored.digest, stored.claim, stored.is_gone and stored.file.kind in (TASK, TODOS))
-        for stored in history.files
+        for stored in (*history.files, *history.shared_tasks)
     }
     # Checksums too: a reply or a command can change without changing any fact.
     present = {

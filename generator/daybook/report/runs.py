@@ -15,6 +15,7 @@ class RunFacts:
     id: str
     call: Dated[WorkflowCall] | None = None
     answers: list[Answer] = field(default_factory=list)
+    resumes: list[int] = field(default_factory=list)  # the times of the later calls
     described: list[Run] = field(default_factory=list)  # most trusted first
     members: dict[str, RunAgent] = field(default_factory=dict)
 
@@ -43,14 +44,13 @@ class RunFacts:
         """Those that the journal or the run file lists, since the folder may hold agents that they spawned in turn."""
         return [member.agent for member in self.members.values() if member.status] or list(self.members)
 
-    def attempts(self) -> dict[str, int]:
-        tries: Counter[str] = Counter()
-        numbers = {}
+    def attempts(self) -> dict[str, tuple[int, str]]:
+        """By agent: which attempt at its step it is and, for a retry, the agent that made the first."""
+        tries: dict[str, list[str]] = defaultdict(list)
         for member in self.members.values():
             if member.step:
-                tries[member.step] += 1
-                numbers[member.agent] = tries[member.step]
-        return numbers
+                tries[member.step].append(member.agent)
+        return {a: (n, agents[0] if n > 1 else "") for agents in tries.values() for n, a in enumerate(agents, 1)}
 
     def add(self, news: RunAgent) -> None:
         known = self.members.get(news.agent, news)
@@ -70,11 +70,12 @@ def runs_of(history: History, answers: Sequence[Answer]) -> dict[str, RunFacts]:
                     run.add(RunAgent(stored.file.agent, "", "", "", ""))
     news = defaultdict(list)
     for answer in answers:
-        news[answer.call or answer.task].append(answer)
+        for name in {answer.call, answer.task if answer.source == "notice" else ""} - {""}:
+            news[name].append(answer)
     calls = []
     for call in history.dated(lambda facts: facts.workflow_calls):
         own = news[call.fact.call]
-        own = own + [notice for task in {answer.task for answer in own} for notice in news.get(task, ())]
+        own = list(dict.fromkeys([*own, *(notice for answer in own for notice in news.get(answer.task, ()))]))
         if not any(answer.status == "denied" for answer in own):
             calls.append((call, own, next((answer.run_id for answer in own if answer.run_id), "")))
     for _, _, run_id in calls:
@@ -93,7 +94,9 @@ def runs_of(history: History, answers: Sequence[Answer]) -> dict[str, RunFacts]:
             namesakes = folders[call.fact.name]
             run_id = namesakes[0] if len(namesakes) == 1 else ""
         run = runs.setdefault(run_id or call.fact.call, RunFacts(run_id or call.fact.call))
-        run.call = run.call or call  # a later call resumes the run
+        if run.call:
+            run.resumes.append(call.time)
+        run.call = run.call or call
         run.answers += own
         run.described += [Run(call.fact.name, "", call.fact.phases), *(Run(answer.name, "", ()) for answer in own)]
     return runs

@@ -73,6 +73,8 @@ class SessionReport:
             work=self._work.on(day)._replace(tasks=self._tasks.completed[day]),
             agents=agents,
             workflows=self._trees.workflows(day, agents),
+            main_spend=self._trees.main_spend(day),
+            housekeeping_spend=self._trees.housekeeping_spend(day),
             modes=self._modes.changes(days),
             is_yolo=self._modes.is_yolo(days),
             pending_agents=self._most("pending_agents", day),

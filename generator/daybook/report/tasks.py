@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from daybook.model import files
 from daybook.model.facts import MAIN
 from daybook.model.files import StoredFile
-from daybook.model.tasks import Checklist, Task, TaskChange, TaskList
+from daybook.model.tasks import Checklist, Task, TaskChange, TaskList, short_folder
 from daybook.report.history import History
 
 _UNNAMED = "Task {}"
@@ -22,6 +22,8 @@ class TaskHistory:
         self._tasks: dict[str, Task] = {}
         self._checklists: dict[str, list[Task]] = {}
         self._is_fork = history.fork is not None
+        self._inherited = _inherited(history)
+        self._names = _names(history, self._inherited)
         changes: dict[str, list[tuple[str, TaskChange | Checklist]]] = defaultdict(list)
         for day, thread, change in _in_order(history):
             changes[day].append((thread, change))
@@ -29,7 +31,7 @@ class TaskHistory:
             self._replay(day, changes[day])
             self._lists[day] = self._snapshot(0)
         days = list(history.tallies)
-        self.present = self._with_files(history.files, history.id, days)
+        self.present = self._with_files([*history.files, *_shared_as_left(history)], history.id, days)
         if days:
             self._lists[days[-1]] = self.present
 
@@ -51,7 +53,7 @@ class TaskHistory:
                     elif task.subject not in before:
                         done[thread, task.subject] = task.subject
                 continue
-            was = self._tasks.get(change.id)
+            was = None if change.is_new else self._tasks.get(change.id) or self._inherited.get(change.id)
             task = self._apply(change)
             if change.status == "completed" and not (was and was.status == "completed"):
                 done["", task.id] = task.subject
@@ -60,9 +62,9 @@ class TaskHistory:
         self.completed[day] = list(dict.fromkeys(done.values()))
 
     def _apply(self, change: TaskChange) -> Task:
-        # A fork updates tasks that its parent created, and so may know only their ids.
+        # A session may update tasks that its parent, or another on the same list, created.
         fresh = Task(change.id, _UNNAMED.format(change.id))
-        old = fresh if change.is_new else self._tasks.get(change.id, fresh)
+        old = fresh if change.is_new else self._tasks.get(change.id) or self._names.get(change.id, fresh)
         self._tasks[change.id] = Task(
             change.id,
             change.subject or old.subject,
@@ -80,13 +82,15 @@ class TaskHistory:
 
     def _with_files(self, stored_files: Sequence[StoredFile], session: str, days: Sequence[str]) -> list[TaskList]:
         for stored in stored_files:
+            # On a shared list, another session may have done the work.
+            is_only_day = len(days) == 1 and stored.file.owner in (session, short_folder(session))
             for task in stored.facts.tasks:
                 logged = self._tasks.get(task.id)
                 if stored.is_gone and logged and _PROGRESS[logged.status] > _PROGRESS[task.status]:
                     # It moved on between the last reading and its deletion. The file still fills the log's gaps.
                     named = logged._replace(subject="") if logged.subject == _UNNAMED.format(task.id) else logged
                     task = Task._make(new or old for new, old in zip(named, task, strict=True))
-                elif task.status == "completed" and len(days) == 1 and not (logged and logged.status == "completed"):
+                elif task.status == "completed" and is_only_day and not self._was_completed(task.id):
                     self.completed[days[0]].append(task.subject)  # there is no other day that it could have been
                 self._tasks[task.id] = task
             for checklist in stored.facts.checklists if stored.file.kind == files.TODOS else ():
@@ -96,12 +100,53 @@ class TaskHistory:
                     self._checklists[thread] = _as_tasks(checklist)
         return self._snapshot(max((stored.facts.watermark for stored in stored_files), default=0))
 
+    def _was_completed(self, task: str) -> bool:
+        known = self._tasks.get(task) or self._inherited.get(task)
+        return known is not None and known.status == "completed"
+
     def _snapshot(self, watermark: int) -> list[TaskList]:
         tasks = sorted((task for task in self._tasks.values() if task.status != "deleted"), key=_numeric)
         given_out = (int(name) for name in self._tasks if name.isdecimal() and len(name) < 16)
         lists = [TaskList("", tasks, watermark or max(given_out, default=0))] if self._tasks or watermark else []
         threads = sorted(self._checklists, key=lambda thread: thread != MAIN)
         return lists + [TaskList(thread, self._checklists[thread]) for thread in threads if self._checklists[thread]]
+
+
+def _inherited(history: History) -> dict[str, Task]:
+    """The tasks as the records that count for another session left them."""
+    tasks: dict[str, Task] = {}
+    for log in history.logs:
+        for change in log.facts.task_changes:
+            if not log.days[change.at] and (change.is_new or change.id in tasks):
+                old = Task(change.id, "") if change.is_new else tasks[change.id]
+                subject, description = change.subject or old.subject, change.description or old.description
+                tasks[change.id] = Task(change.id, subject, description, change.status or old.status)
+    return tasks
+
+
+def _names(history: History, inherited: dict[str, Task]) -> dict[str, Task]:
+    """What the session knows, from anywhere, of the tasks that it did not create. Later sources here are better."""
+    changes = history.dated(lambda facts: facts.task_changes)
+    # Ids restart, so what is said of an id after the session created it is said of another task.
+    created = {found.fact.id: found.time for found in reversed(changes) if found.fact.is_new}
+    filed = (task for stored in (*history.shared_tasks, *history.files) for task in stored.facts.tasks)
+    names = {task.id: Task(task.id, task.subject, task.description) for task in filed if task.id not in created}
+    for said in (changes, history.dated(lambda facts: facts.task_names)):
+        for fact, _, time, _, _ in said[::-1]:
+            if fact.subject and (fact.id not in created or time < created[fact.id]):
+                names[fact.id] = Task(fact.id, fact.subject, fact.description)
+    return names | {task.id: task for task in inherited.values() if task.subject}
+
+
+def _shared_as_left(history: History) -> list[StoredFile]:
+    """Other sessions go on writing a shared list. What they write on a later day does not speak for this one."""
+    clock, own = history.clock, short_folder(history.id)
+    written = max((log.stored.file.mtime_ns for log in history.logs), default=0) // 1_000_000
+    return [
+        stored
+        for stored in history.shared_tasks
+        if stored.file.owner == own or stored.file.mtime_ns // 1_000_000 < clock.end_of(clock.day(written))
+    ]
 
 
 def _in_order(history: History) -> list[tuple[str, str, TaskChange | Checklist]]:

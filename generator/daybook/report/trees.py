@@ -2,20 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
 
 from daybook.model.agents import Agent, Workflow
 from daybook.model.facts import MAIN
+from daybook.model.reports import Session
 from daybook.model.spend import Spend
 from daybook.report.delegation import Delegation
 from daybook.report.history import History
+from daybook.report.stints import on_day, recovered, with_retries_counted
 from daybook.report.sums import by_name, total_spend
 from daybook.report.usage import ThreadUsage, UsageByDay
+
+_MAIN_TYPE, _HOUSEKEEPING_TYPE = "main session", "housekeeping"
+Delegate = TypeVar("Delegate", Agent, Workflow)
 
 
 def arranged(agents: Sequence[Agent]) -> list[Agent]:
     """Depth first, with depths and totals. The unlinked ones and their descendants come last."""
     children = defaultdict(list)
-    for agent in agents:
+    for agent in with_retries_counted(agents):
         children[agent.parent].append(agent)
     rows = []
     stack = [(agent, 0) for agent in reversed(children.pop(MAIN, []) + children.pop(None, []))]
@@ -27,6 +33,20 @@ def arranged(agents: Sequence[Agent]) -> list[Agent]:
     for row in reversed(rows):
         totals[row.id] = total_spend([row.spend, *(totals[child.id] for child in children[row.id])])
     return [row._replace(total=totals[row.id]) for row in rows]
+
+
+def beside_agents(session: Session) -> tuple[Spend, Spend]:
+    """What the main thread and housekeeping spent. Older cards have these only among their agent types."""
+    if session.main_spend is not None and session.housekeeping_spend is not None:
+        return session.main_spend, session.housekeeping_spend
+    types = {spend.name: spend._replace(name="") for spend in session.agent_types}
+    return types.get(_MAIN_TYPE, Spend()), types.get(_HOUSEKEEPING_TYPE, Spend())
+
+
+def workflow_spend(run: Workflow, agents: Iterable[Agent]) -> Spend:
+    """Of its agents and their descendants."""
+    members = {agent.id: agent for agent in agents if agent.run_id == run.run_id}
+    return total_spend(agent.total for agent in members.values() if agent.parent not in members)
 
 
 class Trees:
@@ -41,8 +61,9 @@ class Trees:
             if agent.call or not agent.has_log:
                 day = self.clock.day(agent.start) if agent.start else self._run_days.get(agent.run_id, "")
                 self._active.get(day, set()).add(agent.id)
-            if agent.end:  # the notice of its end may come on a day on which it wrote nothing
-                self._active.get(self.clock.day(agent.end), set()).add(agent.id)
+            for stint in agent.stints:  # a resume, or the notice of an end, may come on a day on which it wrote nothing
+                for time in filter(None, (stint.end, stint.start if stint.number > 1 else 0)):
+                    self._active.get(self.clock.day(time), set()).add(agent.id)
         self._shown = {agent for day in shown_days for agent in self._active.get(day, ())}
 
     def _day_of(self, time: int, history: History) -> str:
@@ -61,10 +82,7 @@ class Trees:
         if agent.id not in self._shown:  # only an ancestor, which ran outside the report's days
             return Agent(agent.id, agent.parent, linked_by=agent.linked_by, call=agent.call)
         used = self.usages[day].get(agent.id) or ThreadUsage()
-        status, end = self._as_of(agent.status, agent.end, day)
-        return agent._replace(
-            status=status,
-            end=end,
+        return self._as_of(agent, day)._replace(
             model=used.models[0].name if used.models else agent.model,
             tool_calls=used.tools.total(),
             spend=total_spend(used.models),
@@ -76,15 +94,28 @@ class Trees:
             members[agent.run_id].append(agent.id)
         runs = []
         for run in self.delegation.workflows:
-            if members[run.run_id] or self._run_days[run.run_id] == day or (run.end and self.clock.day(run.end) == day):
-                status, end = self._as_of(run.status, run.end, day)
-                runs.append(run._replace(status=status, end=end, agents=members[run.run_id]))
+            days = {self.clock.day(time) for stint in run.stints for time in (stint.start, stint.end) if time}
+            if members[run.run_id] or self._run_days[run.run_id] == day or day in days:
+                runs.append(self._as_of(run, day)._replace(agents=members[run.run_id]))
         return runs
 
-    def _as_of(self, status: str, end: int, day: str) -> tuple[str, int]:
-        """What ended after `day` was still going at its close."""
-        close = self.clock.end_of(day)
-        return (status, end) if end < close else ("continues", close - 1)
+    def _as_of(self, whole: Delegate, day: str) -> Delegate:
+        stints = on_day(whole.stints, day, self.clock)
+        last = stints[-1]
+        return whole._replace(
+            status=last.status,
+            start=stints[0].start,
+            end=last.end,
+            runs=stints if last.number > 1 else (),
+            is_made_good=recovered(whole.stints, last),
+        )
+
+    def main_spend(self, day: str) -> Spend:
+        return total_spend((self.usages[day].get(MAIN) or ThreadUsage()).models)
+
+    def housekeeping_spend(self, day: str) -> Spend:
+        chores = self.usages[day].keys() - self.delegation.agents.keys() - {MAIN}
+        return total_spend(spend for thread in chores for spend in self.usages[day][thread].models)
 
     def agent_types(self, day: str) -> list[Spend]:
         return by_name(
@@ -96,4 +127,4 @@ class Trees:
     def _type_of(self, thread: str) -> str:
         if agent := self.delegation.agents.get(thread):
             return agent.agent_type or "unknown agent"
-        return "main session" if thread == MAIN else "housekeeping"
+        return _MAIN_TYPE if thread == MAIN else _HOUSEKEEPING_TYPE

@@ -1,5 +1,7 @@
 """Collects what a log says about agents and workflows."""
 
+from collections import Counter, defaultdict
+
 from daybook.model.agents import Answer
 from daybook.model.facts import MAIN, Facts
 from daybook.readers.claude import agents, workflows
@@ -11,7 +13,7 @@ class AgentReader:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._workflows_in: dict[str, set[str]] = {}  # each thread's unanswered Workflow calls
-        self._answered: set[tuple[object, ...]] = set()
+        self._told: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
 
     def new_turn(self) -> None:
         """A run that is still unanswered when a person types again has died."""
@@ -34,6 +36,8 @@ class AgentReader:
         elif outcome.call.name == workflows.WORKFLOW:
             self._workflows_in.get(outcome.call.thread, set()).discard(outcome.call.id)
             self._answer(workflows.result(outcome, at, time))
+        elif outcome.call.name == agents.MESSENGER and (resume := agents.resume(outcome, at, time)):
+            self._answer(resume)
 
     def news(self, entry: Entry, at: int) -> None:
         """Any record that is not a reply or a lone tool result."""
@@ -42,10 +46,13 @@ class AgentReader:
                 self._answer(answer)
             return
         for notice in agents.notices(entry):
-            self._answer(Answer(at, entry.time, "notice", notice.call, notice.task, notice.status, notice.duration_ms))
+            answer = Answer(at, entry.time, "notice", notice.call, notice.task, notice.status, notice.duration_ms)
+            self._answer(answer, entry.type)
 
-    def _answer(self, answer: Answer) -> None:
-        news = answer.source, answer.call, answer.task, answer.status, answer.duration_ms
-        if news not in self._answered:
-            self._answered.add(news)
+    def _answer(self, answer: Answer, carrier: str = "") -> None:
+        """One notice comes in several types of record. Twice in one type, it may end a second run."""
+        told = self._told[answer.source, answer.call, answer.task, answer.status, answer.duration_ms]
+        most = max(told.values(), default=0)
+        told[carrier] = told[carrier] + 1 if carrier else 1
+        if told[carrier] > most:
             self._facts.answers.append(answer)

@@ -13,6 +13,9 @@ from daybook.readers.fields import Json, blocks, count, mapping, text, texts
 from daybook.readers.protocol import Entry
 
 SPAWNERS = ("Task", "Agent")
+MESSENGER = "SendMessage"
+_FROM_TEAMMATE = re.compile(r"\s*<teammate-message[^>]*>(.*)</teammate-message>\s*", re.DOTALL)
+_RESUMED = re.compile(r'"resumedAgentId": ?"([\w.@-]+)"')
 _NOTICE = "<task-notification>"
 _NOTICE_PARTS = re.compile(r"<task-notification>|</?result>")
 _LAUNCHES = ("Async agent launched", "Workflow launched in background")
@@ -62,6 +65,8 @@ def spawn(call: ToolCall, at: int, workflow_call: str) -> Spawn:
         prompt_key(prompt),
         text(call.input, "phase"),
         workflow_call,
+        text(call.input, "name"),
+        text(call.input, "team_name"),
     )
 
 
@@ -69,6 +74,8 @@ def opening(entry: Entry, at: int) -> Opening:
     """`entry` is an agent's first message: on later ones the source fields point at its own calls."""
     record = entry.record
     prompt = "\n".join(texts(blocks(mapping(record, "message")))) if entry.type == "user" else ""
+    if wrapped := _FROM_TEAMMATE.fullmatch(prompt):
+        prompt = wrapped[1].strip()
     source = text(record, "sourceToolAssistantUUID")
     return Opening(
         at,
@@ -91,8 +98,17 @@ def outcome_status(outcome: Outcome) -> str:
 
 
 def result(outcome: Outcome, at: int, time: int) -> Answer:
+    if outcome.details.get("status") == "teammate_spawned":  # the id that it gives is an address, not its log's
+        return Answer(at, time, "result", outcome.call.id, "", "running", name=text(outcome.details, "name"))
     agent = text(outcome.details, "agentId") or _named_agent(outcome.text)
     return Answer(at, time, "result", outcome.call.id, agent, outcome_status(outcome), result_figures(outcome)[1])
+
+
+def resume(outcome: Outcome, at: int, time: int) -> Answer | None:
+    """A message resumes an agent that has ended. Inside an agent's log, only the result's text says so."""
+    named = _RESUMED.search(outcome.text[:2000])
+    agent = text(outcome.details, "resumedAgentId") or (named[1] if named else "")
+    return Answer(at, time, "resume", outcome.call.id, agent, "running") if agent and outcome.succeeded else None
 
 
 def _named_agent(said: str) -> str:
@@ -149,4 +165,4 @@ def meta(value: Json) -> AgentMeta:
     names = "toolUseId", "parentAgentId", "agentType", "description", "name", "model", "workflowPhase"
     call, parent, agent_type, description, name, model, phase = (text(value, name) for name in names)
     is_fork = value.get("isFork") is True or agent_type == "fork"
-    return AgentMeta(call, parent, agent_type, description, name, model, phase, is_fork)
+    return AgentMeta(call, parent, agent_type, description, name, model, phase, is_fork, text(value, "teamName"))

@@ -35,12 +35,14 @@ class LogReader:
         self._next_modes: list[tuple[str, str]] = []
         self._first_prompts: dict[tuple[int, bool, str, bool], tuple[int, f.Prompt]] = {}
         self.agents, self.work = AgentReader(self.facts), work.WorkReader(self.facts)
+        self.tasks = tasks.TaskReader(self.facts)
         self._in_copy = False
 
     def read(self, *, only_opening: bool = False) -> f.Facts:
         for entry in self.walk:
             if entry.type == COPIED:
                 self._in_copy = True
+                self.tasks.copied(entry)
                 self._next_modes.clear()
             elif entry.key:
                 self._conversation(entry)
@@ -151,7 +153,7 @@ class LogReader:
     def _outcome(self, outcome: Outcome, entry: Entry) -> None:
         self.agents.outcome(outcome, self.at, entry.time)
         self.work.outcome(outcome, entry, self.at)
-        tasks.note_outcome(self.facts, outcome, self.at)
+        self.tasks.outcome(outcome, self.at)
 
     def _name(self, name: str) -> int:
         return self._names.setdefault(name, len(self._names))

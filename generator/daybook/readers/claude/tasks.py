@@ -3,14 +3,20 @@
 import re
 
 from daybook.model.facts import Facts
-from daybook.model.tasks import Checklist, Task, TaskChange
-from daybook.readers.claude.calls import Outcome
-from daybook.readers.fields import Json, as_ident, ident, items, mapping, text
+from daybook.model.tasks import Checklist, Task, TaskChange, TaskName
+from daybook.readers.claude.agents import SPAWNERS
+from daybook.readers.claude.calls import Calls, Outcome
+from daybook.readers.fields import Json, as_ident, blocks, ident, items, mapping, mappings, text
+from daybook.readers.protocol import Entry
 
 TASK_TOOLS = ("TaskCreate", "TaskUpdate")
 CHECKLIST_TOOL = "TodoWrite"
 _STATUSES = ("pending", "in_progress", "completed")
 _CREATED = re.compile(r"Task #(\w+) created")
+_LOOKUPS = ("TaskList", "TaskGet")
+_LISTED = re.compile(r"^#(\w+) \[\w+\] (.+?)(?: \[blocked by [^\]\n]*\])?$", re.MULTILINE)
+_GOT = re.compile(r"\ATask #(\w+): (.+)")
+_FAILURE = re.compile(r"\s*(?:Task (?:#?\w+ )?not found|Error\b|Failed\b|<tool_use_error>|TaskCompleted hook)")
 
 
 def _status(holder: Json) -> str:
@@ -48,6 +54,20 @@ def checklist(value: object, at: int) -> Checklist | None:
     return Checklist(at, [text(todo, "content") for todo in todos], [_status(todo) for todo in todos])
 
 
+def _has_failed(outcome: Outcome) -> bool:
+    """Such a failure has no `is_error`, and in an agent's log it has only its text."""
+    success = outcome.details.get("success")
+    return success is False or (success is None and bool(_FAILURE.match(outcome.text)))
+
+
+def _looked_up(outcome: Outcome) -> dict[str, str]:
+    """Subjects by id."""
+    if not outcome.details:
+        return dict((_LISTED if outcome.call.name == "TaskList" else _GOT).findall(outcome.text))
+    found = [*mappings(outcome.details, "tasks"), mapping(outcome.details, "task")]
+    return {ident(task, "id"): text(task, "subject") for task in found if ident(task, "id") and text(task, "subject")}
+
+
 def task_change(outcome: Outcome, at: int) -> TaskChange | None:
     arguments, is_new = outcome.call.input, outcome.call.name == "TaskCreate"
     if is_new:
@@ -55,7 +75,7 @@ def task_change(outcome: Outcome, at: int) -> TaskChange | None:
         task_id = ident(mapping(outcome.details, "task"), "id") or (created[1] if created else "")
     else:
         task_id = ident(arguments, "taskId")
-    if not task_id or outcome.details.get("success") is False:
+    if not task_id or _has_failed(outcome):
         return None
     status = text(arguments, "status")
     return TaskChange(
@@ -71,9 +91,43 @@ def task_change(outcome: Outcome, at: int) -> TaskChange | None:
     )
 
 
-def note_outcome(facts: Facts, outcome: Outcome, at: int) -> None:
-    name = outcome.call.name
-    if name in TASK_TOOLS and outcome.succeeded and (change := task_change(outcome, at)):
-        facts.task_changes.append(change)
-    elif name == CHECKLIST_TOOL and outcome.succeeded and (todos := checklist(outcome.call.input.get("todos"), at)):
-        facts.checklists.append(todos)
+class TaskReader:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._copied_calls = Calls()
+        self._copied: dict[str, TaskName] = {}
+        self._listed: dict[str, str] = {}
+
+    def copied(self, entry: Entry) -> None:
+        """A record that a fork took from its parent, which may name a task that the fork goes on with."""
+        content = blocks(mapping(entry.record, "message"))
+        if entry.record.get("type") == "user":
+            for outcome in self._copied_calls.close(entry, content):
+                change = task_change(outcome, 0) if outcome.call.name in TASK_TOOLS and outcome.succeeded else None
+                if change and change.subject:
+                    self._copied[change.id] = TaskName(0, change.id, change.subject, change.description)
+        for block in content:
+            if block.get("type") == "tool_use" and text(block, "name") in TASK_TOOLS:
+                self._copied_calls.open(entry, block)
+
+    def outcome(self, outcome: Outcome, at: int) -> None:
+        facts, name = self._facts, outcome.call.name
+        if name in SPAWNERS:  # its agent may update any of them, in a log without the copies
+            self._keep_copied(list(self._copied), at)
+        if not outcome.succeeded:
+            return
+        if name in TASK_TOOLS and (change := task_change(outcome, at)):
+            if change.is_new:
+                self._copied.pop(change.id, None)
+            self._keep_copied([change.id], at)
+            facts.task_changes.append(change)
+        elif name in _LOOKUPS:
+            listed = _looked_up(outcome)
+            facts.task_names += (TaskName(at, *pair) for pair in listed.items() if pair not in self._listed.items())
+            self._listed |= listed
+        elif name == CHECKLIST_TOOL and (todos := checklist(outcome.call.input.get("todos"), at)):
+            facts.checklists.append(todos)
+
+    def _keep_copied(self, ids: list[str], at: int) -> None:
+        """The rest is the parent's alone, and is not kept."""
+        self._facts.task_names += (self._copied.pop(task)._replace(at=at) for task in ids if task in self._copied)
