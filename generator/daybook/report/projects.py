@@ -1,6 +1,7 @@
 """Projects: which folder a session's work belongs to, and what to call it. Paths may come from any platform."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
@@ -28,11 +29,16 @@ def project_folder(cwd: str, started_in: str) -> str:
 
 
 def matches(folder: str, globs: Iterable[str]) -> bool:
-    folder = folder.casefold()
+    folder = _comparable(folder)
     spellings = folder, folder.rpartition("/")[2], from_home(folder)
     if folder.startswith("~"):  # on a card, where a home folder has lost its name
         globs = [spelling for glob in globs for spelling in (glob, from_home(normal(glob)))]
-    return any(fnmatchcase(spelling, normal(glob).casefold()) for glob in globs for spelling in spellings)
+    return any(fnmatchcase(spelling, _comparable(normal(glob))) for glob in globs for spelling in spellings)
+
+
+def _comparable(path: str) -> str:
+    """macOS writes an accent apart from its letter; a keyboard and the privacy gate join them."""
+    return unicodedata.normalize("NFC", path.casefold())
 
 
 def project_names(folders: Iterable[str], aliases: Mapping[str, str]) -> dict[str, str]:
