@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from daybook.model.keys import key_of
+from daybook.model.keys import key_of, session_key
 from tests.ledger.support import counts, refreshed, sql, unpacked
 
 ADVICE = "daybook rebuild-index s1"
@@ -151,7 +151,7 @@ def test_what_a_cut_fork_had_copied_is_not_dropped_from_its_parent(daybook, home
     daybook.build(home)
     emptied(fork)
     daybook.run("rebuild-index", home, "child")
-    assert sql(daybook.ledger, "SELECT key FROM dropped") == [(own,)]
+    assert set(sql(daybook.ledger, "SELECT key FROM dropped")) == {(own,), (session_key("child"),)}
     assert counts(redrawn(daybook, home)) == (2, 2, 120)
 
 

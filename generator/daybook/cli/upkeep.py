@@ -7,9 +7,14 @@ import click
 from daybook.cli import flags as shared
 from daybook.cli.terminal import Bar, tell, warn
 
+_site_option = click.option(
+    "--out", metavar="DIR", help="The site to look in, for what the ledger lacks. Default: as for build."
+)
+
 
 @click.command("rebuild-index")
 @click.argument("prefix", metavar="[ID]", required=False)
+@_site_option
 @shared.common
 def rebuild_index(prefix: str | None, **flags: Any) -> None:
     """Re-read every log that still exists. Archived facts stay.
@@ -18,14 +23,16 @@ def rebuild_index(prefix: str | None, **flags: Any) -> None:
     """
     from daybook.commands.rebuild_index import accept_cuts
     from daybook.ledger.database import backups
+    from daybook.options.settings import options_from, settings_from, site_folder
     from daybook.pipeline.catalog import open_catalog
     from daybook.privacy.gate import Gate
     from daybook.render.human import plural
 
-    options = shared.options_of(flags, days=None)
+    given = settings_from(flags)
+    options = options_from(given, days=None)
     gate = Gate(options.privacy)
     with open_catalog(options, Bar(), any_age=True, reread=True) as catalog:
-        accepted = None if prefix is None else accept_cuts(catalog, prefix)
+        accepted = None if prefix is None else accept_cuts(catalog, site_folder(given), prefix)
         warnings = {*catalog.refreshed.warnings, *(warning for _, warning in catalog.flawed_files())}
         warn(gate.report(sorted(w for w in warnings if not (accepted and w.session == accepted.session)))[0])
         read = f"Read {plural(catalog.refreshed.read, 'file')}"
@@ -33,7 +40,11 @@ def rebuild_index(prefix: str | None, **flags: Any) -> None:
     if not accepted:
         tell(f"{read}; the ledger has {plural(sessions, 'session')}.")
     elif not (accepted.logs or accepted.records):
-        tell(f"{read}; nothing was cut from {gate.line(accepted.session)}.")
+        name = gate.line(accepted.session)
+        if accepted.has_bare_pages:
+            tell(f"{read}. The next build draws {name} from its logs as they now are.")
+        else:
+            tell(f"{read}; nothing was cut from {name}.")
     else:
         dropped = f"dropped {plural(accepted.records, 'record')} cut from {gate.line(accepted.session)}"
         tell(f"{read}, and {dropped}. The next build brings the site into line.")
@@ -43,9 +54,7 @@ def rebuild_index(prefix: str | None, **flags: Any) -> None:
 
 @click.command()
 @shared.session_id
-@click.option(
-    "--out", metavar="DIR", help="The site to look in, if the ledger lacks the session. Default: as for build."
-)
+@_site_option
 @shared.common
 def forget(prefix: str, **flags: Any) -> None:
     """Erase a session from the ledger for good."""

@@ -1,22 +1,20 @@
 """`forget`: erases a session from every source that has it, so that the next build drops it from the site."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from daybook.ledger.cards import delete_cards, sessions_holding, sessions_with_cards
 from daybook.ledger.erasure import erase
-from daybook.ledger.queries import Ledger, all_homes
+from daybook.ledger.queries import Ledger
 from daybook.model.files import LOGS
 from daybook.model.running import Progress
 from daybook.options.settings import Options
 from daybook.pipeline.catalog import open_catalog, unique_match
 from daybook.render.paths import page_name
 from daybook.report.claims import settle
-from daybook.site.card_files import read_cards
-from daybook.site.folder import Folder
-from daybook.site.loading import load_manifest
-from daybook.site.manifest import Manifest
-from daybook.site.salvage import salvage
+from daybook.site.card_files import cards_starting
+from daybook.site.salvage import sessions_in_site
 
 _WHOLE_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -24,27 +22,20 @@ _WHOLE_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 def forget(options: Options, site: Path, prefix: str, progress: Progress) -> tuple[str, bool]:
     """Returns the session's id, and whether the ledger or the site had it. A whole id is forgotten even if not."""
     with open_catalog(options, progress, any_age=True) as catalog:
-        db = catalog.ledger.db
-        ledger = Ledger(db, all_homes(db), options.zone)
-        known = [*ledger.sessions(), *sessions_with_cards(db)]
-        manifest = load_manifest(site, even_if_damaged=True) or salvage(Folder(site), lambda name: (name, ()))
-        known += _only_in(manifest, known)
+        ledger, cards = catalog.everywhere(), cards_starting(site, prefix)
+        known = [*ledger.sessions(), *sessions_with_cards(ledger.db)]
+        known += _only_in({card.session.id for card in cards}, known)
+        known += _only_in(sessions_in_site(site).lines, known)
         session = prefix if _WHOLE_ID.fullmatch(prefix) else unique_match(prefix, known)
-        in_cards = delete_cards(db, session) | _keys_in_site(site, manifest, session)
-        _erase(ledger, session, in_cards)
+        in_site = (card.keys for card in cards if card.session.id == session)
+        _erase(ledger, session, delete_cards(ledger.db, session).union(*in_site))
     return session, session in known
 
 
-def _only_in(manifest: Manifest, known: list[str]) -> list[str]:
+def _only_in(site_names: Iterable[str], known: list[str]) -> list[str]:
     """A Markdown page has only the start of an id."""
     names = {name for session in known for name in (page_name(session), session[:8])}
-    return [name for name in manifest.sessions.lines if name not in names]
-
-
-def _keys_in_site(site: Path, manifest: Manifest, session: str) -> set[int]:
-    dates = manifest.sessions[session].days if session in manifest.sessions else ()
-    cards = (card for date in dates for card in read_cards(site, date))
-    return {key for card in cards if card.session.id == session for key in card.keys}
+    return [name for name in site_names if name not in names]
 
 
 def _erase(ledger: Ledger, session: str, in_cards: set[int]) -> None:

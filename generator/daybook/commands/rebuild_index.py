@@ -1,41 +1,61 @@
 """`rebuild-index ID`: accepts a session's logs as they now are, in every source that has it."""
 
+from pathlib import Path
 from typing import NamedTuple
 
+from daybook.ledger.cards import sessions_with_cards
 from daybook.ledger.erasure import drop_cuts
-from daybook.ledger.queries import Ledger, all_homes
-from daybook.model.files import StoredFile
+from daybook.ledger.queries import Ledger
+from daybook.model.cards import Card
+from daybook.model.files import SESSION_LOG, StoredFile
 from daybook.pipeline.archive import keys_in
 from daybook.pipeline.catalog import Catalog, unique_match
+from daybook.render.paths import page_name
 from daybook.report.claims import settle
+from daybook.report.history import History
+from daybook.site.card_files import cards_starting
+from daybook.site.salvage import sessions_in_site
 
 
 class Accepted(NamedTuple):
     session: str
     logs: int  # that had been cut
     records: int  # that were dropped
+    has_bare_pages: bool  # the site has pages of it with no card, which may show anything
 
 
-def accept_cuts(catalog: Catalog, prefix: str) -> Accepted:
-    db, zone = catalog.ledger.db, catalog.options.zone
-    homes = all_homes(db)
-    session = unique_match(prefix, Ledger(db, homes, zone).sessions())
+def accept_cuts(catalog: Catalog, site: Path, prefix: str) -> Accepted:
+    everywhere, in_site = catalog.everywhere(), cards_starting(site, prefix)
+    db, zone = everywhere.db, catalog.options.zone
+    session = unique_match(prefix, [*everywhere.sessions(), *sessions_with_cards(db)])
+    in_site = [card for card in in_site if card.session.id == session]
     cuts: list[StoredFile] = []
     records: set[int] = set()
-    for home in homes:  # one at a time: a copy in another source does not put a record back on this one's site
+    for home in everywhere.homes.values():  # one at a time: a copy elsewhere puts no record back on this one's site
         ledger = Ledger(db, [home], zone)
         files = ledger.files_of(session)
         cuts += (stored for stored in files if stored.is_cut)
         records |= _cut_records(ledger, session, files)
-    # After the ledger was lost, what was cut may be in cards alone. Those of days whose logs are all gone stay.
-    logged = catalog.history(session)
-    for card in catalog.ledger.cards.of(session).values():
-        if card.date in logged.tallies:
-            records |= card.keys - keys_in(logged.files)
+    # After the ledger was lost or restored, what was cut may be in cards alone. A day whose logs are gone stays.
+    files = everywhere.files_of(session)
+    present, held = [stored for stored in files if not stored.is_gone], keys_in(files)
+    has_log = any(stored.file.kind == SESSION_LOG for stored in present)
+    logged = History(session, present, catalog.clock).tallies
+    for card in [*catalog.ledger.cards.of(session).values(), *in_site]:
+        if has_log or card.date in logged:
+            records |= card.keys - held
             catalog.ledger.cards.release(card)
-    if cuts or records:
-        drop_cuts(db, cuts, records)
-    return Accepted(session, len({stored.file.name for stored in cuts}), len(records))
+    has_bare_pages = has_log and _has_bare_pages(site, session, in_site)
+    if cuts or records or has_bare_pages:
+        drop_cuts(db, session, cuts, records)
+    return Accepted(session, len({stored.file.name for stored in cuts}), len(records), has_bare_pages)
+
+
+def _has_bare_pages(site: Path, session: str, cards: list[Card]) -> bool:
+    """A Markdown page has only the start of an id."""
+    entries, with_cards = sessions_in_site(site), {card.date for card in cards}
+    names = [name for name in (page_name(session), session[:8]) if name in entries]
+    return any(day not in with_cards for name in names for day in entries[name].days)
 
 
 def _cut_records(ledger: Ledger, session: str, files: list[StoredFile]) -> set[int]:

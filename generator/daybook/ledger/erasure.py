@@ -1,7 +1,7 @@
 """The two ways in which records leave the ledger. Each leaves only hashes of their ids in its file."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 
 from daybook.ledger.codec import encode
 from daybook.ledger.derived import drop_derived
@@ -30,9 +30,10 @@ def erase(
     _purge(db)
 
 
-def drop_cuts(db: sqlite3.Connection, cuts: Sequence[StoredFile], records: Set[int]) -> None:
+def drop_cuts(db: sqlite3.Connection, session: str, cuts: Sequence[StoredFile], records: Set[int]) -> None:
     """Lets go of the rows that kept what was cut from their logs. `records` are the keys that go with them."""
-    drop_records(db, records)
+    # The session's own key is for pages with no card, which do not say what records they show.
+    db.executemany("INSERT OR IGNORE INTO dropped VALUES (?)", zip([session_key(session), *records]))
     stores = {stored.source: Store(db, stored.source) for stored in cuts}
     for stored in cuts:
         store = stores[stored.source]
@@ -42,11 +43,6 @@ def drop_cuts(db: sqlite3.Connection, cuts: Sequence[StoredFile], records: Set[i
     for store in stores.values():
         store.tidy()
     _purge(db)
-
-
-def drop_records(db: sqlite3.Connection, keys: Iterable[int]) -> None:
-    """Notes records that sites are to let go of too. The caller commits."""
-    db.executemany("INSERT OR IGNORE INTO dropped VALUES (?)", zip(keys))
 
 
 def _purge(db: sqlite3.Connection) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from daybook.ledger.database import open_ledger, read_only
-from daybook.ledger.queries import Ledger
+from daybook.ledger.queries import Ledger, all_homes
 from daybook.ledger.refresh import GRACE_MS, Refreshed, refresh
 from daybook.ledger.sources import archives
 from daybook.model.clock import Clock
@@ -33,6 +33,10 @@ class Catalog:
         """Outlines the sessions that have changed."""
         _outline_changed(self.ledger, self.options, self.workers)
         self.outlines = {found.id: found for found in map(Outline.from_bytes, self.ledger.outlines())}
+
+    def everywhere(self) -> Ledger:
+        """The ledger with every source that it has, and not only this run's."""
+        return Ledger(self.ledger.db, all_homes(self.ledger.db), self.options.zone)
 
     def find(self, prefix: str) -> str:
         return unique_match(prefix, list(self.outlines))

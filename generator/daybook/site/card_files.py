@@ -1,7 +1,7 @@
 """A site's cards: `.daybook/cards/<date>.jsonl`, a line for each session in order of id."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,6 +39,21 @@ def read_cards(root: Path, date: str) -> list[Card]:
     except NewerDataError:
         raise newer_site(root) from None
     return cards
+
+
+def every_card(root: Path) -> Iterator[Card]:
+    return (card for date in dates_with_cards(root) for card in read_cards(root, date))
+
+
+def cards_starting(root: Path, prefix: str) -> list[Card]:
+    """Those of the sessions whose id starts so. No manifest is needed."""
+    wanted = prefix.strip().lower()
+    dates = (
+        d
+        for d in dates_with_cards(root)
+        if wanted.encode(errors="replace") in (root / cards_path(d)).read_bytes().lower()
+    )
+    return [card for date in dates for card in read_cards(root, date) if card.session.id.lower().startswith(wanted)]
 
 
 def cards_file(cards: Iterable[Card]) -> bytes:

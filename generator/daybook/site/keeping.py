@@ -5,14 +5,19 @@ Those are transcripts whose log is gone, and pages with neither facts nor a card
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 
+from daybook.ledger.queries import Ledger
 from daybook.model.errors import OLD_RULES, PAGE_PARTIAL, BuildWarning, DaybookError
+from daybook.model.files import Claim
 from daybook.model.keys import file_key, session_key
 from daybook.pipeline.catalog import Catalog
 from daybook.render.human import plural
+from daybook.report.history import History
 from daybook.site.folder import Files, Folder
 from daybook.site.manifest import Manifest, SessionEntry, TranscriptPage
 from daybook.site.recovery import Recovery
+from daybook.site.salvage import messages_on_page
 from daybook.site.settings import SiteSettings
 from daybook.site.unfinished import Unfinished
 
@@ -39,6 +44,7 @@ class Keeper:
     ) -> None:
         self._catalog, self._settings, self._ids, self._recovery = catalog, settings, ids, recovery
         self._unfinished, self._folder = unfinished, Folder(settings.out)
+        self._messages_on = cache(partial(messages_on_page, self._folder))
         self._kept = Kept()
         self._kept_paths: list[str] = []
         self._blocked: list[str] = []
@@ -51,7 +57,7 @@ class Keeper:
         ledger, name, settings = self._catalog.ledger, entry.name, self._settings
         if name not in self._ids and any(map(ledger.has_forgotten, [session_key(name), *entry.logs])):
             self._forgotten_days.update(entry.days)
-        elif all(map(ledger.knows, entry.logs)) or all((name, day) in self._recovery.covered for day in entry.days):
+        elif self._can_draw(entry):
             self._elsewhere += name not in self._ids
             for page in entry.pages:
                 self._consider_transcript(name, page, shown_days)
@@ -91,13 +97,31 @@ class Keeper:
                 )
         return kept
 
+    @cached_property
+    def _everywhere(self) -> Ledger:
+        return self._catalog.everywhere()
+
+    def _can_draw(self, entry: SessionEntry) -> bool:
+        """Whether cards or facts have all that the session's pages show, or the user has accepted less."""
+        ledger, name, session = self._catalog.ledger, entry.name, self._ids.get(entry.name)
+        stored = ledger.cards.of(session) if session else {}
+        bare_days = [day for day in entry.days if (name, day) not in self._recovery.covered and day not in stored]
+        if not bare_days or (session and ledger.has_dropped([session_key(session)])):
+            return True
+        if not all(map(ledger.knows, entry.logs)):
+            return False
+        if not session or entry.facts == self._catalog.outlines[session].digest:
+            return True
+        # With no card to compare, only the counts show a missing agent's log or an older ledger. Copies are counted
+        # in, since a page may have been drawn before their original was read.
+        files = [file._replace(claim=Claim()) for file in self._everywhere.files_of(session)]
+        history = History(session, files, self._catalog.clock)
+        held = {day: sum(history.messages([day])) for day in history.tallies}
+        return all(self._messages_on(day).get(name, 1) <= held.get(day, 0) for day in bare_days)
+
     def _consider_transcript(self, name: str, page: TranscriptPage, shown_days: Collection[str]) -> None:
         is_there = any(self._folder.size(path) for path, _ in page.files)
-        if (
-            not is_there
-            or (name, page.day) in self._recovery.purged
-            or all(map(self._catalog.ledger.is_present, page.logs))
-        ):
+        if not is_there or (name, page.day) in self._recovery.purged or self._has_logs(name, page):
             return
         path = min(path for path, _ in page.files if f"{page.day}." in path).rpartition(".")[0]
         if page.day in shown_days and self._settings.allows(self._grants(page.grants, page.files)):
@@ -105,6 +129,16 @@ class Keeper:
             self._kept_paths.append(path)
         elif not self._was_a_copy(name, page):
             self._blocked.append(path)
+
+    def _has_logs(self, name: str, page: TranscriptPage) -> bool:
+        """A new ledger takes a log that was cut before it for whole, but then a card stands in for the day."""
+        ledger, session = self._catalog.ledger, self._ids.get(name)
+        if not all(map(ledger.is_present, page.logs)):
+            return False
+        if not session or page.day not in ledger.cards.of(session):
+            return True
+        threads = self._catalog.history(session).tallies.get(page.day, ())
+        return page.thread in map(self._settings.tools.gate.ident, threads)
 
     def _grants(self, recorded: int, files: Files) -> int:
         """A build that did not finish may have written over the files, under options of its own."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from daybook.ledger.lock import exclusive
 from daybook.model.errors import DaybookError, UsageError
+from daybook.model.facts import MAIN
 from daybook.model.files import LOGS
 from daybook.model.keys import file_key, session_key
 from daybook.model.running import Progress
@@ -97,8 +98,13 @@ class _LogFinder:
         self._ledger, self._ids = catalog.ledger, ids
         self._by_start = {name[:8]: name for name in ids}
 
-    def __call__(self, name: str) -> tuple[str, Sequence[int]]:
-        """A session that the ledger lacks stands for its own logs, so that it is known once it is forgotten."""
-        name = name if name in self._ids else self._by_start.get(name, name)
+    def name(self, mention: str) -> str:
+        return mention if mention in self._ids else self._by_start.get(mention, mention)
+
+    def logs(self, name: str, thread: str = "") -> Sequence[int]:
+        """Where the ledger has none, the session stands for its own logs, so that it is known once it is forgotten."""
         files = self._ledger.files_of(self._ids[name]) if name in self._ids else []
-        return name, sorted({file_key(s.file.name) for s in files if s.file.kind in LOGS}) or [session_key(name)]
+        logs = [stored for stored in files if stored.file.kind in LOGS]
+        if thread:
+            logs = [log for log in logs if thread in (log.facts.names if thread != MAIN else [log.file.agent or MAIN])]
+        return sorted({file_key(log.file.name) for log in logs}) or [session_key(name)]

@@ -8,14 +8,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.ledger.queries import Ledger, all_homes
 from daybook.model.cards import Card
 from daybook.model.keys import session_key
 from daybook.model.reports import Kin
 from daybook.pipeline.archive import keys_in
 from daybook.pipeline.catalog import Catalog
 from daybook.render.paths import page_name
-from daybook.site.card_files import dates_with_cards, read_cards
+from daybook.site.card_files import every_card, read_cards
 from daybook.site.manifest import Manifest
 
 
@@ -30,7 +29,7 @@ class Recovery(NamedTuple):
 def recover_cards(catalog: Catalog, root: Path, old: Manifest, ids: Mapping[str, str], *, is_trusted: bool) -> Recovery:
     """`ids` are the ledger's sessions by page name. An untrusted manifest may not list every card."""
     ledger, found = catalog.ledger, Recovery(set(), set(), set())
-    everywhere = Ledger(ledger.db, all_homes(ledger.db), catalog.options.zone)
+    everywhere = catalog.everywhere()
     held: tuple[str, set[int]] = "", set()
     for card in _doubtful_cards(catalog, root, old, ids, is_trusted=is_trusted):
         name = page_name(card.session.id)
@@ -63,7 +62,7 @@ def _doubtful_cards(
 ) -> Iterator[Card]:
     """Those whose session's facts are not what they were made from."""
     if not is_trusted:
-        yield from (card for date in dates_with_cards(root) for card in read_cards(root, date))
+        yield from every_card(root)
         return
     changed = defaultdict(set)
     for entry in old.sessions:

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import orjson
 
@@ -12,10 +13,12 @@ from daybook.model.facts import MAIN
 from daybook.model.named_json import NewerDataError, from_json
 from daybook.model.reports import DayTotals, Figures
 from daybook.model.spend import Spend
+from daybook.render.paths import page_name
 from daybook.report.sums import by_name
 from daybook.site.folder import Files, Folder
 from daybook.site.kinds import NAME, PAGES, TRANSCRIPT_FILE
-from daybook.site.manifest import DayEntry, Grant, Header, Manifest, SessionEntry, TranscriptPage
+from daybook.site.loading import load_manifest
+from daybook.site.manifest import DayEntry, Entries, Grant, Header, Manifest, SessionEntry, TranscriptPage
 
 # How a day names its sessions: by a link, in JSON, or by the start of the id in Markdown.
 _MENTIONS = {
@@ -24,7 +27,37 @@ _MENTIONS = {
     "md": re.compile(r"^[0-9]{2}:[0-9]{2}.* · `([\w-]{1,8})`", re.MULTILINE),
 }
 _ZONE = re.compile(r'(?:Times are in |"?timezone"?: ")([\w/+-]+)')
-_COUNTS = ("user_messages", "assistant_messages", "sidechain_messages", "prompts", "tool_calls", "denials")
+_MESSAGES = ("user_messages", "assistant_messages", "sidechain_messages")
+_COUNTS = (*_MESSAGES, "prompts", "tool_calls", "denials")
+
+
+class LogFinder(Protocol):
+    def name(self, mention: str) -> str:
+        """The page name of the session that a name, or the start of one, stands for."""
+
+    def logs(self, name: str, thread: str = "") -> Sequence[int]:
+        """The keys of a session's logs, or of those that hold one of its threads."""
+
+
+class _NoLogs:
+    def name(self, mention: str) -> str:
+        return mention
+
+    def logs(self, name: str, thread: str = "") -> Sequence[int]:
+        return ()
+
+
+def sessions_in_site(root: Path) -> Entries:
+    """Whatever state its manifest is in."""
+    return (load_manifest(root, even_if_damaged=True) or salvage(Folder(root), _NoLogs())).sessions
+
+
+def messages_on_page(folder: Folder, date: str) -> dict[str, int]:
+    """By page name, as the day's JSON has them. Empty without one."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        sessions = orjson.loads(folder.text(f"data/days/{date}.json"))["sessions"]
+        return {page_name(one["ref"]): sum(one["meta"][name] for name in _MESSAGES) for one in sessions}
+    return {}
 
 
 def zone_of_pages(folder: Folder) -> str:
@@ -33,8 +66,7 @@ def zone_of_pages(folder: Folder) -> str:
     return match[1] if match else ""
 
 
-def salvage(folder: Folder, logs_of: Callable[[str], tuple[str, Sequence[int]]], since_ns: int = 0) -> Manifest:
-    """`logs_of` gives the page name and the log keys of the session that a name, or the start of one, stands for."""
+def salvage(folder: Folder, finder: LogFinder, since_ns: int = 0) -> Manifest:
     files: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
     transcripts: dict[str, dict[tuple[str, str, int], list[tuple[str, int]]]] = defaultdict(lambda: defaultdict(list))
     for path in sorted(path for path in folder.signed_files() if folder.mtime_ns(path) >= since_ns):
@@ -50,13 +82,16 @@ def salvage(folder: Folder, logs_of: Callable[[str], tuple[str, Sequence[int]]],
     for date in (name for subject, name in list(files) if subject == "day"):
         mentioned = _mentioned(folder, files["day", date])
         for name in mentioned:
-            days_of[logs_of(name)[0]].add(date)
+            days_of[finder.name(name)].add(date)
         manifest.days[date] = DayEntry(_totals(folder, date, len(mentioned)), files=files["day", date])
     for name in {*days_of, *transcripts, *(name for subject, name in files if subject == "session")}:
-        logs, own = logs_of(name)[1], files["session", name]
+        logs, own = finder.logs(name), files["session", name]
         pages = [
             TranscriptPage(
-                *order, grants=_grants(folder, found) | Grant.TRANSCRIPTS, logs=logs, files=_with_images(folder, found)
+                *order,
+                grants=_grants(folder, found) | Grant.TRANSCRIPTS,
+                logs=finder.logs(name, order[0]),
+                files=_with_images(folder, found),
             )
             for order, found in transcripts[name].items()
         ]
