@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.site.test_nothing_lost import MAY_16, MAY_17, figures, pages, traces
+from tests.site.test_nothing_lost import MAY_16, MAY_17, figures, finished_days_ago, pages, plain_build, traces
 
 ID = "5d1e0c2a-1111-4222-8333-444444444444"
 TRANSCRIPTS, MARKDOWN = ("--transcripts",), ("--format", "md")
@@ -127,3 +127,26 @@ def test_forget_finds_a_session_that_only_cards_name_in_full(daybook, home):
     story.session.delete(), story.agent.delete()
     assert ID in story.run("forget")
     assert traces(story.build(), "quince") == []
+
+
+def test_a_site_without_its_private_folder_still_catches_up_from_its_last_day(daybook, home):
+    last = finished_days_ago(home, "last", 60)
+    daybook.build(home)
+    shutil.rmtree(daybook.out / ".daybook")
+    missed = finished_days_ago(home, "missed", 45)
+    assert plain_build(daybook, home).days() == [last, missed]
+
+
+@pytest.mark.parametrize("losses", ["private", "ledger private"])
+def test_a_failed_build_does_not_make_a_site_without_a_manifest_forget_its_days(daybook, home, losses):
+    story = Story(daybook, home, ())
+    story.lose(losses)
+    story.session.delete(), story.agent.delete()
+    home.session("new", at="2026-05-18T09:00:00Z").prompt()
+    theme = daybook.folder / "theme"
+    theme.mkdir()
+    (theme / "index.html").write_text("{{ no_such_value }}", "utf-8")
+    daybook.build(home, "--day", "2026-05-18", "--theme", theme, code=1)
+    assert (daybook.out / ".daybook/unfinished").exists()
+    index = daybook.build(home, "--day", "2026-05-18").text("index.html")
+    assert [day for day in (MAY_16, MAY_17) if f"days/{day}.html" not in index] == []

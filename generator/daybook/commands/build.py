@@ -14,10 +14,10 @@ from daybook.report.sums import total_spend
 from daybook.site.drawing import Drawn, draw_site
 from daybook.site.folder import Folder
 from daybook.site.loading import load_manifest
-from daybook.site.manifest import FORMAT, Header, Manifest
+from daybook.site.manifest import FORMAT, Manifest
 from daybook.site.opening import Site, check_out, holding, open_site
 from daybook.site.plan import Plan, plan_site
-from daybook.site.salvage import zone_of_pages
+from daybook.site.salvage import header_of_pages
 from daybook.site.settings import site_settings
 
 
@@ -58,7 +58,7 @@ def build_site(given: Mapping[str, Any], progress: Progress) -> BuildResult:
 
 def _options_for_site(given: Mapping[str, Any], out: Path, manifest: Manifest | None) -> Options:
     """A site keeps its time zone, and the default range reaches back to its last day."""
-    header = manifest.header if manifest else Header(timezone=zone_of_pages(Folder(out)))
+    header = manifest.header if manifest else header_of_pages(Folder(out))
     options = options_from(given, site_zone=header.timezone, last_day=max(header.remembered, default=""))
     if header.timezone not in ("", options.zone):
         raise DaybookError(

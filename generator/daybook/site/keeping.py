@@ -138,7 +138,7 @@ class Keeper:
         if not session or page.day not in ledger.cards.of(session):
             return True
         threads = self._catalog.history(session).tallies.get(page.day, ())
-        return page.thread in map(self._settings.tools.gate.ident, threads)
+        return any(self._settings.tools.gate.ident(thread) == page.thread for thread in threads)
 
     def _grants(self, recorded: int, files: Files) -> int:
         """A build that did not finish may have written over the files, under options of its own."""

@@ -72,11 +72,10 @@ def open_site(catalog: Catalog, settings: SiteSettings, manifest: Manifest | Non
     recovery = recover_cards(catalog, out, manifest or Manifest(), ids, is_trusted=bool(manifest and not unfinished))
     if recovery.days:
         ids = _by_page_name(catalog, settings)
-    old = manifest or Manifest()
-    if unfinished:
-        old = _with_transcripts(old, salvage(Folder(out), _LogFinder(catalog, ids), unfinished.since_ns))
-    elif not manifest:
-        old = salvage(Folder(out), _LogFinder(catalog, ids))
+    folder, finder = Folder(out), _LogFinder(catalog, ids)
+    old = manifest or salvage(folder, finder)
+    if manifest and unfinished:
+        old = _with_transcripts(manifest, salvage(folder, finder, unfinished.since_ns))
     return Site(settings, old, old, ids, recovery, unfinished)
 
 

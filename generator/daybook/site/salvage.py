@@ -60,10 +60,11 @@ def messages_on_page(folder: Folder, date: str) -> dict[str, int]:
     return {}
 
 
-def zone_of_pages(folder: Folder) -> str:
+def header_of_pages(folder: Folder) -> Header:
+    """The site's time zone and its days, which a build needs before it reads any log."""
     days = folder.signed_files("days", "data/days")
     match = _ZONE.search(folder.text(max(days))) if days else None
-    return match[1] if match else ""
+    return Header(timezone=match[1] if match else "", remembered=sorted({Path(path).stem for path in days}))
 
 
 def salvage(folder: Folder, finder: LogFinder, since_ns: int = 0) -> Manifest:
