@@ -21,7 +21,7 @@ def invent(rng, root, *, calls_grow):
     home, sessions = Home(root), []
     for number in range(rng.randint(3, 6)):
         if sessions and rng.random() < 0.6:
-            style = rng.choice(["sdk", "first", "boundary", "copy"])
+            style = rng.choice(["sdk", "first", "boundary", "copy", "continued"])
             session = rng.choice(sessions).wait(minutes=1).fork(f"s{number}", style=style)
         else:
             session = home.session(f"s{number}", cwd=rng.choice(["/srv/shop", "/opt/shop", "/srv/docs"]))

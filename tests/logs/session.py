@@ -3,7 +3,8 @@
 import re
 
 from .agents import Thread
-from .log import as_uuid, stamp
+from .conversation import usage_of
+from .log import Log, as_uuid, lines, stamp
 from .tools import checklist
 from .workflows import Run
 
@@ -37,6 +38,22 @@ class Session(Thread):
         }
         return self.note("pr-link", **link | {"timestamp": stamp(self.now)} | fields)
 
+    def cost_state(self, model, usd, *, is_guessed=False, input=0, output=0, cache_write=0, cache_read=0):
+        """Claude Code's own running total."""
+        tokens = {"inputTokens": input, "outputTokens": output, "cacheReadInputTokens": cache_read}
+        used = tokens | {"cacheCreationInputTokens": cache_write, "costUSD": usd}
+        return self.note("cost-state", totalCostUSD=usd, modelUsage={model: used}, hasUnknownModelCost=is_guessed)
+
+    def compaction_call(self, **tokens):
+        """The API call behind a compaction, in its file of its own."""
+        log = Log(self.home, self, None, self.now, self.model, self.envelope | {"isSidechain": True})
+        log.record("attachment", attachment={"type": "model_call", "sent": {"model": self.model}})
+        log.record("user", isMeta=True, message={"role": "user", "content": "Sum it up"})
+        came = {"requestId": f"req_{self.digest()[:24]}", "usage": usage_of(**tokens)}
+        log.record("attachment", attachment={"type": "model_call", "came": came})
+        self.home.file(self.folder / "subagents/model-calls/calls.jsonl.record", lines(log.records))
+        return self
+
     def worktree(self, name):
         """Go on in a worktree of the cwd."""
         path = self.absolute(f".claude/worktrees/{name}")
@@ -64,6 +81,8 @@ class Session(Thread):
         first       copies keep their uuids, and only the first has `forkedFrom`
         boundary    a `compact_boundary` with `forkedFrom`, then copies that keep their uuids
         copy        copies keep their uuids, and nothing names the parent
+        flag        as `--fork-session` does: copied replies gain `requestSessionId`
+        continued   the parent's log gains a `continued-in`
 
         A `title` stands above the history.
         """
@@ -82,6 +101,12 @@ class Session(Thread):
             history[0]["forkedFrom"] = origin
         elif style == "boundary":
             fork.system("compact_boundary", content="Conversation compacted", forkedFrom=origin)
+        elif style == "flag":
+            for record in history:
+                if record["type"] == "assistant":
+                    record.setdefault("requestSessionId", self.id)
+        elif style == "continued":
+            self.note("continued-in", continuedInSessionId=fork.id)
         elif style != "copy":
             raise ValueError(f"unknown fork style: {style}")
         for record in history:

@@ -67,9 +67,27 @@ def test_a_session_resumed_in_another_mode_does_not_change_the_day_before(s, yol
     assert yolo_by_day() == [False, True, False]
 
 
-def test_yolo_counts_under_plan_mode_and_after_the_last_message(s, yolo_by_day):
-    s.mode("plan").prompt().reply().permission_mode(YOLO)
+def test_yolo_counts_under_plan_mode(s, yolo_by_day):
+    s.mode("plan").permission_mode(YOLO).prompt().reply()
     assert yolo_by_day() == [True]
+
+
+def test_a_mode_in_which_nothing_ran_is_not_yolo(s, yolo_by_day):
+    s.prompt().reply().permission_mode(YOLO)
+    assert yolo_by_day() == [False]
+    s.wait(days=1).command("exit", output="Bye")
+    assert yolo_by_day() == [False, False]
+
+
+@pytest.mark.parametrize(
+    "leave",
+    [lambda s: s.record("attachment", attachment={"type": "plan_mode_exit"}), lambda s: s.tool("ExitPlanMode")],
+)
+def test_plan_mode_ends_with_the_approved_plan(s, modes, leave):
+    s.prompt(permissionMode="plan").deny("ExitPlanMode")
+    assert modes() == ["plan"]
+    leave(s).edit()
+    assert modes() == ["plan", "default"]
 
 
 @pytest.mark.parametrize("returns", [False, True])

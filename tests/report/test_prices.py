@@ -59,7 +59,7 @@ def test_a_model_has_one_name_in_every_spelling(spelled):
 
 
 def test_spellings_of_a_model_share_a_row_and_a_price(home, daybook):
-    home.session().reply(model="us.anthropic.claude-sonnet-4-6-v1").reply(model="claude-sonnet-4-6@default")
+    home.session().reply(model="global.anthropic.claude-sonnet-4-6-v1").reply(model="claude-sonnet-4-6@default")
     assert [(m["model"], m["cost_usd"]) for m in totals(daybook, home)["models"]] == [("claude-sonnet-4-6", 0.01656)]
 
 
@@ -88,3 +88,57 @@ def test_the_config_sets_prices_also_for_days_already_built(home, daybook, tmp_p
     found = totals(daybook, home, "--config", config)
     # 10 at $100, 100 at $1,000, then 1,000 written at 1.25 times the input price and 10,000 read at a tenth of it.
     assert {m["model"]: m["cost_usd"] for m in found["models"]} == {"House-LLM": 0.326, "claude-sonnet-4-6": 0.01}
+
+
+MILLION = 1_000_000
+
+
+@pytest.mark.parametrize(
+    ("call", "usd"),
+    [
+        ({"model": "claude-opus-5-6", "input": MILLION, "output": MILLION, "cache_read": MILLION}, 24.2),
+        ({"model": "claude-opus-5-6", "cache_write": MILLION, "cache_write_1h": MILLION}, 13),
+        ({"model": "claude-sonnet-4-6", "output": MILLION, "message": {"usage": {"inference_geo": "us"}}}, 16.5),
+        ({"model": "claude-sonnet-4-6", "output": MILLION, "message": {"usage": {"inference_geo": "global"}}}, 15),
+        ({"model": "eu.anthropic.claude-sonnet-4-5-20250929-v1:0", "output": MILLION}, 16.5),
+        ({"model": "global.anthropic.claude-sonnet-4-5-20250929-v1:0", "output": MILLION}, 15),
+        ({"model": "us.anthropic.claude-sonnet-4-20250514-v1:0", "output": MILLION}, 15),
+        ({"model": "openai/gpt-4o-mini", "output": MILLION}, 0.6),
+    ],
+)
+def test_new_models_regions_and_other_makers_are_priced(home, daybook, call, usd):
+    home.session().reply(**NONE | call)
+    assert totals(daybook, home)["cost_usd"] == usd
+
+
+def test_a_model_that_no_list_knows_takes_its_rate_from_the_sessions_own_total(home, daybook):
+    parent = home.session("parent", model="claude-next-9").reply(**NONE | {"output": 3000})
+    parent.cost_state("claude-next-9", 3.0, output=3000)
+    fork = parent.fork("fork", style="flag").reply(**NONE | {"output": 1000})
+    fork.cost_state("claude-next-9[1m]", 4.0, output=4000)  # a fork's total includes its parent's
+
+    site = daybook.build(home)
+
+    found = [(s["cost_usd"], s["approximate_tokens"], s["unpriced_tokens"]) for s in site.day()["sessions"]]
+    assert found == [(3.0, 3000, 0), (1.0, 1000, 0)]
+    assert {"index.html", "days/2026-05-17.html", "days/2026-05-17.md"} <= set(site.containing("≈$4.00"))
+
+
+def test_a_total_that_claude_code_only_guessed_prices_nothing_and_a_list_price_beats_any_total(home, daybook):
+    home.session(model="house-llm").reply().cost_state("house-llm", 9.0, is_guessed=True, output=100)
+    home.session().reply().cost_state("claude-sonnet-4-6", 9.0, output=100)
+    found = totals(daybook, home)
+    assert (found["cost_usd"], found["unpriced_tokens"], found["approximate_tokens"]) == (0.00828, 11_110, 0)
+
+
+def test_a_compaction_call_costs_but_is_no_message_or_agent(home, daybook):
+    home.session("s1").prompt().compact().compaction_call(output=100_000).reply(**NONE)
+    site = daybook.build(home, "--transcripts")
+    found = site.day()["totals"]
+    assert (found["cost_usd"], found["sidechain_messages"], site.session("s1")["agents"]) == (1.5, 0, [])
+
+
+def test_web_searches_are_counted_from_their_results(home, daybook):
+    session = home.session().reply(**NONE | {"output": 100_000})
+    session.call("WebSearch", {"query": "tides"}, **NONE).result(data={"searchCount": 3})
+    assert totals(daybook, home)["cost_usd"] == 1.53

@@ -103,10 +103,12 @@ def resume(prefix: str, latest: bool, only_print: bool, **flags: Any) -> None:
             tell(f"Taking the latest fork: {named}" if latest else advice)
         plan = resumption(lookup.catalog, fork if fork and latest else session)
     if not plan.has_log:
-        raise DaybookError(f"the log of {plan.session[:8]} is gone, so {plan.reader.product} cannot resume it")
+        raise DaybookError(f"the log of {plan.session} is gone, so {plan.reader.product} cannot resume it")
     if not plan.is_in_usual_home:
         product, variable = plan.reader.product, plan.reader.home_variable
         tell(f"note: this session is in another home; {product} finds it only if {variable} names that.")
+    if plan.is_folder_gone or (plan.folder and not only_print and plan.folder != plan.existing_folder):
+        tell(f"note: the session's folder is gone, so it is resumed in {plan.existing_folder or 'this one'}.")
     if only_print:
         result(f"{plan.command()}\n")
     else:

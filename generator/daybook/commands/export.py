@@ -40,7 +40,7 @@ def export(options: Options, prefix: str | None, progress: Progress) -> Document
         if prefix is None:
             return _of_range(catalog, selection, tools)
         if (session := catalog.find(prefix)) not in selection.shown:
-            raise DaybookError(f"session {session[:8]} has no activity in this range and these projects")
+            raise DaybookError(f"session {session} has no activity in this range and these projects")
         return _of_session(SessionCards(tools, catalog.ledger, selection.scope(session)), selection, tools)
 
 

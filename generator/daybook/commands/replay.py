@@ -8,7 +8,7 @@ from daybook.model import files
 from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
 from daybook.model.events import ReplayEvent
-from daybook.model.facts import MAIN, Facts
+from daybook.model.facts import COPY, MAIN, Facts
 from daybook.model.files import Source, SourceFile, StoredFile
 from daybook.pipeline.catalog import unique_match
 from daybook.pipeline.conversations import delegations_of
@@ -115,8 +115,11 @@ class _Thread:
 
     def _forks_history(self) -> set[int]:
         """Some versions mark only the first copied record; the rest are known by their ids."""
-        forks = self.logs[0].scan(only_opening=True).forks
-        return self._keys([fork.parent for fork in forks if fork.parent != self.span])
+        if not self.logs[0].scan(only_opening=True).forks:
+            return set()
+        facts = self.logs[0].scan()
+        marked = {record.key for record in facts.records if record.flags & COPY}
+        return marked | self._keys([fork.parent for fork in facts.forks if fork.parent != self.span])
 
     def _keys(self, names: Sequence[str]) -> set[int]:
         keys: set[int] = set()

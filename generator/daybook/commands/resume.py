@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 from typing import NamedTuple
 
 from daybook.model.errors import DaybookError
@@ -13,6 +14,7 @@ from daybook.pipeline.catalog import Catalog
 from daybook.privacy.sanitize import sanitize
 from daybook.readers import identify, reader_named
 from daybook.readers.protocol import Reader
+from daybook.report.projects import project_folder
 
 
 class Resumption(NamedTuple):
@@ -26,27 +28,37 @@ class Resumption(NamedTuple):
     def is_in_usual_home(self) -> bool:
         return any(source.home == self.home for source in identify(self.reader.default_homes()[0]))
 
+    @property
+    def existing_folder(self) -> str:
+        """Its folder, else the repository of a worktree that has been removed, else none."""
+        return next(filter(os.path.isdir, (self.folder, project_folder(self.folder, ""))), "")
+
+    @property
+    def is_folder_gone(self) -> bool:
+        """Deleted, that is. A folder of which no trace is here may be another machine's, where the command will run."""
+        parents = [parent for parent in Path(self.folder).parents if len(parent.parts) > 2]
+        return not os.path.isdir(self.folder) and any(map(os.path.isdir, parents))
+
     def command(self) -> str:
         """For the user's shell: POSIX, or PowerShell on Windows."""
-        if sanitize(self.folder) != self.folder:
+        folder = self.existing_folder if self.is_folder_gone else self.folder
+        if sanitize(folder) != folder:
             raise DaybookError("the session's folder has control characters in its name, so the command is not printed")
         if os.name == "nt":
-            quoted = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", self.folder)
+            quoted = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", folder)
             change = f"Set-Location -LiteralPath '{quoted}'; "
         else:
-            change = f"cd {shlex.quote('./' + self.folder if self.folder.startswith('-') else self.folder)} && "
-        return f"{change if self.folder else ''}{' '.join(self.reader.resume_command(self.session))}"
+            change = f"cd {shlex.quote('./' + folder if folder.startswith('-') else folder)} && "
+        return f"{change if folder else ''}{' '.join(self.reader.resume_command(self.session))}"
 
     def launch(self) -> int:
         name, *arguments = self.reader.resume_command(self.session)
         program = shutil.which(name)
         if not program:
             raise DaybookError(f"{name} is not on the PATH; --print shows the command")
-        if self.folder and not os.path.isdir(self.folder):
-            raise DaybookError(f"the session's folder {self.folder} no longer exists; --print shows the command")
         before = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is now the agent's to handle
         try:
-            return subprocess.run([os.path.abspath(program), *arguments], cwd=self.folder or None).returncode
+            return subprocess.run([os.path.abspath(program), *arguments], cwd=self.existing_folder or None).returncode
         finally:
             signal.signal(signal.SIGINT, before)
 
@@ -61,4 +73,7 @@ def resumption(catalog: Catalog, session: str) -> Resumption:
         tried.add(history.fork.parent)
         history = catalog.history(history.fork.parent)
     logs = [log.stored for log in own.logs if not log.stored.file.agent and not log.stored.is_gone]
-    return Resumption(session, history.started_in, (logs or own.files)[0].home, bool(logs), reader_named(own.reader))
+    moved_to = next((log.facts.relocated_to for log in logs if log.facts.relocated_to), "")
+    return Resumption(
+        session, moved_to or history.started_in, (logs or own.files)[0].home, bool(logs), reader_named(own.reader)
+    )

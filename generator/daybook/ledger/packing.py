@@ -6,8 +6,9 @@ from typing import NamedTuple
 import orjson
 
 from daybook.ledger.codec import encode
-from daybook.model.facts import FORGOTTEN, Facts, Fork, Place
+from daybook.model.facts import FORGOTTEN, MAIN, Facts, Fork, Place
 from daybook.model.files import SourceFile
+from daybook.model.keys import session_key
 from daybook.model.layout import shapes_of
 from daybook.readers import reader_named
 
@@ -26,6 +27,8 @@ class Packed(NamedTuple):
 def pack(facts: Facts) -> Packed:
     keys = facts.records.column("key") + facts.usage.column("key")
     keys.extend(title.leaf for title in facts.titles if title.leaf)
+    if MAIN in facts.names:  # so that it meets a log that names its session
+        keys.extend(map(session_key, [facts.session, *facts.continued_in]))
     listed = [orjson.dumps(sorted(keys[at : at + _KEYS_AT_ONCE])).decode() for at in range(0, len(keys), _KEYS_AT_ONCE)]
     return Packed(facts.session, *encode(facts), listed, facts.forks[0] if facts.forks else None, facts.warning)
 

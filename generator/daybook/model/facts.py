@@ -16,8 +16,9 @@ from daybook.model.tasks import Checklist, Task, TaskChange, TaskName
 from daybook.model.work import Commit, FileChange, PullRequest, Push
 
 # Record.flags
-USER, ASSISTANT, SIDECHAIN, PROMPT, FORGOTTEN = 1, 2, 4, 8, 16
+USER, ASSISTANT, SIDECHAIN, PROMPT, FORGOTTEN, COPY = 1, 2, 4, 8, 16, 32
 MESSAGE = USER | ASSISTANT
+NOT_OWN = FORGOTTEN | COPY  # known to be another session's, whether or not that one's log was seen
 
 MAIN = "main"
 """The thread of a session that a person talks to. Every other thread is named by its agent's id."""
@@ -44,6 +45,7 @@ class Usage(NamedTuple):
     cache_write_1h: int  # the part of cache_write that is kept for an hour
     cache_read: int
     searches: int
+    regional: int = 0  # served in a chosen region, at a premium
 
     def at_largest(self, other: "Usage") -> "Usage":
         largest = Usage._make(map(max, self, other))
@@ -75,6 +77,7 @@ class Decision(NamedTuple):
     call: str
     tool: str
     reason: str
+    by: str = ""  # person, rule, hook, mode, classifier, or nobody when no one was there to ask
 
 
 class Mode(NamedTuple):
@@ -90,18 +93,32 @@ class Mark(NamedTuple):
 
 
 class Title(NamedTuple):
-    rank: int  # CUSTOM, GENERATED or SUMMARY
+    rank: int  # one of TITLE_RANKS
     text: str
     leaf: int = 0  # the key of a record in another file, whose session this titles
 
 
-CUSTOM, GENERATED, SUMMARY = 3, 2, 1
+CUSTOM, GENERATED, SUMMARY, NAME = 3, 2, 1, 4
+TITLE_RANKS = (SUMMARY, NAME, GENERATED, CUSTOM)  # weakest first
+
+
+class StatedCost(NamedTuple):
+    """The agent's own running total for one model, which may include the history that a fork copied."""
+
+    model: str
+    usd: float
+    input: int
+    output: int
+    cache_write: int
+    cache_write_1h: int
+    cache_read: int
+    searches: int
 
 
 class Fork(NamedTuple):
     parent: str
     message: str
-    time: int
+    time: int  # 0 when the log does not say
 
 
 @dataclass(slots=True)
@@ -115,6 +132,7 @@ class Facts:
     refused: int = 0
     unknown_format: int = 0  # 1 for a log that holds something, but nothing that its reader knows
     watermark: int = 0
+    relocated_to: str = ""
     records: Rows[Record] = field(default_factory=lambda: Rows(Record))
     usage: Rows[Usage] = field(default_factory=lambda: Rows(Usage))
     calls: Rows[Call] = field(default_factory=lambda: Rows(Call))
@@ -137,6 +155,8 @@ class Facts:
     checklists: list[Checklist] = field(default_factory=list)
     titles: list[Title] = field(default_factory=list)
     forks: list[Fork] = field(default_factory=list)
+    continued_in: list[str] = field(default_factory=list)  # sessions that go on from this one
+    stated_costs: list[StatedCost] = field(default_factory=list)
     metas: list[AgentMeta] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     run_agents: list[RunAgent] = field(default_factory=list)

@@ -42,6 +42,7 @@ class Claim(NamedTuple):
     usage_lost: Sequence[int] = ()  # keys of API calls that count for another log
     usage_larger: Sequence[Sequence[int]] = ()  # Usage rows that another log saw grow
     summaries: Sequence[str] = ()  # titles for this log that stand in others
+    parent: str = ""  # the session whose log says that it goes on in this one
 
 
 class StoredFile(NamedTuple):

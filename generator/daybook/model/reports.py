@@ -14,6 +14,7 @@ from daybook.model.text import Date, Id, OwnWords, PromptLine
 from daybook.model.work import Work
 
 YOLO = "bypassPermissions"
+DECIDERS = frozenset({"person", "rule", "hook", "mode", "classifier", "nobody"})
 
 
 def title_of(session: str, stored: str, prompt: str) -> str:
@@ -42,6 +43,7 @@ class Approval(NamedTuple):
     tool: str
     reason: str
     thread: Id
+    by: Annotated[str, OwnWords(DECIDERS)] = ""  # empty when the log does not say
 
 
 class ModeChange(NamedTuple):
@@ -59,6 +61,8 @@ class ChainNode(NamedTuple):
     first_day: Date = ""
     last_day: Date = ""
     messages: int = 0
+    is_latest: bool = False  # the chain's most recently active fork
+    skipped: int = 0  # sessions between it and the one that it is drawn under
 
     @property
     def title(self) -> str:

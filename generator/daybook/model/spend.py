@@ -21,3 +21,4 @@ class Spend(NamedTuple):
     tokens: Tokens = Tokens()
     usd: float = 0.0
     unpriced: int = 0  # tokens that `usd` leaves out
+    approximate: int = 0  # tokens priced at a rate derived from the agent's own total

@@ -29,9 +29,8 @@ class SessionCards:
     def whole(self) -> tuple[Session, int]:
         """The session over all its days in the report, and the number of values redacted in that."""
         days = [card.session for card in self.cards]
-        return self._tools.gate.report(
-            merged(days) if days else self.report.without_days()._replace(kin=self._scope.kin)
-        )
+        whole = merged(days) if days else self.report.without_days()
+        return self._tools.gate.report(whole._replace(kin=self._scope.kin))
 
     def _card(self, day: str) -> Card:
         options, (folder, name) = self._tools.options, self._scope.projects[day]
@@ -42,7 +41,8 @@ class SessionCards:
         else:
             session, keys = self.report.on(day), self.report.keys(day)
         prompt = "" if session.stored_title else session.prompt  # it is kept only to serve as a title
-        session, _ = self._tools.gate.report(session._replace(project=name, kin=self._scope.kin, prompt=prompt))
+        kin = self._scope.kin_by_day[day]
+        session, _ = self._tools.gate.report(session._replace(project=name, kin=kin, prompt=prompt))
         shown_folder = self._shown_folder(folder) or HIDDEN_FOLDER + session.project
         return Card(
             CARD_VERSION, session, shown_folder if folder else "", packed_keys(keys), level, options.filter_digest

@@ -21,7 +21,7 @@ class Lookup:
 
     def _within_bounds(self, session: str) -> str:
         if self.catalog.outlines[session].days and session not in self.selection.shown:
-            raise DaybookError(f"session {session[:8]} has no activity in this range and these projects")
+            raise DaybookError(f"session {session} has no activity in this range and these projects")
         return session
 
     def listed(self) -> list[Listed]:

@@ -20,6 +20,7 @@ class SessionScope(NamedTuple):
     session: str
     projects: Mapping[str, tuple[str, str]]  # its folder and that project's name, on each of the days that are shown
     kin: Kin
+    kin_by_day: Mapping[str, Kin]  # as it stood then
 
 
 class Selection:
@@ -45,7 +46,8 @@ class Selection:
 
     def scope(self, session: str) -> SessionScope:
         projects = {day.date: (day.project, self.names[day.project]) for day in self.shown.get(session, ())}
-        return SessionScope(session, projects, self.chains.kin(session))
+        by_day = {day: self.chains.kin(session, day=day) for day in projects}
+        return SessionScope(session, projects, self.chains.kin(session), by_day)
 
     def active_days(self) -> set[str]:
         """Every day on which the chosen projects were active, in range or not."""

@@ -24,7 +24,7 @@ _HASHED_ID = re.compile(r"x-[0-9a-f]{20}")
 # The parts of an event's payload that hold no conversation. Anything else needs --transcripts.
 _FACT_KEYS = frozenset(
     {"permission", "mode", "model", "refusal", "name", "is_error", "description", "subagent_type", "status"}
-    | {"child_session_id", "token_count", "duration_ms", "phases", "phase", "tool", "decision_reason"}
+    | {"child_session_id", "token_count", "duration_ms", "phases", "phase", "tool", "decision_reason", "decided_by"}
 )
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")  # never SVG, which can carry text and script
 # A prompt's first line comes without the rest, so no footer can show that it is a line of a private key.

@@ -60,6 +60,7 @@ def session_data(session: Session, clock: Clock) -> Json:
             "tool_use_id": None if approval.kind == "refused" else approval.call,
             "tool": approval.tool,
             "decision_reason": approval.reason or None,
+            "decided_by": approval.by or None,
             "agent": None if approval.thread == MAIN else approval.thread,
             "ts": _time(approval.time, clock),
         }
@@ -85,7 +86,7 @@ def session_data(session: Session, clock: Clock) -> Json:
         "housekeeping": _spend(beside_agents(session)[1]),
         "modes": [{"ts": _time(change.time, clock), "mode": change.mode} for change in session.modes],
         "denials": [
-            {key: approval[key] for key in ("tool_use_id", "tool", "decision_reason")}
+            {key: approval[key] for key in ("tool_use_id", "tool", "decision_reason", "decided_by")}
             for approval in approvals
             if approval["kind"] == "denied"
         ],
@@ -128,6 +129,7 @@ def chain_data(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Json:
                 "depth": node.depth,
                 "title": node.title if node.state == "shown" else None,
                 "is_current": node.id == asked,
+                "is_latest": node.is_latest,
                 "is_missing": node.state == "missing",
                 "forked_at": _time(node.forked_at, clock),
                 "first_day": node.first_day or None,
@@ -177,7 +179,12 @@ def _messages(figures: Figures) -> Json:
 
 
 def _spend(spend: Spend) -> Json:
-    return {"cost_usd": usd(spend), "tokens": spend.tokens._asdict(), "unpriced_tokens": spend.unpriced}
+    return {
+        "cost_usd": usd(spend),
+        "tokens": spend.tokens._asdict(),
+        "unpriced_tokens": spend.unpriced,
+        "approximate_tokens": spend.approximate,
+    }
 
 
 def _figures(figures: Figures, models: Sequence[Spend]) -> Json:

@@ -11,6 +11,14 @@ from daybook.model.spend import Spend
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MODES = {YOLO: "bypass permissions", "acceptEdits": "accept edits"}
+_DECIDERS = {
+    "person": "by a person",
+    "rule": "by a rule",
+    "hook": "by a hook",
+    "mode": "by the permission mode",
+    "classifier": "by the auto mode classifier",
+    "nobody": "with nobody there to ask",
+}
 _STATUSES = {"running": "no end logged", "continues": "ran past midnight", "unknown": "", "in_progress": "in progress"}
 
 
@@ -39,9 +47,10 @@ def dollars(usd: float) -> str:
 
 def cost(spend: Spend) -> str:
     """Empty when nothing was spent."""
+    price = f"≈{dollars(spend.usd).lstrip('<')}" if spend.approximate else dollars(spend.usd)
     if spend.unpriced:
-        return f"{dollars(spend.usd)} + unpriced" if spend.usd else "unpriced"
-    return dollars(spend.usd) if any(spend.tokens) else ""
+        return f"{price} + unpriced" if spend.usd else "unpriced"
+    return price if any(spend.tokens) else ""
 
 
 def duration(ms: int) -> str:
@@ -99,3 +108,7 @@ def mode(name: str) -> str:
 def status(name: str) -> str:
     """A log may hold any text as a status."""
     return _STATUSES.get(name, brief(name, 40))
+
+
+def decider(name: str) -> str:
+    return _DECIDERS.get(name, "")

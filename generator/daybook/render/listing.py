@@ -85,7 +85,9 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
         "mode": " > ".join(human.mode(change.mode) for change in session.modes),
         "done": _counted({**done, "changed file": len(work.files)}),
         "agents": _counted({"agent": len(session.agents), "workflow": len(session.workflows)}),
-        "denied": ", ".join(f"{a.tool} ({a.reason})" for a in session.approvals if a.kind == "denied"),
+        "denied": ", ".join(
+            f"{a.tool} ({human.decider(a.by) or a.reason})" for a in session.approvals if a.kind == "denied"
+        ),
     }
     yield from (f"{name + ':':<10}{human.brief(value, 300)}" for name, value in rows.items() if value)
     yield from kin_lines(parent, forks)
@@ -103,7 +105,8 @@ def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterato
         forked = (
             f", forked {clock.day(node.forked_at)} {human.time_of_day(node.forked_at, clock)}" if node.forked_at else ""
         )
-        lines.append(f"{stem}{twig}{describe_node(node, forked)}{'  <- this session' if node.id == asked else ''}")
+        marks = ["this session"] * (node.id == asked) + ["latest"] * node.is_latest
+        lines.append(f"{stem}{twig}{describe_node(node, forked)}{'  <- ' * bool(marks)}{', '.join(marks)}")
         has_more[-1] = True
     return reversed(lines)
 

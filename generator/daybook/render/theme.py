@@ -23,7 +23,7 @@ from daybook.render.theme_files import theme_folders
 
 _FILTERS = (
     *(human.number, human.compact, human.noun, human.plural, human.cost, human.dollars, human.duration),
-    *(human.long_date, human.short_date, human.date_range, human.brief, human.mode, human.status),
+    *(human.long_date, human.short_date, human.date_range, human.brief, human.mode, human.status, human.decider),
 )
 _FUNCTIONS = (
     nesting.is_past_peak,

@@ -55,6 +55,8 @@ class Step:
     is_error: bool = False
     decision: str = ""  # denied, approved (by a person) or edited
     reason: str = ""
+    by: str = ""
+    is_as_proposed: bool = False  # it was edited before it ran, and the log does not say how
     changes: Excerpt | None = None  # what a person edited before approving
     agent: str = ""
     status: str = ""
@@ -109,9 +111,9 @@ class Turns:
         self._size = 0
         self._numbers: Counter[str] = Counter()
         self._calls: dict[str, Step] = {}  # of the open turn
-        self._awaited: set[str] = set()
         self._anchored: set[str] = set()
         self._names: dict[str, str] = {}  # of calls that have had no result
+        self._inputs: dict[str, dict[str, Any]] = {}  # of the open turn's calls that await a decision
         self._modes = dict(_USUAL_MODES)
         self._waiting: list[Step] = []
 
@@ -119,7 +121,7 @@ class Turns:
         if event.kind == "mode.changed":
             self._note_mode(event.payload)
             return
-        is_full = self._size > _PIECE_SIZE * (1.5 if self._awaited else 1)
+        is_full = self._size > _PIECE_SIZE * (1.5 if self._inputs else 1)
         if self._turn and (event.kind == "llm.call" or day != self._turn.day or is_full):
             yield from self.close()
         if self._turn is None:
@@ -141,7 +143,7 @@ class Turns:
     def close(self) -> Iterator[Turn]:
         if self._turn and (self._turn.steps or self._turn.prompt):
             yield self._turn
-        self._turn, self._size, self._calls, self._awaited = None, 0, {}, set()
+        self._turn, self._size, self._calls, self._inputs = None, 0, {}, {}
 
     def _note_mode(self, payload: Mapping[str, Any]) -> None:
         """A mode record has no time of its own, so its mark goes with whatever happens next."""
@@ -168,7 +170,7 @@ class Turns:
             case "tool.call":
                 self._calls[call] = self._add(turn, self._tool(payload["name"], payload["input"]))
                 self._names[call] = payload["name"]
-                self._awaited.add(call)
+                self._inputs[call] = payload["input"]
             case "approval.decided":
                 self._decide(turn, call, payload)
             case "tool.result":
@@ -179,6 +181,7 @@ class Turns:
                 step.answers = {asked: human.brief(str(said), _ANSWER_LIMIT) for asked, said in answers}
                 self._size += _images_size(step.images)
                 self._names.pop(call, None)
+                self._inputs.pop(call, None)
             case "agent.spawn":
                 if call not in self._calls:  # a workflow's agent has no call of its own
                     subject = human.brief(payload["description"], 100)
@@ -211,11 +214,15 @@ class Turns:
 
     def _decide(self, turn: Turn, call: str, payload: Mapping[str, Any]) -> None:
         step = self._step(turn, call)
-        self._awaited.discard(call)
+        proposed, step.by = self._inputs.pop(call, None), payload["decided_by"] or ""
         if payload["status"] == "denied":
             step.decision, step.reason = "denied", human.brief(payload["decision_reason"], 80)
         elif payload["edit_diff"]:
-            step.decision, step.changes = "edited", self._kept(_json(payload["edit_diff"]), OUTPUT_LIMIT)
+            step.decision, step.is_as_proposed = "edited", payload["edit_diff"]["after"] is None
+            if not step.is_as_proposed:
+                step.changes = self._kept(_json(payload["edit_diff"]), OUTPUT_LIMIT)
+                if proposed and step.diff:
+                    step.diff = diff(self._describe(step.name, proposed | payload["edit_diff"]["after"]).edits)
         elif payload["decision_reason"]:
             step.decision = "approved"
         if step.decision:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
+from typing import NamedTuple
 
 from daybook.model.facts import Fork
 from daybook.model.reports import ChainNode, Kin
@@ -11,6 +12,15 @@ from daybook.report.outlines import Outline, OutlineDay
 
 DRAWN_LIMIT = 40
 _ALONE = Kin()
+_EVER = "9999"  # after every date
+
+
+class _Family(NamedTuple):
+    """A whole chain, as it stood at the end of some day."""
+
+    size: int
+    latest: str  # its most recently active fork
+    line: dict[str, int]  # that one and its ancestors, with their distances from it
 
 
 class Chains:
@@ -32,73 +42,98 @@ class Chains:
         for fork, parent in self._parents.items():
             self._forks[parent].append(fork)
         self._places = {fork: place for place, fork in enumerate(self._parents)}
-        self._sizes: dict[str, int] = {}  # of each session's whole chain, once asked for
+        self._born: dict[str, str] = {}  # the first day on which a fork, or one of its own, was used
+        for date, name in sorted((outlines[fork].days[0].date, fork) for fork in self._parents if outlines[fork].days):
+            while name and name not in self._born:
+                self._born[name], name = date, self._parents.get(name, "")
+        self._families: dict[tuple[str, str], _Family] = {}  # by member and day, once asked for
 
-    def kin(self, session: str, *, steps: int | None = None, limit: int | None = DRAWN_LIMIT) -> Kin:
-        """The chain is drawn from its root, depth first, as far as `steps` from the session and `limit` nodes."""
+    def kin(self, session: str, *, day: str = _EVER, steps: int | None = None, limit: int | None = DRAWN_LIMIT) -> Kin:
+        """The chain at the end of a day, from its root, depth first, as far as `steps` and `limit` nodes allow."""
         fork = self._outlines[session].fork
-        if not fork and session not in self._forks:
+        if not fork and not (session in self._forks and self.forks_of(session, day)):
             return _ALONE
-        drawn = set(islice(self._by_distance(session, steps), limit))
+        family = self._family(session, day)
+        drawn = set(islice(self._by_distance(session, day, steps), limit))
         root = session
         while self._parents.get(root) in drawn:
             root = self._parents[root]
         children = defaultdict(list)
         for name in sorted(drawn - {root}, key=self._places.__getitem__, reverse=True):
             children[self._parents[name]].append(name)
-        nodes, stack = [], [(root, 0)]
+        stack, skipped = [(root, 0)], 0
+        if steps is None and family.latest and family.latest not in drawn:  # it is drawn however far away it is
+            if above := min(drawn & family.line.keys(), key=family.line.__getitem__, default=""):
+                children[above].insert(0, family.latest)
+                skipped = family.line[above] - 1
+            else:
+                stack.insert(0, (family.latest, 0))
+        nodes = []
         while stack:
             name, depth = stack.pop()
-            nodes.append(self.node(name, depth))
+            node = self.node(name, depth, day)
+            nodes.append(node._replace(is_latest=True, skipped=skipped) if name == family.latest else node)
             stack += [(child, depth + 1) for child in children[name]]
         fork = fork or Fork("", "", 0)
-        return Kin(
-            fork.parent, fork.message, self.forks_of(session), nodes, self._size(session) - len(drawn), fork.time
-        )
+        return Kin(fork.parent, fork.message, self.forks_of(session, day), nodes, family.size - len(nodes), fork.time)
 
-    def forks_of(self, session: str) -> Sequence[str]:
-        return self._forks.get(session, ())
+    def forks_of(self, session: str, day: str = _EVER) -> Sequence[str]:
+        return list(self._forks_by(session, day))
+
+    def has_relatives(self, session: str) -> bool:
+        return session in self._forks or self._outlines[session].fork is not None
 
     def latest_descendant(self, session: str) -> str | None:
         descendants, stack = [], list(self.forks_of(session))
         while stack:
             descendants.append(self._outlines[stack.pop()])
             stack += self.forks_of(descendants[-1].id)
-        return max(descendants, key=_last_activity).id if descendants else None
+        return max(descendants, key=lambda outline: _last_activity(outline, _EVER)).id if descendants else None
 
-    def node(self, session: str, depth: int = 0) -> ChainNode:
+    def node(self, session: str, depth: int = 0, day: str = _EVER) -> ChainNode:
         outline = self._outlines.get(session)
         if outline is None:
             return ChainNode(session, depth, "missing")
         forked_at = outline.fork.time if outline.fork else 0
-        days = self._shown_days(outline)
+        days = [one for one in self._shown_days(outline) if one.date <= day]
         if not days:
             return ChainNode(
                 session, depth, "outside", forked_at, first_day=outline.days[0].date if outline.days else ""
             )
-        prompt = "" if outline.title else next((day.prompt for day in days if day.prompt), "")
-        messages = sum(day.messages for day in days)
+        prompt = "" if outline.title else next((one.prompt for one in days if one.prompt), "")
+        messages = sum(one.messages for one in days)
         return ChainNode(
             session, depth, "shown", forked_at, outline.title, prompt, days[0].date, days[-1].date, messages
         )
 
-    def _size(self, session: str) -> int:
-        if session not in self._sizes:
-            members = list(self._by_distance(session, None))
-            self._sizes.update(dict.fromkeys(members, len(members)))
-        return self._sizes[session]
+    def _forks_by(self, session: str, day: str) -> Iterator[str]:
+        """Those that had been used by then. One that never was shows only on a session's own page."""
+        forks = self._forks.get(session, ())
+        return iter(forks) if day == _EVER else (fork for fork in forks if self._born.get(fork, _EVER) <= day)
 
-    def _by_distance(self, session: str, steps: int | None) -> Iterator[str]:
+    def _family(self, session: str, day: str) -> _Family:
+        if (session, day) not in self._families:
+            members = list(self._by_distance(session, day, None))
+            forks = [self._outlines[name] for name in members if name in self._parents]
+            name = latest = max(forks, key=lambda outline: _last_activity(outline, day)).id if forks else ""
+            line: dict[str, int] = {}
+            while name:
+                line[name], name = len(line), self._parents.get(name, "")
+            self._families.update(dict.fromkeys(zip(members, repeat(day)), _Family(len(members), latest, line)))
+        return self._families[session, day]
+
+    def _by_distance(self, session: str, day: str, steps: int | None) -> Iterator[str]:
         """Lazily, so that drawing a few relatives costs the same in a chain of thousands."""
         distances, queue = {session: 0}, deque([session])
         yield session
         while queue and distances[name := queue.popleft()] != steps:
-            for other in chain([self._parents.get(name)], self.forks_of(name)):
+            for other in chain([self._parents.get(name)], self._forks_by(name, day)):
                 if other and other not in distances:
                     distances[other] = distances[name] + 1
                     queue.append(other)
                     yield other
 
 
-def _last_activity(outline: Outline) -> tuple[int, str]:
-    return max(outline.days[-1].end if outline.days else 0, outline.fork.time if outline.fork else 0), outline.id
+def _last_activity(outline: Outline, day: str) -> tuple[int, str]:
+    ends = (one.end for one in outline.days if one.date <= day)
+    return max([outline.fork.time if outline.fork else 0, *ends]), outline.id

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from daybook.model.facts import FORGOTTEN, Usage
+from daybook.model.facts import COPY, NOT_OWN, Usage
 from daybook.model.files import LOGS, Claim, StoredFile
 
 
@@ -17,7 +17,7 @@ def settle(cluster: Sequence[StoredFile]) -> dict[int, Claim]:
     for log in logs:
         keys = log.facts.records.column("key")
         inherited[log.id] = seen.intersection(keys)
-        seen.update(keys)
+        seen.update(_claimable(log))
         for at, key in enumerate(keys) if leaves else ():
             if key in leaves:
                 owners.setdefault(key, (log.id, at))
@@ -25,6 +25,7 @@ def settle(cluster: Sequence[StoredFile]) -> dict[int, Claim]:
     for title in (title for log in logs for title in log.facts.titles if title.leaf in owners):
         log_id, at = owners[title.leaf]
         summaries[log_id].append((at, title.text))
+    continued = _continued(logs)
     lost, larger = _settle_usage(logs, inherited)
     return {
         log.id: Claim(
@@ -32,9 +33,26 @@ def settle(cluster: Sequence[StoredFile]) -> dict[int, Claim]:
             sorted(lost[log.id]),
             sorted(larger[log.id]),
             [text for _, text in sorted(summaries[log.id])[-1:]],
+            "" if log.file.agent else continued.get(log.facts.session, ""),
         )
         for log in logs
     }
+
+
+def _claimable(log: StoredFile) -> Iterable[int]:
+    """The keys of its records, but for those that say that they are copies."""
+    keys, flags = log.facts.records.column("key"), log.facts.records.column("flags")
+    return (
+        keys
+        if max(flags, default=0) < COPY
+        else (key for key, flag in zip(keys, flags, strict=True) if not flag & COPY)
+    )
+
+
+def _continued(logs: Iterable[StoredFile]) -> dict[str, str]:
+    """The parent of each session that another's log names as its continuation."""
+    pairs = sorted((log.facts.session, successor) for log in logs for successor in log.facts.continued_in)
+    return {successor: parent for parent, successor in pairs if successor != parent}
 
 
 def _originals_first(cluster: Sequence[StoredFile]) -> list[StoredFile]:
@@ -44,7 +62,7 @@ def _originals_first(cluster: Sequence[StoredFile]) -> list[StoredFile]:
     for log in logs:
         namesakes[log.file.name].append(log)
     holders = _holders(namesakes.values())
-    parents = {log.facts.session: fork.parent for log in logs for fork in log.facts.forks}
+    parents = _continued(logs) | {log.facts.session: fork.parent for log in logs for fork in log.facts.forks}
     sessions = {log.facts.session for log in logs}
     fork_agents = {stored.file.agent for stored in cluster for meta in stored.facts.metas if meta.is_fork}
 
@@ -79,12 +97,14 @@ def _holders(groups: Iterable[Sequence[StoredFile]]) -> Counter[int]:
 
 
 def _keys(group: Sequence[StoredFile]) -> set[int]:
-    return {key for log in group for key in log.facts.records.column("key")}
+    return {key for log in group for key in _claimable(log)}
 
 
 def _own_rank(group: Sequence[StoredFile], holders: Counter[int]) -> tuple[int, int]:
     """With no record of its own it comes first, the shorter the sooner. Else by when its first own one was written."""
-    firsts = (next((r.time for r in log.facts.records if holders[r.key] == 1), None) for log in group)
+    firsts = (
+        next((r.time for r in log.facts.records if holders[r.key] == 1 and not r.flags & COPY), None) for log in group
+    )
     first_own = min((time for time in firsts if time is not None), default=None)
     return (0, len(_keys(group))) if first_own is None else (1, first_own)
 
@@ -98,7 +118,7 @@ def _settle_usage(
         for usage in log.facts.usage:
             if holders[usage.key] > 1:
                 record = log.facts.records[usage.at]
-                is_copy = record.key in inherited[log.id] or bool(record.flags & FORGOTTEN)
+                is_copy = record.key in inherited[log.id] or bool(record.flags & NOT_OWN)
                 shared[usage.key].append((is_copy, record.time, rank, log.id, usage))
     lost: dict[int, list[int]] = defaultdict(list)
     larger: dict[int, list[Usage]] = defaultdict(list)

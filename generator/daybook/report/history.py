@@ -11,6 +11,7 @@ from daybook.model import facts as f
 from daybook.model.clock import Clock
 from daybook.model.errors import BuildWarning
 from daybook.model.files import LOGS, StoredFile
+from daybook.model.keys import key_of
 from daybook.report.projects import project_folder
 
 
@@ -50,7 +51,7 @@ class Log:
         self.inherited = set(stored.claim.inherited)
         keys, times, flags = map(self.facts.records.column, ("key", "time", "flags"))
         if max(flags, default=0) >= f.FORGOTTEN:
-            self.inherited.update(key for key, flag in zip(keys, flags, strict=True) if flag & f.FORGOTTEN)
+            self.inherited.update(key for key, flag in zip(keys, flags, strict=True) if flag & f.NOT_OWN)
         first, last = min(times, default=0), max(times, default=0)
         if first and not self.inherited and clock.day(first) == clock.day(last):  # as most logs are
             self.days = [clock.day(first)] * len(times)
@@ -79,7 +80,9 @@ class History:
             day: dict(threads) for day, threads in sorted(tallies.items()) if any(t.places for t in threads.values())
         }
         # Only a log with records of its own can date a fork, and what is left of a cut one may have none.
-        forked = sorted((log for log in self.logs if log.facts.forks), key=lambda log: log.first_own < 0)
+        forked = sorted(
+            (log for log in self.logs if log.facts.forks or log.stored.claim.parent), key=lambda log: log.first_own < 0
+        )
         self.fork = _fork_of(forked[0]) if forked else None
         self.started_in = next(filter(None, map(_first_folder, self.logs)), "")
         self._prompts = self.by_day(lambda facts: facts.prompts)
@@ -140,12 +143,12 @@ class History:
 
     @property
     def title(self) -> str:
-        best = f.Title(0, "")
+        best = f.Title(f.SUMMARY, "")
         # A summary from elsewhere may name an agent's record. The session's own logs come later, and so win.
         for log in sorted(self.logs, key=lambda log: not log.stored.file.agent):
             summaries = [f.Title(f.SUMMARY, text) for text in log.stored.claim.summaries]
             for title in summaries if log.stored.file.agent else [*summaries, *log.facts.titles]:
-                if not title.leaf and title.rank >= best.rank:
+                if not title.leaf and _strength(title) >= _strength(best):
                     best = title
         return best.text
 
@@ -170,10 +173,20 @@ def _log_order(log: Log) -> tuple[bool, int]:
     return bool(log.stored.file.agent), log.facts.records[log.first_own].time if log.first_own >= 0 else 0
 
 
+def _strength(title: f.Title) -> int:
+    return f.TITLE_RANKS.index(title.rank)
+
+
 def _fork_of(log: Log) -> f.Fork:
-    """When only the first copy is marked, the mark has the parent's time, and the first own record dates the fork."""
-    fork, records, at = log.facts.forks[0], log.facts.records, log.first_own
-    return fork._replace(time=records[at].time) if at > 0 and fork.time <= records[at - 1].time else fork
+    """Copies keep their old times, so unless the log dates the fork itself, its first own record does."""
+    records = log.facts.records
+    fork = log.facts.forks[0] if log.facts.forks else f.Fork(log.stored.claim.parent, "", 0)
+    keys, first_own = records.column("key"), log.first_own if log.first_own >= 0 else len(records)
+    if key_of(fork.message) in keys:
+        first_own = max(first_own, keys.index(key_of(fork.message)) + 1)
+    if fork.time > (records[first_own - 1].time if first_own else 0):
+        return fork
+    return fork._replace(time=records[first_own].time if first_own < len(records) else 0)
 
 
 def _first_folder(log: Log) -> str:

@@ -27,9 +27,13 @@ class _State(NamedTuple):
 class Modes:
     def __init__(self, history: History) -> None:
         self._states: dict[str, list[_State]] = {day: [] for day in history.tallies}
+        self._ran_yolo: set[str] = set()
         state = _State(0, "", False)
         for log in (log for log in history.logs if not log.stored.file.agent and log.facts.modes):
             changes = list(reversed(log.facts.modes))
+            # A session that is opened, given a slash command and closed has run nothing.
+            turns = {*log.facts.usage.column("at"), *log.facts.calls.column("at")}
+            turns.update(prompt.at for prompt in log.facts.prompts if not prompt.is_command)
             for at, (record, day) in enumerate(zip(log.facts.records, log.days, strict=True)):
                 # Changes among inherited records go to no day, but set the mode in which the session's own begin.
                 states = self._states.get(day, [])
@@ -39,6 +43,8 @@ class Modes:
                     states.append(state)
                 if not states and record.flags & MESSAGE and log.facts.names[record.thread] == MAIN:
                     states.append(state._replace(time=record.time))
+                if state.permission == YOLO and at in turns:
+                    self._ran_yolo.add(day)
         for before, day in pairwise(self._states):
             states, earlier = self._states[day], self._states[before]
             # Agents that work past midnight do so in yesterday's mode, whatever the session changes to later.
@@ -46,6 +52,8 @@ class Modes:
             starts = [min(history.tallies[day][agent].times) for agent in carried]
             if earlier and (not states or any(start < states[0].time for start in starts)):
                 states.insert(0, earlier[-1]._replace(time=history.span([day])[0]))
+                if states[0].permission == YOLO and (carried or MAIN not in history.tallies[day]):
+                    self._ran_yolo.add(day)
 
     def changes(self, days: Sequence[str]) -> list[ModeChange]:
         changes: list[ModeChange] = []
@@ -56,4 +64,4 @@ class Modes:
         return changes
 
     def is_yolo(self, days: Sequence[str]) -> bool:
-        return any(state.permission == YOLO for day in days for state in self._states[day])
+        return not self._ran_yolo.isdisjoint(days)

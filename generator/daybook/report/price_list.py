@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from daybook.model import VERSION
 from daybook.model.keys import digest_of
 from daybook.model.running import Cache
 
@@ -29,6 +28,9 @@ class Rates(NamedTuple):
     searches: float = 0.0
 
 
+# Models that users had before any release of genai-prices did. It is asked first.
+_UNLISTED = {"claude-opus-5-6": Rates(4, 20, 5, 8, 0.2, 10)}
+
 Tiers = list[tuple[int, Rates]]  # rates for calls whose context is over a size, largest first
 
 
@@ -37,7 +39,7 @@ def price_list_digest() -> str:
     """Hashing the data is quicker than importing it, or than asking for its version."""
     spec = find_spec("genai_prices")
     data = Path(spec.origin).with_name("data.py").read_bytes() if spec and spec.origin else b""
-    return digest_of(digest_of(data), VERSION, _FAST_FACTORS)
+    return digest_of(digest_of(data), digest_of(Path(__file__).read_bytes()))
 
 
 def listed(model: str, fast: bool, day: int, cache: Cache) -> Tiers:
@@ -53,14 +55,22 @@ def listed(model: str, fast: bool, day: int, cache: Cache) -> Tiers:
 
 def _schedule(model: str, fast: bool) -> list[tuple[int, Tiers]]:
     """The model's rates from each day on which they changed."""
-    from genai_prices.data import providers  # slow to import, and seldom needed
-
-    info: Any = next(provider for provider in providers if provider.id == "anthropic").find_model(model)
+    info = _model_info(model)
     if info is None:
-        return []
+        return [(0, [(-1, _UNLISTED[model])])] if model in _UNLISTED and not fast else []
     dated = [*(info.prices if isinstance(info.prices, list) else ()), *(info.price_variants or ())]
     changes = sorted({_EPOCH, *(getattr(price.constraint, "start_date", _EPOCH) for price in dated)})
     return [((day - _EPOCH).days, _tiers(info, fast, datetime.combine(day, time(), UTC))) for day in changes]
+
+
+def _model_info(model: str) -> Any:
+    """At its maker's own price, whichever gateway served it."""
+    from genai_prices.data_snapshot import get_snapshot  # slow to import, and seldom needed
+
+    try:
+        return get_snapshot().find_provider_model(model.rpartition("/")[2], None, None, None)[1]
+    except LookupError:
+        return None
 
 
 def _tiers(info: Any, fast: bool, when: datetime) -> Tiers:

@@ -102,7 +102,7 @@ class SessionReport:
         for found in self._decisions[day]:
             decision = found.fact
             approvals[decision.call or found.record] = Approval(
-                decision.kind, found.time, decision.call, decision.tool, decision.reason, found.thread
+                decision.kind, found.time, decision.call, decision.tool, decision.reason, found.thread, decision.by
             )
         return list(approvals.values())
 

@@ -16,8 +16,8 @@ def total_spend(parts: Iterable[Spend], name: str = "") -> Spend:
     listed = list(parts)
     if len(listed) < 2:
         return listed[0]._replace(name=name) if listed else Spend(name)
-    _, tokens, usd, unpriced = zip(*listed, strict=True)
-    return Spend(name, Tokens(*map(sum, zip(*tokens, strict=True))), fsum(usd), sum(unpriced))
+    _, tokens, usd, unpriced, approximate = zip(*listed, strict=True)
+    return Spend(name, Tokens(*map(sum, zip(*tokens, strict=True))), fsum(usd), sum(unpriced), sum(approximate))
 
 
 def by_name(parts: Iterable[Spend]) -> list[Spend]:

@@ -1,15 +1,18 @@
 """Tokens, cost and tool calls, for each day and thread of a session."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from daybook.model.facts import Usage
 from daybook.model.spend import Spend, Tokens
 from daybook.report.history import History, Log
-from daybook.report.prices import Prices, model_name
+from daybook.report.price_list import Rates
+from daybook.report.prices import Prices, at_rates, blended_rates, is_regional, model_name
 from daybook.report.sums import by_name
 
 UsageByDay = dict[str, dict[str, "ThreadUsage"]]  # by day, then thread
+_PRICE_UNITS = 1e10  # to a dollar: sums of whole numbers do not depend on their order
 
 
 @dataclass(slots=True)
@@ -19,8 +22,24 @@ class ThreadUsage:
     ran: int = 0
 
 
+@dataclass(slots=True)
+class _Sum:
+    input: int = 0
+    output: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    price: int = 0
+    unpriced: int = 0
+    approximate: int = 0
+
+    def spend(self, model: str) -> Spend:
+        tokens = Tokens(self.input, self.output, self.cache_write, self.cache_read)
+        return Spend(model, tokens, self.price / _PRICE_UNITS, self.unpriced, self.approximate)
+
+
 def usage_by_day(history: History, prices: Prices) -> UsageByDay:
     usages: UsageByDay = defaultdict(lambda: defaultdict(ThreadUsage))
+    blended = blended_rates(cost for log in history.logs for cost in log.facts.stated_costs)
     seen: dict[str, set[int]] = defaultdict(set)
     for log in history.logs:
         threads, names = log.facts.records.column("thread"), log.facts.names
@@ -30,34 +49,38 @@ def usage_by_day(history: History, prices: Prices) -> UsageByDay:
                 used = usages[day][names[threads[call.at]]]
                 used.tools[names[call.tool]] += 1
                 used.ran += call.ran
-        for (day, thread, model), sums in _spend(log, prices).items():
-            spend = Spend(model, Tokens(*sums[:4]), sums[4] / 1e10, sums[5])
-            usages[day][names[thread]].models.append(spend)
+        for (day, thread, model), total in _spend(log, prices, blended).items():
+            usages[day][names[thread]].models.append(total.spend(model))
     for used in (used for threads_ in usages.values() for used in threads_.values()):
         used.models = by_name(used.models)
     return usages
 
 
-def _spend(log: Log, prices: Prices) -> dict[tuple[str, int, str], list[int]]:
-    """Four kinds of token, the price in whole ten-billionths of a dollar, and the unpriced tokens."""
+def _spend(log: Log, prices: Prices, blended: Mapping[str, Rates]) -> dict[tuple[str, int, str], _Sum]:
+    """By day, thread and model."""
     facts, claim = log.facts, log.stored.claim
-    lost, larger = set(claim.usage_lost), {row[0]: Usage(*row) for row in claim.usage_larger}
+    lost, larger = set(claim.usage_lost), {usage.key: usage for usage in map(Usage._make, claim.usage_larger)}
     times, threads = facts.records.column("time"), facts.records.column("thread")
     models = {model: model_name(facts.names[model]) for model in set(facts.usage.column("model"))}
-    sums: dict[tuple[str, int, str], list[int]] = defaultdict(lambda: [0] * 6)
+    regional = {model for model in models if is_regional(facts.names[model])}
+    sums: dict[tuple[str, int, str], _Sum] = defaultdict(_Sum)
     for usage in facts.usage:
         day = log.days[usage.at]
         if not day or usage.key in lost:
             continue
-        usage = larger.get(usage.key, usage)
-        row = sums[day, threads[usage.at], models[usage.model]]
-        row[0] += usage.input
-        row[1] += usage.output
-        row[2] += usage.cache_write
-        row[3] += usage.cache_read
-        usd = prices.usd(models[usage.model], usage, times[usage.at])
+        usage, model = larger.get(usage.key, usage), models[usage.model]
+        total = sums[day, threads[usage.at], model]
+        total.input += usage.input
+        total.output += usage.output
+        total.cache_write += usage.cache_write
+        total.cache_read += usage.cache_read
+        usd = prices.usd(model, usage._replace(regional=1) if usage.model in regional else usage, times[usage.at])
         if usd is None:
-            row[5] += usage.input + usage.output + usage.cache_write + usage.cache_read
-        else:
-            row[4] += round(usd * 1e10)
+            tokens = usage.input + usage.output + usage.cache_write + usage.cache_read
+            if model not in blended:
+                total.unpriced += tokens
+                continue
+            total.approximate += tokens
+            usd = at_rates(usage, blended[model])
+        total.price += round(usd * _PRICE_UNITS)
     return sums

@@ -97,3 +97,15 @@ def test_by_default_no_conversation_is_in_any_output(home, daybook):
     for words in (["digest", "--all"], ["list", "--all"], ["show", "s1"], ["show", "s1", "--json"]):
         assert "quokka" not in daybook.run(words[0], home, *words[1:]).output
     assert daybook.build(home, "--format", "json", "--include-prompts").containing("quokka asks")
+
+
+def test_messages_from_teammates_sessions_and_hooks_are_no_prompts_but_text_after_a_reminder_is(daybook, home):
+    session = home.session("s1").prompt("Go on", promptSource="system")
+    for opening in ('<teammate-message teammate_id="a">', "<cross-session-message>", "Stop hook feedback:"):
+        session.prompt(f"{opening} Done")
+    session.prompt("Another Claude session sent a message: hello").prompt("<system-reminder>Alone</system-reminder>")
+    session.prompt("<system-reminder>The date changed.</system-reminder>\nSweep the floor")
+
+    shown = daybook.json("show", home, "s1", "--include-prompts")
+
+    assert (shown["prompts"], shown["title"]) == (1, "Sweep the floor")

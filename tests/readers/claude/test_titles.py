@@ -66,3 +66,23 @@ def test_a_summary_below_a_message_titles_its_own_session_whatever_its_leaf(home
     other = home.session("other").prompt()
     home.session("a").prompt().summary("Mine", other.leaf)
     assert titles(daybook, home) == {"a": "Mine", "other": "claude-code session other"}
+
+
+def test_an_agent_name_ranks_between_a_generated_title_and_a_summary(daybook, home):
+    session = home.session("s1").prompt().note("agent-name", agentName="mend-the-gate").summary("A summary")
+    assert daybook.json("show", home, "s1")["title"] == "mend-the-gate"
+    session.ai_title("Generated").note("agent-name", agentName="another")
+    assert daybook.json("show", home, "s1")["title"] == "Generated"
+
+
+@pytest.mark.parametrize("title", ["Ask about the plums please (fork)", "Ask about the plums… (fork) (fork)"])
+@pytest.mark.parametrize("style", ["sdk", "flag"])
+def test_a_forks_title_that_is_its_parents_prompt_is_not_shown_by_default(daybook, home, style, title):
+    parent = home.session("parent").command("model").prompt("Ask about\nthe plums please").reply()
+    parent.fork("echo", style=style, title=title).prompt()
+    parent.fork("named", style=style).title("Orchard questions (fork)").prompt()
+
+    site = daybook.build(home)
+
+    assert site.containing("plums") == []
+    assert site.session("named")["title"] == "Orchard questions (fork)"

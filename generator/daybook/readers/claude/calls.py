@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from daybook.readers.fields import Json, blocks, mapping, text, texts
+from daybook.readers.claude.denials import SKIPPED, Denial, denial_in, worded_denial
+from daybook.readers.fields import Json, blocks, items, mapping, text, texts
 from daybook.readers.protocol import Entry
 
-_OLD_DENIALS = ("The user doesn't want to proceed with this tool use", "The user doesn't want to take this action")
-_USER_REJECTED = "user-rejected"
+# Where an edit tool's result repeats the input that really ran.
+_RAN_AS = {"content": "content", "old_string": "oldString", "new_string": "newString"}
 _OPEN_LIMIT = 5000  # calls that never get a result must not keep their inputs for ever
 
 
@@ -26,15 +27,6 @@ class ToolCall:
     has_run: bool = False
     row: int = -1  # free for the reader's own use
 
-    def edit_diff(self) -> Json | None:
-        if not self.edit_of:
-            return None
-        before, after = self.edit_of.input, self.input
-        return {
-            "before": {name: value for name, value in before.items() if after.get(name) != value},
-            "after": {name: value for name, value in after.items() if before.get(name) != value},
-        }
-
 
 @dataclass(slots=True)
 class Outcome:
@@ -42,7 +34,9 @@ class Outcome:
     block: Json | None  # None for a denial that came without a result
     details: Json
     denial: str = ""
-    by_person: bool = False
+    by: str = ""  # who denied it; else who approved or edited it, if that was a person or a hook
+    is_edited: bool = False
+    is_skipped: bool = False
     is_decided: bool = False  # by an earlier record
 
     @property
@@ -51,11 +45,32 @@ class Outcome:
 
     @property
     def succeeded(self) -> bool:
-        return not (self.call.is_denied or self.is_error)
+        return not (self.call.is_denied or self.is_error or self.is_skipped)
 
     @property
     def text(self) -> str:
         return "\n".join(texts(blocks(self.block))) if self.block else ""
+
+    @property
+    def decision(self) -> str:
+        """Empty for a call that simply ran."""
+        return "denied" if self.denial else "edited" if self.is_edited else "approved" if self.by == "person" else ""
+
+    def edit_diff(self) -> Json | None:
+        """The changed arguments. `after` is None when the log has only what was proposed."""
+        if not self.is_edited:
+            return None
+        before, after = (self.call.edit_of or self.call).input, self.call.input
+        if not self.call.edit_of:
+            after = after | {
+                name: self.details[key] for name, key in _RAN_AS.items() if name in after and key in self.details
+            }
+        if before == after:
+            return {"before": before, "after": None}
+        return {
+            "before": {name: value for name, value in before.items() if after.get(name) != value},
+            "after": {name: value for name, value in after.items() if before.get(name) != value},
+        }
 
 
 class Calls:
@@ -89,29 +104,26 @@ class Calls:
     def close(self, entry: Entry, content: list[Json]) -> Iterator[Outcome]:
         record = entry.record
         results = [block for block in content if block.get("type") == "tool_result"]
-        verdict = mapping(record, "permissionDecision")
-        by_person = text(verdict, "source").startswith("user")
-        denial = text(record, "toolDenialKind")
-        if not denial and verdict.get("decision") == "reject":
-            denial = _USER_REJECTED if by_person else text(verdict, "source") or "rejected"
-        if denial and not results:
+        if not results and (denial := denial_in(record)):
             yield self._settle(Outcome(self._denied_call(entry), None, {}), denial)
         for block in results:
-            call_id = text(block, "tool_use_id")
+            call_id, alone = text(block, "tool_use_id"), len(results) == 1
             call = self._named(call_id) or ToolCall(call_id, "", {}, entry.thread)
-            alone = len(results) == 1
-            outcome = Outcome(call, block, mapping(record, "toolUseResult") if alone else {}, by_person=by_person)
-            reason = denial if alone or outcome.is_error else ""
-            if not reason and outcome.is_error and outcome.text.lstrip().startswith(_OLD_DENIALS):
-                reason = _USER_REJECTED
-            yield self._settle(outcome, reason)
+            outcome = Outcome(call, block, mapping(record, "toolUseResult") if alone else {})
+            denial = None
+            if outcome.is_error:
+                denial = denial_in(record, outcome.text) or (None if alone else worded_denial(outcome.text))
+            elif alone and ("toolDenialKind" in record or "permissionDecision" in record):
+                denial = denial_in(record)
+            _note_approval(outcome, record)
+            yield self._settle(outcome, denial)
 
-    def _settle(self, outcome: Outcome, denial: str) -> Outcome:
+    def _settle(self, outcome: Outcome, denial: Denial | None) -> Outcome:
         call = outcome.call
         outcome.is_decided = call.is_denied
         if denial and not call.is_denied:
-            outcome.denial, call.is_denied = denial, True
-        call.has_run = not call.is_denied
+            outcome.denial, outcome.by, call.is_denied = denial.reason, denial.by, True
+        call.has_run = not (call.is_denied or outcome.is_skipped)
         self._open.pop(call.id, None)
         if call.edit_of:
             self._open.pop(call.edit_of.id, None)
@@ -146,6 +158,16 @@ class Calls:
             if first and (first.name, first.thread) == (call.name, call.thread) and first.input != call.input:
                 return first
         return None
+
+
+def _note_approval(outcome: Outcome, record: Json) -> None:
+    editors = items(mapping(record, "executedInput"), "sources") if "executedInput" in record else []
+    outcome.is_edited = bool(editors or outcome.call.edit_of or outcome.details.get("userModified") is True)
+    outcome.is_skipped = record.get("toolDenialKind") == SKIPPED
+    if editors and all("hook" in str(editor) for editor in editors):
+        outcome.by = "hook"
+    elif outcome.is_edited or text(mapping(record, "permissionDecision"), "source").startswith("user"):
+        outcome.by = "" if outcome.is_skipped else "person"
 
 
 def refusal_of(record: Json, message: Json) -> str:

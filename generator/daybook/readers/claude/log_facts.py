@@ -7,14 +7,15 @@ from daybook.model.keys import key_of
 from daybook.readers.claude import tasks, work
 from daybook.readers.claude.agent_facts import AgentReader
 from daybook.readers.claude.calls import Calls, Outcome, refusal_of
+from daybook.readers.claude.forks import Origin
+from daybook.readers.claude.modes import MODE_FIELDS, ModeReader
 from daybook.readers.claude.prompts import Prompts, first_line, is_command
 from daybook.readers.claude.titles import TITLE_TYPES, Titles
-from daybook.readers.claude.usage import UsageReader
+from daybook.readers.claude.usage import MODEL_CALLS, UsageReader, stated_costs
 from daybook.readers.claude.walk import COPIED, Walk
 from daybook.readers.fields import Json, blocks, count, mapping, text
 from daybook.readers.protocol import Entry
 
-MODE_FIELDS = {"permission-mode": ("permission", "permissionMode"), "mode": ("mode", "mode")}
 _ROLES = {"user": f.USER, "assistant": f.ASSISTANT}
 _PENDING = {"pendingBackgroundAgentCount": "pending_agents", "pendingWorkflowCount": "pending_workflows"}
 
@@ -31,9 +32,9 @@ class LogReader:
         self._places: dict[tuple[str, str, str], int] = {}
         self._last_place: tuple[object, int] = None, 0
         self._opened: set[str] = set()  # threads that have had a message
-        self._modes: dict[str, str] = {}
-        self._next_modes: list[tuple[str, str]] = []
-        self._first_prompts: dict[tuple[int, bool, str, bool], tuple[int, f.Prompt]] = {}
+        self._has_reply = False
+        self.origin, self.modes = Origin(), ModeReader(self.facts)
+        self._first_prompts: dict[tuple[int, bool, str, int], tuple[int, f.Prompt]] = {}
         self.agents, self.work = AgentReader(self.facts), work.WorkReader(self.facts)
         self.tasks = tasks.TaskReader(self.facts)
         self._in_copy = False
@@ -42,11 +43,13 @@ class LogReader:
         for entry in self.walk:
             if entry.type == COPIED:
                 self._in_copy = True
+                self.origin.marked(entry, is_first=len(self.walk.seen) == 1)
                 self.tasks.copied(entry)
-                self._next_modes.clear()
+                self.modes.discard()
+                self.titles.note_prompt(entry)
             elif entry.key:
                 self._conversation(entry)
-                if only_opening and self._opened:
+                if only_opening and (self._opened if self.file.agent else self._has_reply):
                     break
             else:
                 self._aside(entry)
@@ -56,7 +59,7 @@ class LogReader:
         record, is_main = entry.record, entry.thread == f.MAIN
         self.at += 1
         self._in_copy = False
-        role = _ROLES.get(entry.type, 0)
+        role = 0 if entry.thread == MODEL_CALLS else _ROLES.get(entry.type, 0)
         message = mapping(record, "message")
         content = blocks(message) if role else []
         # Nine user records in ten hold one tool result, and so are neither a prompt nor a notice.
@@ -64,6 +67,7 @@ class LogReader:
         flags = role if is_main or record.get("isSidechain") is False else role | f.SIDECHAIN
         if is_main and may_be_text and self._is_prompt(entry, content):
             flags |= f.PROMPT
+            self.titles.note_prompt(entry)
             if role:  # a new turn: a run that is still unanswered has died
                 self.agents.new_turn()
         self.facts.records.add(entry.key, entry.time, flags, self._place(record), self._name(entry.thread))
@@ -71,10 +75,13 @@ class LogReader:
             self._opened.add(entry.thread)
             if not is_main:
                 self.agents.opening(entry, self.at)
-        if role and is_main and (self._next_modes or "permissionMode" in record):
-            self._apply_modes(text(record, "permissionMode"))
+        if is_main:
+            self.origin.unmarked(entry, self.at)
+            self.modes.read(entry, self.at)
         if role == f.ASSISTANT:
             self._assistant(entry, message, content)
+        elif entry.thread == MODEL_CALLS:
+            self.usage.read_model_call(entry, self.at)
         elif entry.type == "system":
             sizes = ((kind, count(record, field)) for field, kind in _PENDING.items())
             self.facts.marks += (f.Mark(self.at, kind, size) for kind, size in sizes if size)
@@ -96,8 +103,12 @@ class LogReader:
         if entry.type in TITLE_TYPES:
             self.titles.read(entry, after_message=bool(self._opened))
         elif entry.type in MODE_FIELDS:
-            track, field = MODE_FIELDS[entry.type]
-            self._next_modes.append((track, text(entry.record, field)))
+            self.modes.announce(entry)
+        elif entry.type == "continued-in":
+            if (successor := text(entry.record, "continuedInSessionId")) not in ("", *self.facts.continued_in):
+                self.facts.continued_in.append(successor)
+        elif entry.type == "cost-state":
+            self.facts.stated_costs = stated_costs(entry.record)
         elif entry.type == "pr-link":
             self.work.link(entry, max(self.at, 0), is_copied=self._in_copy)
         else:
@@ -110,26 +121,14 @@ class LogReader:
             typed = self.prompts.from_attachment(entry.record) if entry.type == "attachment" else None
         if typed:
             # Only the earliest prompt of a slot can be the first of a day, in whichever time zone.
-            slot = entry.time // SLOT_MS, is_command(typed), self.walk.session, self._is_past_fork(entry)
+            # What a fork copied must not hide its own.
+            slot = entry.time // SLOT_MS, is_command(typed), self.walk.session, self.origin.branch_points
             if slot not in self._first_prompts or entry.time < self._first_prompts[slot][0]:
                 self._first_prompts[slot] = entry.time, f.Prompt(self.at, first_line(typed), slot[1])
         return typed is not None
 
-    def _is_past_fork(self, entry: Entry) -> bool:
-        """Some versions mark only the first copied record. The rest must not hide the fork's own first prompt."""
-        branch_point = key_of(self.walk.fork.message) if self.walk.fork else 0
-        return branch_point != entry.key and branch_point in self.walk.seen
-
-    def _apply_modes(self, stated: str) -> None:
-        """Mode records have no time. They date from the next message, since a resumed session opens with one."""
-        for track, value in sorted([*self._next_modes, ("permission", stated)], key=lambda mode: mode[0] == "mode"):
-            if value and self._modes.get(track) != value:
-                self._modes[track] = value
-                self.facts.modes.append(f.Mode(self.at, track, value))
-        self._next_modes.clear()
-
     def _assistant(self, entry: Entry, message: Json, content: list[Json]) -> None:
-        facts = self.facts
+        facts, self._has_reply = self.facts, True
         self.usage.read(entry, message, self.at, self.walk.session or self.file.owner)
         if refusal := refusal_of(entry.record, message):
             facts.decisions.append(f.Decision(self.at, "refused", text(entry.record, "uuid"), "", refusal))
@@ -144,14 +143,15 @@ class LogReader:
         call = outcome.call
         if outcome.is_decided:
             return
-        kind = "denied" if outcome.denial else "edited" if call.edit_of else "approved" if outcome.by_person else ""
-        if kind:
-            self.facts.decisions.append(f.Decision(self.at, kind, call.id, call.name, outcome.denial))
+        if kind := outcome.decision:
+            self.facts.decisions.append(f.Decision(self.at, kind, call.id, call.name, outcome.denial, outcome.by))
         if call.row >= 0:
-            self.facts.calls.put(call.row, "ran", not outcome.denial)
+            self.facts.calls.put(call.row, "ran", call.has_run)
 
     def _outcome(self, outcome: Outcome, entry: Entry) -> None:
         self.agents.outcome(outcome, self.at, entry.time)
+        self.usage.read_searches(outcome, self.at)
+        self.modes.outcome(outcome, self.at)
         self.work.outcome(outcome, entry, self.at)
         self.tasks.outcome(outcome, self.at)
 
@@ -160,23 +160,23 @@ class LogReader:
 
     def _finish(self) -> f.Facts:
         facts, walk, file = self.facts, self.walk, self.file
-        if self._opened and not file.agent:
-            self._apply_modes("")
         self._date_opening_records()
         facts.names = list(self._names)
         facts.places = list(map(f.Place._make, self._places))
         facts.prompts = sorted(prompt for _, prompt in self._first_prompts.values())
         facts.titles = self.titles.settled(walk.seen)
         facts.lines, facts.malformed, facts.refused = walk.lines.total, walk.lines.malformed, walk.lines.refused
-        facts.checksum = walk.lines.checksum
+        facts.checksum, facts.relocated_to = walk.lines.checksum, walk.relocated_to
         if file.agent:
             facts.session = file.owner or walk.session or f"agent-{file.agent}"
             return facts
         # A fork with no turn of its own yet may name only its parent.
-        is_parents = walk.fork and walk.fork.parent == walk.session
-        facts.session = file.owner if is_parents else walk.session or file.owner
-        if walk.fork:
-            facts.forks.append(walk.fork)
+        fork = self.origin.fork
+        facts.session = file.owner if fork and fork.parent == walk.session else walk.session or file.owner
+        if fork and fork.parent != facts.session:
+            facts.forks.append(fork)
+            for at in range(self.origin.copies):
+                facts.records.put(at, "flags", facts.records[at].flags | f.COPY)
         return facts
 
     def _date_opening_records(self) -> None:

@@ -5,8 +5,11 @@ import re
 from daybook.readers.fields import Json, blocks, mapping, text, texts
 
 INTERRUPT = "[Request interrupted by user"
-_MACHINE = ("<task-notification>", "<local-command-", "<bash-stdout>", "<bash-stderr>", "<system-reminder>", INTERRUPT)
-_EDITOR_CONTEXT = re.compile(r"\s*<(ide_opened_file|ide_selection)>.*?(?:</\1>|\Z)", re.DOTALL)
+_MACHINE = (
+    *("<task-notification>", "<local-command-", "<bash-stdout>", "<bash-stderr>", INTERRUPT),
+    *("<teammate-message", "<cross-session-message", "Another Claude session sent a message:", "Stop hook feedback:"),
+)
+_CONTEXT = re.compile(r"\s*<(ide_opened_file|ide_selection|system-reminder)>.*?(?:</\1>|\Z)", re.DOTALL)
 _COMMANDS = ("<command-name>", "<command-message>", "<bash-input>")
 _LINE_LIMIT = 8000
 
@@ -32,13 +35,13 @@ def typed_text(record: Json, content: list[Json]) -> str | None:
     """The text of a prompt, which is empty for an image alone; None when the record is no prompt."""
     if record.get("isMeta") is True or record.get("isCompactSummary") is True or text(record, "toolDenialKind"):
         return None
-    if text(mapping(record, "origin"), "kind") not in ("", "human"):
+    if text(mapping(record, "origin"), "kind") not in ("", "human") or record.get("promptSource") == "system":
         return None
     kinds = [block.get("type") for block in content]
     if "tool_result" in kinds:
         return None
-    parts = [part for part in map(_without_editor_context, texts(content)) if part]
-    if parts and parts[0].startswith(_MACHINE) and not parts[0].startswith("<system-reminder>"):
+    parts = [part for part in map(_without_context, texts(content)) if part]
+    if parts and parts[0].startswith(_MACHINE):
         return None
     parts = [part for part in parts if not part.startswith(_MACHINE)]
     return "\n".join(parts) if parts or "image" in kinds else None
@@ -56,9 +59,9 @@ def first_line(typed: str) -> str:
     return line.rstrip() if len(line) <= _LINE_LIMIT else line[: line.rfind(" ", 0, _LINE_LIMIT) + 1 or _LINE_LIMIT]
 
 
-def _without_editor_context(part: str) -> str:
+def _without_context(part: str) -> str:
     start = 0
-    while match := _EDITOR_CONTEXT.match(part, start):
+    while match := _CONTEXT.match(part, start):
         start = match.end()
     return part[start:].strip()
 

@@ -10,7 +10,7 @@ from daybook.model.events import EventKind, ReplayEvent
 from daybook.model.facts import MAIN
 from daybook.readers.claude import agents, workflows
 from daybook.readers.claude.calls import Calls, Outcome, ToolCall, refusal_of
-from daybook.readers.claude.log_facts import MODE_FIELDS
+from daybook.readers.claude.modes import MODE_FIELDS, after_planning, is_plan_approval, is_plan_exit
 from daybook.readers.claude.prompts import INTERRUPT, Prompts, as_typed, queued_content, tagged
 from daybook.readers.claude.usage import SYNTHETIC
 from daybook.readers.claude.walk import COPIED
@@ -29,7 +29,7 @@ class Replay:
         self.span, self.thread, self.delegations, self.parent_span = span, thread, delegations, parent_span
         self.calls, self.prompts = Calls(), Prompts()
         self._ts: datetime | None = None
-        self._permission = "default"
+        self._modes = {"permission": "default"}
         self._running: dict[str, ToolCall] = {}  # background calls
         self._tasks: dict[str, str] = {}  # the latest call that launched each background task
         self._phase = ""
@@ -49,6 +49,8 @@ class Replay:
             yield from self._user(entry)
         elif entry.type == "system":
             yield from self._system(record)
+        elif is_plan_exit(entry):
+            yield from self._leave_plan_mode()
         elif entry.type in ("attachment", "queue-operation"):
             if (typed := self.prompts.from_attachment(record)) is not None:
                 yield self._prompt(typed, queued_content(record))
@@ -59,9 +61,11 @@ class Replay:
         return ReplayEvent(kind, self._ts, self.span, span or self.span, parent, payload)
 
     def _mode(self, track: str, value: str) -> ReplayEvent:
-        if track == "permission":
-            self._permission = value
+        self._modes[track] = value
         return self._event("mode.changed", **{track: value})
+
+    def _leave_plan_mode(self) -> Events:
+        return (self._mode(track, value) for track, value in after_planning(self._modes))
 
     def _prompt(self, typed: str, content: list[Json]) -> ReplayEvent:
         return self._event("llm.call", text=as_typed(typed), **_images(content))
@@ -69,7 +73,7 @@ class Replay:
     def _user(self, entry: Entry) -> Events:
         record = entry.record
         content = blocks(mapping(record, "message"))
-        if self.thread == MAIN and text(record, "permissionMode") not in ("", self._permission):
+        if self.thread == MAIN and text(record, "permissionMode") not in ("", self._modes["permission"]):
             yield self._mode("permission", text(record, "permissionMode"))
         for outcome in self.calls.close(entry, content):
             yield from self._outcome(outcome, entry.time)
@@ -163,20 +167,23 @@ class Replay:
 
     def _outcome(self, outcome: Outcome, time: int) -> Events:
         call = outcome.call
-        if not outcome.is_decided:
+        if not (outcome.is_decided or outcome.is_skipped):
             yield self._event(
                 "approval.decided",
                 call.id,
                 tool=call.name,
                 status="denied" if outcome.denial else "approved",
-                decision_reason=outcome.denial or ("user" if outcome.by_person else None),
-                edit_diff=call.edit_diff(),
+                decision_reason=outcome.denial or ("user" if outcome.decision and outcome.by == "person" else None),
+                decided_by=outcome.by or None,
+                edit_diff=outcome.edit_diff(),
             )
         if outcome.block is not None:
             extras = _images(blocks(outcome.block))
             if answers := mapping(outcome.details, "answers"):
                 extras["answers"] = answers
             yield self._event("tool.result", call.id, text=outcome.text, is_error=outcome.is_error, **extras)
+        if is_plan_approval(outcome):
+            yield from self._leave_plan_mode()
         if outcome.is_decided or call.name not in (*agents.SPAWNERS, workflows.WORKFLOW):
             return
         answer = (workflows if call.name == workflows.WORKFLOW else agents).result(outcome, 0, time)

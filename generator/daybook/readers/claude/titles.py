@@ -1,20 +1,33 @@
 """Reads the titles that Claude Code stored in a log."""
 
-from daybook.model.facts import CUSTOM, GENERATED, SUMMARY, Title
+import re
+
+from daybook.model.facts import CUSTOM, GENERATED, NAME, SUMMARY, Title
 from daybook.model.keys import key_of
-from daybook.readers.fields import UUID, text
+from daybook.readers.claude.prompts import as_typed, typed_text
+from daybook.readers.fields import UUID, blocks, mapping, text
 from daybook.readers.protocol import Entry
 
 TITLE_TYPES = {
     "custom-title": (CUSTOM, "customTitle"),
     "ai-title": (GENERATED, "aiTitle"),
+    "agent-name": (NAME, "agentName"),
     "summary": (SUMMARY, "summary"),
 }
+_FORK_SUFFIX = re.compile(r"(?:…|\.\.\.)?(?: ?\((?:fork|branch)(?: [0-9]+)?\)){1,20}$", re.IGNORECASE)
+_PROMPTS_COMPARED, _LONGEST = 8, 4000
 
 
 class Titles:
     def __init__(self) -> None:
         self._found: dict[tuple[int, int], str] = {}
+        self._prompts: list[str] = []
+
+    def note_prompt(self, entry: Entry) -> None:
+        """Any record, copied or not, that may be a prompt."""
+        is_wanted = entry.type == "user" and len(self._prompts) < _PROMPTS_COMPARED
+        if is_wanted and (typed := typed_text(entry.record, blocks(mapping(entry.record, "message")))):
+            self._prompts.append(" ".join(as_typed(typed[:_LONGEST]).split()))
 
     def read(self, entry: Entry, *, after_message: bool) -> None:
         rank, field = TITLE_TYPES[entry.type]
@@ -28,4 +41,12 @@ class Titles:
     def settled(self, keys_in_log: set[int]) -> list[Title]:
         """The last title of each rank for this log, and the summaries that belong to others."""
         kept = {(rank, 0 if leaf in keys_in_log else leaf): title for (rank, leaf), title in self._found.items()}
-        return [Title(rank, title, leaf) for (rank, leaf), title in kept.items()]
+        return [Title(rank, title, leaf) for (rank, leaf), title in kept.items() if not self._is_a_prompt(title)]
+
+    def _is_a_prompt(self, title: str) -> bool:
+        """A fork of an untitled session is named after its first prompt, which the default level must not show."""
+        title = " ".join(title.split())
+        suffix = _FORK_SUFFIX.search(title, max(0, len(title) - 300))
+        return suffix is not None and any(
+            prompt.startswith(title[: suffix.start()][:500].rstrip()) for prompt in self._prompts
+        )

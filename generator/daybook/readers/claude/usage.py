@@ -1,11 +1,33 @@
 """Reads token usage, once per API call."""
 
-from daybook.model.facts import Facts, Usage
+from daybook.model.facts import Facts, StatedCost, Usage
 from daybook.model.keys import key_of
+from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, count, mapping, mappings, text
 from daybook.readers.protocol import Entry
 
 SYNTHETIC = "<synthetic>"
+MODEL_CALLS = "model-calls"
+"""The thread of the calls that compact a conversation. Its records are no messages."""
+
+
+def stated_costs(record: Json) -> list[StatedCost]:
+    """From a `cost-state`. When Claude Code itself did not know a price, its figures are guesses."""
+    models = {} if record.get("hasUnknownModelCost") is True else mapping(record, "modelUsage")
+    return [
+        StatedCost(
+            model,
+            float(usd),
+            count(used, "inputTokens"),
+            count(used, "outputTokens"),
+            count(used, "cacheCreationInputTokens"),
+            min(count(used, "cacheCreationEphemeral1hInputTokens"), count(used, "cacheCreationInputTokens")),
+            count(used, "cacheReadInputTokens"),
+            count(used, "webSearchRequests"),
+        )
+        for model, used in models.items()
+        if type(used) is dict and type(usd := used.get("costUSD", 0)) in (int, float) and 0 < usd < 1e7
+    ]
 
 
 class UsageReader:
@@ -16,6 +38,7 @@ class UsageReader:
         self._names = names
         self._rows: dict[int, int] = {}
         self._last: tuple[str, Json, int] = ("", {}, 0)
+        self._models: dict[str, str] = {}  # each thread's latest
 
     def read(self, entry: Entry, message: Json, at: int, session: str) -> None:
         usage, model = mapping(message, "usage"), text(message, "model")
@@ -26,11 +49,27 @@ class UsageReader:
             call = f"{call} {session}"
         if call == self._last[0] and usage == self._last[1] and entry.time >= self._last[2]:
             return
-        self._last = call, usage, entry.time
+        self._last, self._models[entry.thread] = (call, usage, entry.time), model
         self._add(call, at, model, usage)
         for place, iteration in enumerate(mappings(usage, "iterations")) if "iterations" in usage else ():
             if iteration.get("type") == "advisor_message":
                 self._add(f"{call} advisor {place}", at, text(iteration, "model") or model, iteration)
+
+    def read_model_call(self, entry: Entry, at: int) -> None:
+        """One record has what was sent, and a later one what came."""
+        call = mapping(entry.record, "attachment")
+        if call.get("type") == "model_call":
+            model = self._models[MODEL_CALLS] = text(mapping(call, "sent"), "model") or self._models.get(
+                MODEL_CALLS, ""
+            )
+            if usage := mapping(mapping(call, "came"), "usage"):
+                self._add(text(mapping(call, "came"), "requestId") or str(entry.key), at, model, usage)
+
+    def read_searches(self, outcome: Outcome, at: int) -> None:
+        """A search is a call of its own, of which the log has only this count."""
+        if outcome.call.name == "WebSearch" and (searches := count(outcome.details, "searchCount")):
+            usage = {"server_tool_use": {"web_search_requests": searches}}
+            self._add(f"{outcome.call.id} searches", at, self._models.get(outcome.call.thread, ""), usage)
 
     def _add(self, call: str, at: int, model: str, usage: Json) -> None:
         tiers = mapping(usage, "cache_creation")
@@ -48,6 +87,7 @@ class UsageReader:
             min(hour, written),
             count(usage, "cache_read_input_tokens"),
             count(mapping(usage, "server_tool_use"), "web_search_requests"),
+            usage.get("inference_geo") == "us",
         )
         rows, records = self._facts.usage, self._facts.records
         row = self._rows.get(key)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from daybook.model.facts import MAIN, Fork
+from daybook.model.facts import MAIN
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
 from daybook.readers.fields import Json, mapping, text, timestamp
@@ -10,9 +10,8 @@ from daybook.readers.lines import Lines
 from daybook.readers.protocol import Entry
 
 CONVERSATION = frozenset({"user", "assistant", "system", "attachment"})
-_ASIDES = frozenset(
-    {"custom-title", "ai-title", "summary", "permission-mode", "mode", "pr-link", "queue-operation", "progress"}
-)
+TITLES = frozenset({"custom-title", "ai-title", "summary", "agent-name"})
+_ASIDES = TITLES | {"permission-mode", "mode", "pr-link", "queue-operation", "progress", "continued-in", "cost-state"}
 COPIED = "copied"
 
 
@@ -23,7 +22,7 @@ class Walk:
         self.lines = Lines(f"{home}/{file.path}")
         self.file = file
         self.session = ""
-        self.fork: Fork | None = None
+        self.relocated_to = ""
         self.seen: set[int] = set()
         self._inline: dict[str, str] = {}
 
@@ -31,11 +30,13 @@ class Walk:
         time, owner, seen = 0, self.file.agent or MAIN, self.seen
         for record in self.lines:
             kind = text(record, "type")
+            if "relocatedCwd" in record:
+                self.relocated_to = text(record, "relocatedCwd") or self.relocated_to
             if kind not in CONVERSATION and text(record, "parentUuid") in self._inline:
                 self._inline_thread(record, 0)  # a record of any type may be a link in an inline agent's chain
             if kind in _ASIDES:
                 self.session = text(record, "sessionId") or self.session
-                if kind in ("custom-title", "ai-title", "summary") or not mapping(record, "forkedFrom"):
+                if kind in TITLES or not mapping(record, "forkedFrom"):
                     yield Entry(kind, record, 0, timestamp(record) or time, owner)
                 continue
             if kind not in CONVERSATION:
@@ -44,20 +45,13 @@ class Walk:
             time = timestamp(record) or time
             # Without a uuid, a record is the same only as itself in a moved or linked copy of its file.
             key = key_of(text(record, "uuid") or f"{self.file.name} {self.lines.total} {time}")
-            if "forkedFrom" in record and (origin := mapping(record, "forkedFrom")):
-                self._note_fork(origin, time)
+            if "forkedFrom" in record and mapping(record, "forkedFrom"):
                 seen.add(key)
                 yield Entry(COPIED, record, key, time, owner)
             elif key not in seen:
                 seen.add(key)
                 is_inline = owner == MAIN and record.get("isSidechain") is True
                 yield Entry(kind, record, key, time, self._inline_thread(record, key) if is_inline else owner)
-
-    def _note_fork(self, origin: Json, time: int) -> None:
-        if self.fork:  # the last copied record is dated at the moment of forking
-            self.fork = self.fork._replace(time=time)
-        elif not self.seen and text(origin, "sessionId"):
-            self.fork = Fork(text(origin, "sessionId"), text(origin, "messageUuid"), time)
 
     def _inline_thread(self, record: Json, key: int) -> str:
         """Old versions wrote agents into the session's log, interleaved, with no id but their chain of parents."""

@@ -1,0 +1,73 @@
+"""Tells whether a call was denied, and by whom."""
+
+import re
+from typing import NamedTuple
+
+from daybook.readers.fields import Json, mapping, text
+
+SKIPPED = "cancelled"
+"""The kind of a call that was never asked about, because an earlier one was interrupted. It is no denial."""
+
+
+class Denial(NamedTuple):
+    reason: str  # Claude Code's own word for it, where it has one
+    by: str
+
+
+_PERSON, _RULE = Denial("user-rejected", "person"), Denial("permission-rule", "rule")
+_NOBODY = Denial("not-granted", "nobody")
+# How an error result opens when nothing else marks it. The same words further on are only a command's output.
+_WORDINGS = [
+    (re.compile(pattern), denial)
+    for pattern, denial in [
+        (r"The user doesn['’]t want to (?:proceed with this tool use|take this action)", _PERSON),
+        (
+            r"Permission for this action (?:was|has been) denied by the .{0,30}classifier",
+            Denial("automode-blocked", "classifier"),
+        ),
+        (r"Permission to use (?s:.*)has been denied because .{0,40}don['’]t ask mode", _RULE._replace(by="mode")),
+        (r"Permission to use (?s:.*)has been auto-denied", _NOBODY),
+        (r"Permission to use (?s:.*)has been denied|File is in a directory that is denied by your permission", _RULE),
+        (
+            r"(?:Hook )?PreToolUse:\S+ (?:hook error|denied this tool)|\S+ operation blocked by hook",
+            Denial("hook", "hook"),
+        ),
+        (r"Claude requested permissions to .*, but you haven['’]t granted it yet", _NOBODY),
+        (r"This (?:\w+ )?command (?:contains multiple operations\. The following parts? )?requires? approval", _NOBODY),
+        (r"[^\n]* (?:was blocked\. For security, Claude Code|needs approval\. The path is)", _NOBODY),
+    ]
+]
+_LONGEST_WORDING = 20_000  # it may quote the command
+_BY_KIND = {"user-rejected": "person", "permission-rule": "rule", "automode-blocked": "classifier"}
+_BY_REASON = {"mode": "mode", "hook": "hook", "classifier": "classifier", "rule": "rule"}
+
+
+def denial_in(record: Json, error: str = "") -> Denial | None:
+    """`error` is the text of the call's result, if that is an error."""
+    kind, verdict = text(record, "toolDenialKind"), mapping(record, "permissionDecision")
+    if kind == SKIPPED or (not kind and verdict.get("decision") == "accept"):
+        return None
+    worded = worded_denial(error)
+    if verdict.get("decision") == "reject":
+        by = _decider(verdict, kind, worded)
+        return Denial(kind or (_PERSON.reason if by == "person" else text(verdict, "source") or "rejected"), by)
+    return Denial(kind, worded.by if worded else _BY_KIND.get(kind, "")) if kind else worded
+
+
+def worded_denial(error: str) -> Denial | None:
+    said = error[:_LONGEST_WORDING].lstrip().removeprefix("<tool_use_error>")
+    return next((denial for wording, denial in _WORDINGS if wording.match(said)), None) if said else None
+
+
+def _decider(verdict: Json, kind: str, worded: Denial | None) -> str:
+    """`toolDenialKind` does not say who: it reads `user-rejected` when nobody was there, for one."""
+    source, reason = text(verdict, "source"), text(verdict, "reasonType")
+    if source.startswith("user") or source == "hook":
+        return "hook" if source == "hook" else "person"
+    if kind.startswith("automode"):
+        return "classifier"
+    if by := _BY_REASON.get(reason) or _BY_REASON.get(text(verdict, "reasonCode").partition(":")[0]):
+        return by
+    if reason == "asyncAgent" or kind == _PERSON.reason:
+        return "nobody"
+    return worded.by if worded else _BY_KIND.get(kind, "")
