@@ -80,19 +80,28 @@ def test_a_session_of_another_home_gets_a_note(daybook, home, root, monkeypatch,
     assert "CLAUDE_CONFIG_DIR" in daybook.run("resume", home, "root", "--print").stderr
 
 
-@pytest.mark.parametrize(
-    ("lost", "message"), [("program", "not on the PATH"), ("folder", "no longer exists"), ("log", "is gone")]
-)
-def test_what_is_missing_is_named(daybook, home, root, folder, tmp_path, launched, lost, message):
+@pytest.mark.parametrize(("lost", "message"), [("program", "not on the PATH"), ("log", "is gone")])
+def test_what_is_missing_is_named(daybook, home, root, tmp_path, launched, lost, message):
     daybook.run("list", home, "--all")
-    {"program": (tmp_path / "bin/claude").unlink, "folder": lambda: os.rmdir(folder), "log": root.delete}[lost]()
+    {"program": (tmp_path / "bin/claude").unlink, "log": root.delete}[lost]()
     assert message in daybook.run("resume", home, "root", code=1).stderr
     assert launched() is None
 
 
-def test_a_missing_home_folder_is_not_named_in_full(daybook, home):
-    home.session("s1", cwd="/home/nobody-here/shop").prompt()
-    assert "nobody-here" not in daybook.run("resume", home, "s1", code=1).stderr
+def test_a_session_whose_folder_is_gone_is_resumed_in_the_current_one(daybook, home, root, folder, launched):
+    os.rmdir(folder)
+    assert daybook.run("resume", home, "root", "--print").stdout == "claude --resume root\n"
+    assert "folder is gone" in daybook.run("resume", home, "root", code=None).stderr
+    assert os.getcwd() in str(launched())
+
+
+def test_a_removed_worktree_gives_way_to_its_repository_and_a_relocated_session_to_its_new_folder(
+    daybook, home, tmp_path
+):
+    home.session("tree", cwd=f"{tmp_path}/.claude/worktrees/fix").prompt()
+    home.session("moved", cwd="/srv/old").prompt().note("relocated", relocatedCwd="/srv/new")
+    assert daybook.run("resume", home, "tree", "--print").stdout == f"cd {tmp_path} && claude --resume tree\n"
+    assert daybook.run("resume", home, "moved", "--print").stdout == "cd /srv/new && claude --resume moved\n"
 
 
 @pytest.mark.parametrize("id", ["--help", "s1; echo"])

@@ -69,7 +69,7 @@ def test_warnings_come_beside_the_events(home, tmp_path):
     home.session("s1").raw(b"{\n" * 9).prompt()
     events, warnings = collect([home.write(), tmp_path / "laptop"], all=True)
     assert [event.ref for event in events] == ["s1"]
-    assert [(w.code, w.file) for w in warnings] == [
+    assert warnings == [
         ("claudecode_dir_missing", "laptop"),
         ("claudecode_malformed_lines", "s1.jsonl"),
     ]

@@ -174,7 +174,7 @@ def test_a_cut_that_another_command_noticed_waits_to_be_reported(daybook, home, 
     daybook.run("list", home, "--all")
     with refreshed(daybook, home.root) as ledger:
         cuts = ledger.unreported_cuts()
-        assert cuts == [("claudecode_log_cut", "s1.jsonl", "s1")]
+        assert cuts == [("claudecode_log_cut", "s1.jsonl")]
         ledger.mark_cuts_reported(cuts)
     with refreshed(daybook, home.root) as ledger:
         assert ledger.unreported_cuts() == []

@@ -24,7 +24,7 @@ def test_the_default_source_is_the_variable_else_the_home_folders(other, monkeyp
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(other))
     assert refs() == ["theirs"]
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", "~no-such-user/claude")
-    assert [(w.code, w.file) for w in collect().warnings] == [("claudecode_dir_missing", "claude")]
+    assert collect().warnings == [("claudecode_dir_missing", "claude")]
     monkeypatch.delenv("CLAUDE_CONFIG_DIR")
     assert refs() == ["mine"]
 

@@ -46,7 +46,10 @@ def test_every_form_of_denial_is_one_denial_and_no_prompt(s, home, daybook, form
     call = s.bash("ls").call("Write", {"file_path": "/home/dev/shop/a.py", "content": "x"}).last_call
     s.denial("permission-rule", form=form)
     session = daybook.json("show", home, "s1")
-    assert session["denials"] == [{"tool_use_id": call.id, "tool": "Write", "decision_reason": reason}]
+    by = "rule" if reason == "permission-rule" else "person"
+    assert session["denials"] == [
+        {"tool_use_id": call.id, "tool": "Write", "decision_reason": reason, "decided_by": by}
+    ]
     assert (session["prompts"], session["other_approvals"], session["work"]["files"]) == (1, 1, [])
 
 

@@ -102,12 +102,13 @@ def test_a_relative_outside_the_projects_stays_anonymous(daybook):
 
 def test_a_long_chain_is_drawn_near_the_session_with_a_count_of_the_rest():
     kin = chains_of({f"s{n}": f"s{n - 1}" if n else "" for n in range(3000)}).kin("s1500", limit=5)
-    assert ([node.id for node in kin.chain], kin.more) == (["s1498", "s1499", "s1500", "s1501", "s1502"], 2995)
+    assert [node.id for node in kin.chain] == ["s1498", "s1499", "s1500", "s1501", "s1502", "s2999"]
+    assert (kin.chain[-1].is_latest, kin.chain[-1].skipped, kin.more) == (True, 1496, 2994)
 
 
 def test_drawing_every_fork_of_a_wide_chain_does_not_visit_every_other(monkeypatch):
     chains, visits = chains_of({"root": "", **{f"s{n}": "root" for n in range(500)}}), []
-    forks_of = chains.forks_of
-    monkeypatch.setattr(chains, "forks_of", lambda session: visits.append(session) or forks_of(session))
-    assert {chains.kin(f"s{n}", limit=5).more for n in range(500)} == {496}
+    forks_by = chains._forks_by
+    monkeypatch.setattr(chains, "_forks_by", lambda session, day: visits.append(session) or forks_by(session, day))
+    assert {chains.kin(f"s{n}", limit=5).more for n in range(500)} == {495, 496}
     assert len(visits) < 10 * 500

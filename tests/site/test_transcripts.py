@@ -83,7 +83,7 @@ def test_each_tool_is_drawn_in_both_formats(site, parts):
 
 
 def test_marks_stand_in_place(site):
-    marks = ["plan", "One", "Denied: user-rejected", "Interrupted", "compacted", "In short", "API error", "529"]
+    marks = ["plan", "One", "Denied by a person", "Interrupted", "compacted", "In short", "API error", "529"]
     marks += ["refused", "cyber", "edited, then approved", "rm a", "rm b"]
 
     for text in (words(site.text(f"sessions/marks/{DAY}.html")), site.text(f"sessions/marks/{DAY}.md")):

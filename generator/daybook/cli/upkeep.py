@@ -6,6 +6,7 @@ import click
 
 from daybook.cli import flags as shared
 from daybook.cli.terminal import Bar, tell, warn
+from daybook.model.errors import cut_warning
 
 _site_option = click.option(
     "--out", metavar="DIR", help="The site to look in, for what the ledger lacks. Default: as for build."
@@ -34,7 +35,7 @@ def rebuild_index(prefix: str | None, **flags: Any) -> None:
     with open_catalog(options, Bar(), any_age=True, reread=True) as catalog:
         accepted = None if prefix is None else accept_cuts(catalog, site_folder(given), prefix)
         warnings = {*catalog.refreshed.warnings, *(warning for _, warning in catalog.flawed_files())}
-        warn(gate.report(sorted(w for w in warnings if not (accepted and w.session == accepted.session)))[0])
+        warn(gate.report(sorted(w for w in warnings if not (accepted and w == cut_warning(accepted.session))))[0])
         read = f"Read {plural(catalog.refreshed.read, 'file')}"
         sessions = sum(bool(outline.days) for outline in catalog.outlines.values())
     if not accepted:

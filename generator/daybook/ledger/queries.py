@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from daybook.ledger.cards import StoredCards
 from daybook.ledger.codec import decode
 from daybook.ledger.derived import Derived, claim_from
-from daybook.model.errors import LOG_CUT, BuildWarning
+from daybook.model.errors import LOG_CUT, BuildWarning, cut_warning
 from daybook.model.files import META, TASK, TODOS, Claim, SourceFile, StoredFile
 
 SHARED_FOLDER = (
@@ -26,7 +26,7 @@ def all_homes(db: sqlite3.Connection) -> list[str]:
 def unreported_cuts(db: sqlite3.Connection, source: int) -> dict[str, BuildWarning]:
     """By the name of the log."""
     rows = db.execute("SELECT name, session FROM files WHERE source = ? AND unreported", [source])
-    return {name: BuildWarning(LOG_CUT, name.rpartition("/")[2], session) for name, session in rows}
+    return {name: cut_warning(session) for name, session in rows}
 
 
 class Ledger:
@@ -96,13 +96,13 @@ class Ledger:
 
     def unreported_cuts(self) -> list[BuildWarning]:
         """Whichever command noticed them."""
-        return sorted(warning for source in self.homes for warning in unreported_cuts(self.db, source).values())
+        return sorted({warning for source in self.homes for warning in unreported_cuts(self.db, source).values()})
 
     def mark_cuts_reported(self, warnings: Iterable[BuildWarning]) -> None:
         """For a build that has finished. Warnings of other kinds are passed over."""
         self.db.executemany(
-            f"UPDATE files SET unreported = 0 WHERE session = ? AND unreported AND {self._ours}",
-            [(warning.session,) for warning in warnings if warning.code == LOG_CUT],
+            f"UPDATE files SET unreported = 0 WHERE session || '.jsonl' = ? AND unreported AND {self._ours}",
+            [(warning.file,) for warning in warnings if warning.code == LOG_CUT],
         )
         self.db.commit()
 

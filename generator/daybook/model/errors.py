@@ -24,7 +24,7 @@ _MEANINGS = {
     LINE_REFUSED: "has a line over 256 MB or nested over 1,024 deep; the rest were counted",
     UNKNOWN_FORMAT: "was skipped: it is not in a known format (UTF-8, with one of Claude Code's records on each line)",
     NO_TIME: "is on no day: none of its records has a usable timestamp",
-    LOG_CUT: "has lost records, which still count; to drop them, run: daybook rebuild-index {session}",
+    LOG_CUT: "or a log of its agents has lost records, which still count; to drop them, run: daybook rebuild-index {session}",
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
     PAGE_PARTIAL: "had a forgotten session, and so has also lost those that the ledger lacks",
     OLD_RULES: "keeps the earlier redaction rules: its log is gone",
@@ -48,14 +48,17 @@ def caution(message: str) -> None:
     warnings.warn(message, SettingWarning, stacklevel=2)
 
 
+def cut_warning(session: str) -> "BuildWarning":
+    return BuildWarning(LOG_CUT, f"{session}.jsonl")
+
+
 class BuildWarning(NamedTuple):
     """`file` is a basename or a page's path within the site, never a path on this machine."""
 
     code: Annotated[str, OwnWords(frozenset(_MEANINGS))]
     file: str
-    session: str = ""  # the one that its advice names
 
     @property
     def meaning(self) -> str:
         meaning = _MEANINGS.get(self.code, "has a flaw that this daybook does not know")
-        return meaning.format(session=shlex.quote(self.session))
+        return meaning.format(session=shlex.quote(self.file.removesuffix(".jsonl")))

@@ -214,7 +214,7 @@ class Turns:
 
     def _decide(self, turn: Turn, call: str, payload: Mapping[str, Any]) -> None:
         step = self._step(turn, call)
-        proposed, step.by = self._inputs.pop(call, None), payload["decided_by"] or ""
+        proposed, step.by = self._inputs.pop(call, None), payload.get("decided_by", "")
         if payload["status"] == "denied":
             step.decision, step.reason = "denied", human.brief(payload["decision_reason"], 80)
         elif payload["edit_diff"]:

@@ -219,7 +219,7 @@ def test_records_are_read_as_events_are_asked_for(s, home, records_read):
     stream = iter_replay_events("s1", home.write())
     assert records_read == {}
     assert next(stream).kind == "llm.call"
-    assert 1 <= records_read["s1.jsonl"] <= 2
+    assert 1 <= records_read["s1.jsonl"] <= 3  # the first reply says whether it is a fork
 
 
 @pytest.mark.parametrize("layout", ["subagents", "beside"])

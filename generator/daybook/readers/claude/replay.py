@@ -174,8 +174,8 @@ class Replay:
                 tool=call.name,
                 status="denied" if outcome.denial else "approved",
                 decision_reason=outcome.denial or ("user" if outcome.decision and outcome.by == "person" else None),
-                decided_by=outcome.by or None,
                 edit_diff=outcome.edit_diff(),
+                **({"decided_by": outcome.by} if outcome.by else {}),
             )
         if outcome.block is not None:
             extras = _images(blocks(outcome.block))

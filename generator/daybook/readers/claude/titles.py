@@ -25,7 +25,7 @@ class Titles:
 
     def note_prompt(self, entry: Entry) -> None:
         """Any record, copied or not, that may be a prompt."""
-        is_wanted = entry.type == "user" and len(self._prompts) < _PROMPTS_COMPARED
+        is_wanted = entry.record.get("type") == "user" and len(self._prompts) < _PROMPTS_COMPARED
         if is_wanted and (typed := typed_text(entry.record, blocks(mapping(entry.record, "message")))):
             self._prompts.append(" ".join(as_typed(typed[:_LONGEST]).split()))
 
