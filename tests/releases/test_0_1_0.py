@@ -19,7 +19,11 @@ OLD = files_under(RELEASE / "site")
 DAYS = [f"2026-05-{day}" for day in range(11, 17)]
 LOG_MTIME, SITE_MTIME = 1_779_000_000, 1_779_000_060
 
-CORRECTED = {}
+CORRECTED = {
+    # The session only has a link to this pull request, and did not open it.
+    "data/days/2026-05-14.json/sessions/0/work/pull_requests": [],
+    "data/sessions/live.json/work/pull_requests": [],
+}
 """Values that 0.1.0 had wrong, and what they now are: `{"data/days/D.json/totals/prompts": 3}`. Say why beside each."""
 
 ORPHANED = [path for path in OLD if re.match(r"sessions/(gone[^/]*/|part/agent-alost\.)", path)]
@@ -63,20 +67,21 @@ def user(tmp_path, monkeypatch):
     return user
 
 
-def differences(old, new, where):
+def differences(old, new, where, corrected):
     """Where `new` lacks or has changed something of `old`. An object may gain keys; a list keeps its length."""
-    old = CORRECTED.get(where, old)
+    old = corrected.get(where, old)
     if isinstance(old, dict) and isinstance(new, dict):
-        return [d for key in old for d in differences(old[key], new.get(key, "(missing)"), f"{where}/{key}")]
+        return [d for key in old for d in differences(old[key], new.get(key, "(missing)"), f"{where}/{key}", corrected)]
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return [d for n in range(len(old)) for d in differences(old[n], new[n], f"{where}/{n}")]
+        return [d for n in range(len(old)) for d in differences(old[n], new[n], f"{where}/{n}", corrected)]
     return [] if old == new else [f"{where}: {old!r} became {new!r}"]
 
 
-def changed_data(site):
+def changed_data(site, corrected=CORRECTED):
     paths = [path for path in OLD if path.startswith("data/")]
     assert len(paths) == 16
-    return [d for path in paths for d in differences(json.loads(OLD[path]), json.loads(site.text(path)), path)]
+    pairs = ((json.loads(OLD[path]), json.loads(site.text(path)), path) for path in paths)
+    return [d for pair in pairs for d in differences(*pair, corrected)]
 
 
 def changed_files(site, paths):
@@ -143,7 +148,9 @@ def test_the_ledger_gives_the_same_figures_in_an_empty_folder(user, has_logs):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
     user.run("build", "--strict")
     assert user.site.days() == DAYS
-    assert changed_data(user.site) == []
+    # Archived facts cannot tell a link from a pull request that was opened.
+    corrected = {where: new for where, new in CORRECTED.items() if has_logs or not where.endswith("/pull_requests")}
+    assert changed_data(user.site, corrected) == []
 
 
 def test_what_was_forgotten_stays_forgotten(user, home):

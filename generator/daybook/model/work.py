@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 class Commit(NamedTuple):
     at: int
-    sha: str
+    sha: str  # empty if git was quiet and nothing printed it
     branch: str
     subject: str
+    folder: str = ""  # absolute, where a `cd` or `-C` names one; else it is the record's own
+    amends: bool = False
 
 
 class PullRequest(NamedTuple):
@@ -16,6 +18,8 @@ class PullRequest(NamedTuple):
     number: int
     url: str
     repository: str
+    folder: str = ""  # as for a commit
+    is_link: bool = False  # the session worked on it, but did not open it here. 0.1.0 did not tell the two apart
 
 
 class Push(NamedTuple):
@@ -35,6 +39,7 @@ class CommitRow(NamedTuple):
     sha: str
     branch: str
     subject: str
+    amends: bool = False  # it replaces a commit that its session did not make
 
 
 class PullRow(NamedTuple):
@@ -47,6 +52,7 @@ class FileRow(NamedTuple):
     path: str
     added: int
     removed: int
+    outside: int = 0  # for a file outside the project, which is shown by name alone: tells it from a namesake
 
 
 class Work(NamedTuple):
@@ -54,7 +60,8 @@ class Work(NamedTuple):
     pull_requests: Sequence[PullRow] = ()
     tasks: Sequence[str] = ()
     files: Sequence[FileRow] = ()
+    linked_pull_requests: Sequence[PullRow] = ()  # opened on another day or by someone else, so not work done
 
     @property
     def is_empty(self) -> bool:
-        return not any(self)
+        return not (self.commits or self.pull_requests or self.tasks or self.files)

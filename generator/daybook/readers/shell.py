@@ -54,7 +54,7 @@ class Command:
     has_moved: bool = False
     """Whether a `cd` came before it."""
     is_conditional: bool = False
-    """In an `if`, loop or function, or after `!` or `||`: that the line succeeded says nothing of this command."""
+    """In an `if`, loop, function or piped group, or after `!` or `||`: the line's success says nothing of it."""
     is_redirected: bool = False
     """Whether its standard output goes to a file."""
     inner: list["Command"] = field(default_factory=list)
@@ -127,6 +127,8 @@ class _Parser:
                 break
             if match := _OPERATOR.match(self._line, self._at):
                 self._at = match.end()
+                for member in group if len(group) > 1 and match[0] in ("|", "|&") else ():
+                    member.is_conditional = True  # the pipe hides the whole group's exit status
                 if match[0] == "\n":
                     self._read_heredocs()
                 if found and not operator:  # a line break after `&&` only continues the line

@@ -210,10 +210,11 @@ def _activity(session: Session) -> Json:
 
 def _work(work: Work) -> Json:
     return {
-        "commits": [commit._asdict() for commit in work.commits],
+        "commits": [{"sha": c.sha, "branch": c.branch, "subject": c.subject} for c in work.commits],
         "pull_requests": [pull._asdict() for pull in work.pull_requests],
         "tasks_completed": work.tasks,
-        "files": [file._asdict() for file in work.files],
+        "files": [{"path": file.path, "added": file.added, "removed": file.removed} for file in work.files],
+        "linked_pull_requests": [pull._asdict() for pull in work.linked_pull_requests],
     }
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import zlib
 
 from daybook.report.projects import from_home, normal
 
@@ -21,3 +22,16 @@ def relative_path(path: str, project: str) -> str:
     if project and path.startswith(f"{project}/"):
         return path[len(project) + 1 :]
     return "…/" + path.rpartition("/")[2]
+
+
+def outside_mark(path: str, shown: str) -> int:
+    """Tells apart outside files of one name. It is too short to tell anyone which folder it stands for."""
+    if not shown.startswith("…/"):
+        return 0
+    return 1 + zlib.crc32(from_home(posixpath.normpath(normal(path))).encode(errors="replace")) % 9973
+
+
+def same_checkout(one: str, other: str) -> bool:
+    """Whether one folder is the other or lies in it, and not in a worktree of its own."""
+    outer, inner = sorted((f"{normal(one)}/", f"{normal(other)}/"), key=len)
+    return inner.startswith(outer) and "worktrees/" not in inner[len(outer) :]

@@ -1,5 +1,7 @@
 """Commits, pull requests and changed files."""
 
+import re
+
 import pytest
 
 PULL = "https://github.com/example/shop/pull/7"
@@ -27,7 +29,7 @@ def test_a_commit_is_read_from_gits_answer(home, daybook, tool, command, output,
 def test_a_stated_commit_counts_once_and_also_when_git_was_quiet(home, daybook):
     s = home.session().commit("Loud", sha="1111111", operation=True)
     s.bash("git commit -qm x", data={"gitOperation": {"commit": {"sha": "2222222", "branch": "main"}}})
-    assert [(c["sha"], c["subject"]) for c in work(daybook, home)["commits"]] == [("1111111", "Loud"), ("2222222", "")]
+    assert [(c["sha"], c["subject"]) for c in work(daybook, home)["commits"]] == [("1111111", "Loud"), ("2222222", "x")]
 
 
 def test_output_that_only_looks_like_work_is_not_work(home, daybook):
@@ -37,20 +39,104 @@ def test_output_that_only_looks_like_work_is_not_work(home, daybook):
 
 
 def test_a_failed_denied_or_unanswered_call_is_not_work(home, daybook):
-    s = home.session().commit(error=True).edit(error=True).bash("gh pr create", PULL, error=True)
+    s = (
+        home.session()
+        .bash("git commit -qm x", "Exit code 1", error=True)
+        .edit(error=True)
+        .bash("gh pr create", PULL, error=True)
+    )
     write = {"file_path": s.absolute("app.py"), "content": "x"}
     s.deny("Write", write).deny("Write", write, form="legacy").deny("Write", write, form="bare").result("ok")
     s.call("Write", write)
     assert not any(work(daybook, home).values())
 
 
-def test_a_pull_request_counts_once_on_the_day_it_first_appears(home, daybook):
-    s = home.session().bash("gh pr create --fill", f"Creating\n{PULL}\n").pr_link(7).pr_link(8).pr_link(7)
+def test_a_pull_request_is_done_on_the_day_it_was_opened_and_a_link_only_ties_a_session_to_it(home, daybook):
+    s = home.session().prompt().pr_link(7).bash("gh pr create --fill", f"Creating\n{PULL}\n").pr_link(8).pr_link(7)
     s.wait(days=1).prompt().pr_link(7)
-    site = daybook.build(home, "--format", "json")
-    pulls = [site.day(day)["sessions"][0]["work"]["pull_requests"] for day in site.days()]
-    assert [[pull["number"] for pull in day] for day in pulls] == [[7, 8], []]
-    assert pulls[0][0] == {"number": 7, "url": PULL, "repository": "example/shop"}
+    site = daybook.build(home)
+    days = [site.day(day)["sessions"][0]["work"] for day in site.days()]
+    assert [day["pull_requests"] for day in days] == [[{"number": 7, "url": PULL, "repository": "example/shop"}], []]
+    assert [[pull["number"] for pull in day["linked_pull_requests"]] for day in days] == [[8], [7]]
+    assert ["# Done" in site.text(f"days/{day}.md") for day in site.days()] == [True, False]
+
+
+@pytest.mark.parametrize(("action", "key"), [("created", "pull_requests"), ("edited", "linked_pull_requests")])
+def test_a_stated_pull_request_is_work_only_if_it_was_created(home, daybook, action, key):
+    home.session().bash("./ship", data={"gitOperation": {"pr": {"number": 7, "url": PULL, "action": action}}})
+    found = {name: rows for name, rows in work(daybook, home).items() if rows}
+    assert found == {key: [{"number": 7, "url": PULL, "repository": "example/shop"}]}
+
+
+def commits(daybook, home):
+    site = daybook.build(home)
+    days = [[c for s in site.day(day)["sessions"] for c in s["work"]["commits"]] for day in site.days()]
+    return [[(commit["sha"], commit["subject"]) for commit in day] for day in days]
+
+
+def test_quiet_commits_with_one_subject_are_two_and_need_no_hash(home, daybook):
+    home.session().bash("git commit -qm Tidy").bash("git commit -qm Tidy")
+    assert commits(daybook, home) == [[("", "Tidy"), ("", "Tidy")]]
+    site = daybook.build(home)
+    assert site.text(f"days/{site.days()[0]}.md").count("- Commit: Tidy\n") == 2
+
+
+@pytest.mark.parametrize("data", [{"interrupted": True}, {"backgroundTaskId": "b1"}])
+def test_a_quiet_commit_that_did_not_finish_does_not_count(home, daybook, data):
+    home.session().bash("git commit -qm Tidy", data=data)
+    assert commits(daybook, home) == [[]]
+
+
+def test_a_commit_counts_though_the_push_after_it_failed(home, daybook):
+    home.session().bash("git commit -am Tidy && git push", "Exit code 1\n[main 1111111] Tidy\nerror: no", error=True)
+    assert commits(daybook, home) == [[("1111111", "Tidy")]]
+
+
+def test_an_amend_rewrites_the_commit_on_its_own_day(home, daybook):
+    s = home.session().commit("First", sha="1111111").commit("Second", sha="2222222")
+    assert commits(daybook, home) == [[("1111111", "First"), ("2222222", "Second")]]
+    s.wait(days=1).bash("git commit -q --amend --no-edit").bash("git commit --amend -m New", "[main 3333333] New")
+    assert commits(daybook, home) == [[("1111111", "First"), ("3333333", "New")], []]
+
+
+@pytest.mark.parametrize(
+    ("command", "branch"), [("git -C ../mill commit --amend", "main"), ("git commit --amend", "b")]
+)
+def test_an_amend_elsewhere_replaces_nothing(home, daybook, command, branch):
+    home.session().commit("Here", sha="1111111").bash(command, f"[{branch} 2222222] There")
+    assert commits(daybook, home) == [[("1111111", "Here"), ("2222222", "There")]]
+
+
+def test_a_day_counts_a_commit_once_though_another_session_amended_it(home, daybook):
+    home.session().commit("Tidy", sha="1111111")
+    home.session().wait(60).bash("git commit --amend --no-edit", "[main 2222222] Tidy")
+    site = daybook.build(home)
+    assert re.findall(r"- `(\w+)` Tidy", site.text(f"days/{site.days()[0]}.md")) == ["2222222"]
+
+
+def test_after_an_edited_approval_the_result_counts_and_not_the_proposal(home, daybook):
+    s, edited = home.session(), {"sources": ["permission-answer"]}
+    ran = {"type": "create", "filePath": s.absolute("b.md"), "content": "1\n2\n", "userModified": True}
+    s.create("a.md", "1\n2\n3\n4\n", data=ran)
+    s.edit("c.py", "a", "b\nc", data={"oldString": "a", "newString": "z"}).amend(executedInput=edited)
+    s.bash("git commit -qm Proposed").amend(executedInput=edited)
+    done = work(daybook, home)
+    assert [tuple(file.values()) for file in done["files"]] == [("b.md", 2, 0), ("c.py", 1, 1)]
+    assert done["commits"] == []
+
+
+def test_claudes_plans_and_memory_are_not_the_users_work(home, daybook):
+    s = home.session(cwd="/home/dev/shop").create("/home/dev/.claude/plans/wise-owl.md", "x")
+    s.create("/data/claude/projects/-home-dev-shop/memory/MEMORY.md", "x")
+    s.create("/Users/dev/.config/claude/plans/calm-fox.md", "x")
+    s.create(".claude/plans/ours.md", "x").create("/home/dev/.claude/CLAUDE.md", "x")
+    assert [file["path"] for file in work(daybook, home)["files"]] == [".claude/plans/ours.md", "…/CLAUDE.md"]
+
+
+def test_two_outside_files_with_one_name_are_two_files(home, daybook):
+    home.session().create("/srv/a/run.sh", "1\n").create("/srv/b/run.sh", "1\n2\n3\n").edit("/srv/a/run.sh")
+    files = sorted(tuple(file.values()) for file in work(daybook, home)["files"])
+    assert files == [("…/run.sh", 2, 1), ("…/run.sh", 3, 0)]
 
 
 @pytest.mark.parametrize("structured", [True, False])

@@ -25,6 +25,7 @@ class ToolCall:
     edit_of: "ToolCall | None" = None
     is_denied: bool = False
     has_run: bool = False
+    cwd: str = ""
     row: int = -1  # free for the reader's own use
 
 
@@ -89,6 +90,7 @@ class Calls:
             text(record, "uuid"),
             text(mapping(record, "message"), "id"),
             text(record, "sourceToolUseID"),
+            cwd=text(record, "cwd"),
         )
         if call.source:
             call.edit_of = self._edited(call)

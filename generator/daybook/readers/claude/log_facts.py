@@ -35,7 +35,7 @@ class LogReader:
         self._has_reply = False
         self.origin, self.modes = Origin(), ModeReader(self.facts)
         self._first_prompts: dict[tuple[int, bool, str, int], tuple[int, f.Prompt]] = {}
-        self.agents, self.work = AgentReader(self.facts), work.WorkReader(self.facts)
+        self.agents, self.work = AgentReader(self.facts), work.WorkReader(self.facts, home)
         self.tasks = tasks.TaskReader(self.facts)
         self._in_copy = False
 

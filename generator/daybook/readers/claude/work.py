@@ -1,68 +1,83 @@
-"""Finds the work done in calls that succeeded: commits, pull requests and changed files."""
+"""Finds the work done in Claude Code's calls: commits, pull requests and changed files."""
 
 import re
-from collections.abc import Iterator
 
 from daybook.model.diff import diff_lines
 from daybook.model.facts import Facts
 from daybook.model.work import Commit, FileChange, PullRequest
+from daybook.readers import forges
 from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, count, ident, items, mapping, mappings, text
+from daybook.readers.git import GitReader, Ran
 from daybook.readers.protocol import Entry
 
 SHELLS = ("Bash", "PowerShell")
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-_GIT_COMMIT = re.compile(r"\bgit(?:\.exe)?\b[^|;&\n]{0,400}?\scommit\b")
-_COMMITTED = re.compile(r"^\[(detached HEAD|\S{1,250}) (?:\([^)\n]{1,40}\) )?([0-9a-f]{7,64})\] ?(.*)", re.MULTILINE)
-_PULL_URL = re.compile(r"^https://[\w.-]{1,250}/([\w.-]{1,100}/[\w.-]{1,100})/pull/([0-9]{1,9})\b", re.MULTILINE)
+# With any of these, a result that is no error still does not mean that the command exited with 0.
+_NO_SUCCESS = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
+_IN_BACKGROUND = ("Command running in background", "Command was manually backgrounded", "Command did not complete")
+_USUAL_HOME = re.compile(r"(?:~|/root|.*/(?:Users|home)/[^/]+)/(?:\.claude[\w.-]*|\.config/claude)/")
+_OWN_FOLDERS = re.compile(r"(?:plans|agent-memory|projects/[^/]+/memory)/")
+_MEMORY = re.compile(r"/projects/(?:[A-Za-z]-)?-[^/]*/memory/")  # the slug gives it away, wherever the home is
 
 
 class WorkReader:
-    def __init__(self, facts: Facts) -> None:
-        self._facts = facts
-        self._pull_requests: set[object] = set()
+    def __init__(self, facts: Facts, home: str) -> None:
+        self._facts, self._git = facts, GitReader(facts)
+        self._home = home.replace("\\", "/").rstrip("/") + "/"
 
     def outcome(self, outcome: Outcome, entry: Entry, at: int) -> None:
-        if outcome.call.name in SHELLS and outcome.succeeded:
-            self._facts.commits += commits(outcome, at)
-            self._facts.pull_requests += filter(self._is_new, opened_pull_requests(outcome, at))
-        elif outcome.call.name in EDITORS and outcome.succeeded and (change := file_change(outcome, at)):
-            self._facts.file_changes.append(change)
+        if outcome.call.name in SHELLS and not outcome.call.is_denied:
+            self._command(outcome, entry, at)
+        elif outcome.call.name in EDITORS and outcome.succeeded:
+            change = file_change(outcome, at, was_changed=_was_changed(outcome, entry))
+            if change.path and not self._is_claudes_own(change.path):
+                self._facts.file_changes.append(change)
 
     def link(self, entry: Entry, at: int, *, is_copied: bool) -> None:
-        if self._is_new(found := linked_pull_request(entry.record, at)) and not is_copied:
-            self._facts.pull_requests.append(found)
+        if not is_copied:
+            record = entry.record
+            url, repository = text(record, "prUrl"), text(record, "prRepository")
+            pull = PullRequest(at, _number(record, "prNumber"), url, repository, is_link=True)
+            self._git.pull_request(pull, entry.time)
 
-    def _is_new(self, found: PullRequest) -> bool:
-        identity = found.url or (found.repository, found.number)
-        is_new = bool(found.url or found.number) and identity not in self._pull_requests
-        self._pull_requests.add(identity)
-        return is_new
+    def _command(self, outcome: Outcome, entry: Entry, at: int) -> None:
+        call, details = outcome.call, outcome.details
+        command, operation = text(call.input, "command"), mapping(details, "gitOperation")
+        if not (operation or GitReader.cares_about(command)):
+            return
+        output = outcome.text or text(details, "stdout")
+        is_unfinished = bool(call.input.get("run_in_background")) or output.startswith(_IN_BACKGROUND)
+        failed = outcome.is_error or is_unfinished or any(map(details.get, _NO_SUCCESS))
+        cwd = call.cwd or text(entry.record, "cwd")  # the result's is where a `cd` has already led
+        self._git.read(Ran(command, output, failed, cwd, call.name == "PowerShell", _was_changed(outcome, entry)), at)
+        commit, pull = mapping(operation, "commit"), mapping(operation, "pr")
+        if sha := text(commit, "sha"):
+            self._git.stated_commit(Commit(at, sha, text(commit, "branch"), "", amends=commit.get("kind") == "amended"))
+        if pull:
+            url = text(pull, "url")
+            is_link = pull.get("action") != "created" or url in forges.existed(output)
+            self._git.pull_request(
+                PullRequest(at, _number(pull, "number"), url, forges.repository_of(url), "", is_link)
+            )
+
+    def _is_claudes_own(self, path: str) -> bool:
+        """Its plans and memory. Settings, skills and `CLAUDE.md` are the user's, as is a project's `.claude`."""
+        path = path.replace("\\", "/")
+        usual = _USUAL_HOME.match(path)
+        start = usual.end() if usual else len(self._home) if path.startswith(self._home) else 0
+        return bool((start and _OWN_FOLDERS.match(path, start)) or _MEMORY.search(path))
 
 
-def commits(outcome: Outcome, at: int) -> list[Commit]:
-    found = []
-    command = text(outcome.call.input, "command")
-    if "commit" in command and _GIT_COMMIT.search(command):
-        output = outcome.text or text(outcome.details, "stdout")
-        found = [Commit(at, sha, branch, subject.strip()) for branch, sha, subject in _COMMITTED.findall(output)]
-    stated = mapping(mapping(outcome.details, "gitOperation"), "commit")
-    sha = text(stated, "sha")
-    if sha and not any(commit.sha[:7] == sha[:7] for commit in found):
-        found.append(Commit(at, sha, text(stated, "branch"), ""))
-    return found
+def _was_changed(outcome: Outcome, entry: Entry) -> bool:
+    """A person or a hook changed the input, and the call still holds what was proposed."""
+    is_marked = outcome.details.get("userModified") is True or items(mapping(entry.record, "executedInput"), "sources")
+    return bool(is_marked)
 
 
-def opened_pull_requests(outcome: Outcome, at: int) -> Iterator[PullRequest]:
-    if "gh pr create" in text(outcome.call.input, "command"):
-        for match in _PULL_URL.finditer(outcome.text):
-            yield PullRequest(at, int(match[2]), match[0], match[1])
-
-
-def linked_pull_request(record: Json, at: int) -> PullRequest:
-    spelled = ident(record, "prNumber")
-    number = int(spelled) if spelled.isdecimal() and len(spelled) < 10 else count(record, "prNumber")
-    return PullRequest(at, number, text(record, "prUrl"), text(record, "prRepository"))
+def _number(holder: Json, name: str) -> int:
+    spelled = ident(holder, name)
+    return int(spelled) if spelled.isdecimal() and len(spelled) < 10 else count(holder, name)
 
 
 def edited_path(arguments: Json) -> str:
@@ -77,12 +92,19 @@ def edits(arguments: Json) -> list[tuple[str, str]]:
     ]
 
 
-def file_change(outcome: Outcome, at: int) -> FileChange | None:
-    path = edited_path(outcome.call.input)
-    if not path:
-        return None
-    hunks = mappings(outcome.details, "structuredPatch")
+def file_change(outcome: Outcome, at: int, *, was_changed: bool) -> FileChange:
+    details, path = outcome.details, edited_path(outcome.call.input)
+    hunks = mappings(details, "structuredPatch")
     signs = [line[:1] for hunk in hunks for line in items(hunk, "lines") if type(line) is str]
+    if was_changed:
+        path = text(details, "filePath") or path
     if not signs:
-        signs = [sign for old, new in edits(outcome.call.input) for sign, _ in diff_lines(old, new)]
+        pairs = [_what_ran(details)] if was_changed else edits(outcome.call.input)
+        signs = [sign for old, new in pairs for sign, _ in diff_lines(old, new)]
     return FileChange(at, path, signs.count("+"), signs.count("-"))
+
+
+def _what_ran(details: Json) -> tuple[str, str]:
+    if "content" in details:
+        return text(details, "originalFile"), text(details, "content")
+    return text(details, "oldString"), text(details, "newString") or text(details, "new_source")

@@ -1,0 +1,120 @@
+"""What the words of a git command ask for. Whether it happened is for `git.py` to say."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from daybook.readers.shell import Command, resolve
+
+_GLOBAL_VALUES = frozenset({"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"})
+_SHORT_VALUES = {"commit": "mFCct", "merge": "mFsX", "log": "n", "show": "n"}
+_LONG_VALUES = frozenset(
+    {"--message", "--file", "--author", "--date", "--reuse-message", "--reedit-message", "--fixup", "--squash"}
+    | {"--template", "--cleanup", "--trailer", "--max-count"}
+)
+_MAKERS = frozenset({"commit", "cherry-pick", "revert", "merge", "pull"})
+_NO_COMMIT = frozenset({"--dry-run", "--short", "--porcelain", "--long", "--help", "-h", "--abort", "--no-commit"})
+_LAYOUT = frozenset({"-n", "--max-count", "--oneline", "--format", "--pretty", "--stat", "--decorate", "--short", "-s"})
+_TALKERS = frozenset({"echo", "printf", "grep", "rg", "man", "which", "type"})
+_CAT = re.compile(r"\$\(\s*cat\s*<<")
+
+
+@dataclass(slots=True, eq=False)
+class GitCall:
+    verb: str
+    folder: str  # empty unless a `cd` or `-C` names it
+    position: int  # among the line's commands; -1 inside another, whose exit status is not git's
+    command: Command
+    options: dict[str, str] = field(default_factory=dict)  # the first value of each
+    operands: list[str] = field(default_factory=list)
+
+    @property
+    def may_commit(self) -> bool:
+        return self.verb in _MAKERS and _NO_COMMIT.isdisjoint(self.options)
+
+    @property
+    def amends(self) -> bool:
+        return "--amend" in self.options
+
+    @property
+    def confirms(self) -> bool:
+        """Whether git prints a line with the branch and hash of what it commits."""
+        if self.verb in ("merge", "pull"):
+            return "--continue" in self.options
+        return self.verb != "commit" or not ("-q" in self.options or "--quiet" in self.options)
+
+    @property
+    def may_repeat(self) -> bool:
+        return self.verb != "commit" or self.command.is_conditional or self.position < 0
+
+    @property
+    def lists_commits(self) -> bool:
+        return self.verb in ("log", "show")
+
+    @property
+    def shows_head(self) -> bool:
+        """Whether the first commit that it prints is the newest."""
+        is_plain = all(option in _LAYOUT or option[1:].isdecimal() for option in self.options)
+        return self.verb in ("log", "show", "rev-parse") and is_plain and self.operands in ([], ["HEAD"])
+
+    @property
+    def subject(self) -> str:
+        """As git makes it, of the message's first paragraph. Empty if the command does not spell it out."""
+        if self.verb not in ("commit", "merge"):
+            return ""
+        options, command = self.options, self.command
+        message = options.get("-m") or options.get("--message", "")
+        if _CAT.match(message):
+            message = next((body for inner in command.inner for body in inner.heredocs), "")
+        elif "$(" in message or re.fullmatch(r"\$\{?\w+\}?", message):
+            message = ""
+        elif (options.get("-F") or options.get("--file")) in ("-", "/dev/stdin") and command.heredocs:
+            message = command.heredocs[0]
+        lines = "\n".join(line.strip() for line in message.strip().split("\n"))
+        return lines.partition("\n\n")[0].replace("\n", " ")
+
+
+def git_calls(commands: list[Command]) -> list[GitCall]:
+    found = []
+    for position, command, words in uses_of(("git",), commands):
+        folder, has_moved, at = command.folder, command.has_moved, 1
+        while at < len(words) - 1 and words[at].startswith("-"):
+            if words[at] == "-C":
+                folder, has_moved = resolve(folder, words[at + 1]), True
+            at += 2 if words[at] in _GLOBAL_VALUES else 1
+        if at < len(words):
+            found.append(call := GitCall(words[at], folder if has_moved else "", position, command))
+            _read_arguments(call, iter(words[at + 1 :]))
+    return found
+
+
+def uses_of(programs: tuple[str, ...], commands: list[Command]) -> Iterator[tuple[int, Command, list[str]]]:
+    """Each with its position, and its words from the program on. That is -1 in a `$(…)` or behind `xargs`, say."""
+    for position, command in enumerate(commands):
+        yield from ((-1, inner, words) for _, inner, words in uses_of(programs, command.inner))
+        if command.program in programs:
+            yield position, command, command.words
+        elif command.program not in _TALKERS:
+            start = next((at for at, word in enumerate(command.words) if word in programs), 0)
+            if start:
+                yield -1, command, command.words[start:]
+
+
+def _read_arguments(call: GitCall, words: Iterator[str]) -> None:
+    for word in words:
+        if word == "--":
+            call.operands += words
+        elif word.startswith("--"):
+            name, equals, value = word.partition("=")
+            takes_value = name in _LONG_VALUES and not equals and (name, call.verb) != ("--squash", "merge")
+            call.options.setdefault(name, next(words, "") if takes_value else value)
+        elif word.startswith("-"):
+            for end, letter in enumerate(word[1:], 2):
+                if letter in _SHORT_VALUES.get(call.verb, ""):
+                    call.options.setdefault(f"-{letter}", word[end:] or next(words, ""))
+                    break
+                if letter in "uS":  # the rest of the word is its value
+                    break
+                call.options[f"-{letter}"] = ""
+        else:
+            call.operands.append(word)
