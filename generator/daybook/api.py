@@ -42,6 +42,7 @@ def build(
     jobs: int | None = None,
     ledger: AnyPath | None = None,
     config: AnyPath | None = None,
+    recaps: bool | None = None,
 ) -> BuildResult:
     """Writes or extends a site."""
     return build_site(settings_from(locals()), Progress())

@@ -29,6 +29,7 @@ common = _group(
         "~/.config/claude.",
     ),
     click.option("--tz", metavar="ZONE", help="An IANA time zone. Default: the site's, else the machine's."),
+    click.option("--recaps/--no-recaps", default=None, help="Show the recaps and plan headings that the agent wrote."),
     click.option("--include-prompts/--no-include-prompts", default=None, help="Show the first line of first prompts."),
     click.option("--transcripts/--no-transcripts", default=None, help="Show the conversation."),
     click.option("--images/--no-images", default=None, help="With --transcripts, show images. They are not redacted."),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from daybook.model.events import Collection, SessionEvent
-from daybook.model.reports import title_of
+from daybook.model.headlines import title_of
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import PROMPT_LIMIT

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from daybook.model.agents import AgentMeta, Answer, Opening, Run, RunAgent, Spawn, WorkflowCall
 from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES, NO_TIME, UNKNOWN_FORMAT
 from daybook.model.layout import layout_of, names_in
+from daybook.model.outcomes import CheckRun, Incident, Recap
 from daybook.model.rows import Rows
 from daybook.model.tasks import Checklist, Task, TaskChange, TaskName
 from daybook.model.work import Commit, FileChange, PullRequest, Push
@@ -46,6 +47,10 @@ class Usage(NamedTuple):
     cache_read: int
     searches: int
     regional: int = 0  # served in a chosen region, at a premium
+
+    @property
+    def context(self) -> int:
+        return self.input + self.cache_write + self.cache_read
 
     def at_largest(self, other: "Usage") -> "Usage":
         largest = Usage._make(map(max, self, other))
@@ -148,6 +153,9 @@ class Facts:
     pull_requests: list[PullRequest] = field(default_factory=list)
     pushes: list[Push] = field(default_factory=list)
     file_changes: list[FileChange] = field(default_factory=list)
+    incidents: list[Incident] = field(default_factory=list)
+    checks: list[CheckRun] = field(default_factory=list)
+    recaps: list[Recap] = field(default_factory=list)
     modes: list[Mode] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     task_changes: list[TaskChange] = field(default_factory=list)

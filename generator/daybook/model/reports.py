@@ -8,17 +8,15 @@ from typing import Annotated, Literal, NamedTuple
 
 from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import BuildWarning
+from daybook.model.headlines import Clues, headline_of, title_of
+from daybook.model.outcomes import Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.spend import Spend
 from daybook.model.tasks import TaskList
-from daybook.model.text import Date, Id, OwnWords, PromptLine
+from daybook.model.text import Date, Id, OwnWords, PromptLine, RecapText
 from daybook.model.work import Work
 
 YOLO = "bypassPermissions"
 DECIDERS = frozenset({"person", "rule", "hook", "mode", "classifier", "nobody"})
-
-
-def title_of(session: str, stored: str, prompt: str) -> str:
-    return stored or prompt or f"claude-code session {session[:8]}"
 
 
 class Figures(NamedTuple):
@@ -63,10 +61,15 @@ class ChainNode(NamedTuple):
     messages: int = 0
     is_latest: bool = False  # the chain's most recently active fork
     skipped: int = 0  # sessions between it and the one that it is drawn under
+    clues: Clues = Clues()
 
     @property
     def title(self) -> str:
         return title_of(self.id, self.stored_title, self.prompt) if self.state == "shown" else self.id[:8]
+
+    @property
+    def headline(self) -> str:
+        return headline_of(self.title, self.stored_title, self.prompt, self.clues)
 
 
 class Kin(NamedTuple):
@@ -114,18 +117,32 @@ class Session(NamedTuple):
     is_housekeeping: bool = False
     skipped_lines: int = 0
     warnings: Sequence[BuildWarning] = ()
+    clues: Clues = Clues()
+    recap: RecapText = ""
+    open: Sequence[OpenItem] = ()  # worst first
+    last_check: Check | None = None
+    friction: Friction = Friction(is_partial=True)
+    extensions: Extensions = Extensions()
+    context: Sequence[tuple[int, int]] = ()  # the main thread's size in tokens over time, thinned out
+    moments: Sequence[Moment] = ()
 
     @property
     def title(self) -> str:
         return title_of(self.id, self.stored_title, self.prompt)
 
+    @property
+    def headline(self) -> str:
+        """What people see wherever the session is named."""
+        return headline_of(self.title, self.stored_title, self.prompt, self.clues)
+
 
 class Concern(NamedTuple):
     """A line under "Needs a look"."""
 
-    kind: str  # yolo, denied, refused, agent, workflow, blocked
+    kind: str  # worst first: error, checks, agent, question, denied, tasks, yolo
     about: Session
-    details: Sequence[tuple[str, int]] = ()
+    details: Sequence[tuple[str, int]] = ()  # each text, and how often
+    item: OpenItem | None = None
 
     @property
     def session(self) -> str:
@@ -133,7 +150,7 @@ class Concern(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.about.title
+        return self.about.headline
 
     @property
     def project(self) -> str:
@@ -145,6 +162,8 @@ class Project(NamedTuple):
     figures: Figures
     work: Work
     sessions: Sequence[Session]
+    models: Sequence[Spend] = ()
+    friction: Friction = Friction()
 
 
 class Day(NamedTuple):
@@ -153,8 +172,15 @@ class Day(NamedTuple):
     projects: Sequence[Project]
     sessions: Sequence[Session]
     models: Sequence[Spend]
-    concerns: Sequence[Concern]
+    attention: Sequence[Concern]
     warnings: Sequence[BuildWarning]
+    friction: Friction = Friction()
+    extensions: Extensions = Extensions()
+
+    @property
+    def concerns(self) -> list[Concern]:
+        """Those kinds for which a template copied from 0.1.0 has words."""
+        return [concern for concern in self.attention if concern.kind in ("agent", "denied", "yolo")]
 
 
 class DayTotals(NamedTuple):

@@ -5,7 +5,7 @@ A field's type says how the privacy gate treats it. Its name says nothing, and a
 
 import re
 from collections.abc import Callable
-from enum import IntEnum
+from enum import IntFlag
 from functools import wraps
 from typing import Annotated, LiteralString, NamedTuple, ParamSpec, TypeVar
 
@@ -17,10 +17,10 @@ Result = TypeVar("Result")
 DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
-class Level(IntEnum):
-    """How much of what was said a report may show. Cards store these numbers."""
+class Level(IntFlag):
+    """What a report may show beyond the default. Cards store these numbers."""
 
-    DEFAULT = 0
+    RECAPS = 1
     PROMPTS = 2
 
 
@@ -38,6 +38,9 @@ Date = Annotated[str, "date"]
 
 PromptLine = Annotated[str, Level.PROMPTS]
 """The first line of a prompt. It is empty unless prompts were asked for."""
+
+RecapText = Annotated[str, Level.RECAPS]
+"""What the agent wrote about a session. It is empty unless recaps were asked for."""
 
 STATUSES = frozenset(
     {"pending", "in_progress", "completed", "running", "continues", "failed", "killed", "stopped", "unknown"}

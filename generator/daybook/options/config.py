@@ -18,7 +18,7 @@ from daybook.options.patterns import check_pattern
 _TEXTS = ("tz", "since")
 _PATHS = ("out", "ledger", "theme")
 _LISTS = ("source", "project", "exclude_project", "format")
-_SWITCHES = ("include_prompts", "transcripts", "images", "no_redact", "strict")
+_SWITCHES = ("recaps", "include_prompts", "transcripts", "images", "no_redact", "strict")
 _TABLES = ("redact", "aliases", "prices")
 _REDACT_KEYS = ("patterns", "words", "allow")
 _SETTINGS = (*_TEXTS, *_PATHS, *_LISTS, *_SWITCHES, "jobs")

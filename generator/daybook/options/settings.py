@@ -70,7 +70,7 @@ def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
     if "source" in given:
         spelled = (split_source(s) if isinstance(s, str) else ("", s) for s in _many(given["source"]))
         given["source"] = [(label, expanded(folder)) for label, folder in spelled]
-    if given.get("transcripts") is False or given.get("include_prompts") is False:
+    if any(given.get(name) is False for name in ("transcripts", "include_prompts", "recaps")):
         config.pop("images", None)
         config.pop("transcripts", None)
     _note_displaced_filters(given, config)
@@ -176,6 +176,7 @@ def _privacy(settings: Mapping[str, Any]) -> Privacy:
         raise UsageError("--images needs --transcripts")
     return Privacy(
         prompts=transcripts or bool(settings.get("include_prompts")),
+        recaps=transcripts or bool(settings.get("recaps")),
         transcripts=transcripts,
         images=bool(settings.get("images")),
         redact=not settings.get("no_redact"),

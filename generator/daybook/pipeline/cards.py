@@ -5,6 +5,7 @@ from functools import cached_property
 
 from daybook.ledger.queries import Ledger
 from daybook.model.cards import CARD_VERSION, HIDDEN_FOLDER, Card, packed_keys
+from daybook.model.headlines import Clues
 from daybook.model.reports import Session
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession
@@ -37,12 +38,13 @@ class SessionCards:
         level = int(options.privacy.level)
         if stored := self._archived.cards.get(day):
             session, keys = self._continued(stored)
-            level = min(level, stored.level)
+            level &= stored.level
         else:
             session, keys = self.report.on(day), self.report.keys(day)
-        prompt = "" if session.stored_title else session.prompt  # it is kept only to serve as a title
+        if session.stored_title:  # the rest is kept only to serve as a title
+            session = session._replace(prompt="", clues=Clues())
         kin = self._scope.kin_by_day[day]
-        session, _ = self._tools.gate.report(session._replace(project=name, kin=kin, prompt=prompt))
+        session, _ = self._tools.gate.report(session._replace(project=name, kin=kin))
         shown_folder = self._shown_folder(folder) or HIDDEN_FOLDER + session.project
         return Card(
             CARD_VERSION, session, shown_folder if folder else "", packed_keys(keys), level, options.filter_digest
@@ -64,7 +66,7 @@ class SessionCards:
             for a in session.agents
         ]
         task_lists = logged.task_lists or stored.session.task_lists
-        return session._replace(agents=agents, task_lists=task_lists), stored.keys | later.keys(day)
+        return session._replace(agents=agents, task_lists=task_lists, open=logged.open), stored.keys | later.keys(day)
 
     def _shown_folder(self, folder: str) -> str:
         """Empty when more than a user's name would have to be hidden."""

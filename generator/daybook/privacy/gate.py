@@ -42,10 +42,11 @@ class Privacy(NamedTuple):
     allow: tuple[str, ...] = ()
     aliases: tuple[tuple[str, str], ...] = ()
     homes: tuple[str, ...] = ()
+    recaps: bool = False
 
     @property
     def level(self) -> Level:
-        return Level.PROMPTS if self.prompts else Level.DEFAULT
+        return Level(Level.PROMPTS * self.prompts | Level.RECAPS * self.recaps)
 
     @property
     def rules_digest(self) -> str:
@@ -123,7 +124,7 @@ class Gate:
             return self.ident(raw)
         if (role == "date" and DATE.fullmatch(raw)) or (isinstance(role, OwnWords) and raw in role.words):
             return SafeText(raw)
-        if isinstance(role, Level) and role > self.privacy.level:
+        if isinstance(role, Level) and role not in self.privacy.level:
             return ""
         if role is Level.PROMPTS:
             is_key = self.privacy.redact and _KEY_LINE.fullmatch(raw)

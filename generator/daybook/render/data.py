@@ -9,6 +9,7 @@ from daybook.model.agents import Agent, Stint, Workflow
 from daybook.model.clock import Clock
 from daybook.model.events import GatedEvent
 from daybook.model.facts import MAIN
+from daybook.model.outcomes import Extensions, Friction, OpenItem
 from daybook.model.reports import ChainNode, Day, Figures, Session
 from daybook.model.spend import Spend
 from daybook.model.tasks import Task, TaskList
@@ -31,7 +32,12 @@ def day_data(day: Day, clock: Clock) -> Json:
         **_HEAD,
         "date": day.date,
         "timezone": clock.zone,
-        "totals": {"sessions": len(day.sessions), **_messages(day.figures), **_figures(day.figures, day.models)},
+        "totals": {
+            "sessions": len(day.sessions),
+            **_messages(day.figures),
+            **_figures(day.figures, day.models),
+            **_outcomes(day.friction, day.extensions),
+        },
         "sessions": [card_data(session, clock) for session in day.sessions],
         "warnings": [{"code": warning.code, "file": warning.file} for warning in day.warnings],
     }
@@ -43,11 +49,12 @@ def card_data(session: Session, clock: Clock) -> Json:
         "kind": "agent-session",
         "ref": session.id,
         "title": session.title,
+        "headline": session.headline,
         "project": session.project,
         "start": _time(session.start, clock),
         "end": _time(session.end, clock),
         "meta": {"agent": "claude-code", **_messages(session.figures), **{k: v for k, v in named.items() if v}},
-        **_activity(session),
+        **_activity(session, clock),
     }
 
 
@@ -70,6 +77,7 @@ def session_data(session: Session, clock: Clock) -> Json:
         **_HEAD,
         "id": session.id,
         "title": session.title,
+        "headline": session.headline,
         "project": session.project,
         "days": session.days,
         "start": _time(session.start, clock),
@@ -79,7 +87,7 @@ def session_data(session: Session, clock: Clock) -> Json:
         "parent_message_uuid": kin.parent_message or None,
         "forks": kin.forks,
         **_messages(session.figures),
-        **_activity(session),
+        **_activity(session, clock),
         "agents": [_agent(agent, clock) for agent in session.agents],
         "workflows": [_workflow(run, session.agents, clock) for run in session.workflows],
         "main_thread": _spend(beside_agents(session)[0]),
@@ -128,6 +136,7 @@ def chain_data(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Json:
                 "parent_session_id": line[-1] if line else None,
                 "depth": node.depth,
                 "title": node.title if node.state == "shown" else None,
+                "headline": node.headline if node.state == "shown" else None,
                 "is_current": node.id == asked,
                 "is_latest": node.is_latest,
                 "is_missing": node.state == "missing",
@@ -198,13 +207,38 @@ def _figures(figures: Figures, models: Sequence[Spend]) -> Json:
     }
 
 
-def _activity(session: Session) -> Json:
+def _activity(session: Session, clock: Clock) -> Json:
+    check = session.last_check
     return {
         **_figures(session.figures, session.models),
         "tools": dict(session.tools),
         "work": _work(session.work),
         "yolo": session.is_yolo,
         "sources": session.sources,
+        "open": [_open_item(item, clock) for item in session.open],
+        "last_check": check and {"passed": check.passed, "ts": _time(check.time, clock)},
+        **_outcomes(session.friction, session.extensions),
+        **({"recap": session.recap} if session.recap else {}),
+    }
+
+
+def _open_item(item: OpenItem, clock: Clock) -> Json:
+    more = {"ts": _time(item.time, clock), "reason": item.reason, "names": item.names, "count": item.size}
+    return {"kind": item.kind, **{key: value for key, value in more.items() if value}}
+
+
+def _outcomes(friction: Friction, extensions: Extensions) -> Json:
+    """What was not collected from every log is null: a part of a count is a wrong one."""
+    figures = {
+        **friction.counts,
+        "cache_rebuild_usd": round(friction.rebuild_usd, 6),
+        "failing_tools": dict(friction.failing_tools),
+    }
+    named = {"skills": dict(extensions.skills), "slash_commands": dict(extensions.commands)}
+    return {
+        "friction": dict.fromkeys(figures) if friction.is_partial else figures,
+        **(dict.fromkeys(named) if friction.is_partial else named),
+        "mcp_servers": dict(extensions.mcp_servers),
     }
 
 

@@ -1,7 +1,6 @@
 """Shapes reports for templates: depth-first rows as nested branches, a task list as its groups."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from daybook.model.agents import FAILED, Agent, Workflow
@@ -92,10 +91,5 @@ def task_statuses(tasks: TaskList) -> dict[str, str]:
 
 
 def gist(session: Session) -> str:
-    """A line for a card that has no title."""
-    if session.stored_title or session.prompt:
-        return ""
-    commits = (commit.subject for commit in session.work.commits)
-    tasks = (task.subject for found in session.task_lists for task in found.tasks)
-    branch = "" if session.branch in ("", "main", "master", "HEAD") else f"Work on {session.branch}"
-    return next(filter(None, chain(commits, tasks)), branch)
+    """For templates copied from 0.1.0, which head a card by its title and not its headline."""
+    return "" if session.stored_title or session.prompt else session.clues.gist

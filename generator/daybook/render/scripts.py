@@ -31,7 +31,7 @@ def day_groups(day: Day) -> Iterator[Group]:
 
 
 def place(session: Session, date: str) -> str:
-    return f"{date} · {session.project} · {session.title}"
+    return f"{date} · {session.project} · {session.headline}"
 
 
 def turn_entries(turn: Turn, page: str) -> Iterator[SearchEntry]:
@@ -45,7 +45,7 @@ def turn_entries(turn: Turn, page: str) -> Iterator[SearchEntry]:
 
 def _searchable(session: Session) -> Iterator[tuple[str, str]]:
     work = session.work
-    yield from (("session", session.title), ("project", session.project), ("branch", session.branch))
+    yield from (("session", session.headline), ("project", session.project), ("branch", session.branch))
     yield from (("task", task.subject) for tasks in session.task_lists for task in tasks.tasks)
     yield from (("task", subject) for subject in work.tasks)
     yield from (("agent", agent.label) for agent in session.agents)

@@ -17,13 +17,15 @@ from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.model.text import require_gated
 from daybook.privacy.gate import Privacy
-from daybook.render import data, geometry, human, markdown_text, nesting, paths
+from daybook.render import data, geometry, human, markdown_text, nesting, paths, wording
 from daybook.render.bytecode import TemplateCache
+from daybook.render.context_chart import context_chart
 from daybook.render.theme_files import theme_folders
 
 _FILTERS = (
     *(human.number, human.compact, human.noun, human.plural, human.cost, human.dollars, human.duration),
     *(human.long_date, human.short_date, human.date_range, human.brief, human.mode, human.status, human.decider),
+    *(wording.open_words, wording.friction_words, wording.some),
 )
 _FUNCTIONS = (
     nesting.is_past_peak,
@@ -114,6 +116,7 @@ class Theme:
             time_span=partial(human.time_span, clock=clock),
             timeline=partial(geometry.timeline, clock=clock),
             swimlanes=partial(geometry.swimlanes, clock=clock),
+            context_chart=partial(context_chart, clock=clock),
             on_day=partial(geometry.on_day, clock=clock),
         )
         return environment

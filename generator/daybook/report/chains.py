@@ -6,6 +6,7 @@ from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from daybook.model.facts import Fork
+from daybook.model.headlines import best_clues
 from daybook.model.reports import ChainNode, Kin
 from daybook.report.links import in_cycles
 from daybook.report.outlines import Outline, OutlineDay
@@ -102,9 +103,10 @@ class Chains:
             )
         prompt = "" if outline.title else next((one.prompt for one in days if one.prompt), "")
         messages = sum(one.messages for one in days)
-        return ChainNode(
+        node = ChainNode(
             session, depth, "shown", forked_at, outline.title, prompt, days[0].date, days[-1].date, messages
         )
+        return node if outline.title else node._replace(clues=best_clues(one.clues for one in days))
 
     def _forks_by(self, session: str, day: str) -> Iterator[str]:
         """Those that had been used by then. One that never was shows only on a session's own page."""

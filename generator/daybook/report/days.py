@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from daybook.model.agents import FAILED
 from daybook.model.errors import BuildWarning
 from daybook.model.reports import Concern, Day, DayTotals, Figures, Overview, Project, Session
 from daybook.model.text import composed
+from daybook.report.friction import total_extensions, total_friction
 from daybook.report.sums import by_name, total_figures, union_ms
 from daybook.report.work import total_work
+
+_WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks", "yolo")
+_GUARDS = ("rule", "hook", "classifier")
 
 
 def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning] = ()) -> Day:
@@ -19,8 +22,10 @@ def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning]
         projects_of(sessions),
         sessions,
         by_name(spend for session in sessions for spend in session.models),
-        [concern for session in sessions for concern in _concerns(session)],
+        _attention(sessions),
         sorted({*warnings, *(warning for session in sessions for warning in session.warnings)}),
+        total_friction([session.friction for session in sessions]),
+        total_extensions([session.extensions for session in sessions]),
     )
 
 
@@ -30,7 +35,14 @@ def projects_of(sessions: Iterable[Session]) -> list[Project]:
     for session in sessions:
         grouped[session.project].append(session)
     projects = [
-        Project(name, _figures(group), total_work([session.work for session in group]), group)
+        Project(
+            name,
+            _figures(group),
+            total_work([session.work for session in group]),
+            group,
+            by_name(spend for session in group for spend in session.models),
+            total_friction([session.friction for session in group]),
+        )
         for name, group in grouped.items()
     ]
     return sorted(projects, key=lambda project: (-project.figures.active_ms, project.name))
@@ -42,7 +54,7 @@ def totals_of(day: Day) -> DayTotals:
         len(day.sessions),
         day.figures,
         sum(len(project.work.commits) for project in day.projects),
-        len(day.concerns),
+        sum(concern.kind != "yolo" for concern in day.attention),
         [project.figures.spend._replace(name=project.name) for project in day.projects],
         day.models,
         by_name(spend for session in day.sessions for spend in session.agent_types),
@@ -66,21 +78,19 @@ def _figures(sessions: Sequence[Session]) -> Figures:
     return total_figures([session.figures for session in sessions], active_ms)
 
 
+def _attention(sessions: Sequence[Session]) -> list[Concern]:
+    """What a person would act on, worst first."""
+    concerns = [concern for session in sessions for concern in _concerns(session)]
+    return sorted(concerns, key=lambda concern: _WORST_FIRST.index(concern.kind))
+
+
 def _concerns(session: Session) -> Iterator[Concern]:
-    approvals = session.approvals
-    details: dict[str, Sequence[str]] = {
-        "denied": [
-            composed("{} ({})", a.tool or composed("a call"), a.reason) for a in approvals if a.kind == "denied"
-        ],
-        "refused": [a.reason for a in approvals if a.kind == "refused"],
-        "workflow": [
-            composed("{} ({})", run.name or run.run_id, run.status) for run in session.workflows if run.status in FAILED
-        ],
-        "agent": [composed("{} ({})", agent.label, agent.status) for agent in session.agents if agent.status in FAILED],
-        "blocked": [task.subject for tasks in session.task_lists for task in tasks.blocked],
-    }
+    for item in session.open:
+        if item.kind != "tasks" or item.reason == "in_progress":
+            kind = composed("agent") if item.kind == "agents" else item.kind
+            yield Concern(kind, session, list(Counter(item.names).items()), item)
+    blocked = (one for one in session.approvals if one.kind == "denied" and one.by in _GUARDS)
+    if details := Counter(composed("{} ({})", one.tool or composed("a call"), one.by) for one in blocked):
+        yield Concern(composed("denied"), session, list(details.items()))
     if session.is_yolo:
         yield Concern(composed("yolo"), session)
-    for kind, found in details.items():
-        if found:
-            yield Concern(composed(kind), session, list(Counter(found).items()))

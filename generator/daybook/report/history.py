@@ -38,6 +38,7 @@ class Tally:
     flags: Counter[int] = field(default_factory=Counter)
     places: Counter[f.Place] = field(default_factory=Counter)  # of messages
     times: "array[int]" = field(default_factory=lambda: array("q"))
+    prompt_times: list[int] = field(default_factory=list)
 
     def having(self, flag: int, without: int = 0) -> int:
         return sum(count for flags, count in self.flags.items() if flags & flag and not flags & without)
@@ -211,6 +212,8 @@ def _count(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
         if day:
             tallies[day][names[thread]].times += times[start:end]
         start = end
+    for at in (at for at, flags in enumerate(records.column("flags")) if flags & f.PROMPT and log.days[at]):
+        tallies[log.days[at]][names[threads[at]]].prompt_times.append(times[at])
 
 
 def _most_frequent(tallies: Iterable[Tally], name: str) -> str:

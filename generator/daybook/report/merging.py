@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from daybook.model.agents import Agent, Stint, Workflow
+from daybook.model.headlines import best_clues
 from daybook.model.reports import Session
+from daybook.report.friction import total_extensions, total_friction
 from daybook.report.stints import recovered
-from daybook.report.sums import by_name, joined_spans, total_figures, total_spend, union_ms
+from daybook.report.sums import by_name, joined_spans, total_counts, total_figures, total_spend, union_ms
 from daybook.report.trees import Delegate, arranged, beside_agents
 from daybook.report.work import total_work
 
@@ -19,9 +21,6 @@ def merged(cards: Sequence[Session]) -> Session:
     last, agents = cards[-1], _agents(cards)
     by_day = groupby(cards, key=lambda card: card.days[0])
     active = [span for _, parts in by_day for span in joined_spans(s for part in parts for s in part.active)]
-    tools: Counter[str] = Counter()
-    for name, count in (tool for card in cards for tool in card.tools):
-        tools[name] += count
     modes = (change for card in cards for change in card.modes)
     approvals = {one.call or one: one for card in cards for one in card.approvals}
     return last._replace(
@@ -38,7 +37,7 @@ def merged(cards: Sequence[Session]) -> Session:
         active=active,
         models=by_name(spend for card in cards for spend in card.models),
         agent_types=by_name(spend for card in cards for spend in card.agent_types),
-        tools=sorted(tools.items(), key=lambda tool: (-tool[1], tool[0])),
+        tools=total_counts(tool for card in cards for tool in card.tools),
         work=total_work([card.work for card in cards]),
         agents=agents,
         workflows=_workflows(cards, agents),
@@ -53,6 +52,13 @@ def merged(cards: Sequence[Session]) -> Session:
         is_housekeeping=all(card.is_housekeeping for card in cards),
         skipped_lines=max(card.skipped_lines for card in cards),
         warnings=sorted({warning for card in cards for warning in card.warnings}),
+        clues=best_clues(card.clues for card in cards),
+        recap=_first(card.recap for card in reversed(cards)),
+        last_check=next((card.last_check for card in reversed(cards) if card.last_check), None),
+        friction=total_friction([card.friction for card in cards]),
+        extensions=total_extensions([card.extensions for card in cards]),
+        context=[point for card in cards for point in card.context],
+        moments=[moment for card in cards for moment in card.moments],
     )
 
 

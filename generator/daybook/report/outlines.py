@@ -9,8 +9,12 @@ import orjson
 from daybook.model.cards import Card
 from daybook.model.facts import MESSAGE, PROMPT, Fork
 from daybook.model.files import LOGS, TASK, TODOS
+from daybook.model.headlines import Clues, best_clues
 from daybook.model.keys import digest_of
+from daybook.report.clues import ClueFinder
 from daybook.report.history import History
+from daybook.report.tasks import TaskHistory
+from daybook.report.work import WorkHistory
 
 
 class OutlineDay(NamedTuple):
@@ -22,6 +26,10 @@ class OutlineDay(NamedTuple):
     prompts: int
     prompt: str
     filter: str = ""  # the digest of the project filter that its card passed, when its facts are lost
+    clues: Clues = Clues()  # only where there is no title
+
+
+_CLUES, _NO_CLUES = OutlineDay._fields.index("clues"), Clues()
 
 
 class Outline(NamedTuple):
@@ -41,6 +49,7 @@ class Outline(NamedTuple):
         session, digest, logs_digest, title, fork, days, sources = orjson.loads(data)
         for day in days:  # dates and projects recur, and are held once
             day[:2] = sys.intern(day[0]), sys.intern(day[1])
+            day[_CLUES] = Clues(*day[_CLUES]) if any(day[_CLUES]) else _NO_CLUES
         shared = tuple(map(OutlineDay._make, days))
         return cls(session, digest, logs_digest, title, Fork(*fork) if fork else None, shared, tuple(sources))
 
@@ -54,6 +63,9 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
         start, end = history.span([day])
         days[day] = OutlineDay(day, history.project([day]), start, end, messages, prompts, history.first_prompt([day]))
     title, fork = history.title, history.fork
+    if days and not title:
+        finder = ClueFinder(history, WorkHistory(history), TaskHistory(history))
+        days = {date: day._replace(clues=finder.on(date)) for date, day in days.items()}
     for card in cards:
         session, kin = card.session, card.session.kin
         days[card.date] = _with_card(card, days.get(card.date))
@@ -81,4 +93,5 @@ def _with_card(card: Card, later: OutlineDay | None) -> OutlineDay:
         messages=figures.messages + later.messages,
         prompts=figures.prompts + later.prompts,
         prompt=session.prompt or later.prompt,
+        clues=best_clues([session.clues, later.clues]),
     )

@@ -45,7 +45,7 @@ class Prices:
         tiers = self._tiers.get(key)
         if tiers is None:
             tiers = self._tiers[key] = listed(model, bool(usage.fast), time // _DAY_MS, self._cache)
-        context = usage.input + usage.cache_write + usage.cache_read
+        context = usage.context
         for start, rates in tiers:
             if context > start:
                 return at_rates(usage, rates, _REGIONAL if usage.regional and not _ONE_PRICE.match(model) else 1)

@@ -7,12 +7,17 @@ from itertools import compress
 from daybook.model import facts as f
 from daybook.model.files import TASK, TODOS
 from daybook.model.keys import file_key
+from daybook.model.outcomes import COMPACTION, Moment
 from daybook.model.reports import Approval, Figures, Session
+from daybook.report.clues import ClueFinder
+from daybook.report.context import thinned
 from daybook.report.delegation import delegation_of
+from daybook.report.friction import extensions_of, friction_of
 from daybook.report.history import History
 from daybook.report.modes import Modes
+from daybook.report.open_items import OpenItems
 from daybook.report.prices import Prices
-from daybook.report.sums import active_spans, by_name, total_spend, union_ms
+from daybook.report.sums import active_spans, by_name, ranked, total_spend, union_ms
 from daybook.report.tasks import TaskHistory
 from daybook.report.trees import Trees
 from daybook.report.usage import usage_by_day
@@ -24,13 +29,17 @@ class SessionReport:
         """`days` are those that the report may speak of."""
         self.history, self.days = history, days
         self.delegation = delegation_of(history)
-        self._usage = usage_by_day(history, prices)
+        self._usage, self._contexts = usage_by_day(history, prices)
         self._trees = Trees(history, self.delegation, self._usage, self.days)
         self._tasks, self._modes = TaskHistory(history), Modes(history)
         self._sources = sorted({labels[stored.home] for stored in history.files} - {""})
         self._decisions = history.by_day(lambda facts: facts.decisions)
         self._marks = history.by_day(lambda facts: facts.marks)
-        self._work = WorkHistory(history)
+        self._incidents = history.by_day(lambda facts: facts.incidents)
+        self._recaps = history.by_day(lambda facts: [recap for recap in facts.recaps if recap.kind == "recap"])
+        self._commits = history.by_day(lambda facts: facts.commits)
+        self._work, self._open = WorkHistory(history), OpenItems(history)
+        self._clues = None if history.title else ClueFinder(history, self._work, self._tasks)
 
     def without_days(self) -> Session:
         """A fork that has not been used yet, say."""
@@ -56,7 +65,7 @@ class SessionReport:
             total_spend(models),
         )
         agents, place = self._trees.agents(day), history.place(days)
-        return Session(
+        card = Session(
             history.id,
             days,
             *history.span(days),
@@ -69,7 +78,7 @@ class SessionReport:
             active=active,
             models=models,
             agent_types=self._trees.agent_types(day),
-            tools=sorted(tools.items(), key=lambda tool: (-tool[1], tool[0])),
+            tools=ranked(tools),
             work=self._work.on(day)._replace(tasks=self._tasks.completed[day]),
             agents=agents,
             workflows=self._trees.workflows(day, agents),
@@ -86,6 +95,32 @@ class SessionReport:
             skipped_lines=history.skipped_lines,
             warnings=history.warnings,
         )
+        return self._with_outcomes(card, day)
+
+    def _with_outcomes(self, card: Session, day: str) -> Session:
+        incidents, rebuilds = [found.fact for found in self._incidents[day]], self._contexts.rebuilds[day]
+        is_partial = any(not log.facts.knows("incidents") and day in log.days for log in self.history.logs)
+        card = card._replace(
+            clues=self._clues.on(day) if self._clues else card.clues,
+            recap=self._recaps[day][-1].fact.text if self._recaps[day] else "",
+            last_check=self._open.last_check(day),
+            friction=friction_of(incidents, rebuilds, is_partial=is_partial),
+            extensions=extensions_of(incidents, card.tools),
+            context=thinned(self._contexts.sizes[day]),
+            moments=self._moments(day),
+        )
+        return card._replace(open=self._open.of(card))
+
+    def _moments(self, day: str) -> list[Moment]:
+        main = self.history.tallies[day].get(f.MAIN)
+        compactions = (i for i in self._incidents[day] if i.fact.kind == COMPACTION and i.thread == f.MAIN)
+        times = {
+            "prompt": main.prompt_times if main else (),
+            "commit": [found.time for found in self._commits[day] if not found.fact.amends],
+            "compaction": [found.time for found in compactions],
+            "rebuild": [rebuild.time for rebuild in self._contexts.rebuilds[day] if rebuild.is_main],
+        }
+        return sorted(Moment(time, kind) for kind, found in times.items() for time in found)
 
     def keys(self, day: str) -> set[int]:
         """Of the day's own records and, on the last day, of the task files that speak for it."""

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from daybook.model.facts import Usage
+from daybook.model.facts import MAIN, Usage
 from daybook.model.spend import Spend, Tokens
+from daybook.report.context import Contexts, Rebuild, as_if_cached, rewritten
 from daybook.report.history import History, Log
 from daybook.report.price_list import Rates
 from daybook.report.prices import Prices, at_rates, blended_rates, is_regional, model_name
@@ -32,12 +33,19 @@ class _Sum:
     unpriced: int = 0
     approximate: int = 0
 
+    def add(self, usage: Usage) -> None:
+        self.input += usage.input
+        self.output += usage.output
+        self.cache_write += usage.cache_write
+        self.cache_read += usage.cache_read
+
     def spend(self, model: str) -> Spend:
         tokens = Tokens(self.input, self.output, self.cache_write, self.cache_read)
         return Spend(model, tokens, self.price / _PRICE_UNITS, self.unpriced, self.approximate)
 
 
-def usage_by_day(history: History, prices: Prices) -> UsageByDay:
+def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts]:
+    contexts = Contexts()
     usages: UsageByDay = defaultdict(lambda: defaultdict(ThreadUsage))
     blended = blended_rates(cost for log in history.logs for cost in log.facts.stated_costs)
     seen: dict[str, set[int]] = defaultdict(set)
@@ -49,38 +57,51 @@ def usage_by_day(history: History, prices: Prices) -> UsageByDay:
                 used = usages[day][names[threads[call.at]]]
                 used.tools[names[call.tool]] += 1
                 used.ran += call.ran
-        for (day, thread, model), total in _spend(log, prices, blended).items():
+        for (day, thread, model), total in _spend(log, prices, blended, contexts).items():
             usages[day][names[thread]].models.append(total.spend(model))
     for used in (used for threads_ in usages.values() for used in threads_.values()):
         used.models = by_name(used.models)
-    return usages
+    return usages, contexts
 
 
-def _spend(log: Log, prices: Prices, blended: Mapping[str, Rates]) -> dict[tuple[str, int, str], _Sum]:
-    """By day, thread and model."""
+def _spend(
+    log: Log, prices: Prices, blended: Mapping[str, Rates], contexts: Contexts
+) -> dict[tuple[str, int, str], _Sum]:
+    """By day, thread and model. Adds what it sees of sizes and rebuilds to `contexts`."""
     facts, claim = log.facts, log.stored.claim
     lost, larger = set(claim.usage_lost), {usage.key: usage for usage in map(Usage._make, claim.usage_larger)}
     times, threads = facts.records.column("time"), facts.records.column("thread")
     models = {model: model_name(facts.names[model]) for model in set(facts.usage.column("model"))}
     regional = {model for model in models if is_regional(facts.names[model])}
     sums: dict[tuple[str, int, str], _Sum] = defaultdict(_Sum)
+
+    def price(model: str, usage: Usage, time: int) -> float:
+        return prices.usd(model, usage, time) or (at_rates(usage, blended[model]) if model in blended else 0)
+
+    previous: dict[int, Usage] = {}  # by thread
     for usage in facts.usage:
-        day = log.days[usage.at]
+        day, time, thread = log.days[usage.at], times[usage.at], threads[usage.at]
         if not day or usage.key in lost:
             continue
         usage, model = larger.get(usage.key, usage), models[usage.model]
-        total = sums[day, threads[usage.at], model]
-        total.input += usage.input
-        total.output += usage.output
-        total.cache_write += usage.cache_write
-        total.cache_read += usage.cache_read
-        usd = prices.usd(model, usage._replace(regional=1) if usage.model in regional else usage, times[usage.at])
-        if usd is None:
-            tokens = usage.input + usage.output + usage.cache_write + usage.cache_read
-            if model not in blended:
-                total.unpriced += tokens
-                continue
-            total.approximate += tokens
-            usd = at_rates(usage, blended[model])
+        if usage.model in regional:
+            usage = usage._replace(regional=1)
+        total = sums[day, thread, model]
+        total.add(usage)
+        listed = prices.usd(model, usage, time)
+        if listed is None and model not in blended:
+            total.unpriced += usage.context + usage.output
+        elif listed is None:
+            total.approximate += usage.context + usage.output
+        usd = price(model, usage, time) if listed is None else listed
         total.price += round(usd * _PRICE_UNITS)
+        before = previous.get(thread)
+        if not usage.context or (before and before.at == usage.at):  # a search, or an advisor's call within this one
+            continue
+        previous[thread] = usage
+        if facts.names[thread] == MAIN:
+            contexts.sizes[day].append((time, usage.context))
+        if before and (tokens := rewritten(before, usage)):
+            extra = max(0, usd - price(model, as_if_cached(usage, tokens), time))
+            contexts.rebuilds[day].append(Rebuild(time, extra, facts.names[thread] == MAIN))
     return sums

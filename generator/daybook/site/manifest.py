@@ -32,6 +32,7 @@ class Grant(IntFlag):
     TRANSCRIPTS = 16
     IMAGES = 32
     UNREDACTED = 64
+    RECAPS = 128
 
 
 class TranscriptPage(NamedTuple):

@@ -54,7 +54,7 @@ def recover_cards(catalog: Catalog, root: Path, old: Manifest, ids: Mapping[str,
 
 
 def _is_stored(card: Card, stored: Card | None, held: set[int]) -> bool:
-    return stored is not None and card.keys - held <= stored.keys and card.level <= stored.level
+    return stored is not None and card.keys - held <= stored.keys and not card.level & ~stored.level
 
 
 def _doubtful_cards(

@@ -46,6 +46,7 @@ def site_settings(options: Options, out: Path) -> SiteSettings:
     granted = {
         **{Grant[name.upper()]: True for name in options.formats},
         Grant.PROMPTS: privacy.prompts,
+        Grant.RECAPS: privacy.recaps,
         Grant.TRANSCRIPTS: privacy.transcripts,
         Grant.IMAGES: privacy.images,
         Grant.UNREDACTED: not privacy.redact,

@@ -147,7 +147,7 @@ class Transcripts:
         before = (draft.day, draft.part - 1) if draft.part > 1 else (days[at - 1], 1)
         after = (days[at + 1], 1) if is_last else (draft.day, draft.part + 1)
         agent = self.agents.get(draft.thread)
-        in_heading = f"{session.project} {agent.label if agent else session.title}".count("[redacted:")
+        in_heading = f"{session.project} {agent.label if agent else session.headline}".count("[redacted:")
         context: dict[str, object] = {
             "session": session,
             "agent": agent,

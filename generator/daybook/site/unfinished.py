@@ -8,7 +8,7 @@ from daybook.site.folder import PRIVATE
 from daybook.site.manifest import Grant
 
 _MARKER = f"{PRIVATE}/unfinished"
-_REVEALING = Grant.PROMPTS | Grant.TRANSCRIPTS | Grant.IMAGES | Grant.UNREDACTED
+_REVEALING = Grant.RECAPS | Grant.PROMPTS | Grant.TRANSCRIPTS | Grant.IMAGES | Grant.UNREDACTED
 
 
 class Unfinished(NamedTuple):

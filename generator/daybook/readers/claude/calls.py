@@ -9,7 +9,7 @@ from daybook.readers.fields import Json, blocks, items, mapping, text, texts
 from daybook.readers.protocol import Entry
 
 # Where an edit tool's result repeats the input that really ran.
-_RAN_AS = {"content": "content", "old_string": "oldString", "new_string": "newString"}
+_RAN_AS = {"file_path": "filePath", "content": "content", "old_string": "oldString", "new_string": "newString"}
 _OPEN_LIMIT = 5000  # calls that never get a result must not keep their inputs for ever
 
 

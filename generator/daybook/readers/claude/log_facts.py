@@ -9,6 +9,7 @@ from daybook.readers.claude.agent_facts import AgentReader
 from daybook.readers.claude.calls import Calls, Outcome, refusal_of
 from daybook.readers.claude.forks import Origin
 from daybook.readers.claude.modes import MODE_FIELDS, ModeReader
+from daybook.readers.claude.outcomes import OutcomeReader
 from daybook.readers.claude.prompts import Prompts, first_line, is_command
 from daybook.readers.claude.titles import TITLE_TYPES, Titles
 from daybook.readers.claude.usage import MODEL_CALLS, UsageReader, stated_costs
@@ -36,7 +37,7 @@ class LogReader:
         self.origin, self.modes = Origin(), ModeReader(self.facts)
         self._first_prompts: dict[tuple[int, bool, str, int], tuple[int, f.Prompt]] = {}
         self.agents, self.work = AgentReader(self.facts), work.WorkReader(self.facts, home)
-        self.tasks = tasks.TaskReader(self.facts)
+        self.tasks, self.outcomes = tasks.TaskReader(self.facts), OutcomeReader(self.facts)
         self._in_copy = False
 
     def read(self, *, only_opening: bool = False) -> f.Facts:
@@ -85,9 +86,11 @@ class LogReader:
         elif entry.type == "system":
             sizes = ((kind, count(record, field)) for field, kind in _PENDING.items())
             self.facts.marks += (f.Mark(self.at, kind, size) for kind, size in sizes if size)
+            self.outcomes.system(entry, self.at)
         else:
             if may_be_text:
                 self.agents.news(entry, max(self.at, 0))
+                self.outcomes.user_text(entry, content, self.at)
             for outcome in self.calls.close(entry, content) if role else ():
                 self._decision(outcome)
                 self._outcome(outcome, entry)
@@ -132,12 +135,15 @@ class LogReader:
         self.usage.read(entry, message, self.at, self.walk.session or self.file.owner)
         if refusal := refusal_of(entry.record, message):
             facts.decisions.append(f.Decision(self.at, "refused", text(entry.record, "uuid"), "", refusal))
+        elif entry.record.get("isApiErrorMessage") is True:
+            self.outcomes.failed_reply(entry, content, self.at)
         for place, block in enumerate(content):
             if block.get("type") == "tool_use" and (call := self.calls.open(entry, block)):
                 call.row = len(facts.calls)
                 key = key_of(call.id or f"{entry.key} {place}")
                 facts.calls.add(key, self.at, self._name(call.name or "unknown tool"), False)
                 self.agents.call(call, self.at)
+                self.outcomes.call(call, self.at)
 
     def _decision(self, outcome: Outcome) -> None:
         call = outcome.call
@@ -153,6 +159,7 @@ class LogReader:
         self.usage.read_searches(outcome, self.at)
         self.modes.outcome(outcome, self.at)
         self.work.outcome(outcome, entry, self.at)
+        self.outcomes.outcome(outcome, self.at)
         self.tasks.outcome(outcome, self.at)
 
     def _name(self, name: str) -> int:

@@ -3,6 +3,7 @@
 import re
 
 from daybook.readers.fields import Json, blocks, mapping, text, texts
+from daybook.readers.plans import whole_words
 
 INTERRUPT = "[Request interrupted by user"
 _MACHINE = (
@@ -11,7 +12,6 @@ _MACHINE = (
 )
 _CONTEXT = re.compile(r"\s*<(ide_opened_file|ide_selection|system-reminder)>.*?(?:</\1>|\Z)", re.DOTALL)
 _COMMANDS = ("<command-name>", "<command-message>", "<bash-input>")
-_LINE_LIMIT = 8000
 
 
 def tagged(source: str, tag: str) -> str:
@@ -54,9 +54,7 @@ def queued_content(record: Json) -> list[Json]:
 
 
 def first_line(typed: str) -> str:
-    """Far longer than is ever shown, and cut between words, so that a secret in it is still whole."""
-    line = as_typed(typed).lstrip().partition("\n")[0].partition("\r")[0]
-    return line.rstrip() if len(line) <= _LINE_LIMIT else line[: line.rfind(" ", 0, _LINE_LIMIT) + 1 or _LINE_LIMIT]
+    return whole_words(as_typed(typed).lstrip().partition("\n")[0].partition("\r")[0])
 
 
 def _without_context(part: str) -> str:

@@ -1,0 +1,34 @@
+"""What a session is called."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from daybook.model.text import PromptLine, RecapText
+
+
+class Clues(NamedTuple):
+    """What may head a session that has no stored title."""
+
+    plan: RecapText = ""  # a plan's heading
+    handoff: PromptLine = ""  # the same, when that plan was the prompt
+    gist: str = ""  # made from what it did
+    weight: int = 0  # how much the gist says
+
+
+def title_of(session: str, stored: str, prompt: str, agent: str = "claude-code") -> str:
+    return stored or prompt or f"{agent} session {session[:8]}"
+
+
+def headline_of(title: str, stored: str, prompt: str, clues: Clues) -> str:
+    """`title` is the last resort."""
+    typed = "" if prompt.startswith(("/", "!")) and clues.weight else prompt  # a command says little
+    return stored or clues.plan or clues.handoff or typed or clues.gist or title
+
+
+def best_clues(days: Iterable[Clues]) -> Clues:
+    """The first plan, and the gist that says most."""
+    best = Clues()
+    for day in days:
+        told = day if day.gist and (day.weight > best.weight or not best.gist) else best
+        best = told._replace(plan=best.plan or day.plan, handoff=best.handoff or day.handoff)
+    return best

@@ -1,0 +1,88 @@
+"""How a session went and how it was left: as a log states it, and as a report shows it."""
+
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from daybook.model.text import OwnWords
+
+# Incident.kind
+TOOL_ERROR, API_ERROR, RATE_LIMIT, INTERRUPTION, COMPACTION = (
+    "tool_error",
+    "api_error",
+    "rate_limit",
+    "interruption",
+    "compaction",
+)
+GAVE_UP = "gave_up"  # a turn ended on an API error; its name is API_ERROR or RATE_LIMIT
+ASKED, ANSWERED = "asked", "answered"  # the name of what was asked is "question" or "plan"
+SKILL, COMMAND = "skill", "command"
+
+OPEN_KINDS = ("error", "checks", "agents", "question", "tasks")
+"""Worst first."""
+
+
+class Incident(NamedTuple):
+    at: int
+    kind: str
+    name: str = ""  # of a tool, a skill or a slash command
+
+
+class CheckRun(NamedTuple):
+    """A run of tests whose result the log proves."""
+
+    at: int
+    passed: bool
+
+
+class Recap(NamedTuple):
+    at: int
+    kind: str  # recap, plan (its heading), or handoff (the heading of a plan that came as a prompt)
+    text: str
+
+
+class Check(NamedTuple):
+    time: int
+    passed: bool
+
+
+class OpenItem(NamedTuple):
+    kind: Annotated[str, OwnWords(frozenset(OPEN_KINDS))]
+    time: int = 0
+    reason: Annotated[str, OwnWords(frozenset({API_ERROR, RATE_LIMIT, "question", "plan", "in_progress"}))] = ""
+    names: Sequence[str] = ()  # of the agents, or of the tasks: those in progress if there are any, as `reason` says
+    size: int = 0  # how many agents or tasks
+
+
+class Friction(NamedTuple):
+    tool_errors: int = 0
+    api_errors: int = 0  # the rate limits among them
+    rate_limits: int = 0
+    interruptions: int = 0
+    compactions: int = 0
+    cache_rebuilds: int = 0
+    rebuild_usd: float = 0.0  # what they cost beyond reading the same tokens from the cache
+    failing_tools: Sequence[tuple[str, int]] = ()
+    is_partial: bool = False  # some of its logs were gone before daybook read such things
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: value for name, value in self._asdict().items() if type(value) is int}
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.counts.values())
+
+
+class Extensions(NamedTuple):
+    """Calls by name."""
+
+    skills: Sequence[tuple[str, int]] = ()
+    commands: Sequence[tuple[str, int]] = ()
+    mcp_servers: Sequence[tuple[str, int]] = ()
+
+
+class Moment(NamedTuple):
+    """A mark on the picture of a session's context."""
+
+    time: int
+    kind: Annotated[str, OwnWords(frozenset({"prompt", "commit", "compaction", "rebuild"}))]

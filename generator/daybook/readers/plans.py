@@ -1,0 +1,21 @@
+"""What is kept of a plan or a recap."""
+
+import re
+
+_LIMIT = 8000
+_HEADING = re.compile(r"^#{1,3}[ \t]+(.*)", re.MULTILINE)
+_LABEL = re.compile(r"(?:implementation )?plan\b\s*(?:[:–—-]\s*|$)", re.IGNORECASE)
+_SECTIONS = {"context", "overview", "summary", "goal", "goals", "background", "problem", "steps"}
+
+
+def plan_heading(plan: str) -> str:
+    """Its first heading, unless that only says that this is a plan, or opens its first section."""
+    found = _HEADING.search(plan[:_LIMIT].partition("```")[0])
+    heading = found[1].strip().strip("#*").strip() if found else ""
+    heading = heading[label.end() :] if (label := _LABEL.match(heading)) else heading
+    return "" if heading.lower().rstrip(":") in _SECTIONS else heading
+
+
+def whole_words(text: str) -> str:
+    """Far longer than is ever shown, and cut between words, so that a secret in it is still whole."""
+    return text.rstrip() if len(text) <= _LIMIT else text[: text.rfind(" ", 0, _LIMIT) + 1 or _LIMIT]

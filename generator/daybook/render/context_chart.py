@@ -1,0 +1,57 @@
+"""Where things go in the picture of a session's context. Positions are percentages."""
+
+from itertools import count, groupby
+from typing import NamedTuple
+
+from daybook.model.clock import Clock
+from daybook.model.reports import Session
+from daybook.render.geometry import Axis, axis
+from daybook.render.human import compact
+
+_FEWEST_CALLS = 4
+_KINDS = ("prompt", "commit", "compaction", "rebuild")
+
+
+class Panel(NamedTuple):
+    """One day, on an axis of its own: the nights between would leave no room for the work."""
+
+    day: str
+    axis: Axis
+    line: str  # the points of an SVG polyline, in a box of 100 by 100
+    area: str
+    marks: list[tuple[str, list[tuple[float, int]]]]  # each kind that it has, with positions and times
+
+
+class ContextChart(NamedTuple):
+    levels: list[tuple[float, str]]  # from the top
+    peak: int
+    panels: list[Panel]
+
+
+def context_chart(session: Session, clock: Clock) -> ContextChart | None:
+    if len(session.context) < _FEWEST_CALLS:
+        return None
+    peak = max(size for _, size in session.context)
+    step = next(step for power in count(3) for unit in (1, 2, 5) if (step := unit * 10**power) * 4 >= peak)
+    top = step * max(1, -(-peak // step))
+    levels = [(round(100 - size * 100 / top, 2), compact(size)) for size in range(top, -1, -step)]
+    by_day = groupby(session.context, key=lambda point: clock.day(point[0]))
+    return ContextChart(levels, peak, [_panel(session, day, list(points), top, clock) for day, points in by_day])
+
+
+def _panel(session: Session, day: str, points: list[tuple[int, int]], top: int, clock: Clock) -> Panel:
+    moments = [moment for moment in session.moments if clock.day(moment.time) == day]
+    times = [points[0][0], points[-1][0], *(moment.time for moment in moments)]
+    scale = axis(min(times), max(times), clock)
+
+    def x(time: int) -> float:
+        return round((time - scale.start) * 100 / (scale.end - scale.start), 2)
+
+    steps = []  # a context keeps its size until the next call
+    for (time, size), (until, _) in zip(points, [*points[1:], (max(times), 0)], strict=True):
+        y = round(100 - size * 100 / top, 1)
+        steps += [f"{x(time)},{y}", f"{x(until)},{y}"]
+    line = " ".join(dict.fromkeys(steps))
+    marks = [(kind, [(x(moment.time), moment.time) for moment in moments if moment.kind == kind]) for kind in _KINDS]
+    area = f"{x(points[0][0])},100 {line} {x(max(times))},100"
+    return Panel(day, scale, line, area, [mark for mark in marks if mark[1]])

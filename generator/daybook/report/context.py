@@ -1,0 +1,53 @@
+"""How large each thread's context was at each call, and where its cache had to be written again."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from daybook.model.facts import Usage
+
+_SMALLEST_REBUILD = 10_000  # tokens; less is the churn of any conversation
+_MOST_POINTS = 160
+
+
+class Rebuild(NamedTuple):
+    time: int
+    usd: float
+    is_main: bool
+
+
+class Contexts:
+    def __init__(self) -> None:
+        self.sizes: dict[str, list[tuple[int, int]]] = defaultdict(list)  # the main thread's, by day
+        self.rebuilds: dict[str, list[Rebuild]] = defaultdict(list)
+
+
+def rewritten(before: Usage, call: Usage) -> int:
+    """The tokens that `call` wrote to the cache though the call before it had left them there.
+
+    A context that has shrunk, as after a compaction, is new text and no rebuild.
+    """
+    cached = before.cache_read + before.cache_write
+    lost = min(call.cache_write, cached - call.cache_read)
+    is_rebuild = lost >= max(_SMALLEST_REBUILD, cached // 2) and call.context * 10 >= before.context * 9
+    return lost if is_rebuild else 0
+
+
+def as_if_cached(call: Usage, tokens: int) -> Usage:
+    written = call.cache_write - tokens
+    return call._replace(
+        cache_write=written,
+        cache_write_1h=call.cache_write_1h * written // call.cache_write,
+        cache_read=call.cache_read + tokens,
+    )
+
+
+def thinned(points: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Keeps the lowest and the highest of each stretch, so that no peak or compaction is smoothed away."""
+    points = sorted(points)
+    if len(points) <= _MOST_POINTS:
+        return points
+    step = -(-len(points) * 2 // _MOST_POINTS)
+    stretches = (points[start : start + step] for start in range(0, len(points), step))
+    kept = {pick(stretch, key=lambda point: point[1]) for stretch in stretches for pick in (min, max)}
+    return sorted({points[0], *kept, points[-1]})
