@@ -24,7 +24,7 @@ _MEANINGS = {
     LINE_REFUSED: "has a line over 256 MB or nested over 1,024 deep; the rest were counted",
     UNKNOWN_FORMAT: "was skipped: it is not in a known format (UTF-8, with one of Claude Code's records on each line)",
     NO_TIME: "is on no day: none of its records has a usable timestamp",
-    LOG_CUT: "or an agent's log has lost records, which still count; to drop them, run: daybook rebuild-index {session}",
+    LOG_CUT: "or an agent's log has lost records, which still count; to drop them: daybook rebuild-index {session}",
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
     PAGE_PARTIAL: "had a forgotten session, and so has also lost those that the ledger lacks",
     OLD_RULES: "keeps the earlier redaction rules: its log is gone",
