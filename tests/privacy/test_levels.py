@@ -10,6 +10,7 @@ from tests.support import DAY
 
 FACTS = {"title", "project", "branch", "agent", "task", "detail", "todo", "commit", "repo", "file", "run", "phase"}
 FACTS |= {"tool", "kind", "step"}
+RECAPS = {"recap", "heading"}
 PROMPTS = {"firstline", "agentline"}
 CONVERSATION = {"secondline", "agentrest", "later", "thought", "reply", "command", "output", "old", "new", "denied"}
 CONVERSATION |= {"result", "plan", "question", "answer", "summary", "error", "edited", "slash", "queued", "input"}
@@ -21,7 +22,7 @@ def words_in(daybook, home, *flags, replay=True):
     days = () if "--day" in flags else ("--all",)
     export = daybook.folder / "export.html"
     texts += [daybook.run("export", home, "-o", export, *days, *flags).output, export.read_text("utf-8")]
-    commands = [("digest", *days), ("list", *days, "--show-chain"), ("list", *days, "--json")]
+    commands = [("digest", *days), ("standup", *days), ("list", *days, "--show-chain"), ("list", *days, "--json")]
     commands += [(name, "s1", *form) for name in ("show", "chain") for form in ((), ("--json",))]
     commands += [("replay", "s1"), ("tasks", "s1", "--json")] if replay else []
     texts += [daybook.run(command, home, *args, *flags).output for command, *args in commands]
@@ -35,12 +36,14 @@ def talkative(home):
     s.prompt("zqfirstline\nzqsecondline").think("zqthought").bash("zqcommand", "zqoutput").reply("zqreply")
     s.prompt("zqlater").edit("zqfile.py", "zqold", "zqnew").commit("zqcommit").pr_link(1, "example/zqrepo")
     s.task_create("zqtask", "zqdetail").todo_write({"zqtodo": "pending"}).tool("Other", {"text": "zqinput"})
-    s.deny("zqtool", {"command": "zqdenied"}, kind="zqkind").tool("ExitPlanMode", {"plan": "zqplan"})
+    s.deny("zqtool", {"command": "zqdenied"}, kind="zqkind").tool("ExitPlanMode", {"plan": "# zqheading\nzqplan"})
     s.tool("AskUserQuestion", {"questions": [{"question": "zqquestion"}]}, data={"answers": {"zqquestion": "zqanswer"}})
     s.edited_approval("Bash", {"command": "ls"}, {"command": "zqedited"}).queued("zqqueued").command("x", "zqslash")
     s.spawn("zqagent", "zqagentline\nzqagentrest").finish("zqresult").compact("zqsummary").api_error("zqerror")
     s.workflow("zqrun", ["zqphase"]).agent("zqstep", "zqphase").finish().finish()
     s.refusal(explanation="zqerror").note("last-prompt", lastPrompt="zqignored").user("zqmeta", isMeta=True)
+    s.system("away_summary", content="zqrecap")
+    home.session("s3").prompt("zqfirstline").bash("pytest zqcommand", "1 failed in 0.1s zqoutput", error=True)
     return home
 
 
@@ -49,15 +52,17 @@ def talkative(home):
     [
         ((), FACTS),
         (("--include-prompts",), FACTS | PROMPTS),
-        (("--transcripts",), FACTS | PROMPTS | CONVERSATION),
+        (("--recaps",), FACTS | RECAPS),
+        (("--transcripts",), FACTS | RECAPS | PROMPTS | CONVERSATION),
     ],
 )
 def test_a_level_shows_its_row_and_nothing_more(daybook, talkative, flags, allowed):
     assert words_in(daybook, talkative, *flags) == allowed
 
 
-def test_going_down_a_level_takes_the_conversation_out_of_the_site(daybook, talkative):
-    daybook.build(talkative, "--transcripts")
+@pytest.mark.parametrize("level", ["--recaps", "--transcripts"])
+def test_going_down_a_level_takes_its_text_out_of_the_site(daybook, talkative, level):
+    assert daybook.build(talkative, level).containing("zqrecap")
 
     assert words_in(daybook, talkative) == FACTS
 

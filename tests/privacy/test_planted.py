@@ -9,7 +9,12 @@ from tests.logs import Home
 from tests.planted import BY_RULE, SECRETS
 from tests.support import DAY, Daybook
 
-LEVELS = {"default": (), "prompts": ("--include-prompts",), "transcripts": ("--transcripts", "--images")}
+LEVELS = {
+    "default": (),
+    "recaps": ("--recaps",),
+    "prompts": ("--include-prompts",),
+    "transcripts": ("--transcripts", "--images"),
+}
 TOKEN = next(planted for planted in BY_RULE if planted.name == "github-token")
 WHOLE_TOKEN = f"ghp_{TOKEN.secret}"
 
@@ -26,6 +31,7 @@ def plant(session, text):
     question = {"question": text, "options": [{"label": text}]}
     session.tool("AskUserQuestion", {"questions": [question]}, data={"answers": {text: text}})
     session.edited_approval("Bash", {"command": "ls"}, {"command": text}).tool("Other", {text: 1})
+    session.system("away_summary", content=text).tool("ExitPlanMode", {"plan": f"# {text}"})
     agent = session.spawn("In the background", background=True)
     session.prompt("Meanwhile")
     agent.finish(text)
@@ -44,6 +50,19 @@ def plant_names(home, token):
         session.raw(b"not json\n")  # the warning names the file
 
 
+def plant_outcomes(home, text, token):
+    """In each source of a headline, and in what is open. Each session has one, since only the best is shown."""
+    home.session("by-plan").prompt().tool("ExitPlanMode", {"plan": f"# {text}"})
+    home.session("by-handoff").prompt(f"Implement the following plan:\n\n# {text}").reply()
+    home.session("by-commit").prompt().commit(text).system("away_summary", content=text)
+    home.session("by-task").prompt().task_create(text).task_update(1, "in_progress")
+    home.session("by-agent").prompt().spawn(text).fail()
+    home.session("by-file").prompt().edit(f"{token}.py")
+    home.session("by-branch", branch=token).prompt().reply()
+    used = home.session("by-tool").prompt().tool(token, {}, "no", error=True).tool(f"mcp__{token}__get", {})
+    used.tool("Skill", {"skill": token}).command(token).deny(token, kind="permission-rule")
+
+
 @pytest.fixture(scope="module")
 def logs(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("planted"))
@@ -60,6 +79,7 @@ def logs(tmp_path_factory):
     home.session("untitled").prompt(TOKEN.text).reply()
     everything.task_files().fork("child").prompt(TOKEN.text).reply()
     plant_names(home, WHOLE_TOKEN)
+    plant_outcomes(home, TOKEN.text, WHOLE_TOKEN)
     return home.write()
 
 
@@ -73,6 +93,7 @@ def outputs(daybook, logs, flags):
     commands += [("list", "--all", "--json"), ("replay", "everything"), ("replay", WHOLE_TOKEN + "a")]
     commands += [("show", "everything", "--json"), ("tasks", "everything"), ("chain", "child")]
     commands += [(name, WHOLE_TOKEN, *form) for name in ("show", "chain", "tasks") for form in ((), ("--json",))]
+    commands += [("standup", "--all"), *(("show", f"by-{name}") for name in ("commit", "task", "agent", "tool"))]
     for command, *args in [*commands, ("replay", WHOLE_TOKEN)]:
         found[f"{command} {args}"] = daybook.run(command, logs, *args, *flags).output
     return found | {"export": export.read_text("utf-8")}
@@ -92,6 +113,20 @@ def test_no_planted_secret_comes_out(daybook, logs, level):
 
     assert everything.count("[redacted:") > len(SECRETS)
     assert not leaks(everything), {name: leaks(text) for name, text in found.items() if leaks(text)}
+
+
+def test_headlines_and_outcomes_hold_a_marker_where_the_secret_was(daybook, home):
+    plant_outcomes(home, TOKEN.text, WHOLE_TOKEN)
+
+    site = daybook.build(home, "--recaps", "--format", "json")
+
+    marker, sessions = "[redacted:github-token]", {one["ref"]: one for one in site.day()["sessions"]}
+    assert [name for name, one in sessions.items() if marker not in one["headline"]] == []
+    assert marker in sessions["by-commit"]["recap"]
+    assert all(marker in sessions[name]["open"][0]["names"][0] for name in ("by-task", "by-agent"))
+    used = sessions["by-tool"]
+    for named in (used["friction"]["failing_tools"], used["skills"], used["slash_commands"], used["mcp_servers"]):
+        assert marker in named
 
 
 def test_without_redaction_the_same_search_finds_every_secret(tmp_path, logs):

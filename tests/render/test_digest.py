@@ -21,7 +21,7 @@ def test_a_days_digest_is_the_sites_markdown_in_substance(two_days, daybook):
         assert "\nsessions: 1\nprompts: 1\nactive_minutes: 4\ncost_usd: 1.52\n" in text
         assert "\n# Sunday 17 May 2026\n" in text
         assert "4 min active · 1 session · 1 prompt · $1.52 (estimate)" in text
-        assert "- `1111111` Round the total\n- 1 file changed (+2 −1)\n" in text
+        assert "- `1111111` Round the total\n- 1 file changed (+2 −1): `cart.py`\n" in text
         assert "Needs a look" not in text
         assert "receipts" not in text
     assert result.stderr == "1 session; 0 values redacted.\n"
@@ -31,9 +31,9 @@ def test_a_ranges_digest_opens_with_its_totals_and_work_by_project(two_days, day
     digest = daybook.run("digest", two_days, "--since", DAY).stdout
     opening, _, days = digest.partition("\n## Sunday 17 May 2026\n")
     assert "6 min active · 2 days · 2 sessions · 3 prompts · $1.55 (estimate)" in opening
-    assert "### shop\n\n- `1111111` Round the total\n" in opening
-    assert "### till\n\n- `2222222` Add the printer\n" in opening
-    assert "Bash (user-rejected)" in days.partition("\n## Monday 18 May 2026\n")[2]
+    assert "### shop\n\nIn “Fix the cart” (`aaaaaaaa`):\n\n- `1111111` Round the total\n" in opening
+    assert "### till\n\nIn “Print receipts” (`bbbbbbbb`):\n\n- `2222222` Add the printer\n" in opening
+    assert "### Print receipts" in days.partition("\n## Monday 18 May 2026\n")[2]
 
 
 def test_a_session_on_two_days_is_one_session_of_the_range(home, daybook):
@@ -58,3 +58,73 @@ def test_list_gives_a_line_a_session_oldest_first_in_the_zone_asked(two_days, da
 
 def test_an_empty_list_is_still_json(two_days, daybook):
     assert daybook.json("list", two_days, "--day", "2026-05-01") == []
+
+
+def test_work_in_a_site_leads_to_its_sessions_page_if_there_is_one(two_days, daybook):
+    def page(*flags):
+        return daybook.build(two_days, "--clean", *flags).text(f"days/{DAY}.md")
+
+    assert "In [Fix the cart](../sessions/aaaaaaaa-1.html):\n\n- `1111111`" in page()
+    assert f"In [Fix the cart](../sessions/aaaaaaaa-1/{DAY}.md):" in page("--format", "md", "--transcripts")
+    assert "In “Fix the cart” (`aaaaaaaa`):" in page("--format", "md")
+
+
+def test_a_day_says_each_thing_once(home, daybook):
+    root = home.session("root").title("Root").prompt().task_create("Add tax").task_create("Ship")
+    root.task_update(1, "completed").commit("Round the total", sha="1111111")
+    for name in ("left", "right"):
+        home.session("twin-" + name).title("Twin").prompt().commit("Shared", sha="2222222")
+    other = home.session("other").title("Other").prompt().reply()
+    other.fork("a").prompt().reply().fork("b").prompt().reply()
+
+    digest = daybook.run("digest", home, "--day", DAY).stdout
+
+    assert [digest.count(text) for text in ("Add tax", "- [ ] Ship", "2222222", "Fork chain:")] == [1, 1, 1, 1]
+    assert "Tasks (1 of 2 done):" in digest
+    assert "fork of a" in digest
+
+
+def test_a_long_list_of_files_names_the_most_changed(home, daybook):
+    session = home.session().title("Cart").prompt()
+    for size in range(1, 9):
+        session.create(f"{size}.py", "line\n" * size)
+
+    digest = daybook.run("digest", home, "--day", DAY).stdout
+
+    assert "- 8 files changed (+36): `8.py`, `7.py`, `6.py`, `5.py`, `4.py` and 3 more\n" in digest
+
+
+def test_what_needs_a_look_comes_worst_first_with_yolo_in_one_line(home, daybook):
+    for name in ("a", "b"):
+        home.session(name).title("Bold").permission_mode("bypassPermissions").prompt().reply().deny()
+    home.session("c").title("Tax").prompt().task_create("Add tax").task_update(1, "in_progress").api_error()
+
+    digest = daybook.run("digest", home, "--day", DAY).stdout
+
+    assert digest.partition("## Needs a look\n\n")[2].partition("\n\n")[0].splitlines() == [
+        "- **Error** in “Tax” (`c`): Ended on an API error",
+        "- **Tasks** in “Tax” (`c`): Left in progress: Add tax",
+        "- **YOLO**, with no permission checks: “Bold” (`a`), “Bold” (`b`)",
+    ]
+    assert "**open:** API error, 1 task" in digest
+    assert "\nFriction: 1 API error\n" in digest
+
+
+def test_a_card_carries_the_days_last_recap_on_request(home, daybook):
+    home.session().prompt().system("away_summary", content="Started.").system("away_summary", content="Tax is in.")
+
+    digest = daybook.run("digest", home, "--day", DAY, "--recaps").stdout
+
+    assert ("\n> Tax is in.\n" in digest, "Started." in digest) == (True, False)
+
+
+def test_show_names_the_commits_the_files_and_what_is_open(home, daybook):
+    session = home.session("s1").prompt().edit("cart.py", "a", "b\nc").commit("Round the total", sha="1111111")
+    session.commit("Add tax", sha="2222222").task_create("Ship")
+
+    assert daybook.run("show", home, "s1").stdout.splitlines()[-4:] == [
+        "open:     1 task pending: Ship",
+        "commits:  1111111 Round the total",
+        "          2222222 Add tax",
+        "files:    cart.py (+2 -1)",
+    ]

@@ -200,11 +200,13 @@ def test_no_page_has_a_live_tag_or_liquid(daybook, home):
 
 
 def test_text_is_escaped_once(daybook, home):
-    home.session(branch="a&b").title('Q&A: it\'s "a < b"').prompt().deny(kind="it's").commit("Fix *all* of it")
+    home.session(branch="a&b").title('Q&A: it\'s "a < b"').prompt().deny("it's", kind="permission-rule").commit(
+        "Fix *all* of it"
+    )
 
     page = daybook.build(home, "--format", "md").text(f"days/{DAY}.md")
 
     assert '### Q&A: it\'s "a < b"\n' in page
     assert "on a&b" in page
-    assert "Bash (it's)" in page
+    assert "it's (rule)" in page
     assert "Fix \\*all\\* of it" in page

@@ -64,6 +64,22 @@ def digest(**flags: Any) -> None:
 
 
 @click.command()
+@shared.bounds
+@shared.theme
+@shared.strict
+@shared.common
+def standup(**flags: Any) -> None:
+    """Print a short note for a chat. Default range: the last active day before today, and today."""
+    from daybook.commands.standup import standup as make
+
+    options = shared.options_of(flags, days=None)
+    document = make(options, Bar(), has_range=flags["all"] or any(options.range))
+    code = _sum_up(document, options)
+    result(document.text)
+    raise click.exceptions.Exit(code)
+
+
+@click.command()
 @click.option("-o", "--output", "--out", required=True, metavar="FILE", help="The file to write.")
 @click.option("--session", "prefix", metavar="ID", help="One session, on all its days unless a range is given.")
 @shared.bounds
@@ -121,4 +137,4 @@ def _as_given(path: Path) -> str:
     return click.format_filename(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-COMMANDS = [build, digest, export, gallery]
+COMMANDS = [build, digest, standup, export, gallery]

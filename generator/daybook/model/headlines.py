@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from daybook.model.text import PromptLine, RecapText
 
+HANDOFF = "Implement the following plan:"
+"""How a prompt opens when it hands a plan to a new session."""
+
 
 class Clues(NamedTuple):
     """What may head a session that has no stored title."""
@@ -21,7 +24,8 @@ def title_of(session: str, stored: str, prompt: str, agent: str = "claude-code")
 
 def headline_of(title: str, stored: str, prompt: str, clues: Clues) -> str:
     """`title` is the last resort."""
-    typed = "" if prompt.startswith(("/", "!")) and clues.weight else prompt  # a command says little
+    says_little = prompt.startswith(HANDOFF) or (prompt.startswith(("/", "!")) and clues.weight)
+    typed = "" if says_little else prompt
     return stored or clues.plan or clues.handoff or typed or clues.gist or title
 
 

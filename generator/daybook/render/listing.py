@@ -7,12 +7,13 @@ from daybook.model.clock import Clock
 from daybook.model.reports import ChainNode, Session
 from daybook.model.tasks import TaskList
 from daybook.model.text import Id, gated_only
-from daybook.render import human
+from daybook.render import human, wording
 from daybook.render.data import Json
 from daybook.render.nesting import list_name, task_groups
 
 _BOXES = {"completed": "[x]", "in_progress": "[>]", "pending": "[ ]"}
 _DEEPEST = 30
+_FILES = 40
 
 
 class Listed(NamedTuple):
@@ -33,6 +34,7 @@ def listed_data(row: Listed, clock: Clock) -> Json:
     return {
         "id": row.node.id,
         "title": row.node.title,
+        "headline": row.node.headline,
         "project": row.project,
         "start": clock.iso(row.start),
         "end": clock.iso(row.end),
@@ -53,7 +55,7 @@ def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Ite
         when = f"{clock.day(row.start)} {human.time_of_day(row.start, clock)}"
         project = human.brief(row.project, 200)
         project = project if len(project) <= width else "…" + project[1 - width :]
-        title = human.brief(row.node.title, 120)
+        title = human.brief(row.node.headline, 120)
         prompts = f"{row.prompts:>3} {human.noun(row.prompts, 'prompt'):<7}"
         yield f"{_short(row.node.id):<8}  {when}  {project:<{width}}  {prompts}  {title}{fork}"
         if with_chain:
@@ -74,7 +76,8 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
     done = {"commit": len(work.commits), "pull request": len(work.pull_requests), "task": len(work.tasks)}
     rows = {
         "session": session.id,
-        "title": session.title,
+        "title": session.headline,
+        "recap": session.recap,
         "project": session.project,
         "branch": session.branch,
         "when": _when(session, clock) if session.start else "",
@@ -90,7 +93,22 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
         ),
     }
     yield from (f"{name + ':':<10}{human.brief(value, 300)}" for name, value in rows.items() if value)
+    for name, values in _details(session, clock).items():
+        yield from (f"{'' if at else name + ':':<10}{human.brief(value, 300)}" for at, value in enumerate(values))
     yield from kin_lines(parent, forks)
+
+
+def _details(session: Session, clock: Clock) -> dict[str, list[str]]:
+    work, check = session.work, session.last_check
+    files = [f"{file.path} (+{file.added:,} -{file.removed:,})" for file in work.files]
+    return {
+        "open": [wording.open_words(item) for item in session.open],
+        "tests": [f"passed {human.moment(check.time, clock)}"] if check and check.passed else [],
+        "friction": wording.friction_words(session.friction),
+        "pulls": [pull.url or f"{pull.repository}#{pull.number}" for pull in work.pull_requests],
+        "commits": [f"{commit.sha[:7]} {commit.subject or '(no subject logged)'}" for commit in work.commits],
+        "files": files if len(files) <= _FILES else [*files[:_FILES], f"and {len(files) - _FILES:,} more; see --json"],
+    }
 
 
 @gated_only
@@ -143,4 +161,6 @@ def describe_node(node: ChainNode, more: str = "") -> str:
     if node.state == "outside":
         return f"{_short(node.id)}  ({node.first_day or 'no activity'}{more})"
     days = " to ".join(dict.fromkeys((node.first_day, node.last_day)))
-    return f"{_short(node.id)}  {human.brief(node.title, 80)} ({human.plural(node.messages, 'message')}, {days}{more})"
+    return (
+        f"{_short(node.id)}  {human.brief(node.headline, 80)} ({human.plural(node.messages, 'message')}, {days}{more})"
+    )

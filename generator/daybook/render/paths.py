@@ -39,6 +39,7 @@ class Links(Presentable):
     root: str = ""
     extension: str = "html"
     places: Mapping[str, str] = field(default_factory=dict)  # the transcript page that holds each anchor
+    has_html: bool = False  # whether Markdown may link to the pages that only HTML has
 
     def page(self, path: str) -> str:
         return f"{self.root}{path}.{self.extension}"
@@ -47,7 +48,7 @@ class Links(Presentable):
         return self.page(f"days/{date}")
 
     def session(self, session: str) -> str:
-        return self.page(f"sessions/{page_name(session)}") if self.extension == "html" else ""
+        return f"{self.root}sessions/{page_name(session)}.html" if self.extension == "html" or self.has_html else ""
 
     def thread(self, session: str, thread: str = MAIN) -> str:
         path = self.places.get(anchor("thread", session, thread))

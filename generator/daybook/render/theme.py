@@ -17,7 +17,7 @@ from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.model.text import require_gated
 from daybook.privacy.gate import Privacy
-from daybook.render import data, geometry, human, markdown_text, nesting, paths, wording
+from daybook.render import data, digests, geometry, human, markdown_text, nesting, paths, wording
 from daybook.render.bytecode import TemplateCache
 from daybook.render.context_chart import context_chart
 from daybook.render.theme_files import theme_folders
@@ -25,10 +25,11 @@ from daybook.render.theme_files import theme_folders
 _FILTERS = (
     *(human.number, human.compact, human.noun, human.plural, human.cost, human.dollars, human.duration),
     *(human.long_date, human.short_date, human.date_range, human.brief, human.mode, human.status, human.decider),
-    *(wording.open_words, wording.friction_words, wording.some),
+    *(wording.open_words, wording.open_label, wording.friction_words, wording.some),
 )
 _FUNCTIONS = (
     nesting.is_past_peak,
+    *(digests.whole_sessions, digests.chains_once),
     *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),
     *(nesting.gist, geometry.months, geometry.share, paths.anchor, data.front_figures),
 )

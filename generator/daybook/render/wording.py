@@ -8,7 +8,13 @@ from daybook.render.human import brief, dollars, plural
 _SHOWN = 3
 
 
-def open_words(item: OpenItem) -> str:
+def open_label(item: OpenItem) -> str:
+    """For a line that has no room for `open_words`."""
+    labels = {"error": "API error", "checks": "failing tests", "question": item.reason or "question"}
+    return labels.get(item.kind) or plural(item.size, "failed agent" if item.kind == "agents" else "task")
+
+
+def open_words(item: OpenItem, shown: int = _SHOWN) -> str:
     match item.kind:
         case "error":
             return "Ended on a rate or usage limit" if item.reason == RATE_LIMIT else "Ended on an API error"
@@ -17,10 +23,10 @@ def open_words(item: OpenItem) -> str:
         case "question":
             return "A plan awaits approval" if item.reason == "plan" else "A question awaits an answer"
         case "agents":
-            return f"Failed: {some(item.names)}"
+            return f"Failed: {some(item.names, shown=shown)}"
     if item.reason == "in_progress":
-        return f"Left in progress: {some(item.names)}"
-    return f"{plural(item.size, 'task')} pending: {some(item.names)}"
+        return f"Left in progress: {some(item.names, shown=shown)}"
+    return f"{plural(item.size, 'task')} pending: {some(item.names, shown=shown)}"
 
 
 def friction_words(friction: Friction) -> list[str]:

@@ -1,5 +1,6 @@
 """What may head a session's day: its plan, and a gist of what it did. Nothing here is cut: the gate comes first."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,6 +12,11 @@ from daybook.report.tasks import TaskHistory
 from daybook.report.work import WorkHistory
 
 _USUAL_BRANCHES = ("", "main", "master", "HEAD")
+# Steps around the work, which say little of what it was.
+_ROUTINE = re.compile(
+    r"(?:read|examine|explore|look at|inspect|understand|analy[sz]e|check|run|verify|wip|merge|fixup|chore)\b",
+    re.IGNORECASE,
+)
 
 
 class ClueFinder:
@@ -42,13 +48,13 @@ class ClueFinder:
         where = f" on {branch}" if branch not in ("", "HEAD") else ""
         has_prompts = any(tally.having(PROMPT) for tally in self._history.over([day]))
         return [
-            pull and (f"{pull}: {commits[0]}" if commits else f"Opened {pull}{where}"),
+            pull and (f"{pull}: {_telling(commits)}" if commits else f"Opened {pull}{where}"),
             _first_of(commits, "commit"),
             _first_of(tasks, "task"),
             _first_of(list(dict.fromkeys(agents)), "agent"),
-            f"Changed {_listed(files)}" if files else "",
+            f"Changed {_listed(files, 'files')}" if files else "",
             f"Work on {branch}" if branch not in _USUAL_BRANCHES and has_prompts else "",
-            f"Used {_listed(tools)}{where}" if (tools := self._tools(day)) else "",
+            f"Used {_listed(tools, 'tools')}{where}" if (tools := self._tools(day)) else "",
             f"Conversation{where}" if where and self._history.typed_prose([day]) else "",
         ]
 
@@ -59,10 +65,15 @@ class ClueFinder:
 
 
 def _first_of(texts: Sequence[str], noun: str) -> str:
-    more = len(texts) - 1
-    return "" if not texts else f"{texts[0]} (+{more} {noun}{'s' * (more > 1)})" if more else texts[0]
+    first, more = _telling(texts), len(texts) - 1
+    return f"{first} (+{more} {noun}{'s' * (more > 1)})" if more > 0 else first
 
 
-def _listed(names: Sequence[str]) -> str:
-    shown = [*names[:2], f"{len(names) - 2} more"] if len(names) > 3 else list(names)
+def _telling(texts: Sequence[str]) -> str:
+    """The first that is no routine step, if there is one."""
+    return min(texts, key=lambda text: bool(_ROUTINE.match(text)), default="")
+
+
+def _listed(names: Sequence[str], nouns: str) -> str:
+    shown = [*names[:2], f"{len(names) - 2} more {nouns}"] if len(names) > 3 else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -33,7 +33,8 @@ class Page(NamedTuple):
     def draw(self, tools: Toolkit, view: View) -> str | bytes:
         if callable(self.source):
             return self.source(tools, view)
-        links = Links("../" * self.path.count("/"), self.format, view.places.get(self.format, {}))
+        root, has_html = "../" * self.path.count("/"), "html" in tools.options.formats
+        links = Links(root, self.format, view.places.get(self.format, {}), has_html)
         return tools.theme.render(self.source, links=links, **view.values)
 
     def name_in(self, path: str) -> str | None:
