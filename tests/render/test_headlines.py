@@ -56,7 +56,7 @@ def test_every_command_names_a_session_by_its_headline(daybook, home):
     for command, *args in [("list", "--all"), ("show", "s1"), ("chain", "s1"), ("digest", "--all")]:
         printed = daybook.run(command, home, *args).stdout
         assert ("Add tax" in printed, "claude-code session" in printed) == (True, False), command
-    assert "the latest is s2  Add tax" in daybook.run("resume", home, "s1", "--print").stderr
+    assert "the latest is s2 Add tax" in daybook.run("resume", home, "s1", "--print").stderr
     row = daybook.json("list", home, "--day", DAY)[0]
     assert (row["title"], row["headline"]) == ("claude-code session s1", "Round the total")
 
