@@ -1,13 +1,11 @@
-"""Collects how a session went: errors, interruptions, test runs, questions, recaps, and the extensions it used."""
+"""Collects how a session went: errors, interruptions, questions, recaps, and the extensions it used."""
 
 import re
 
 from daybook.model import outcomes as o
 from daybook.model.facts import MAIN, Facts
 from daybook.readers.claude.calls import Outcome, ToolCall
-from daybook.readers.claude.checks import verdict_of
 from daybook.readers.claude.prompts import INTERRUPT, tagged
-from daybook.readers.claude.work import SHELLS
 from daybook.readers.fields import Json, count, mapping, text, texts
 from daybook.readers.plans import plan_heading, whole_words
 from daybook.readers.protocol import Entry
@@ -75,8 +73,6 @@ class OutcomeReader:
             self._named(at, o.SKILL, text(call.input, "skill") or text(call.input, "command"))
         elif call.name == "SlashCommand" and outcome.succeeded:
             self._named(at, o.COMMAND, text(call.input, "command"))
-        elif call.name in SHELLS and (passed := verdict_of(outcome)) is not None:
-            self._facts.checks.append(o.CheckRun(at, passed))
 
     def _command(self, said: str, at: int) -> None:
         if said.startswith(("<command-name>", "<command-message>")):

@@ -1,11 +1,12 @@
-"""Finds the work done in Claude Code's calls: commits, pull requests and changed files."""
+"""Finds the work done in Claude Code's calls: commits, pull requests, changed files and test runs."""
 
 import re
 
 from daybook.model.diff import diff_lines
 from daybook.model.facts import Facts
+from daybook.model.outcomes import CheckRun
 from daybook.model.work import Commit, FileChange, PullRequest
-from daybook.readers import forges
+from daybook.readers import checks, forges
 from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, count, ident, items, mapping, mappings, text
 from daybook.readers.git import GitReader, Ran
@@ -29,6 +30,7 @@ class WorkReader:
     def outcome(self, outcome: Outcome, entry: Entry, at: int) -> None:
         if outcome.call.name in SHELLS and not outcome.call.is_denied:
             self._command(outcome, entry, at)
+            self._check(outcome, entry, at)
         elif outcome.call.name in EDITORS and outcome.succeeded:
             change = file_change(outcome, at, was_changed=_was_changed(outcome, entry))
             if change.path and not self._is_claudes_own(change.path):
@@ -42,24 +44,25 @@ class WorkReader:
             self._git.pull_request(pull, entry.time)
 
     def _command(self, outcome: Outcome, entry: Entry, at: int) -> None:
-        call, details = outcome.call, outcome.details
-        command, operation = text(call.input, "command"), mapping(details, "gitOperation")
+        command, operation = text(outcome.call.input, "command"), mapping(outcome.details, "gitOperation")
         if not (operation or GitReader.cares_about(command)):
             return
-        output = outcome.text or text(details, "stdout")
-        is_unfinished = bool(call.input.get("run_in_background")) or output.startswith(_IN_BACKGROUND)
-        failed = outcome.is_error or is_unfinished or any(map(details.get, _NO_SUCCESS))
-        cwd = call.cwd or text(entry.record, "cwd")  # the result's is where a `cd` has already led
-        self._git.read(Ran(command, output, failed, cwd, call.name == "PowerShell", _was_changed(outcome, entry)), at)
+        ran = _ran(outcome, entry)
+        self._git.read(ran, at)
         commit, pull = mapping(operation, "commit"), mapping(operation, "pr")
         if sha := text(commit, "sha"):
             self._git.stated_commit(Commit(at, sha, text(commit, "branch"), "", amends=commit.get("kind") == "amended"))
         if pull:
             url = text(pull, "url")
-            is_link = pull.get("action") != "created" or url in forges.existed(output)
+            is_link = pull.get("action") != "created" or url in forges.existed(ran.output)
             self._git.pull_request(
                 PullRequest(at, _number(pull, "number"), url, forges.repository_of(url), "", is_link)
             )
+
+    def _check(self, outcome: Outcome, entry: Entry, at: int) -> None:
+        is_worth_reading = outcome.call.has_run and checks.cares_about(text(outcome.call.input, "command"))
+        if is_worth_reading and (passed := checks.verdict(_ran(outcome, entry))) is not None:
+            self._facts.checks.append(CheckRun(at, passed))
 
     def _is_claudes_own(self, path: str) -> bool:
         """Its plans and memory. Settings, skills and `CLAUDE.md` are the user's, as is a project's `.claude`."""
@@ -67,6 +70,17 @@ class WorkReader:
         usual = _USUAL_HOME.match(path)
         start = usual.end() if usual else len(self._home) if path.startswith(self._home) else 0
         return bool((start and _OWN_FOLDERS.match(path, start)) or _MEMORY.search(path))
+
+
+def _ran(outcome: Outcome, entry: Entry) -> Ran:
+    call, details = outcome.call, outcome.details
+    output = outcome.text or text(details, "stdout")
+    is_unfinished = bool(call.input.get("run_in_background")) or output.startswith(_IN_BACKGROUND)
+    failed = outcome.is_error or is_unfinished or any(map(details.get, _NO_SUCCESS))
+    cwd = call.cwd or text(entry.record, "cwd")  # the result's is where a `cd` has already led
+    return Ran(
+        text(call.input, "command"), output, failed, cwd, call.name == "PowerShell", _was_changed(outcome, entry)
+    )
 
 
 def _was_changed(outcome: Outcome, entry: Entry) -> bool:

@@ -1,0 +1,132 @@
+"""Whether a command line ran tests, and whether they passed, whichever agent ran it.
+
+A failure needs a runner's own summary, since a line also fails on a typing mistake or a missing program. A pass needs
+a summary, or an exit status that nothing hides.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from daybook.readers import runners, shell
+from daybook.readers.git import Ran
+from daybook.readers.runners import RUNNERS, Runner
+
+_MOST_WORDS = 40
+_MOST_RUNS = 50
+_LONGEST_LINE = 300  # of output; a summary is short
+_WORTH_PARSING = re.compile(r"[Tt]est|rspec|[jp]est|mocha|phpunit|nose2|[tn]ox|check|verify|\bci\b")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
+_PREFIX = re.compile(r"(?:\S+:test\S*:|\S+ test\S*:) ")  # of the package, in a workspace
+_LINES = re.compile(r"(?:-n|--lines=|-)?(\d{1,9})")
+_KEEP_THE_END = frozenset({"tail", "tee", "cat", "echo"})
+
+
+class _Run(NamedTuple):
+    position: int
+    runners: Sequence[Runner]
+    is_certain: bool  # that it runs tests
+
+
+def cares_about(line: str) -> bool:
+    """A cheap test that most command lines fail."""
+    return bool(_WORTH_PARSING.search(line))
+
+
+def verdict(ran: Ran) -> bool | None:
+    """None when it ran no tests, or their result is not proved."""
+    if not cares_about(ran.command):
+        return None
+    commands = shell.parse(ran.command, ran.cwd, powershell=ran.powershell)
+    runs = [run for at, command in enumerate(commands) if (run := _run(at, command))][-_MOST_RUNS:]
+    if not runs:
+        return None
+    output = _COLOUR.sub("", ran.output)
+    lines, last = output.splitlines(), runs[-1]
+    said = _summaries(lines, tuple(dict.fromkeys(runner for run in runs for runner in run.runners)))
+    if not all(passed for passed, _ in said):
+        if len(runs) == 1 or not said[-1][0]:
+            return False
+        if any(commands[run.position].words != commands[last.position].words for run in runs):
+            return None  # whether what failed was run again cannot be told
+    if last.is_certain and _exited_well(commands, last.position, ran):
+        return True if said or not re.search(runners.NOTHING_RAN, output, re.MULTILINE) else None
+    if not said or (ran.failed and last.position == len(commands) - 1):
+        return None
+    if said[-1][1].is_piecemeal and (ran.failed or _may_hide_failure(commands, last.position, len(lines))):
+        return None
+    return True
+
+
+@cache
+def _opening(*patterns: str) -> re.Pattern[str]:
+    """Compiled on first use, since most builds read no new test run."""
+    return re.compile(f"(?:{'|'.join(patterns)})(?= |$)")
+
+
+def _run(position: int, command: shell.Command) -> _Run | None:
+    words = [word.replace(" ", "_") for word in command.words[:_MOST_WORDS] if word]
+    if not cares_about(" ".join(words)) or any(re.fullmatch(runners.NO_RUN, w.partition("=")[0]) for w in words):
+        return None
+    while words:
+        program = re.sub(r"\.(?:cmd|bat)$", "", shell.Command(words).program)
+        line = " ".join([program, *words[1:]])
+        if known := [runner for runner in RUNNERS if _opening(runner.command).match(line)]:
+            return _Run(position, known, is_certain=True)
+        if _opening(*runners.SCRIPTS).match(line):
+            return _Run(position, RUNNERS, is_certain=True)
+        if _opening(*runners.MAYBE_SCRIPTS).match(line):
+            return _Run(position, RUNNERS, is_certain=False)
+        if not (launcher := _opening(*runners.LAUNCHERS).match(line)):
+            break
+        words = words[launcher[0].count(" ") + 1 :]
+        while words and (words[0].startswith("-") or "=" in words[0]):
+            words = words[2 if words[0] in runners.LAUNCHER_VALUES else 1 :]
+    return None
+
+
+def _summaries(lines: list[str], known: tuple[Runner, ...]) -> list[tuple[bool, Runner]]:
+    """In order: whether each summary tells of a pass, and whose it is."""
+    summary = _summary(known)
+    found = []
+    for whole in lines:
+        line = whole.strip()[:_LONGEST_LINE]
+        prefix = _PREFIX.match(line)
+        if match := summary.match(line) or (prefix and summary.match(line[prefix.end() :].lstrip())):
+            kind, _, number = str(match.lastgroup).partition("_")
+            found.append((kind == "passed", known[int(number)]))
+    return found
+
+
+@cache
+def _summary(known: tuple[Runner, ...]) -> re.Pattern[str]:
+    failed = [f"(?P<failed_{number}>{runner.failed})" for number, runner in enumerate(known)]
+    passed = [f"(?P<passed_{number}>{runner.passed})" for number, runner in enumerate(known)]
+    return re.compile("|".join(failed + passed))
+
+
+def _exited_well(commands: list[shell.Command], position: int, ran: Ran) -> bool:
+    """The line succeeded, and could not have if this command had failed."""
+    if ran.failed or ran.was_changed or commands[position].is_conditional or commands[position].after == "|":
+        return False
+    return all(command.after in ("&&", "|") for command in commands[position:-1]) and not commands[-1].after
+
+
+def _may_hide_failure(commands: list[shell.Command], position: int, shown: int) -> bool:
+    """Whether the output went through something that could keep one package's pass and drop another's failure."""
+    later = commands[position + 1 :]
+    for one in later if commands[position].is_redirected else takewhile(lambda other: other.before == "|", later):
+        options = one.words[1:]
+        if one.program == "head":
+            limit = next((int(match[1]) for word in options if (match := _LINES.fullmatch(word))), 10)
+            if shown >= limit or any(word.startswith("-c") for word in options):
+                return True
+        elif one.program in ("grep", "egrep", "rg"):
+            drops = any(re.fullmatch(r"-[a-zA-Z]*v[a-zA-Z]*|--invert-match", word) for word in options)
+            if drops == any(re.search(r"(?i)fail|test result(?!: ok)", word) for word in options):
+                return True
+        elif one.program not in _KEEP_THE_END:
+            return True
+    return False
