@@ -26,11 +26,11 @@ def card(home, daybook):
 def attention(home, daybook, monkeypatch):
     """The kind and the session of each line that a build puts under "Needs a look"."""
 
-    def build():
+    def build(date=DAY):
         days = []
         monkeypatch.setattr(pages, "day_of", lambda *given: days.append(day_of(*given)) or days[-1])
         daybook.build(home, "--jobs", "1")
-        return [(concern.kind, concern.session) for concern in days[0].attention]
+        return [(concern.kind, concern.session) for day in days if day.date == date for concern in day.attention]
 
     return build
 
@@ -134,6 +134,20 @@ def test_an_unfinished_task_is_open_and_needs_a_look_once_started(home, card, at
     home.session("s").prompt().task_create("Paint the door").task_update(1, status)
     assert attention() == [("tasks", "s")] * needs_a_look
     assert kinds(card()) == ["tasks"] * is_open
+
+
+@pytest.mark.parametrize(("resumed", "expected"), [("00:01", []), ("09:00", [("checks", "s"), ("tasks", "s")])])
+def test_work_that_runs_through_midnight_is_open_but_was_not_left(home, card, attention, resumed, expected):
+    s = home.session("s", at=f"{DAY}T23:58:00Z").prompt().todo_write({"Paint the door": "in_progress"})
+    s.bash("pytest", RED, error=True).at(f"{NEXT}T{resumed}").reply()
+    assert attention() == expected
+    assert kinds(card()) == ["checks", "tasks"]
+
+
+def test_a_day_of_only_housekeeping_needs_no_look(home, card, attention):
+    home.session().prompt().todo_write({"Paint the door": "in_progress"}).at(f"{NEXT}T09:00").warmup()
+    assert attention(NEXT) == []
+    assert kinds(card(NEXT)) == ["tasks"]
 
 
 def test_the_worst_comes_first_and_a_persons_own_rejection_not_at_all(home, attention):

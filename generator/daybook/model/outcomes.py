@@ -51,6 +51,7 @@ class OpenItem(NamedTuple):
     reason: Annotated[str, OwnWords(frozenset({API_ERROR, RATE_LIMIT, "question", "plan", "in_progress"}))] = ""
     names: Sequence[str] = ()  # of the agents, or of the tasks: those in progress if there are any, as `reason` says
     size: int = 0  # how many agents or tasks
+    is_under_way: bool = False  # midnight came in the middle of the work, so nobody left it
 
 
 class Friction(NamedTuple):

@@ -85,8 +85,8 @@ def _attention(sessions: Sequence[Session]) -> list[Concern]:
 
 
 def _concerns(session: Session) -> Iterator[Concern]:
-    for item in session.open:
-        if item.kind != "tasks" or item.reason == "in_progress":
+    for item in () if session.is_housekeeping else session.open:  # such a day only repeats the one before
+        if not item.is_under_way and (item.kind != "tasks" or item.reason == "in_progress"):
             kind = composed("agent") if item.kind == "agents" else item.kind
             yield Concern(kind, session, list(Counter(item.names).items()), item)
     blocked = (one for one in session.approvals if one.kind == "denied" and one.by in _GUARDS)

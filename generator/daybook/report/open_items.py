@@ -1,18 +1,20 @@
 """How each day left a session, on evidence alone."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from daybook.model import outcomes as o
 from daybook.model.agents import Agent, Workflow
 from daybook.model.facts import MAIN, PROMPT
 from daybook.model.reports import Session
 from daybook.report.history import Dated, History
+from daybook.report.sums import IDLE_MS
 
 
 class OpenItems:
     def __init__(self, history: History) -> None:
         self._checks = sorted(history.dated(lambda facts: facts.checks), key=lambda found: found.time)
-        self._endings = _endings(history)
+        self._endings, self._worked_through = _endings(history), _worked_through(history)
 
     def last_check(self, day: str) -> o.Check | None:
         """A failure stays until a run passes, however many days later. A pass is news only on its own day."""
@@ -24,6 +26,8 @@ class OpenItems:
         items = [*_failed_agents(card), *_unfinished_tasks(card)]
         if card.last_check and not card.last_check.passed:
             items.append(o.OpenItem("checks", card.last_check.time))
+        if card.days[0] in self._worked_through:
+            items = [item._replace(is_under_way=item.kind != "agents") for item in items]
         if ending := self._endings.get(card.days[0]):
             items.append(
                 o.OpenItem("error" if ending.fact.kind == o.GAVE_UP else "question", ending.time, ending.fact.name)
@@ -31,8 +35,14 @@ class OpenItems:
         return sorted(items, key=lambda item: o.OPEN_KINDS.index(item.kind))
 
 
+def _worked_through(history: History) -> set[str]:
+    """The days at whose end the session went on without a pause."""
+    spans = [(day, *history.span([day])) for day in history.tallies]
+    return {day for (day, _, end), (_, start, _) in pairwise(spans) if start - end <= IDLE_MS}
+
+
 def _endings(history: History) -> dict[str, Dated[o.Incident]]:
-    """By day: an error that no reply followed on that day, or a question that neither an answer nor a prompt did."""
+    """By day: an error that no reply followed on that day, or a question that no response from a person did."""
     endings = {}
     for log in history.logs:
         facts = log.facts
@@ -47,7 +57,11 @@ def _endings(history: History) -> dict[str, Dated[o.Incident]]:
             if last.fact.kind == o.GAVE_UP:
                 is_settled = not own.isdisjoint(facts.usage.column("at"))
             else:
-                is_settled = last.fact.kind == o.ANSWERED or any(facts.records[at].flags & PROMPT for at in own)
+                is_settled = (
+                    last.fact.kind == o.ANSWERED
+                    or any(facts.records[at].flags & PROMPT for at in own)
+                    or any(one.kind == o.INTERRUPTION and one.at in own for one in facts.incidents)
+                )
             if not is_settled:
                 endings[day] = last
     return endings
