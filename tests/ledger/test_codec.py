@@ -17,9 +17,9 @@ from daybook.model.errors import DaybookError
 from tests.support import COMMAND, Site
 
 NEW_FIELD = "    watermark: int = 0\n", "    watermark: int = 0\n    api_errors: int = 0\n"
-NEW_COLUMN = "    fast: int\n", "    regional: int\n    fast: int\n"
+NEW_COLUMN = "    fast: int\n", "    batched: int\n    fast: int\n"
 NEW_IN_TUPLE = "    cwd: str\n", "    folder: str\n    parents: Sequence[str]\n    cwd: str\n"
-SWAPPED_COLUMNS = "    input: int\n    output: int\n", "    output: int\n    input: int\n"
+SWAPPED_COLUMNS = "fast: int\n    input: int\n    output: int\n", "fast: int\n    output: int\n    input: int\n"
 CALLS = "    calls: Rows[Call] = field(default_factory=lambda: Rows(Call))\n"
 USAGE = "    usage: Rows[Usage] = field(default_factory=lambda: Rows(Usage))\n"
 
@@ -41,8 +41,8 @@ def codec_after(*edits):
 def sample():
     facts = f.Facts(session="s1", checksum=77, places=[f.Place("/srv/shop", "main", "2.1.150")])
     facts.records.add(11, 5000, f.ASSISTANT, 0, 0)
-    facts.usage.add(21, 0, 1, 0, 10, 900, 0, 0, 70, 0)
-    facts.usage.add(22, 0, 1, 1, 20, 800, 0, 0, 60, 0)
+    facts.usage.add(21, 0, 1, 0, 10, 900, 0, 0, 70, 0, 0)
+    facts.usage.add(22, 0, 1, 1, 20, 800, 0, 0, 60, 0, 0)
     facts.calls.add(31, 0, 2, 1)
     return facts
 
@@ -66,8 +66,8 @@ def test_a_new_field_is_unknown_and_an_empty_old_one_is_known(payload):
 
 def test_a_new_column_is_unknown_and_the_others_keep_their_values(payload):
     facts = codec_after(NEW_COLUMN).decode(payload)
-    assert [(u.regional, u.fast, u.input, u.output) for u in facts.usage] == [(0, 0, 10, 900), (0, 1, 20, 800)]
-    assert (facts.knows("usage.regional"), facts.knows("usage.fast"), facts.knows("usage")) == (False, True, True)
+    assert [(u.batched, u.fast, u.input, u.output) for u in facts.usage] == [(0, 0, 10, 900), (0, 1, 20, 800)]
+    assert (facts.knows("usage.batched"), facts.knows("usage.fast"), facts.knows("usage")) == (False, True, True)
 
 
 def test_a_new_column_takes_its_default(payload):
@@ -106,7 +106,7 @@ def test_a_field_that_comes_back_is_unknown_for_the_time_that_it_was_away(payloa
 def test_what_is_unknown_stays_so_when_facts_are_stored_again(payload):
     codec = codec_after(NEW_FIELD, NEW_COLUMN)
     facts = codec.decode(codec.encode(codec.decode(payload))[0])
-    assert (facts.knows("api_errors"), facts.knows("usage.regional"), facts.knows("commits")) == (False, False, True)
+    assert (facts.knows("api_errors"), facts.knows("usage.batched"), facts.knows("commits")) == (False, False, True)
     assert [usage.output for usage in facts.usage] == [900, 800]
 
 

@@ -248,7 +248,7 @@ def test_a_cut_agent_stays_in_its_session_which_the_warning_names(daybook, home,
     before = daybook.build(home).session("s1")
     emptied(agent)
     site = redrawn(daybook, home)
-    assert "agent-a1.jsonl" in site.result.stderr
+    assert "s1.jsonl or an agent's log" in site.result.stderr
     assert ADVICE in site.result.stderr
     assert site.session("s1") == before
     assert sql(daybook.ledger, "SELECT id FROM sessions") == [("s1",)]

@@ -45,6 +45,6 @@ def _is_a_note(record: Json) -> bool:
 
 
 def _is_no_record(unfinished: bytes) -> bool:
-    """A record that is being written opens with a brace, and has no raw CR or NUL."""
-    start = unfinished.removeprefix(b"\xef\xbb\xbf").strip()
+    """A record that is being written opens with a brace, and has no raw CR or NUL. A crash may leave only NULs."""
+    start = unfinished.removeprefix(b"\xef\xbb\xbf").lstrip(b"\0").strip()
     return bool(start) and (not start.startswith(b"{") or b"\r" in start or b"\0" in start)
