@@ -36,7 +36,13 @@ def is_unknown(path: str) -> bool:
             return True
         else:
             is_familiar |= _is_a_note(record)
-    return not is_familiar and bool(lines.total or _is_no_record(lines.unfinished))
+    return not is_familiar and bool(lines.total or _is_no_record(lines.unfinished)) and not _is_zeroed(path)
+
+
+def _is_zeroed(path: str) -> bool:
+    """As a crash may leave a file."""
+    with open(path, "rb") as stream:
+        return not any(stream.read(64))
 
 
 def _is_a_note(record: Json) -> bool:
@@ -45,6 +51,6 @@ def _is_a_note(record: Json) -> bool:
 
 
 def _is_no_record(unfinished: bytes) -> bool:
-    """A record that is being written opens with a brace, and has no raw CR or NUL. A crash may leave only NULs."""
-    start = unfinished.removeprefix(b"\xef\xbb\xbf").lstrip(b"\0").strip()
+    """A record that is being written opens with a brace, and has no raw CR or NUL."""
+    start = unfinished.removeprefix(b"\xef\xbb\xbf").strip()
     return bool(start) and (not start.startswith(b"{") or b"\r" in start or b"\0" in start)
