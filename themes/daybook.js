@@ -12,19 +12,53 @@ const daybook = (() => {
     document.head.append(script);
   });
 
-  for (const filter of all(".filter")) {
-    filter.hidden = false;
-    filter.addEventListener("click", ({ target }) => {
-      if (!target.matches("button")) return;
-      for (const button of all("button", filter)) button.setAttribute("aria-pressed", button === target);
-      for (const part of all("[data-project]", filter.parentElement)) {
-        part.hidden = target.value !== "" && part.dataset.project !== target.value;
-      }
-      for (const section of all(".columns > section", filter.parentElement)) {
-        section.hidden = all("[data-project]", section).every((part) => part.hidden);
-      }
-    });
+  function narrow(filter, name) {
+    const [everything, ...projects] = all("button", filter);
+    const pressed = projects.find((button) => button.textContent === name) ?? everything;
+    const day = filter.parentElement;
+    const key = projects.length > 1 ? pressed.value : "";
+    filter.hidden = projects.length < 2 && !name;
+    for (const button of all("button", filter)) button.setAttribute("aria-pressed", button === pressed);
+    for (const note of all(".absent", filter)) note.hidden = !name || pressed !== everything;
+    for (const view of all("[data-view]", day)) view.hidden = view.dataset.view !== key;
+    for (const part of all("[data-project]", day)) part.hidden = key !== "" && part.dataset.project !== key;
+    for (const section of all(".columns > section", day)) {
+      section.hidden = all("[data-project]", section).every((part) => part.hidden);
+    }
   }
+
+  function withProject(address, name) {
+    const url = new URL(address);
+    if (name) url.searchParams.set("project", name);
+    else url.searchParams.delete("project");
+    return url.href;
+  }
+
+  // The choice is kept in the address, which is how it survives a reload, Back and the step to another day.
+  function showChoice() {
+    const name = new URLSearchParams(location.search).get("project");
+    for (const filter of all(".filter")) narrow(filter, name);
+    for (const link of all(".pager [rel]")) link.href = withProject(link.href, name);
+  }
+  function choose(name, keepsPlace = false) {
+    const address = withProject(location.href, name);
+    history.replaceState(null, "", keepsPlace ? address : address.split("#")[0]);
+    showChoice();
+  }
+  for (const button of all(".filter button")) {
+    button.addEventListener("click", () => choose(button.value && button.textContent));
+  }
+  addEventListener("popstate", showChoice);
+  showChoice();
+
+  let openedForPrint = [];
+  addEventListener("beforeprint", () => {
+    openedForPrint = all("details:not([open])");
+    for (const fold of openedForPrint) fold.open = true;
+  });
+  addEventListener("afterprint", () => {
+    for (const fold of openedForPrint) fold.open = false;
+  });
 
   async function openAgent(slot) {
     const address = slot.dataset.agent;
@@ -46,6 +80,7 @@ const daybook = (() => {
 
   function reveal() {
     const target = document.getElementById(location.hash.slice(1));
+    if (target?.closest("[data-project][hidden]")) choose("", true);
     for (let part = target; part; part = part.parentElement) if (part.matches("details")) part.open = true;
     target?.scrollIntoView();
   }

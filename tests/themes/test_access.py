@@ -1,4 +1,4 @@
-"""Every kind of page passes axe-core, light and dark, and fits 360 px."""
+"""Every kind of page passes axe-core, light and dark, and fits 320 px."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -7,7 +7,7 @@ from tests.support import WEEK, Daybook
 
 OPEN_ALL = "document.querySelectorAll('details').forEach(part => part.open = true)"
 TOO_WIDE = """[...document.querySelectorAll('body, body *')]
-    .filter(part => part.getBoundingClientRect().right > 360.5 && part.checkVisibility() && !part.closest('svg *'))
+    .filter(part => part.getBoundingClientRect().right > 320.5 && part.checkVisibility() && !part.closest('svg *'))
     .map(part => part.outerHTML.slice(0, 80))"""
 KINDS = {
     "index": "index.html",
@@ -52,12 +52,12 @@ def test_axe_finds_no_violation_and_nothing_overflows(pages, visit, kind, scheme
         page.locator(".results a").first.wait_for()
     violations = Axe().run(page).response["violations"]
     assert [(found["id"], found["nodes"][0]["html"]) for found in violations] == []
-    page.set_viewport_size({"width": 360, "height": 800})
+    page.set_viewport_size({"width": 320, "height": 800})
     assert page.evaluate(TOO_WIDE) == []
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
-def test_long_words_wide_tables_and_deep_trees_fit_360_px(daybook, home, visit):
+def test_long_words_wide_tables_and_deep_trees_fit_320_px(daybook, home, visit):
     word = "x" * 300
     agent = session = home.session(cwd=f"/srv/{word}", branch=word, slug="long").title(word).prompt(word)
     session.reply(
@@ -68,16 +68,16 @@ def test_long_words_wide_tables_and_deep_trees_fit_360_px(daybook, home, visit):
         agent = agent.spawn(word, f"Level {level}", type=word).reply(word)
     site = daybook.build(home, "--transcripts")
     for pattern in ("index.html", "days/*.html", "sessions/*.html", "sessions/*/2*.html"):
-        page = opened(visit(next(site.root.glob(pattern)), viewport={"width": 360, "height": 800}))
-        assert (pattern, page.evaluate("document.documentElement.scrollWidth")) == (pattern, 360)
+        page = opened(visit(next(site.root.glob(pattern)), viewport={"width": 320, "height": 800}))
+        assert (pattern, page.evaluate("document.documentElement.scrollWidth")) == (pattern, 320)
 
 
-def test_real_pages_fit_360_px(corpus_site, visit):
-    page = visit(corpus_site.root / "index.html", viewport={"width": 360, "height": 800}).page
+def test_real_pages_fit_320_px(corpus_site, visit):
+    page = visit(corpus_site.root / "index.html", viewport={"width": 320, "height": 800}).page
     too_wide = []
     for path in sorted(corpus_site.root.rglob("*.html"))[::4]:
         page.goto(path.as_uri())
         page.evaluate(OPEN_ALL)
-        if page.evaluate("document.documentElement.scrollWidth") > 360:
+        if page.evaluate("document.documentElement.scrollWidth") > 320:
             too_wide.append(path.name)
     assert too_wide == []

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from daybook.model.clock import Clock
 from daybook.model.reports import Session
-from daybook.render.geometry import Axis, axis
+from daybook.render.geometry import Axis, Bar, axis
 from daybook.render.human import compact
 
 _FEWEST_CALLS = 4
+_MOST_STEPS = 10
 _KINDS = ("prompt", "commit", "compaction", "rebuild")
 
 
@@ -19,6 +20,7 @@ class Panel(NamedTuple):
     axis: Axis
     line: str  # the points of an SVG polyline, in a box of 100 by 100
     area: str
+    active: list[Bar]
     marks: list[tuple[str, list[tuple[float, int]]]]  # each kind that it has, with positions and times
 
 
@@ -32,7 +34,7 @@ def context_chart(session: Session, clock: Clock) -> ContextChart | None:
     if len(session.context) < _FEWEST_CALLS:
         return None
     peak = max(size for _, size in session.context)
-    step = next(step for power in count(3) for unit in (1, 2, 5) if (step := unit * 10**power) * 4 >= peak)
+    step = next(step for power in count(3) for unit in (1, 2, 5) if (step := unit * 10**power) * 5 >= peak)
     top = step * max(1, -(-peak // step))
     levels = [(round(100 - size * 100 / top, 2), compact(size)) for size in range(top, -1, -step)]
     by_day = groupby(session.context, key=lambda point: clock.day(point[0]))
@@ -42,7 +44,7 @@ def context_chart(session: Session, clock: Clock) -> ContextChart | None:
 def _panel(session: Session, day: str, points: list[tuple[int, int]], top: int, clock: Clock) -> Panel:
     moments = [moment for moment in session.moments if clock.day(moment.time) == day]
     times = [points[0][0], points[-1][0], *(moment.time for moment in moments)]
-    scale = axis(min(times), max(times), clock)
+    scale = axis(min(times), max(times), clock, most_steps=_MOST_STEPS)
 
     def x(time: int) -> float:
         return round((time - scale.start) * 100 / (scale.end - scale.start), 2)
@@ -54,4 +56,6 @@ def _panel(session: Session, day: str, points: list[tuple[int, int]], top: int, 
     line = " ".join(dict.fromkeys(steps))
     marks = [(kind, [(x(moment.time), moment.time) for moment in moments if moment.kind == kind]) for kind in _KINDS]
     area = f"{x(points[0][0])},100 {line} {x(max(times))},100"
-    return Panel(day, scale, line, area, [mark for mark in marks if mark[1]])
+    spans = ((max(start, min(times)), min(end, max(times))) for start, end in session.active)
+    active = [scale.bar(start, end) for start, end in spans if start < end]
+    return Panel(day, scale, line, area, active, [mark for mark in marks if mark[1]])

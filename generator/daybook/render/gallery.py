@@ -5,6 +5,8 @@ from typing import Any
 from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import MALFORMED_LINES, BuildWarning
 from daybook.model.facts import MAIN
+from daybook.model.headlines import Clues
+from daybook.model.outcomes import RATE_LIMIT, Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.reports import YOLO, Approval, ChainNode, Figures, Kin, ModeChange, Session
 from daybook.model.spend import Spend, Tokens
 from daybook.model.tasks import Task, TaskList
@@ -82,6 +84,15 @@ def _sessions() -> dict[str, Session]:
             tools=[("Read", 21), ("Edit", 9), ("Bash", 8)],
             modes=[ModeChange(_at(0), "plan"), ModeChange(_at(9), "acceptEdits")],
             agent_types=[_SPEND._replace(name="main session")],
+            recap="Tax is now rounded by line, and the totals match the invoices. Next: the API reference.",
+            last_check=Check(_at(41), passed=True),
+            friction=Friction(3, 0, 0, 1, 1, 1, 0.42, [("Bash", 2), ("Edit", 1)]),
+            extensions=Extensions([("changelog", 1)], [("/review", 2)], [("issues", 4)]),
+            context=[(_at(minute), 20_000 + minute % 32 * 4500) for minute in (*range(21), *range(30, 46))],
+            moments=[
+                *(Moment(_at(minute), "prompt") for minute in (0, 9, 30)),
+                *(Moment(_at(30), "rebuild"), Moment(_at(32), "compaction"), Moment(_at(43), "commit")),
+            ],
         ),
         "delegating": _session(
             "7b3f91d4",
@@ -95,6 +106,7 @@ def _sessions() -> dict[str, Session]:
                 _agent("a5", "", 40, 42, parent=None, status="unknown", agent_type=""),
             ],
             pending_agents=2,
+            open=[OpenItem("checks", _at(50)), OpenItem("agents", _at(16), "", ["Check the refunds"], 1)],
         ),
         "workflow": _session(
             "9c4a7e15",
@@ -109,6 +121,8 @@ def _sessions() -> dict[str, Session]:
             ],
             workflows=[Workflow("wf_1", "", "review", ["Map", "Merge"], "completed", _at(71), _at(90), ["w1"])],
             pending_workflows=1,
+            open=[OpenItem("question", _at(115), "plan"), OpenItem("tasks", 0, "in_progress", ["Add the column"], 1)],
+            task_lists=[TaskList("", _TASKS["BlockedByChain"])],
         ),
         "risky": _session(
             "c2d8b6f0",
@@ -121,8 +135,11 @@ def _sessions() -> dict[str, Session]:
                 Approval("approved", _at(133), "c2", "Edit", "", MAIN),
                 Approval("edited", _at(135), "c3", "Bash", "", MAIN),
                 Approval("refused", _at(140), "c4", "", "cyber", MAIN),
+                Approval("denied", _at(142), "c5", "Write", "hook", MAIN, "hook"),
             ],
             other_approvals=34,
+            open=[OpenItem("error", _at(175), RATE_LIMIT)],
+            friction=Friction(api_errors=3, rate_limits=2),
         ),
         "fork": _session(
             "e6a05b93",
@@ -142,7 +159,16 @@ def _sessions() -> dict[str, Session]:
                 ],
             ),
         ),
-        "idle": _session("1b7d4e62", "", 250, is_housekeeping=True, figures=Figures(), active=[], models=[]),
+        "idle": _session(
+            "1b7d4e62",
+            "",
+            250,
+            clues=Clues(gist="Ran /model"),
+            is_housekeeping=True,
+            figures=Figures(),
+            active=[],
+            models=[],
+        ),
     }
 
 
@@ -187,7 +213,7 @@ def _turn() -> Turn:
 
 
 def gallery(theme: Theme) -> str:
-    gate = Gate(Privacy())
+    gate = Gate(Privacy(recaps=True))
 
     def gated(report: Any) -> Any:
         return gate.report(report)[0]

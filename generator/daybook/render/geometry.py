@@ -10,12 +10,13 @@ from typing import NamedTuple
 from daybook.model.agents import Agent, Workflow
 from daybook.model.clock import Clock
 from daybook.model.reports import Day, DayTotals, Session
-from daybook.render.human import MONTHS, time_of_day
+from daybook.render.human import MONTHS, short_date, time_of_day
 from daybook.report.trees import Delegate
 
 _STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 14400, 21600, 43200, 86400)
 _MOST_STEPS = 6
 _MOST_ROWS = 8
+_TARGET_GAP = 0.04  # of the axis: bars nearer than this go on separate rows, so that each can be tapped
 
 
 class Bar(NamedTuple):
@@ -35,14 +36,23 @@ class Axis(NamedTuple):
         return Bar(round(x, 2), round(width, 2))
 
 
-def axis(start: int, end: int, clock: Clock, shortest_step_s: int = 1) -> Axis:
+def axis(start: int, end: int, clock: Clock, shortest_step_s: int = 1, most_steps: int = _MOST_STEPS) -> Axis:
     """Ticks fall on round local times."""
-    needed = max((end - start) / 1000 / (_MOST_STEPS - 1), shortest_step_s)
+    needed = max((end - start) / 1000 / (most_steps - 1), shortest_step_s)
     step = next((step for step in _STEPS_S if step >= needed), ceil(needed / 86400) * 86400) * 1000
     first = start - (start - clock.start_of(clock.day(start))) % step
     steps = max(1, ceil((end - first) / step))
     times = [first + n * step for n in range(steps + 1)]
-    labels = [clock.day(t)[5:] if step >= 86_400_000 else time_of_day(t, clock, seconds=step < 60_000) for t in times]
+    labels = [time_of_day(time, clock, seconds=step < 60_000) for time in times]
+    if step >= 86_400_000:  # by its noon, since a change of the clocks moves a tick off midnight
+        labels = [short_date(clock.day(time + 43_200_000), year=False) for time in times]
+    elif clock.day(start) != clock.day(end):
+        for n, time in enumerate(times):
+            date = short_date(clock.day(time), year=False)
+            if n in (0, steps):
+                labels[n] = f"{date} {labels[n]}"
+            elif time == clock.start_of(clock.day(time)):
+                labels[n] = date
     return Axis(first, times[-1], [(round(n * 100 / steps, 2), label) for n, label in enumerate(labels)])
 
 
@@ -66,12 +76,14 @@ class Timeline(NamedTuple):
 
 def timeline(day: Day, clock: Clock) -> Timeline:
     scale = axis(min(s.start for s in day.sessions), max(s.end for s in day.sessions), clock, 60)
-    lanes = []
+    lanes, gap = [], (scale.end - scale.start) * _TARGET_GAP
     for project in day.projects:
         ends: list[int] = []
         stretches = []
         for session in project.sessions:  # parallel sessions stack
-            row = next((row for row, end in enumerate(ends) if end < session.start), min(len(ends), _MOST_ROWS - 1))
+            row = next(
+                (row for row, end in enumerate(ends) if end + gap < session.start), min(len(ends), _MOST_ROWS - 1)
+            )
             ends[row : row + 1] = [max([session.end, *ends[row : row + 1]])]
             active = [scale.bar(*span) for span in session.active]
             stretches.append(Stretch(session, row, scale.bar(session.start, session.end), active))

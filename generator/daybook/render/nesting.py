@@ -69,7 +69,12 @@ def is_past_peak(peak: int, delegates: Sequence[Agent | Workflow]) -> bool:
 
 
 def failures(branches: Iterable[Branch[Agent]]) -> int:
-    return sum(branch.row.status in FAILED for branch in branches)
+    """At any depth."""
+    return sum((branch.row.status in FAILED) + failures(branch.children) for branch in branches)
+
+
+def trouble_first(branches: Iterable[Branch[Agent]]) -> list[Branch[Agent]]:
+    return sorted(branches, key=lambda branch: not failures([branch]))
 
 
 def task_groups(tasks: TaskList) -> list[tuple[str, list[Task]]]:

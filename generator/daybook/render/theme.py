@@ -20,6 +20,7 @@ from daybook.privacy.gate import Privacy
 from daybook.render import data, digests, geometry, human, markdown_text, nesting, paths, wording
 from daybook.render.bytecode import TemplateCache
 from daybook.render.context_chart import context_chart
+from daybook.render.day_views import day_views, shipped_first
 from daybook.render.theme_files import theme_folders
 
 _FILTERS = (
@@ -28,7 +29,7 @@ _FILTERS = (
     *(wording.open_words, wording.open_label, wording.friction_words, wording.some),
 )
 _FUNCTIONS = (
-    nesting.is_past_peak,
+    *(day_views, shipped_first, nesting.is_past_peak, nesting.trouble_first),
     *(digests.whole_sessions, digests.chains_once),
     *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),
     *(nesting.gist, geometry.months, geometry.share, paths.anchor, data.front_figures),
