@@ -136,6 +136,7 @@ def test_a_day_can_be_filtered_by_project(week, visit):
     page = visit(week.root / "days/2026-05-14.html").page
     page.get_by_role("button", name="fieldnotes").click()
     assert page.locator(".card:visible h3").all_inner_texts() == ["Accessibility audit of every screen"]
-    assert page.locator(".concerns li:visible").count() == 1
+    assert not page.get_by_role("heading", name="Needs a look").is_visible()  # a retry made its failure good
     page.get_by_role("button", name="All projects").click()
     assert page.locator(".card:visible").count() == 5
+    assert page.get_by_role("heading", name="Needs a look").is_visible()

@@ -104,9 +104,12 @@ def test_tasks_are_grouped_in_order_and_a_chip_leads_to_its_row(daybook, home, v
         home.task_file(session.id, "1", "Done already", "completed")
         home.task_file(session.id, "2", "Waiting", "pending", blocked_by=["3", "99"])
         home.task_file(session.id, "3", "Under way", "in_progress", blocked_by=["2"])
-    page = visit(daybook.build(home).root / f"days/{DAY}.html").page
+    site = daybook.build(home)
+    own = visit(site.page(session.id)).page
+    assert own.locator(".tasks .phase").all_inner_texts() == ["In progress", "Pending", "Completed"]
+    page = visit(site.root / f"days/{DAY}.html").page
     second = page.locator(".tasks").nth(1)
-    assert second.locator(".phase").all_inner_texts() == ["In progress", "Pending", "Completed"]
+    assert second.locator(".phase").all_inner_texts() == ["In progress", "Pending"]  # Done names the third
     assert second.get_by_text("blocked by #99 (missing)").evaluate("chip => chip.tagName") == "SPAN"
     second.get_by_role("link", name="blocked by #3").click()
     assert second.locator(".task:target").inner_text().startswith("Under way")

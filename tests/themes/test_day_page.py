@@ -127,6 +127,7 @@ def test_print_opens_every_fold(daybook, home, visit, script):
 
 def test_controls_fit_a_thumb_and_the_first_tab_skips_the_masthead(week, visit):
     page = visit(week.root / "days/2026-05-14.html", viewport={"width": 320, "height": 700}).page
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     for selector, least in {"button, input, summary, .pager a": 43.5, ".work a, .concerns a, .card-head a": 24}.items():
         heights = [box["height"] for one in page.locator(selector).all() if (box := one.bounding_box())]
         assert min(heights) >= least, selector

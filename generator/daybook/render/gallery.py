@@ -87,7 +87,7 @@ def _sessions() -> dict[str, Session]:
             recap="Tax is now rounded by line, and the totals match the invoices. Next: the API reference.",
             last_check=Check(_at(41), passed=True),
             friction=Friction(3, 0, 0, 1, 1, 1, 0.42, [("Bash", 2), ("Edit", 1)]),
-            extensions=Extensions([("changelog", 1)], [("/review", 2)], [("issues", 4)]),
+            extensions=Extensions([("changelog", 1)], [("review", 2)], [("issues", 4)]),
             context=[(_at(minute), 20_000 + minute % 32 * 4500) for minute in (*range(21), *range(30, 46))],
             moments=[
                 *(Moment(_at(minute), "prompt") for minute in (0, 9, 30)),
