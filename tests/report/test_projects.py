@@ -2,7 +2,8 @@
 
 import pytest
 
-from daybook.report.projects import NO_PROJECT, project_folder, project_names
+from daybook.report.folders import project_folder
+from daybook.report.project_names import NO_PROJECT, project_names
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,7 @@ def test_worktrees_and_subfolders_fold_but_not_into_a_home_or_root(started_in, c
     ],
 )
 def test_a_name_is_lengthened_only_to_tell_projects_apart(names):
-    assert project_names(names, {}) == names
+    assert project_names(dict.fromkeys(names, ""), {}) == names
 
 
 def test_project_and_branch_are_the_main_threads_most_frequent(home, daybook):

@@ -4,14 +4,23 @@ from collections.abc import Sequence
 
 from daybook.model.events import Collection, SessionEvent
 from daybook.model.headlines import title_of
+from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import Selection
+from daybook.pipeline.toolkit import Toolkit
 from daybook.privacy.gate import PROMPT_LIMIT
+
+_COUNTS = ("user_messages", "assistant_messages", "sidechain_messages")
 
 
 def collect_events(catalog: Catalog) -> Collection:
     selection = Selection(catalog)
-    events = [_event(catalog, session, [day.date for day in days]) for session, days in selection.shown.items()]
+    events = [
+        _withheld_event(catalog, selection, session)
+        if session in selection.withheld
+        else _event(catalog, session, [day.date for day in days])
+        for session, days in selection.shown.items()
+    ]
     return Collection(events, selection.warnings())
 
 
@@ -19,9 +28,17 @@ def _event(catalog: Catalog, session: str, days: Sequence[str]) -> SessionEvent:
     history = catalog.history(session)
     place, (start, end) = history.place(days), map(catalog.clock.local, history.span(days))
     prompt = history.first_prompt(days)[:PROMPT_LIMIT] if catalog.options.privacy.prompts else ""
-    counts = dict(
-        zip(("user_messages", "assistant_messages", "sidechain_messages"), history.messages(days), strict=True)
-    )
+    counts = dict(zip(_COUNTS, history.messages(days), strict=True))
     named = {name: value for name, value in (("git_branch", place.branch), ("cli_version", place.version)) if value}
-    title = title_of(session, history.title, prompt)
+    title = title_of(session, history.title, prompt, history.reader)
     return SessionEvent(session, title, place.cwd, start, end, {"agent": history.reader, **counts, **named})
+
+
+def _withheld_event(catalog: Catalog, selection: Selection, session: str) -> SessionEvent:
+    """Only what lies inside the filter."""
+    scope = selection.scope(session)
+    whole, _ = SessionCards(Toolkit(catalog.options), catalog.ledger, scope).whole()
+    counts = dict(zip(_COUNTS, whole.figures, strict=False))
+    meta = {"agent": str(whole.agent), **counts, **({"git_branch": str(whole.branch)} if whole.branch else {})}
+    folder = min((place for _, place in scope.places), key=lambda place: place.project != whole.project).folder
+    return SessionEvent(session, whole.title, folder, *map(catalog.clock.local, (whole.start, whole.end)), meta)

@@ -79,7 +79,7 @@ def _conversation(tools: Toolkit, made: SessionCards, anchors: set[str]) -> Conv
 
     report, (session, _) = made.report, made.whole()
     agents = {agent.id: agent for agent in session.agents}
-    to_read = readings(holders_of(report))
+    to_read = [] if session.is_withheld else readings(holders_of(report))
     bodies: dict[str, list[str]] = {thread: [] for found in to_read for thread in found.days}
     anchors.update(anchor("thread", session.id, tools.gate.ident(thread)) for thread in bodies)
     context = {"session": session, "agents": agents, "links": InnerLinks(anchors=anchors)}

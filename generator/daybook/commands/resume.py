@@ -14,7 +14,7 @@ from daybook.pipeline.catalog import Catalog
 from daybook.privacy.sanitize import sanitize
 from daybook.readers import identify, reader_named
 from daybook.readers.protocol import Reader
-from daybook.report.projects import project_folder
+from daybook.report.folders import normal, worktree_of
 
 
 class Resumption(NamedTuple):
@@ -31,7 +31,7 @@ class Resumption(NamedTuple):
     @property
     def existing_folder(self) -> str:
         """Its folder, else the repository of a worktree that has been removed, else none."""
-        return next(filter(os.path.isdir, (self.folder, project_folder(self.folder, ""))), "")
+        return next(filter(os.path.isdir, (self.folder, worktree_of(normal(self.folder))[1])), "")
 
     @property
     def is_folder_gone(self) -> bool:

@@ -14,9 +14,6 @@ from daybook.model.reports import Session
 CARD_VERSION = 1
 """Raise it only when a field changes its meaning. An older daybook refuses a new field by its name."""
 
-HIDDEN_FOLDER = "?"
-"""Followed by the project's name, it stands for a folder that an alias or a redaction rule hides."""
-
 
 class Card(NamedTuple):
     version: int
@@ -46,6 +43,8 @@ class Card(NamedTuple):
         card = from_json(cls, value)
         if len(card.session.days) != 1 or not card.date:
             raise ValueError("a card has one day")
+        if not card.session.portions:
+            raise ValueError("a card says where its work was done")
         return card
 
 

@@ -1,9 +1,13 @@
 """What a session is called."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from daybook.model.text import PromptLine, RecapText
+from daybook.model.text import OwnWords, PromptLine, RecapText
+
+CLAUDE_CODE = "claude-code"
+AgentName = Annotated[str, OwnWords(frozenset({CLAUDE_CODE}))]
+"""The name of the reader whose logs a session came from."""
 
 HANDOFF = "Implement the following plan:"
 """How a prompt opens when it hands a plan to a new session."""
@@ -18,7 +22,7 @@ class Clues(NamedTuple):
     weight: int = 0  # how much the gist says
 
 
-def title_of(session: str, stored: str, prompt: str, agent: str = "claude-code") -> str:
+def title_of(session: str, stored: str, prompt: str, agent: str = CLAUDE_CODE) -> str:
     return stored or prompt or f"{agent} session {session[:8]}"
 
 

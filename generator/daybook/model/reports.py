@@ -8,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import BuildWarning
-from daybook.model.headlines import Clues, headline_of, title_of
+from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, headline_of, title_of
 from daybook.model.outcomes import Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.spend import Spend
 from daybook.model.tasks import TaskList
@@ -32,6 +32,21 @@ class Figures(NamedTuple):
     @property
     def messages(self) -> int:
         return self.user_messages + self.assistant_messages + self.sidechain_messages
+
+
+class Portion(NamedTuple):
+    """What a session did in one checkout, on one branch. A card's portions add up to it."""
+
+    project: str
+    folder: str
+    branch: str = ""
+    figures: Figures = Figures()
+    active: Sequence[tuple[int, int]] = ()
+    models: Sequence[Spend] = ()
+    work: Work = Work()  # without tasks, which have no folder
+    visited: Sequence[str] = ()  # the folders below `folder` that it worked in, for a later filter to test
+    repository: str = ""  # what `folder` is a worktree of
+    remote: str = ""  # the project's: host/owner/name
 
 
 class Approval(NamedTuple):
@@ -62,10 +77,11 @@ class ChainNode(NamedTuple):
     is_latest: bool = False  # the chain's most recently active fork
     skipped: int = 0  # sessions between it and the one that it is drawn under
     clues: Clues = Clues()
+    agent: AgentName = CLAUDE_CODE
 
     @property
     def title(self) -> str:
-        return title_of(self.id, self.stored_title, self.prompt) if self.state == "shown" else self.id[:8]
+        return title_of(self.id, self.stored_title, self.prompt, self.agent) if self.state == "shown" else self.id[:8]
 
     @property
     def headline(self) -> str:
@@ -125,10 +141,18 @@ class Session(NamedTuple):
     extensions: Extensions = Extensions()
     context: Sequence[tuple[int, int]] = ()  # the main thread's size in tokens over time, thinned out
     moments: Sequence[Moment] = ()
+    portions: Sequence[Portion] = ()
+    is_withheld: bool = False  # it also worked outside the project filter, so it has only figures, commits and files
+    agent: AgentName = CLAUDE_CODE
 
     @property
     def title(self) -> str:
-        return title_of(self.id, self.stored_title, self.prompt)
+        return title_of(self.id, self.stored_title, self.prompt, self.agent)
+
+    @property
+    def person(self) -> str:
+        """The label of its source, if that has one."""
+        return self.sources[0] if self.sources else ""
 
     @property
     def headline(self) -> str:
@@ -161,9 +185,10 @@ class Project(NamedTuple):
     name: str
     figures: Figures
     work: Work
-    sessions: Sequence[Session]
+    sessions: Sequence[Session]  # those whose main project it is
     models: Sequence[Spend] = ()
     friction: Friction = Friction()
+    contributions: Sequence[Session] = ()  # every session that worked in it, with only its figures and work there
 
 
 class Day(NamedTuple):

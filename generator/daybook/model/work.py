@@ -28,6 +28,11 @@ class Push(NamedTuple):
     remote: str  # host/owner/name
 
 
+class Worktree(NamedTuple):
+    path: str
+    origin: str  # the folder from which it was entered
+
+
 class FileChange(NamedTuple):
     at: int
     path: str
@@ -40,6 +45,7 @@ class CommitRow(NamedTuple):
     branch: str
     subject: str
     amends: bool = False  # it replaces a commit that its session did not make
+    url: str = ""  # where the logs name the project's host
 
 
 class PullRow(NamedTuple):

@@ -4,28 +4,31 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from daybook.ledger.queries import Ledger
-from daybook.model.cards import CARD_VERSION, HIDDEN_FOLDER, Card, packed_keys
+from daybook.model.cards import CARD_VERSION, Card, packed_keys
 from daybook.model.headlines import Clues
-from daybook.model.reports import Session
+from daybook.model.places import HIDDEN_FOLDER, Spot
+from daybook.model.reports import Portion, Session
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession
 from daybook.pipeline.catalog import Catalog, reading
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.pipeline.toolkit import Toolkit
 from daybook.pipeline.workers import batches
+from daybook.report.folders import from_home
 from daybook.report.merging import merged
-from daybook.report.projects import from_home, matches
+from daybook.report.narrowing import placed, withheld, without_links
+from daybook.report.sessions import SessionReport
 
 
 class SessionCards:
     def __init__(self, tools: Toolkit, ledger: Ledger, scope: SessionScope) -> None:
-        self._tools, self._scope = tools, scope
+        self._tools, self._scope, self._places = tools, scope, dict(scope.places)
         self._archived = ArchivedSession(ledger, scope.session, tools.clock)
-        self.report = tools.report(self._archived.history, list(scope.projects))
+        self.report = tools.report(self._archived.history, scope.days)
 
     @cached_property
     def cards(self) -> list[Card]:
-        return [self._card(day) for day in self._scope.projects]
+        return [self._card(day) for day in self._scope.days]
 
     def whole(self) -> tuple[Session, int]:
         """The session over all its days in the report, and the number of values redacted in that."""
@@ -34,30 +37,49 @@ class SessionCards:
         return self._tools.gate.report(whole._replace(kin=self._scope.kin))
 
     def _card(self, day: str) -> Card:
-        options, (folder, name) = self._tools.options, self._scope.projects[day]
+        options = self._tools.options
         level = int(options.privacy.level)
         if stored := self._archived.cards.get(day):
             session, keys = self._continued(stored)
             level &= stored.level
         else:
-            session, keys = self.report.on(day), self.report.keys(day)
+            session, keys = self._from_facts(self.report, day)
+        if self._scope.is_withheld:
+            session = withheld(session._replace(portions=session.portions or [self._idle_portion()]))
         if session.stored_title:  # the rest is kept only to serve as a title
             session = session._replace(prompt="", clues=Clues())
-        kin = self._scope.kin_by_day[day]
-        session, _ = self._tools.gate.report(session._replace(project=name, kin=kin))
-        shown_folder = self._shown_folder(folder) or HIDDEN_FOLDER + session.project
-        return Card(
-            CARD_VERSION, session, shown_folder if folder else "", packed_keys(keys), level, options.filter_digest
+        portions = [self._testable(portion) for portion in session.portions]
+        session, _ = self._tools.gate.report(session._replace(kin=self._scope.kin_by_day[day], portions=portions))
+        folder = min(session.portions, key=lambda portion: portion.project != session.project).folder
+        return Card(CARD_VERSION, session, folder, packed_keys(keys), level, options.filter_digest)
+
+    def _from_facts(self, report: SessionReport, day: str) -> tuple[Session, set[int]]:
+        session, division = report.on(day), report.divided(day, self._places)
+        portions, main = division.portions(), self._places.get(report.spots.main(day))
+        links = {commit.sha: commit.url for portion in portions for commit in portion.work.commits}
+        commits = [commit._replace(url=links.get(commit.sha, "")) for commit in session.work.commits]
+        session = session._replace(
+            project=main.project if main else "", work=session.work._replace(commits=commits), portions=portions
         )
+        return session, division.keys() | (set() if self._scope.is_withheld else report.task_file_keys(day))
 
     def _continued(self, stored: Card) -> tuple[Session, set[int]]:
         """A stored card, with what the logs have added to its day since."""
         day, rest, gate = stored.date, self._archived.rest, self._tools.gate
-        session = stored.session._replace(id=rest.id, stored_title=rest.title or stored.session.stored_title)
+        main = self._places.get(Spot(stored.folder, stored.folder))
+        session = stored.session._replace(
+            id=rest.id,
+            stored_title=rest.title or stored.session.stored_title,
+            project=main.project if main else "",
+            portions=placed(stored.session.portions, self._places),
+        )
+        if main and main.is_aliased:
+            session = session._replace(work=without_links(session.work))
         if day not in rest.tallies:
             return session, stored.keys
-        later = self._tools.report(rest, [day])
-        (session, added, logged), _ = gate.report([session, later.on(day), self.report.on(day)])
+        later, keys = self._from_facts(self._tools.report(rest, [day]), day)
+        later = later._replace(portions=[self._testable(portion) for portion in later.portions])
+        (session, added, logged), _ = gate.report([session, later, self.report.on(day)])
         session = merged([session, added])
         # States need the whole log: its later part alone does not name the tasks, or the calls that its agents answer.
         ended = {agent.id: agent for agent in logged.agents if agent.status != "unknown"}
@@ -66,18 +88,25 @@ class SessionCards:
             for a in session.agents
         ]
         task_lists = logged.task_lists or stored.session.task_lists
-        return session._replace(agents=agents, task_lists=task_lists, open=logged.open), stored.keys | later.keys(day)
+        return session._replace(agents=agents, task_lists=task_lists, open=logged.open), stored.keys | keys
+
+    def _idle_portion(self) -> Portion:
+        """For a day on which the session did nothing inside the filter but pass through."""
+        place = self._scope.places[0][1]
+        return Portion(place.project, HIDDEN_FOLDER + place.project if place.is_aliased else place.folder)
+
+    def _testable(self, portion: Portion) -> Portion:
+        """A filter cannot test a folder of which the gate hides more than a user's name, so that is left unnamed."""
+        folder, repository = self._shown_folder(portion.folder), self._shown_folder(portion.repository)
+        if portion.folder.startswith(HIDDEN_FOLDER) or (portion.folder and not folder):
+            return portion._replace(folder=HIDDEN_FOLDER + portion.project, repository="", visited=())
+        visited = {name if self._tools.gate.text(name) == name else HIDDEN_FOLDER for name in portion.visited}
+        return portion._replace(folder=folder, repository=repository, visited=sorted(visited))
 
     def _shown_folder(self, folder: str) -> str:
-        """Empty when more than a user's name would have to be hidden."""
-        gate = self._tools.gate
-        is_aliased = matches(folder, [glob for glob, _ in gate.privacy.aliases])
-        shown = gate.text(folder)
-        return (
-            shown
-            if shown in (folder, from_home(folder)) and not (is_aliased or folder.startswith(HIDDEN_FOLDER))
-            else ""
-        )
+        plain = from_home(folder)
+        shown = self._tools.gate.text(plain if folder.startswith("~") else folder)
+        return shown if shown in (folder, plain) else ""
 
 
 def cards_in(catalog: Catalog, selection: Selection) -> Iterator[Card]:

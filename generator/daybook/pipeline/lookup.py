@@ -9,6 +9,7 @@ from daybook.pipeline.catalog import Catalog, unique_match
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
 from daybook.render.listing import Listed
+from daybook.report.outlines import OutlineDay
 from daybook.report.tasks import TaskHistory
 
 
@@ -30,15 +31,19 @@ class Lookup:
             fork = self.catalog.outlines[session].fork
             row = Listed(
                 self.selection.chains.node(session),
-                self.selection.names[days[-1].project],
-                days[0].start,
-                days[-1].end,
-                sum(day.prompts for day in days),
+                *self._summary(session, days),
                 fork.message if fork else "",
                 *self._relatives(session),
             )
             rows.append(self.tools.gate.report(row)[0])
         return rows
+
+    def _summary(self, session: str, days: Sequence[OutlineDay]) -> tuple[str, int, int, int]:
+        """Its project, start, end and prompts. An outline's figures would count a detour in."""
+        if session in self.selection.withheld:
+            whole = self.session(session)
+            return whole.project, whole.start, whole.end, whole.figures.prompts
+        return self.selection.project_of(days[-1]), days[0].start, days[-1].end, sum(day.prompts for day in days)
 
     def session(self, session: str) -> Session:
         return SessionCards(self.tools, self.catalog.ledger, self.selection.scope(session)).whole()[0]

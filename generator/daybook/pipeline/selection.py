@@ -1,58 +1,97 @@
 """The boundaries of a report: which sessions it may speak of, and on which days."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from daybook.model.cards import HIDDEN_FOLDER
 from daybook.model.errors import BuildWarning
+from daybook.model.places import HIDDEN_FOLDER, Placement, Spot
 from daybook.model.reports import Kin
 from daybook.pipeline.catalog import Catalog
 from daybook.report.chains import Chains
+from daybook.report.folders import matches
 from daybook.report.outlines import Outline, OutlineDay
-from daybook.report.projects import matches, project_names
+from daybook.report.projects import Checkouts, ProjectFilter, placements
 
 
 class SessionScope(NamedTuple):
     """What a session's report takes from the report around it."""
 
     session: str
-    projects: Mapping[str, tuple[str, str]]  # its folder and that project's name, on each of the days that are shown
+    days: Sequence[str]  # those that are shown
+    places: Sequence[tuple[Spot, Placement]]  # the spots that pass the project filter
+    is_withheld: bool  # it has others too
     kin: Kin
     kin_by_day: Mapping[str, Kin]  # as it stood then
 
 
 class Selection:
     def __init__(self, catalog: Catalog, has_day: Callable[[str], bool] | None = None) -> None:
-        options = catalog.options
-        self._catalog = catalog
-
-        @cache
-        def is_wanted(folder: str, passed: str) -> bool:
-            if folder.startswith(HIDDEN_FOLDER):  # it cannot be tested again, so only the filter that it passed will do
-                return options.filter_digest in ("", passed)
-            return (not options.projects or matches(folder, options.projects)) and not matches(folder, options.excluded)
-
-        self._is_wanted = is_wanted
+        options, outlines = catalog.options, sorted(catalog.outlines.values(), key=_by_start)
+        self._catalog, self._checkouts = catalog, Checkouts(outlines)
+        self._filter = ProjectFilter(options.projects, options.excluded, options.filter_digest)
+        self._passes, self._inside = cache(self._passes_filter), cache(self._spots_inside)
         has_day = has_day or options.range.holds
         self.shown: dict[str, Sequence[OutlineDay]] = {}
-        for outline in sorted(catalog.outlines.values(), key=_by_start):
-            if days := [day for day in outline.days if has_day(day.date) and is_wanted(day.project, day.filter)]:
+        self.withheld: set[str] = set()
+        allowed: dict[tuple[Spot, ...], bool] = {}  # oldest first, and whether each is on a day that is shown
+        for outline in outlines:
+            days = []
+            for day in outline.days:
+                inside = self._inside(day.spots, day.filter)
+                allowed[inside] = (is_shown := bool(inside) and has_day(day.date)) or allowed.get(inside, False)
+                if is_shown:
+                    days.append(day)
+            if days:
                 self.shown[outline.id] = outline.days if len(days) == len(outline.days) else days
-        folders = {day.project for days in self.shown.values() for day in days}
-        self.names = project_names(folders, dict(options.privacy.aliases))
-        self.chains = Chains(catalog.outlines, lambda outline: self.shown.get(outline.id, ()))
+                if self._filter.digest and self._has_detour(outline):
+                    self.withheld.add(outline.id)
+        every = dict.fromkeys(self._checkouts.of(spot) for spots in allowed for spot in spots)
+        shown = {self._checkouts.of(spot) for spots, is_shown in allowed.items() if is_shown for spot in spots}
+        self.places = placements(self._checkouts, every, shown, dict(options.privacy.aliases))
+        self.chains = Chains(catalog.outlines, self.shown, self.withheld)
 
     def scope(self, session: str) -> SessionScope:
-        projects = {day.date: (day.project, self.names[day.project]) for day in self.shown.get(session, ())}
-        by_day = {day: self.chains.kin(session, day=day) for day in projects}
-        return SessionScope(session, projects, self.chains.kin(session), by_day)
+        days = self.shown.get(session, ())
+        spots = sorted({spot for day in days for spot in self._inside(day.spots, day.filter)})
+        places = [(spot, self.places[self._checkouts.of(spot)]) for spot in spots]
+        by_day = {day.date: self.chains.kin(session, day=day.date) for day in days}
+        return SessionScope(session, list(by_day), places, session in self.withheld, self.chains.kin(session), by_day)
+
+    def project_of(self, day: OutlineDay) -> str:
+        """The main project's name, on a day that is shown whole."""
+        return self.places[self._checkouts.of(Spot(day.project, day.project))].project
+
+    def is_only_in_worktrees(self, session: str) -> bool:
+        """Whether `--project` lets it in through its repository alone."""
+        folders = {day.project for day in self.shown[session]}
+        is_through = all(
+            self._checkouts.repository(one) != one and not matches(one, self._filter.wanted) for one in folders
+        )
+        return bool(self._filter.wanted) and is_through
 
     def active_days(self) -> set[str]:
         """Every day on which the chosen projects were active, in range or not."""
         days = (day for outline in self._catalog.outlines.values() for day in outline.days)
-        return {day.date for day in days if self._is_wanted(day.project, day.filter)}
+        return {day.date for day in days if self._inside(day.spots, day.filter)}
+
+    def _may_name(self, session: str) -> bool:
+        return any(self._inside(day.spots, day.filter) for day in self._catalog.outlines[session].days)
+
+    def _spots_inside(self, spots: tuple[Spot, ...], passed: str) -> tuple[Spot, ...]:
+        return tuple(spot for spot in spots if self._passes(spot, passed))
+
+    def _passes_filter(self, spot: Spot, passed: str) -> bool:
+        # A hidden folder cannot be tested again, so only the filter that its card passed will do.
+        if spot.folder.startswith(HIDDEN_FOLDER):
+            return self._filter.digest in ("", passed)
+        return not self._filter.digest or self._checkouts.passes(spot, self._filter)
+
+    def _has_detour(self, outline: Outline) -> bool:
+        if not all(self._passes(spot, "") for spot in outline.inherited_spots):
+            return True
+        return any(self._inside(day.spots, day.filter) != day.spots for day in outline.days)
 
     def warnings(self) -> list[BuildWarning]:
         """Those of this run, and those about the logs of sessions in range."""
@@ -70,7 +109,13 @@ class Selection:
         dayless = (
             w for session, w in self._catalog.flawed_files() if not (session in outlines and outlines[session].days)
         )
-        return sorted({*self._catalog.refreshed.warnings, *dayless})
+        return self.within_filter({*self._catalog.refreshed.warnings, *dayless})
+
+    def within_filter(self, warnings: Iterable[BuildWarning]) -> list[BuildWarning]:
+        """Without those about the log of a session that the filter keeps out."""
+        outlines = self._catalog.outlines
+        named = ((warning, warning.file.removesuffix(".jsonl")) for warning in warnings)
+        return sorted(w for w, name in named if not (name in outlines and outlines[name].days) or self._may_name(name))
 
     def notes(self) -> list[str]:
         """What a user should know about what is not there."""
@@ -79,7 +124,7 @@ class Selection:
         if not any(wanted.holds(day.date) for days in self.shown.values() for day in days):
             notes.append(self._nearest_activity())
         days = (day for outline in catalog.outlines.values() for day in outline.days if wanted.holds(day.date))
-        if any(day.project.startswith(HIDDEN_FOLDER) and not self._is_wanted(day.project, day.filter) for day in days):
+        if any(day.project.startswith(HIDDEN_FOLDER) and not self._inside(day.spots, day.filter) for day in days):
             notes.append(
                 "Some cards are left out: an alias or a redaction hid their folder, so no new filter can test it."
             )

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of
+from daybook.model.periods import is_week
+from daybook.model.places import slug_of
 from daybook.model.text import Presentable, SafeText, hashed_id, require_gated
 
 _PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com[0-9]|lpt[0-9])$)[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
@@ -47,6 +49,12 @@ class Links(Presentable):
     def day(self, date: str) -> str:
         return self.page(f"days/{date}")
 
+    def period(self, name: str) -> str:
+        return self.page(f"{'weeks' if is_week(name) else 'months'}/{name}")
+
+    def project(self, name: str) -> str:
+        return self.page(f"projects/{slug_of(name)}")
+
     def session(self, session: str) -> str:
         return f"{self.root}sessions/{page_name(session)}.html" if self.extension == "html" or self.has_html else ""
 
@@ -70,6 +78,12 @@ class InnerLinks(Links):
 
     def day(self, date: str) -> str:
         return self._inner(f"day-{date}")
+
+    def period(self, name: str) -> str:
+        return ""
+
+    def project(self, name: str) -> str:
+        return ""
 
     def session(self, session: str) -> str:
         return self._inner(anchor("session", session))

@@ -1,7 +1,7 @@
 """Fork chains, walked by id: across projects, and through sessions whose logs are gone."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from typing import NamedTuple
 
@@ -25,10 +25,12 @@ class _Family(NamedTuple):
 
 
 class Chains:
-    """`shown_days` gives the days of a session that the report may speak of."""
+    """`shown` has the days of each session that the report may speak of, and `withheld` those with no text."""
 
-    def __init__(self, outlines: Mapping[str, Outline], shown_days: Callable[[Outline], Sequence[OutlineDay]]) -> None:
-        self._outlines, self._shown_days = outlines, shown_days
+    def __init__(
+        self, outlines: Mapping[str, Outline], shown: Mapping[str, Sequence[OutlineDay]], withheld: Container[str]
+    ) -> None:
+        self._outlines, self._shown, self._withheld = outlines, shown, withheld
         forks = sorted(
             (outline.fork.time, outline.id, outline.fork.parent) for outline in outlines.values() if outline.fork
         )
@@ -96,16 +98,16 @@ class Chains:
         if outline is None:
             return ChainNode(session, depth, "missing")
         forked_at = outline.fork.time if outline.fork else 0
-        days = [one for one in self._shown_days(outline) if one.date <= day]
+        days = [one for one in self._shown.get(session, ()) if one.date <= day]
         if not days:
             return ChainNode(
                 session, depth, "outside", forked_at, first_day=outline.days[0].date if outline.days else ""
             )
+        node = ChainNode(session, depth, "shown", forked_at, "", "", days[0].date, days[-1].date, agent=outline.agent)
+        if session in self._withheld:
+            return node
         prompt = "" if outline.title else next((one.prompt for one in days if one.prompt), "")
-        messages = sum(one.messages for one in days)
-        node = ChainNode(
-            session, depth, "shown", forked_at, outline.title, prompt, days[0].date, days[-1].date, messages
-        )
+        node = node._replace(stored_title=outline.title, prompt=prompt, messages=sum(one.messages for one in days))
         return node if outline.title else node._replace(clues=best_clues(one.clues for one in days))
 
     def _forks_by(self, session: str, day: str) -> Iterator[str]:

@@ -7,7 +7,8 @@ from daybook.model.errors import BuildWarning
 from daybook.model.reports import Concern, Day, DayTotals, Figures, Overview, Project, Session
 from daybook.model.text import composed
 from daybook.report.friction import total_extensions, total_friction
-from daybook.report.sums import by_name, total_figures, union_ms
+from daybook.report.narrowing import in_project
+from daybook.report.sums import by_name, person_ms, total_figures
 from daybook.report.work import total_work
 
 _WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks", "yolo")
@@ -30,22 +31,26 @@ def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning]
 
 
 def projects_of(sessions: Iterable[Session]) -> list[Project]:
-    """Busiest first."""
+    """Busiest first. A card stands under its main project, and its figures and work go where they belong."""
     grouped = defaultdict(list)
     for session in sessions:
-        grouped[session.project].append(session)
-    projects = [
-        Project(
-            name,
-            _figures(group),
-            total_work([session.work for session in group]),
-            group,
-            by_name(spend for session in group for spend in session.models),
-            total_friction([session.friction for session in group]),
-        )
-        for name, group in grouped.items()
-    ]
+        for name in dict.fromkeys([session.project, *(portion.project for portion in session.portions)]):
+            grouped[name].append(session)
+    projects = [_project(name, group) for name, group in grouped.items()]
     return sorted(projects, key=lambda project: (-project.figures.active_ms, project.name))
+
+
+def _project(name: str, sessions: Sequence[Session]) -> Project:
+    own, parts = [one for one in sessions if one.project == name], [in_project(one, name) for one in sessions]
+    return Project(
+        name,
+        _figures(parts),
+        total_work([part.work for part in parts]),
+        own,
+        by_name(spend for part in parts for spend in part.models),
+        total_friction([session.friction for session in own]),
+        parts,
+    )
 
 
 def totals_of(day: Day) -> DayTotals:
@@ -74,7 +79,7 @@ def overview_of(days: Sequence[DayTotals], sessions: int) -> Overview:
 
 
 def _figures(sessions: Sequence[Session]) -> Figures:
-    active_ms = union_ms(span for session in sessions for span in session.active)
+    active_ms = person_ms((session.person, session.active) for session in sessions)
     return total_figures([session.figures for session in sessions], active_ms)
 
 

@@ -1,26 +1,23 @@
-"""What a report calls a changed file. Paths may come from any platform."""
+"""What a report calls a changed file."""
 
 import posixpath
-import re
 import zlib
 
-from daybook.report.projects import from_home, normal
-
-_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]*")
-_ROOT = re.compile(r"(?:[a-z]:)?/?(?:Users|home)?", re.IGNORECASE)
-_DRIVE = re.compile(r"[a-zA-Z]:")
+from daybook.report.folders import from_home, is_absolute, is_root, lies_in, normal, outside_worktree
 
 
 def relative_path(path: str, project: str) -> str:
     """A file outside the project is only its name."""
     path = posixpath.normpath(normal(path))
-    if not path.startswith(("/", "../", f"{project}/")) and not _DRIVE.match(path):
+    if not path.startswith(("../", f"{project}/")) and not is_absolute(path):
         return path
-    path = _WORKTREE.sub("", path)
-    if _ROOT.fullmatch(project) and from_home(path) != path:  # relative to a root, the path would name its user
-        return from_home(path)
-    if project and path.startswith(f"{project}/"):
-        return path[len(project) + 1 :]
+    if is_root(project) and from_home(path) != path:  # relative to a root, the path would name its user
+        return from_home(outside_worktree(path))
+    # The file may be in a worktree below the project, or the one may be a sibling worktree of the other.
+    plain = outside_worktree(path)
+    for whole, folder in ((plain, outside_worktree(project)), (path, project)):
+        if folder and lies_in(whole, folder):
+            return whole[len(folder) + 1 :]
     return "…/" + path.rpartition("/")[2]
 
 

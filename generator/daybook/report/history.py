@@ -4,15 +4,16 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from functools import cached_property
+from itertools import accumulate, groupby
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from daybook.model import facts as f
 from daybook.model.clock import Clock
 from daybook.model.errors import BuildWarning
 from daybook.model.files import LOGS, StoredFile
+from daybook.model.headlines import CLAUDE_CODE
 from daybook.model.keys import key_of
-from daybook.report.projects import project_folder
 
 
 class _Placed(Protocol):
@@ -29,6 +30,7 @@ class Dated(NamedTuple, Generic[Fact]):
     time: int
     thread: str
     record: int  # the key
+    place: f.Place
 
 
 @dataclass(slots=True)
@@ -65,7 +67,17 @@ class Log:
         for fact in facts:
             if 0 <= fact.at < len(self.days) and (day := self.days[fact.at]):
                 record = self.facts.records[fact.at]
-                yield Dated(fact, day, record.time, self.facts.names[record.thread], record.key)
+                place = self.facts.places[self.places[fact.at]]
+                yield Dated(fact, day, record.time, self.facts.names[record.thread], record.key, place)
+
+    @cached_property
+    def places(self) -> Sequence[int]:
+        """Of each record. One that names no folder was where the one before it was."""
+        known, places = self.facts.places, self.facts.records.column("place")
+        if all(place.cwd for place in known):
+            return places
+        first = next((at for at, place in enumerate(known) if place.cwd), 0)
+        return list(accumulate(places, lambda last, at: at if known[at].cwd else last, initial=first))[1:]
 
 
 class History:
@@ -131,9 +143,6 @@ class History:
         every = self.over(days)
         return f.Place._make(_most_frequent(main, name) or _most_frequent(every, name) for name in f.Place._fields)
 
-    def project(self, days: Sequence[str]) -> str:
-        return project_folder(self.place(days).cwd or self.started_in, self.started_in)
-
     def first_prompt(self, days: Iterable[str]) -> str:
         """A slash command makes a poor title, so it serves only when nothing else was typed."""
         prompts = [found.fact for day in days for found in self._prompts.get(day, ())]
@@ -155,7 +164,7 @@ class History:
 
     @property
     def reader(self) -> str:
-        return self.files[0].file.reader if self.files else ""
+        return self.files[0].file.reader if self.files else CLAUDE_CODE
 
     @property
     def skipped_lines(self) -> int:

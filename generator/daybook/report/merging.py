@@ -1,15 +1,16 @@
 """Adds a session's cards up: its days into the whole, or two parts of one day into that day."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from daybook.model.agents import Agent, Stint, Workflow
 from daybook.model.headlines import best_clues
-from daybook.model.reports import Session
+from daybook.model.places import HIDDEN_FOLDER
+from daybook.model.reports import Portion, Session
 from daybook.report.friction import total_extensions, total_friction
 from daybook.report.stints import recovered
-from daybook.report.sums import by_name, joined_spans, total_counts, total_figures, total_spend, union_ms
+from daybook.report.sums import by_name, joined_spans, most_used, total_counts, total_figures, total_spend, union_ms
 from daybook.report.trees import Delegate, arranged, beside_agents
 from daybook.report.work import total_work
 
@@ -28,7 +29,7 @@ def merged(cards: Sequence[Session]) -> Session:
         start=min(card.start for card in cards),
         end=max(card.end for card in cards),
         stored_title=_first(card.stored_title for card in reversed(cards)),
-        prompt=_first_prompt(cards),
+        prompt=first_prompt(card.prompt for card in cards),
         project=Counter(card.project for card in cards).most_common(1)[0][0],
         sources=sorted({source for card in cards for source in card.sources}),
         branch=_most_used(cards, lambda card: card.branch),
@@ -59,6 +60,27 @@ def merged(cards: Sequence[Session]) -> Session:
         extensions=total_extensions([card.extensions for card in cards]),
         context=[point for card in cards for point in card.context],
         moments=[moment for card in cards for moment in card.moments],
+        portions=_portions(cards),
+        is_withheld=any(card.is_withheld for card in cards),
+    )
+
+
+def _portions(cards: Sequence[Session]) -> list[Portion]:
+    """The busiest first."""
+    alike = defaultdict(list)
+    for portion in (portion for card in cards for portion in card.portions):
+        alike[portion.project, portion.folder, portion.branch, HIDDEN_FOLDER in portion.visited].append(portion)
+    return sorted(map(_total_portion, alike.values()), key=lambda portion: -portion.figures.messages)
+
+
+def _total_portion(parts: Sequence[Portion]) -> Portion:
+    active = joined_spans(span for part in parts for span in part.active)
+    return parts[-1]._replace(
+        figures=total_figures([part.figures for part in parts], union_ms(active)),
+        active=active,
+        models=by_name(spend for part in parts for spend in part.models),
+        work=total_work([part.work for part in parts]),
+        visited=sorted({name for part in parts for name in part.visited}),
     )
 
 
@@ -66,16 +88,13 @@ def _first(texts: Iterable[str]) -> str:
     return next(filter(None, texts), "")
 
 
-def _first_prompt(cards: Sequence[Session]) -> str:
+def first_prompt(days: Iterable[str]) -> str:
     """A day of nothing but slash commands makes a poor title."""
-    return _first(card.prompt for card in sorted(cards, key=lambda card: card.prompt.startswith(("/", "!"))))
+    return _first(sorted(days, key=lambda prompt: prompt.startswith(("/", "!"))))
 
 
 def _most_used(cards: Sequence[Session], pick: Callable[[Session], str]) -> str:
-    messages: Counter[str] = Counter()
-    for card in filter(pick, cards):
-        messages[pick(card)] += card.figures.user_messages + card.figures.assistant_messages
-    return min(messages, key=lambda value: (-messages[value], value), default="")
+    return most_used((pick(card), card.figures.user_messages + card.figures.assistant_messages) for card in cards)
 
 
 def _carried_on(before: Delegate, later: Delegate) -> Delegate:

@@ -1,68 +1,152 @@
-"""Projects: which folder a session's work belongs to, and what to call it. Paths may come from any platform."""
+"""Folds folders into projects, by what all sessions' logs say of them."""
 
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
 
-from daybook.model.cards import HIDDEN_FOLDER
-
-NO_PROJECT = "no project"
-_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]*")
-_HOME = re.compile(r"(?:(?:[a-z]:|(?:/mnt)?/[a-z])?/Users|(?:/var)?/home)/[^/]+|/root(?=/|$)", re.IGNORECASE)
-_ROOT = re.compile(r"(?:[a-z]:)?/?(?:Users|home)?", re.IGNORECASE)
-_DRIVE = re.compile(r"[a-zA-Z]:")
+from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, Placement, Spot
+from daybook.report import folders
+from daybook.report.outlines import Outline
+from daybook.report.project_names import project_names
 
 
-def normal(path: str) -> str:
-    path = path.replace("\\", "/")
-    if _DRIVE.match(path):  # Windows spells the drive in either case
-        path = path[0].upper() + path[1:]
-    return path.rstrip("/") or path[:1]
+class ProjectFilter(NamedTuple):
+    wanted: Sequence[str] = ()
+    excluded: Sequence[str] = ()
+    digest: str = ""  # empty when every project is shown
 
 
-def project_folder(cwd: str, started_in: str) -> str:
-    folder, start = (_WORKTREE.split(normal(path), 1)[0] for path in (cwd, started_in))
-    is_broad = _HOME.fullmatch(start) or _ROOT.fullmatch(start)
-    return start if folder.startswith(f"{start}/") and not is_broad else folder
+class Checkouts:
+    """Which checkout each spot belongs to, and which repository each checkout."""
+
+    def __init__(self, outlines: Collection[Outline]) -> None:
+        self._mains = {day.project for outline in outlines for day in outline.days}
+        in_git = {outline.repository for outline in outlines} - {""}
+        self._in_git = {folders.identity(one): one for one in sorted(in_git) if not folders.is_broad(one)}
+        self._origins = dict(sorted(link for outline in outlines for link in outline.worktrees))
+        self.of, self.repository = cache(self._of), cache(self._repository)
+        self.remotes: dict[str, Counter[str]] = defaultdict(Counter)  # by repository
+        for checkout, remote, count in (found for outline in outlines for found in outline.remotes):
+            self.remotes[self.repository(self.of(Spot(checkout, checkout)))][remote] += count
+
+    def passes(self, spot: Spot, rules: ProjectFilter) -> bool:
+        checkout = self.of(spot)
+        repository = self.repository(checkout)
+        tested = {checkout, repository, *folders.upwards(spot.folder), *folders.upwards(repository)}
+        tested.update(folders.upwards(folders.outside_worktree(spot.folder)))
+        if any(folders.matches(folder, rules.excluded) for folder in tested):
+            return False
+        if not rules.wanted:
+            return True
+        is_elsewhere = spot.stray == ELSEWHERE and not self._known_above(spot.folder)
+        if is_elsewhere and not any(folders.matches(folder, rules.wanted) for folder in folders.upwards(spot.folder)):
+            return False
+        return folders.matches(checkout, rules.wanted) or folders.matches(repository, rules.wanted)
+
+    def _of(self, spot: Spot) -> str:
+        if spot.stray:
+            return self._known_above(spot.folder) or spot.checkout
+        if spot.checkout in self._mains or spot.checkout in self._origins:
+            return spot.checkout
+        return self._known_above(spot.checkout) or spot.checkout
+
+    def _known_above(self, folder: str) -> str:
+        """The nearest folder in a repository in which some session started."""
+        above = (self._in_git.get(folders.identity(one)) for one in folders.upwards(folder))
+        return next(filter(None, above), "")
+
+    def _repository(self, checkout: str) -> str:
+        seen = set()
+        while checkout not in seen:
+            seen.add(checkout)
+            checkout = self._origins.get(checkout) or folders.worktree_of(checkout)[1] or checkout
+        return checkout
 
 
-def matches(folder: str, globs: Iterable[str]) -> bool:
-    folder = _comparable(folder)
-    spellings = folder, folder.rpartition("/")[2], from_home(folder)
-    if folder.startswith("~"):  # on a card, where a home folder has lost its name
-        globs = [spelling for glob in globs for spelling in (glob, from_home(normal(glob)))]
-    return any(fnmatchcase(spelling, _comparable(normal(glob))) for glob in globs for spelling in spellings)
+def placements(
+    checkouts: Checkouts, allowed: Iterable[str], shown: Collection[str], aliases: Mapping[str, str]
+) -> dict[str, Placement]:
+    """By checkout. `allowed` are all that pass the filter, oldest first, and `shown` those in the report's days."""
+    repositories = list(dict.fromkeys(map(checkouts.repository, allowed)))
+    groups = _groups(repositories, checkouts.remotes)
+    members = defaultdict(list)
+    for checkout in sorted(shown):
+        members[groups[checkouts.repository(checkout)]].append(checkout)
+    given = {}
+    for group, inside in members.items():
+        named = (
+            name for glob, name in aliases.items() for one in (*group.all, *inside) if folders.matches(one, [glob])
+        )
+        if alias := next(named, ""):
+            given[group.folder] = alias
+    names = project_names({g.folder: g.remote for g in sorted(members, key=lambda g: g.age)}, given)
+    return {
+        checkout: Placement(
+            names[group.folder],
+            checkout,
+            "" if checkouts.repository(checkout) == checkout else checkouts.repository(checkout),
+            group.remote,
+            group.folder in given,
+        )
+        for group in sorted(members, key=lambda group: group.age)
+        for checkout in members[group]
+    }
 
 
-def _comparable(path: str) -> str:
-    """macOS writes an accent apart from its letter; a keyboard and the privacy gate join them."""
-    return unicodedata.normalize("NFC", path.casefold())
+class _Group(NamedTuple):
+    """The repositories of one project."""
+
+    all: tuple[str, ...]
+    remote: str
+    age: int  # 0 for the oldest
+
+    @property
+    def folder(self) -> str:
+        """The one that names it."""
+        name = self.remote.rpartition("/")[2].casefold()
+        return min(self.all, key=lambda one: folders.basename(one).casefold() != name)
 
 
-def project_names(folders: Iterable[str], aliases: Mapping[str, str]) -> dict[str, str]:
-    """The last part of each path, lengthened only to tell two projects apart."""
-    names, parts = {}, {}
-    for folder in folders:
-        if folder.startswith(HIDDEN_FOLDER):
-            names[folder] = folder.removeprefix(HIDDEN_FOLDER)
-        elif alias := next((alias for glob, alias in aliases.items() if matches(folder, [glob])), ""):
-            names[folder] = alias
-        else:
-            parts[folder] = tuple(from_home(folder).split("/"))
-    length = 1
-    while parts:
-        endings = defaultdict(set)
-        for path in parts.values():
-            endings[path[-length:]].add(path)
-        for folder, path in list(parts.items()):
-            if len(endings[path[-length:]]) == 1:
-                names[folder] = "/".join(parts.pop(folder)[-length:]) or folder or NO_PROJECT
-        length += 1
-    return names
+def _groups(repositories: Sequence[str], remotes: Mapping[str, Counter[str]]) -> dict[str, _Group]:
+    spelled: dict[str, list[int]] = defaultdict(list)
+    for age, repository in enumerate(repositories):
+        spelled[folders.identity(repository)].append(age)
+    by_key: dict[str, list[_Group]] = defaultdict(list)
+    for key, ages in spelled.items():
+        same = tuple(repositories[age] for age in ages)
+        remote = _main_remote(sum((remotes.get(one, Counter()) for one in same), Counter()))
+        by_key[f"remote {_owner_and_name(remote)}" if remote else key].append(_Group(same, remote, ages[0]))
+    groups = [_joined(alike) for alike in by_key.values()]
+    # People keep one repository at the same path in their homes, or at least under the same name.
+    for name_of in (folders.from_home, folders.basename):
+        namesakes = defaultdict(list)
+        for group in groups:
+            is_in_a_home = folders.home_of(group.folder) and not group.folder.startswith(HIDDEN_FOLDER)
+            namesakes[name_of(group.folder) if is_in_a_home else group].append(group)
+        groups = [one for alike in namesakes.values() for one in ([_joined(alike)] if _are_one(alike) else alike)]
+    return {repository: group for group in groups for repository in group.all}
 
 
-def from_home(folder: str) -> str:
-    home = _HOME.match(folder)
-    return "~" + folder[home.end() :] if home else folder
+def _are_one(namesakes: Sequence[_Group]) -> bool:
+    homes = [home for group in namesakes for home in set(map(folders.home_of, group.all))]
+    return len(homes) == len(set(homes)) and sum(bool(group.remote) for group in namesakes) < 2
+
+
+def _joined(groups: Sequence[_Group]) -> _Group:
+    groups = sorted(groups, key=lambda group: group.age)
+    remote = next((group.remote for group in groups if group.remote), "")
+    return _Group(tuple(one for group in groups for one in group.all), remote, groups[0].age)
+
+
+def _main_remote(counts: Counter[str]) -> str:
+    """The one that takes over half. Of its spellings, the most used that has a real host and not an SSH alias."""
+    totals: Counter[str] = Counter()
+    for remote, count in counts.items():
+        totals[_owner_and_name(remote)] += count
+    spellings = [remote for remote in counts if totals[_owner_and_name(remote)] * 2 > counts.total()]
+    return min(spellings, key=lambda one: ("." not in one.partition("/")[0], -counts[one], one), default="")
+
+
+def _owner_and_name(remote: str) -> str:
+    return "/".join(remote.casefold().split("/")[-2:])

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import compress
 
 from daybook.model import facts as f
 from daybook.model.files import TASK, TODOS
 from daybook.model.keys import file_key
 from daybook.model.outcomes import COMPACTION, Moment
+from daybook.model.places import Placement, Spot
 from daybook.model.reports import Approval, Figures, Session
 from daybook.report.clues import ClueFinder
 from daybook.report.context import thinned
@@ -16,7 +16,9 @@ from daybook.report.friction import extensions_of, friction_of
 from daybook.report.history import History
 from daybook.report.modes import Modes
 from daybook.report.open_items import OpenItems
+from daybook.report.portions import Division
 from daybook.report.prices import Prices
+from daybook.report.spots import Spots
 from daybook.report.sums import active_spans, by_name, ranked, total_spend, union_ms
 from daybook.report.tasks import TaskHistory
 from daybook.report.trees import Trees
@@ -38,15 +40,18 @@ class SessionReport:
         self._incidents = history.by_day(lambda facts: facts.incidents)
         self._recaps = history.by_day(lambda facts: [recap for recap in facts.recaps if recap.kind == "recap"])
         self._commits = history.by_day(lambda facts: facts.commits)
-        self._work, self._open = WorkHistory(history), OpenItems(history)
+        self.spots = Spots(history)
+        self._work, self._open = WorkHistory(history, self.spots), OpenItems(history)
         self._clues = None if history.title else ClueFinder(history, self._work, self._tasks)
 
     def without_days(self) -> Session:
         """A fork that has not been used yet, say."""
-        return Session(self.history.id, (), 0, 0, self.history.title, task_lists=self._tasks.present)
+        return Session(
+            self.history.id, (), 0, 0, self.history.title, task_lists=self._tasks.present, agent=self.history.reader
+        )
 
     def on(self, day: str) -> Session:
-        """Without the project's name and the chain, which depend on the other sessions of a report."""
+        """Without its projects and the chain, which depend on the other sessions of a report."""
         history, days = self.history, [day]
         tallies, usages = history.over(days), self._usage[day].values()
         active = active_spans(time for tally in tallies for time in tally.times)
@@ -94,6 +99,7 @@ class SessionReport:
             is_housekeeping=not (figures.assistant_messages or agents or history.typed_prose(days)),
             skipped_lines=history.skipped_lines,
             warnings=history.warnings,
+            agent=history.reader,
         )
         return self._with_outcomes(card, day)
 
@@ -122,15 +128,18 @@ class SessionReport:
         }
         return sorted(Moment(time, kind) for kind, found in times.items() for time in found)
 
-    def keys(self, day: str) -> set[int]:
-        """Of the day's own records and, on the last day, of the task files that speak for it."""
-        history = self.history
-        keys = set[int]()
-        for log in history.logs:
-            keys.update(compress(log.facts.records.column("key"), map(day.__eq__, log.days)))
-        if day == next(reversed(history.tallies)):
-            keys.update(file_key(stored.file.name) for stored in history.files if stored.file.kind in (TASK, TODOS))
-        return keys
+    def divided(self, day: str, places: Mapping[Spot, Placement]) -> Division:
+        decisions = {found.fact.call or found.record: found for found in self._decisions[day]}.values()
+        division = Division(self.spots, places)
+        division.add_records(self.history, day)
+        division.add_usage(self._usage[day].values(), [one.place for one in decisions if one.fact.kind == "denied"])
+        division.add_work(self._work, day)
+        return division
+
+    def task_file_keys(self, day: str) -> set[int]:
+        """Task files speak for the last day."""
+        files = self.history.files if day == next(reversed(self.history.tallies)) else ()
+        return {file_key(stored.file.name) for stored in files if stored.file.kind in (TASK, TODOS)}
 
     def _approvals(self, day: str) -> list[Approval]:
         approvals = {}

@@ -35,7 +35,7 @@ def total_figures(parts: Sequence[Figures], active_ms: int) -> Figures:
 
 
 def active_spans(times: Iterable[int]) -> list[Interval]:
-    """Intervales in which records are at most five minutes apart."""
+    """Intervals in which records are at most five minutes apart."""
     spans: list[Interval] = []
     start = end = 0
     for time in sorted(times):
@@ -65,6 +65,14 @@ def union_ms(spans: Iterable[Interval]) -> int:
     return total
 
 
+def person_ms(parts: Iterable[tuple[str, Iterable[Interval]]]) -> int:
+    """One person's parallel sessions do not add up, and two people's do."""
+    spans: dict[str, list[Interval]] = defaultdict(list)
+    for person, active in parts:
+        spans[person] += active
+    return sum(map(union_ms, spans.values()))
+
+
 def ranked(counts: Counter[str]) -> list[tuple[str, int]]:
     """Most frequent first."""
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
@@ -75,3 +83,8 @@ def total_counts(pairs: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
     for name, count in pairs:
         counts[name] += count
     return ranked(counts)
+
+
+def most_used(pairs: Iterable[tuple[str, int]]) -> str:
+    """Of the values that are not empty."""
+    return next((value for value, _ in total_counts(pairs) if value), "")

@@ -132,7 +132,7 @@ def _names(history: History, inherited: dict[str, Task]) -> dict[str, Task]:
     filed = (task for stored in (*history.shared_tasks, *history.files) for task in stored.facts.tasks)
     names = {task.id: Task(task.id, task.subject, task.description) for task in filed if task.id not in created}
     for said in (changes, history.dated(lambda facts: facts.task_names)):
-        for fact, _, time, _, _ in said[::-1]:
+        for fact, _, time, *_ in said[::-1]:
             if fact.subject and (fact.id not in created or time < created[fact.id]):
                 names[fact.id] = Task(fact.id, fact.subject, fact.description)
     return names | {task.id: task for task in inherited.values() if task.subject}

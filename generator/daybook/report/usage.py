@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from daybook.model.facts import MAIN, Usage
+from daybook.model.facts import MAIN, Place, Usage
 from daybook.model.spend import Spend, Tokens
 from daybook.report.context import Contexts, Rebuild, as_if_cached, rewritten
 from daybook.report.history import History, Log
@@ -21,6 +21,8 @@ class ThreadUsage:
     models: list[Spend] = field(default_factory=list)
     tools: Counter[str] = field(default_factory=Counter)
     ran: int = 0
+    spend_by_place: list[tuple[Place, Spend]] = field(default_factory=list)
+    calls_by_place: Counter[Place] = field(default_factory=Counter)
 
 
 @dataclass(slots=True)
@@ -57,23 +59,24 @@ def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts
                 used = usages[day][names[threads[call.at]]]
                 used.tools[names[call.tool]] += 1
                 used.ran += call.ran
-        for (day, thread, model), total in _spend(log, prices, blended, contexts).items():
-            usages[day][names[thread]].models.append(total.spend(model))
+                used.calls_by_place[log.facts.places[log.places[call.at]]] += 1
+        for (day, thread, model, place), total in _spend(log, prices, blended, contexts).items():
+            usages[day][names[thread]].spend_by_place.append((log.facts.places[place], total.spend(model)))
     for used in (used for threads_ in usages.values() for used in threads_.values()):
-        used.models = by_name(used.models)
+        used.models = by_name(spend for _, spend in used.spend_by_place)
     return usages, contexts
 
 
 def _spend(
     log: Log, prices: Prices, blended: Mapping[str, Rates], contexts: Contexts
-) -> dict[tuple[str, int, str], _Sum]:
-    """By day, thread and model. Adds what it sees of sizes and rebuilds to `contexts`."""
+) -> dict[tuple[str, int, str, int], _Sum]:
+    """By day, thread, model and place. Adds what it sees of sizes and rebuilds to `contexts`."""
     facts, claim = log.facts, log.stored.claim
     lost, larger = set(claim.usage_lost), {usage.key: usage for usage in map(Usage._make, claim.usage_larger)}
     times, threads = facts.records.column("time"), facts.records.column("thread")
     models = {model: model_name(facts.names[model]) for model in set(facts.usage.column("model"))}
     regional = {model for model in models if is_regional(facts.names[model])}
-    sums: dict[tuple[str, int, str], _Sum] = defaultdict(_Sum)
+    sums: dict[tuple[str, int, str, int], _Sum] = defaultdict(_Sum)
 
     def price(model: str, usage: Usage, time: int) -> float:
         return prices.usd(model, usage, time) or (at_rates(usage, blended[model]) if model in blended else 0)
@@ -86,7 +89,7 @@ def _spend(
         usage, model = larger.get(usage.key, usage), models[usage.model]
         if usage.model in regional:
             usage = usage._replace(regional=1)
-        total = sums[day, thread, model]
+        total = sums[day, thread, model, log.places[usage.at]]
         total.add(usage)
         listed = prices.usd(model, usage, time)
         if listed is None and model not in blended:

@@ -1,47 +1,52 @@
-"""What a session got done on each day: commits, pull requests and changed files."""
+"""What a session got done on each day, and where: commits, pull requests and changed files."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
+from daybook.model.places import Spot
 from daybook.model.work import CommitRow, FileRow, PullRow, Work
 from daybook.report.file_names import outside_mark, relative_path, same_checkout
-from daybook.report.history import History
+from daybook.report.history import Dated, History
+from daybook.report.spots import Spots
+
+Row = TypeVar("Row")
 
 
-class _Made(NamedTuple):
-    time: int
+class Done(NamedTuple, Generic[Row]):
+    row: Row
     day: str
-    row: CommitRow
-    folder: str
-    session_branch: str  # all that is known of a quiet commit's branch
+    time: int
+    spot: Spot
+    branch: str  # the session's, if that was in the same checkout
+    record: int
 
 
 class WorkHistory:
-    def __init__(self, history: History) -> None:
-        self._history = history
-        self._commits: dict[str, list[CommitRow]] = defaultdict(list)
-        for made in _amended(_commits(history)):
-            self._commits[made.day].append(made.row)
-        self._opened: dict[str, list[PullRow]] = defaultdict(list)
-        self._linked: dict[str, list[PullRow]] = defaultdict(list)
-        opened = set()
-        for found in sorted(history.dated(lambda facts: facts.pull_requests), key=lambda found: found.time):
-            pull = PullRow(found.fact.number, found.fact.url, found.fact.repository)
-            if found.fact.is_link or _identity(pull) in opened:
-                self._linked[found.day].append(pull)
-            else:
-                opened.add(_identity(pull))
-                self._opened[found.day].append(pull)
-        self._changes = history.by_day(lambda facts: facts.file_changes)
+    """Its lists are by day. A file's path is whole."""
+
+    def __init__(self, history: History, spots: Spots) -> None:
+        self._spots = spots
+        commits = _amended(_commits(history, spots))
+        self.commits = _by_day(commits)
+        self.opened, self.linked = map(_by_day, _pull_requests(history, spots, commits))
+        self.files = _by_day(
+            _done(
+                FileRow(spots.path_of(found), found.fact.added, found.fact.removed), found, spots.of_file(found), spots
+            )
+            for found in history.dated(lambda facts: facts.file_changes)
+        )
 
     def on(self, day: str) -> Work:
-        project = self._history.project([day])
-        files = []
-        for change in (found.fact for found in self._changes[day]):
-            name = relative_path(change.path, project)
-            files.append(FileRow(name, change.added, change.removed, outside_mark(change.path, name)))
-        return total_work([Work(self._commits[day], self._opened[day], (), files, self._linked[day])])
+        commits, opened, linked = self.commits[day], self.opened[day], self.linked[day]
+        project = self._spots.main(day).checkout
+        files = [named(done.row, project) for done in self.files[day]]
+        return total_work([Work(_rows(commits), _rows(opened), (), files, _rows(linked))])
+
+
+def named(file: FileRow, project: str) -> FileRow:
+    name = relative_path(file.path, project)
+    return FileRow(name, file.added, file.removed, outside_mark(file.path, name))
 
 
 def total_files(changes: Iterable[FileRow]) -> list[FileRow]:
@@ -57,7 +62,7 @@ def total_work(parts: Sequence[Work]) -> Work:
     pulls = {_identity(pull): pull for part in parts for pull in part.pull_requests}
     links = {_identity(pull): pull for part in parts for pull in part.linked_pull_requests}
     return Work(
-        _total_commits(commit for part in parts for commit in part.commits),
+        total_commits(commit for part in parts for commit in part.commits),
         list(pulls.values()),
         [task for part in parts for task in part.tasks],
         total_files(file for part in parts for file in part.files),
@@ -69,7 +74,7 @@ def _identity(pull: PullRow) -> object:
     return pull.url or pull
 
 
-def _total_commits(commits: Iterable[CommitRow]) -> list[CommitRow]:
+def total_commits(commits: Iterable[CommitRow]) -> list[CommitRow]:
     rows: dict[object, CommitRow] = {}
     latest: dict[str, object] = {}  # by subject
     for number, commit in enumerate(commits):
@@ -84,20 +89,60 @@ def _total_commits(commits: Iterable[CommitRow]) -> list[CommitRow]:
     return list(rows.values())
 
 
-def _commits(history: History) -> list[_Made]:
+def _rows(found: Iterable[Done[Row]]) -> list[Row]:
+    return [done.row for done in found]
+
+
+def _by_day(found: Iterable[Done[Row]]) -> dict[str, list[Done[Row]]]:
+    days = defaultdict(list)
+    for done in found:
+        days[done.day].append(done)
+    return days
+
+
+def _done(row: Row, found: Dated[Any], spot: Spot, spots: Spots) -> Done[Row]:
+    is_here = spot.checkout == spots.of_folder(found.place.cwd).checkout
+    return Done(row, found.day, found.time, spot, found.place.branch if is_here else "", found.record)
+
+
+def _commits(history: History, spots: Spots) -> list[Done[CommitRow]]:
     made = []
     for log in history.logs:
         # One that a later `git log` proved was recorded late.
-        for commit, day, time, *_ in log.dated(sorted(log.facts.commits, key=lambda commit: commit.at)):
-            place = log.facts.places[log.facts.records[commit.at].place]
-            row = CommitRow(commit.sha, commit.branch, commit.subject, commit.amends)
-            made.append(_Made(time, day, row, commit.folder or place.cwd, place.branch))
+        for found in log.dated(sorted(log.facts.commits, key=lambda commit: commit.at)):
+            row = CommitRow(found.fact.sha, found.fact.branch, found.fact.subject, found.fact.amends)
+            made.append(_done(row, found, spots.of_command(found), spots))
     return sorted(made, key=lambda commit: commit.time)
 
 
-def _amended(commits: Iterable[_Made]) -> list[_Made]:
+def _pull_requests(
+    history: History, spots: Spots, commits: Sequence[Done[CommitRow]]
+) -> tuple[list[Done[PullRow]], list[Done[PullRow]]]:
+    """Those that it opened, and those that it only worked on."""
+    opened: dict[object, Done[PullRow]] = {}
+    linked = []
+    for found in sorted(history.dated(lambda facts: facts.pull_requests), key=lambda found: found.time):
+        pull = _done(
+            PullRow(found.fact.number, found.fact.url, found.fact.repository), found, spots.of_command(found), spots
+        )
+        # A record's branch may lag behind a switch, which git's own word on the last commit does not.
+        before = (
+            one
+            for one in reversed(commits)
+            if one.time <= pull.time and same_checkout(one.spot.folder, pull.spot.folder)
+        )
+        if (last := next(before, None)) and last.branch == pull.branch:
+            pull = pull._replace(branch=last.row.branch or pull.branch)
+        if found.fact.is_link or _identity(pull.row) in opened:
+            linked.append(pull)
+        else:
+            opened[_identity(pull.row)] = pull
+    return list(opened.values()), linked
+
+
+def _amended(commits: Iterable[Done[CommitRow]]) -> list[Done[CommitRow]]:
     """An amend gives its hash and subject to the commit that it replaces, which keeps its day."""
-    kept: list[_Made] = []
+    kept: list[Done[CommitRow]] = []
     for new in commits:
         earlier = reversed(range(len(kept))) if new.row.amends else ()
         at = next((at for at in earlier if _on_one_branch(kept[at], new)), None)
@@ -110,9 +155,10 @@ def _amended(commits: Iterable[_Made]) -> list[_Made]:
     return kept
 
 
-def _on_one_branch(old: _Made, new: _Made) -> bool:
-    if not same_checkout(old.folder, new.folder):
+def _on_one_branch(old: Done[CommitRow], new: Done[CommitRow]) -> bool:
+    """The session's branch is all that is known of a quiet commit's."""
+    if not same_checkout(old.spot.folder, new.spot.folder):
         return False
     if old.row.branch and new.row.branch:
         return old.row.branch == new.row.branch
-    return old.session_branch in (new.session_branch, new.row.branch) or old.row.branch == new.session_branch
+    return not (old.branch and new.branch) or old.branch in (new.branch, new.row.branch) or old.row.branch == new.branch

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.model.keys import digest_of
+from daybook.model.periods import month_of, week_of
+from daybook.model.places import slug_of
 from daybook.pipeline.workers import Workers, batches
 from daybook.site import pages
 from daybook.site.folder import PRIVATE, Folder
-from daybook.site.kinds import pages_of
+from daybook.site.kinds import Subject, pages_of
 from daybook.site.manifest import FORMAT, MANIFEST_FILE, Manifest
 from daybook.site.opening import Site
 from daybook.site.plan import Plan
 from daybook.site.settings import SiteSettings
+from daybook.site.summaries import draw_summaries, summary_jobs
 from daybook.site.unfinished import mark_finished, mark_unfinished
 
 _SPOOL = f"{PRIVATE}/spool"
@@ -30,27 +33,40 @@ def draw_site(site: Site, plan: Plan, workers: Workers) -> Drawn:
     folder = Folder(settings.out)
     days = sorted([*((job.date, job.digest) for job in plan.days), *((d, e.digest) for d, e in manifest.days.items())])
     sessions = len({*manifest.sessions.lines, *(job.name for job in plan.sessions)})
-    index = digest_of(settings.digest, days, sessions, plan.loose_warnings)
-    manifest.header = manifest.header._replace(format=FORMAT, index_digest=index, files=old.header.files)
+    index = digest_of(settings.digest, days, sessions, plan.loose_warnings, plan.former_names)
+    manifest.header = manifest.header._replace(
+        format=FORMAT, index_digest=index, files=old.header.files, summaries=old.header.summaries
+    )
     is_afresh = site.known is not old
-    if manifest == old and folder.holds(old.header.files) and not (plan.days or site.unfinished or is_afresh):
+    if manifest == old and folder.holds(old.header.all_files) and not (plan.days or site.unfinished or is_afresh):
         return Drawn(0, 0)
     folder.refuse_foreign(_planned_paths(settings, plan, folder), old.paths_not_kept_by(manifest))
     mark_unfinished(settings.out, settings.grants)
     folder.remove_drafts()
     with _spool(settings.out) as spool:
         written = _make_cards(settings, plan, spool, workers) + _draw_days(settings, plan, spool, workers)
-    manifest.header = manifest.header._replace(files=pages.draw_index(settings, folder, manifest, plan.loose_warnings))
+    jobs, sound = (
+        summary_jobs(settings, manifest, plan.former_names),
+        () if site.unfinished else site.known.header.summaries,
+    )
+    summaries, summaries_written = draw_summaries(settings, jobs, sound, workers)
+    files = pages.draw_index(settings, folder, manifest, plan.loose_warnings)
+    manifest.header = manifest.header._replace(files=files, summaries=summaries)
     removed = folder.remove(sorted(_unused(site, manifest, folder, is_afresh=is_afresh)))
     folder.write(MANIFEST_FILE, manifest.to_bytes(), is_durable=True)
     mark_finished(settings.out)
-    return Drawn(written + folder.written, removed)
+    return Drawn(written + summaries_written + folder.written, removed)
 
 
 def _planned_paths(settings: SiteSettings, plan: Plan, folder: Folder) -> Iterator[str]:
     formats = settings.options.formats
     yield from (path for path, _ in pages_of("index", "", formats))
     yield from (path for day in plan.days for path, _ in pages_of("day", day.date, formats))
+    weeks, months = ({period_of(day.date) for day in plan.days} for period_of in (week_of, month_of))
+    projects = {slug_of(settings.tools.gate.text(name)) for name in (*plan.projects, *plan.former_names)}
+    summaries: dict[Subject, set[str]] = {"week": weeks, "month": months, "project": projects}
+    for subject, names in summaries.items():
+        yield from (path for name in sorted(names) for path, _ in pages_of(subject, name, formats))
     for job in plan.sessions:
         yield from (path for path, _ in pages_of("session", job.name, formats))
         if settings.options.privacy.transcripts:

@@ -13,7 +13,8 @@ from daybook.site.kinds import DATE, NO_JEKYLL, PAGES, is_site_path
 
 PRIVATE = ".daybook"
 CARDS = f"{PRIVATE}/cards"
-_CARD_FILE = re.compile(rf"{re.escape(CARDS)}/{DATE}\.jsonl")
+SLICES = f"{PRIVATE}/slices"
+_CARD_FILE = re.compile(rf"(?:{re.escape(CARDS)}|{re.escape(SLICES)})/{DATE}\.jsonl")
 _FOLDERS = sorted({page.path.partition("/")[0] for page in PAGES if "/" in page.path})
 # Every file says near its top that it is ours, so that a site can be mended even when its manifest is lost.
 _SIGNATURE = re.compile(rb'generator"?(?::| content=) ?"?daybook')
@@ -79,7 +80,8 @@ class Folder:
         return list(filter(self._is_signed, [*at_top, *self.files_in(*(folders or _FOLDERS))]))
 
     def card_files(self) -> list[str]:
-        return [f"{CARDS}/{path.name}" for path in (self.root / CARDS).glob("*.jsonl")]
+        """The cards, and the slices cut from them."""
+        return [f"{kind}/{path.name}" for kind in (CARDS, SLICES) for path in (self.root / kind).glob("*.jsonl")]
 
     def remove_drafts(self) -> None:
         for draft in (self.root / PRIVATE).glob("draft-*"):

@@ -53,7 +53,7 @@ class Keeper:
         self._elsewhere = 0
 
     def consider(self, entry: SessionEntry, shown_days: Collection[str]) -> None:
-        """A session whose pages are out of date, with the days that this build shows of it."""
+        """A session whose pages are out of date, with the days of it on which this build may show a transcript."""
         ledger, name, settings = self._catalog.ledger, entry.name, self._settings
         if name not in self._ids and any(map(ledger.has_forgotten, [session_key(name), *entry.logs])):
             self._forgotten_days.update(entry.days)

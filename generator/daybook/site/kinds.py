@@ -8,10 +8,18 @@ from daybook.pipeline.toolkit import Toolkit
 from daybook.render import data, scripts
 from daybook.render.paths import Links
 
-Subject = Literal["index", "day", "session"]
+Subject = Literal["index", "day", "session", "week", "month", "project", "former project"]
 
 DATE, NAME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[A-Za-z0-9][A-Za-z0-9_-]*"
-_NAMES: dict[Subject, str] = {"index": "", "day": DATE, "session": NAME}
+_NAMES: dict[Subject, str] = {
+    "index": "",
+    "day": DATE,
+    "session": NAME,
+    "week": "[0-9]{4}-W[0-9]{2}",
+    "month": "[0-9]{4}-[0-9]{2}",
+    "project": NAME,
+    "former project": NAME,
+}
 NO_JEKYLL = ".nojekyll"  # GitHub Pages then serves the HTML as it is
 _SIGNATURE = "/* generator: daybook */\n"
 

@@ -82,6 +82,15 @@ class DayEntry(NamedTuple):
     cards_checksum: int = 0
 
 
+class SummaryEntry(NamedTuple):
+    """The pages of a week, a month or a project."""
+
+    subject: str
+    name: str
+    digest: str  # of all that they are drawn from
+    files: Files = ()
+
+
 class Header(NamedTuple):
     format: int = 0
     timezone: str = ""
@@ -92,6 +101,11 @@ class Header(NamedTuple):
     remembered: Sequence[Date] = ()  # its days, and those that the last run's options hid
     files: Files = ()
     days: Sequence[DayEntry] = ()
+    summaries: Sequence[SummaryEntry] = ()
+
+    @property
+    def all_files(self) -> Files:
+        return [*self.files, *(file for summary in self.summaries for file in summary.files)]
 
 
 @dataclass
@@ -126,8 +140,8 @@ class Manifest:
     sessions: Entries = field(default_factory=Entries)
 
     def paths_not_kept_by(self, other: "Manifest") -> set[str]:
-        """The files of the index, and of every day and session that the other does not have just as it is here."""
-        files = list(self.header.files)
+        """The files of the index and summaries, and of each day and session that the other does not have as it is here."""
+        files = list(self.header.all_files)
         for date, day in self.days.items():
             if other.days.get(date) != day:
                 files += day.files

@@ -13,13 +13,16 @@ from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import reading
 from daybook.render.paths import page_name, transcript_link
 from daybook.report.days import day_of, overview_of, totals_of
+from daybook.report.slices import slices_of
 from daybook.site.card_files import cards_file, cards_path, read_cards
 from daybook.site.folder import Files, Folder
-from daybook.site.kinds import Subject, View, pages_of
+from daybook.site.kinds import View
 from daybook.site.manifest import DayEntry, Entries, Manifest, SessionEntry, TranscriptPage
 from daybook.site.places import has_format, places_of
 from daybook.site.plan import DayJob, SessionJob
 from daybook.site.settings import SiteSettings
+from daybook.site.slice_files import slices_file, slices_path
+from daybook.site.writing import draw_pages
 
 
 class DrawnSessions(NamedTuple):
@@ -52,7 +55,7 @@ def draw_sessions(settings: SiteSettings, jobs: Sequence[SessionJob]) -> DrawnSe
 def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made: SessionCards) -> SessionEntry:
     options, (session, redactions) = settings.options, made.whole()
     pages: Sequence[TranscriptPage] = []
-    if options.privacy.transcripts and options.formats != ("json",):
+    if options.privacy.transcripts and options.formats != ("json",) and not session.is_withheld:
         from daybook.site.transcripts import Transcripts  # brings in markdown-it and Pygments
 
         pages = Transcripts(settings, folder, made.report, session).draw(job.kept_pages)
@@ -62,7 +65,7 @@ def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made:
         if page.thread == MAIN and has_format(page, "html")
     ]
     view = View({"session": session, "pages": own, "redactions": redactions}, _places(settings, {session.id: pages}))
-    files = _draw(settings, folder, "session", job.name, view)
+    files = draw_pages(settings, folder, "session", job.name, view)
     logs = sorted({file_key(log.stored.file.name) for log in made.report.history.logs})
     return SessionEntry(
         job.name, job.digest, job.facts, session.days, logs, settings.grants, options.filter_digest, files, pages
@@ -80,13 +83,15 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     files = folder.write(cards_path(job.date), stored)
     gated = {name: gate.report(card.session) for name, card in cards.items()}
     day = day_of(job.date, (session for session, _ in gated.values()), gate.report(job.warnings)[0])
+    slices = slices_file(one for session in day.sessions for one in slices_of(session))
+    files = [*files, *folder.write(slices_path(job.date), slices)]
     redactions = sum(count for _, count in gated.values())
     view = View(
         {"day": day, "before": job.before, "after": job.after, "redactions": redactions},
         _places(settings, {gated[name][0].id: own for name, own in pages.items()}),
         [path for own in pages.values() for page in own for path, _ in page.files if path.endswith(".search.js")],
     )
-    files = [*files, *_draw(settings, folder, "day", job.date, view)]
+    files = [*files, *draw_pages(settings, folder, "day", job.date, view)]
     in_transcripts = sum(page.redactions for own in pages.values() for page in own)
     entry = DayEntry(totals_of(day), job.digest, drawn_from, redactions, in_transcripts, files, zlib.crc32(stored))
     return entry, folder.written
@@ -110,12 +115,7 @@ def draw_index(settings: SiteSettings, folder: Folder, manifest: Manifest, warni
     gate, dates = settings.tools.gate, sorted(manifest.days)
     overview = overview_of(gate.report([manifest.days[date].totals for date in dates])[0], len(manifest.sessions))
     values = {"overview": overview, "warnings": gate.report(warnings)[0], "redactions": manifest.redactions}
-    return _draw(settings, folder, "index", "", View(values, searches=[f"search/{d}.js" for d in reversed(dates)]))
-
-
-def _draw(settings: SiteSettings, folder: Folder, subject: Subject, name: str, view: View) -> Files:
-    pages = pages_of(subject, name, settings.options.formats)
-    return [file for path, page in pages for file in folder.write(path, page.draw(settings.tools, view))]
+    return draw_pages(settings, folder, "index", "", View(values, searches=[f"search/{d}.js" for d in reversed(dates)]))
 
 
 def _places(settings: SiteSettings, pages: Mapping[str, Sequence[TranscriptPage]]) -> dict[str, dict[str, str]]:

@@ -41,6 +41,8 @@ class Plan:
     manifest: Manifest  # so far, only what stays as it is
     sessions: list[SessionJob] = field(default_factory=list)
     days: list[DayJob] = field(default_factory=list)
+    projects: set[str] = field(default_factory=set)
+    former_names: Mapping[str, str] = field(default_factory=dict)  # each with the project's name now
     loose_warnings: list[BuildWarning] = field(default_factory=list)
     warnings: list[BuildWarning] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -74,8 +76,11 @@ class _Planner:
         # A cut is news for this run alone, and the pages must be the same after the next.
         loose = [warning for warning in selection.loose_warnings() if warning.code != LOG_CUT]
         plan = Plan(Manifest(self.settings.header()), loose_warnings=loose)
-        plan.warnings = sorted({*selection.warnings(), *self.catalog.ledger.unreported_cuts()}) + kept.warnings
-        plan.notes = selection.notes() + kept.notes + self._days_left_out(kept)
+        plan.warnings = (
+            sorted({*selection.warnings(), *selection.within_filter(self.catalog.ledger.unreported_cuts())})
+            + kept.warnings
+        )
+        plan.notes = selection.notes() + kept.notes + self._days_left_out(kept) + self._widened()
         self._plan_days(plan, on_day, current, kept)
         plan.manifest.sessions.lines = {name: old.sessions.lines[name] for name in current | kept.sessions}
         for name, session in self.ids.items():
@@ -100,12 +105,12 @@ class _Planner:
         outline, days = self.catalog.outlines[session], self.selection.shown[session]
         # Most sessions are shown whole and have no relatives, so years of them share a few surroundings.
         is_usual = days is outline.days and not (outline.fork or self.selection.chains.forks_of(session))
-        key = (outline.sources, *[day.project for day in days]) if is_usual else session
+        key = (outline.sources, *[day.spots for day in days], outline.inherited_spots) if is_usual else session
         around = self._surroundings.get(key)
         if around is None:
             labels, scope = self.settings.options.labels, self.selection.scope(session)
             sources = sorted(labels[self.catalog.ledger.homes[source]] for source in outline.sources)
-            taken = list(scope.projects.values()) if is_usual else scope
+            taken = (scope.places, scope.is_withheld) if is_usual else scope
             around = self._surroundings[key] = digest_of(self.settings.digest, sources, taken)
         return digest_of(outline.digest, around, self.settings.options.privacy.transcripts and outline.logs_digest)
 
@@ -119,7 +124,8 @@ class _Planner:
             if is_same and self._without_cards.isdisjoint(entry.days) and self.folder.holds(entry.all_files):
                 current.add(entry.name)
             else:
-                keeper.consider(entry, self._dates_of(entry.name))
+                is_withheld = self.ids.get(entry.name) in self.selection.withheld
+                keeper.consider(entry, () if is_withheld else self._dates_of(entry.name))
         return current, keeper.verdict(self.old)
 
     def _has_cards(self, date: str) -> bool:
@@ -146,6 +152,15 @@ class _Planner:
                 plan.manifest.days[date] = whole
             else:
                 plan.days.append(DayJob(date, digest, names, before, after, warnings, whole))
+
+    def _widened(self) -> list[str]:
+        """Sessions of the site's earlier days that `--project` now takes in with their repository."""
+        last_day = max(self.old.days, default="")
+        new = (session for name, session in self.ids.items() if name not in self.old.sessions)
+        added = sum(self.selection.shown[s][0].date <= last_day and self.selection.is_only_in_worktrees(s) for s in new)
+        return [f"A repository's worktrees go with it, which added {plural(added, 'session')} to the site."] * bool(
+            added
+        )
 
     def _days_left_out(self, kept: Kept) -> list[str]:
         """Earlier days that the ledger has, as when an old log is copied in late."""

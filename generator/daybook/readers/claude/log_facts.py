@@ -112,6 +112,8 @@ class LogReader:
                 self.facts.continued_in.append(successor)
         elif entry.type == "cost-state":
             self.facts.stated_costs = stated_costs(entry.record)
+        elif entry.type == "worktree-state":
+            self.work.worktree(entry)
         elif entry.type == "pr-link":
             self.work.link(entry, max(self.at, 0), is_copied=self._in_copy)
         else:

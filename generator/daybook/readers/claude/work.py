@@ -5,7 +5,7 @@ import re
 from daybook.model.diff import diff_lines
 from daybook.model.facts import Facts
 from daybook.model.outcomes import CheckRun
-from daybook.model.work import Commit, FileChange, PullRequest
+from daybook.model.work import Commit, FileChange, PullRequest, Worktree
 from daybook.readers import checks, forges
 from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, count, ident, items, mapping, mappings, text
@@ -42,6 +42,12 @@ class WorkReader:
             url, repository = text(record, "prUrl"), text(record, "prRepository")
             pull = PullRequest(at, _number(record, "prNumber"), url, repository, is_link=True)
             self._git.pull_request(pull, entry.time)
+
+    def worktree(self, entry: Entry) -> None:
+        state = mapping(entry.record, "worktreeSession")
+        worktree = Worktree(text(state, "worktreePath"), text(state, "originalCwd"))
+        if all(worktree) and worktree not in self._facts.worktrees:
+            self._facts.worktrees.append(worktree)
 
     def _command(self, outcome: Outcome, entry: Entry, at: int) -> None:
         command, operation = text(outcome.call.input, "command"), mapping(outcome.details, "gitOperation")

@@ -1,0 +1,38 @@
+"""Where work was done: as one session's logs have it, and as a report places it among its projects."""
+
+import re
+from typing import NamedTuple
+
+from daybook.model.keys import digest_of
+
+HIDDEN_FOLDER = "?"
+"""It stands for a folder that a card may not name. For a project's own folder, the project's name follows."""
+
+# Spot.stray
+SCRATCH = 1  # a temporary folder or the agent's own home: a visit there is no detour
+ELSEWHERE = 2  # any other folder in which a file was edited
+
+_RESERVED = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
+
+
+class Spot(NamedTuple):
+    folder: str  # a record's working folder, a commit's, or an edited file's
+    checkout: str  # what it folds into, by its session's logs alone
+    stray: int = 0  # if set, it lies in no checkout of its session, and `checkout` is only where the session was
+
+
+class Placement(NamedTuple):
+    project: str  # the name
+    folder: str  # the checkout
+    repository: str = ""  # what that is a worktree of
+    remote: str = ""  # the project's: host/owner/name
+    is_aliased: bool = False
+
+
+def slug_of(project: str) -> str:
+    """The name of a project's page. Where letters are lost, a hash tells it from others."""
+    plain = project.lower().replace("~", "home")
+    slug = "-".join(re.findall(r"[a-z0-9]+", plain))
+    if slug and len(slug) <= 60 and re.fullmatch(r"[a-z0-9 ./_()-]+", plain) and not _RESERVED.fullmatch(slug):
+        return slug
+    return f"{slug[:60] or 'project'}-{digest_of(project)[:6]}"

@@ -1,0 +1,111 @@
+"""Every folder that a session worked in, each folded as far as its own logs allow."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from daybook.model.places import ELSEWHERE, SCRATCH, Spot
+from daybook.model.work import Commit, FileChange, PullRequest, Push
+from daybook.readers import READERS
+from daybook.readers.forges import remote_of_pull
+from daybook.report import folders
+from daybook.report.history import Dated, History
+
+_AGENTS_HOMES = [home for reader in READERS for home in reader.usual_homes]
+
+
+class Spots:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self.start = folders.project_folder(history.started_in, history.started_in)
+        self._worktrees = {folders.normal(one.path): one.origin for log in history.logs for one in log.facts.worktrees}
+        self.of_folder = cache(self._of_folder)
+
+    @property
+    def started_in_git(self) -> bool:
+        places = (place for log in self._history.logs for place in log.facts.places)
+        return any(place.branch not in ("", "HEAD") and place.cwd == self._history.started_in for place in places)
+
+    def main(self, day: str) -> Spot:
+        return self.of_folder(self._history.place([day]).cwd)
+
+    def of_command(self, found: Dated[Commit] | Dated[PullRequest] | Dated[Push]) -> Spot:
+        spot = self.of_folder(found.fact.folder or found.place.cwd)
+        # A repository that was tried out in a temporary folder belongs with what the session was doing.
+        return spot._replace(checkout=self.of_folder(found.place.cwd).checkout) if spot.stray else spot
+
+    def of_file(self, found: Dated[FileChange]) -> Spot:
+        at, folder = self.of_folder(found.place.cwd), posixpath.dirname(self.path_of(found))
+        if not folders.is_absolute(folder) and not folders.lies_in(folder, at.checkout):
+            return at
+        above = [one for one in self._checkouts if folders.lies_in(folder, one)]
+        checkout = max(above, key=len, default="") or folders.worktree_of(folder)[0]
+        if not checkout and folder == at.checkout:  # such as a home folder
+            return at
+        if checkout:
+            return Spot(folder, checkout)
+        return Spot(folder, at.checkout, SCRATCH if self._is_scratch(folder) else ELSEWHERE)
+
+    def path_of(self, found: Dated[FileChange]) -> str:
+        path, cwd = folders.normal(found.fact.path), folders.normal(found.place.cwd)
+        is_whole = folders.is_absolute(path) or (cwd and folders.lies_in(path, cwd))
+        return posixpath.normpath(path if is_whole else posixpath.join(cwd, path))
+
+    @cached_property
+    def by_day(self) -> dict[str, set[Spot]]:
+        """The empty day has those of the records that count elsewhere, such as a fork's copies."""
+        history, days = self._history, defaultdict(set)
+        for log in history.logs:
+            for day, place in set(zip(log.days, log.places, strict=True)):
+                days[day if day in history.tallies else ""].add(self.of_folder(log.facts.places[place].cwd))
+        for command in self._commands():
+            days[command.day].add(self.of_command(command))
+        for change in history.dated(lambda facts: facts.file_changes):
+            days[change.day].add(self.of_file(change))
+        return days
+
+    def worktrees(self) -> list[tuple[str, str]]:
+        """Each checkout that the logs call a worktree, with its origin's."""
+        pairs = {(self.of_folder(path).checkout, self.of_folder(to).checkout) for path, to in self._worktrees.items()}
+        return sorted(pair for pair in pairs if pair[0] != pair[1])
+
+    def remotes(self) -> list[tuple[str, str, int]]:
+        """How many pushes and pull requests went from each checkout to each remote."""
+        history, counts = self._history, Counter[tuple[Spot, str]]()
+        for push in history.dated(lambda facts: facts.pushes):
+            counts[self.of_command(push), push.fact.remote] += 1
+        for pull in history.dated(lambda facts: facts.pull_requests):
+            counts[self.of_command(pull), remote_of_pull(pull.fact.url)] += 1
+        return sorted((spot.checkout, to, count) for (spot, to), count in counts.items() if to and not spot.stray)
+
+    def _of_folder(self, spelled: str) -> Spot:
+        folder = folders.normal(spelled or self._history.started_in)
+        checkout = folders.project_folder(folder, self._history.started_in)
+        if checkout != self.start:
+            if worktree := next((path for path in self._worktrees if folders.lies_in(folder, path)), ""):
+                return Spot(folder, folders.project_folder(worktree, ""))
+            if self._is_scratch(folder):
+                return Spot(folder, self.start, SCRATCH)
+        return Spot(folder, checkout)
+
+    def _is_scratch(self, folder: str) -> bool:
+        own = [folders.from_home(folders.normal(stored.home)) for stored in self._history.files[:1]]
+        spelled = folders.from_home(folder)
+        return folders.is_temporary(folder) or any(folders.lies_in(spelled, home) for home in (*_AGENTS_HOMES, *own))
+
+    def _commands(self) -> Iterator[Dated[Commit] | Dated[PullRequest]]:
+        yield from self._history.dated(lambda facts: facts.commits)
+        yield from self._history.dated(lambda facts: facts.pull_requests)
+
+    @cached_property
+    def _checkouts(self) -> set[str]:
+        visited = (self.of_folder(place.cwd) for log in self._history.logs for place in log.facts.places)
+        spots = {*visited, *map(self.of_command, self._commands())}
+        # A folder above the start, such as the one that holds all projects, would take in every other project.
+        return {
+            spot.checkout
+            for spot in spots
+            if not folders.is_broad(spot.checkout)
+            and (spot.checkout == self.start or not folders.lies_in(self.start, spot.checkout))
+        }

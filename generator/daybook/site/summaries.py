@@ -1,0 +1,103 @@
+"""Weeks, months and projects: pages that add up the slices of several days, redrawn when one of those changes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from daybook.model import periods
+from daybook.model.keys import digest_of
+from daybook.model.places import slug_of
+from daybook.model.slices import Slice
+from daybook.pipeline.workers import Workers
+from daybook.report.slices import slices_of_totals
+from daybook.site.folder import Folder
+from daybook.site.kinds import Subject, View
+from daybook.site.manifest import DayEntry, Manifest, SummaryEntry
+from daybook.site.settings import SiteSettings
+from daybook.site.slice_files import read_slices, slices_path
+from daybook.site.writing import draw_pages
+
+
+class SummaryJob(NamedTuple):
+    subject: Subject
+    name: str  # of its pages
+    days: Sequence[DayEntry] = ()
+    project: str | None = None
+    earlier: Sequence[DayEntry] = ()  # the days of the period before
+    before: str = ""  # the neighbours that have pages
+    after: str = ""
+
+    def digest(self, settings: SiteSettings) -> str:
+        days = [[(day.totals.date, day.drawn_from or day.totals) for day in own] for own in (self.days, self.earlier)]
+        return digest_of(settings.digest, days, self.project, self.before, self.after)
+
+
+def summary_jobs(settings: SiteSettings, manifest: Manifest, former_names: Mapping[str, str]) -> list[SummaryJob]:
+    days = [manifest.days[date] for date in sorted(manifest.days)]
+    return [*_periods("week", days), *_periods("month", days), *_projects(settings, days, former_names)]
+
+
+def _periods(subject: Subject, days: Sequence[DayEntry]) -> Iterator[SummaryJob]:
+    period_of, grouped = periods.week_of if subject == "week" else periods.month_of, defaultdict(list)
+    for day in days:
+        grouped[period_of(day.totals.date)].append(day)
+    names = ["", *grouped, ""]
+    for before, name, after in zip(names, names[1:], names[2:], strict=False):
+        yield SummaryJob(subject, name, grouped[name], None, grouped.get(periods.previous(name), ()), before, after)
+
+
+def _projects(settings: SiteSettings, days: Sequence[DayEntry], former: Mapping[str, str]) -> Iterable[SummaryJob]:
+    grouped, gate = defaultdict(list), settings.tools.gate
+    for day in days:
+        for project in day.totals.projects:
+            grouped[project.name].append(day)
+    jobs = {}
+    for name, own in grouped.items():
+        slug = slug_of(gate.text(name))
+        jobs[slug] = SummaryJob("project", slug, own, name)
+    for old, new in former.items():
+        if gate.text(old) == old and slug_of(gate.text(new)) in jobs:
+            jobs.setdefault(slug_of(old), SummaryJob("former project", slug_of(old), project=new))
+    return jobs.values()
+
+
+def draw_summaries(
+    settings: SiteSettings, jobs: Sequence[SummaryJob], old: Iterable[SummaryEntry], workers: Workers
+) -> tuple[list[SummaryEntry], int]:
+    """`old` are those that may be kept. Returns them all, and the number of pages written."""
+    folder, known = Folder(settings.out), {(entry.subject, entry.name): entry for entry in old}
+    entries, stale, written = [], [], 0
+    for job in jobs:
+        entry = known.get((job.subject, job.name))
+        if entry and entry.digest == job.digest(settings) and folder.holds(entry.files):
+            entries.append(entry)
+        else:
+            stale.append((settings, job))
+    for entry, count in workers.run("Adding up", _draw, stale, is_heavy=sum(len(job.days) for _, job in stale) > 600):
+        entries.append(entry)
+        written += count
+    return sorted(entries), written
+
+
+def _draw(settings: SiteSettings, job: SummaryJob) -> tuple[SummaryEntry, int]:
+    folder = Folder(settings.out)
+    files = draw_pages(settings, folder, job.subject, job.name, view_of(settings, job))
+    return SummaryEntry(job.subject, job.name, job.digest(settings), files), folder.written
+
+
+def view_of(settings: SiteSettings, job: SummaryJob) -> View:
+    slices, redactions = _slices(settings, job.days, job.project)
+    return View({"slices": slices, "redactions": redactions})
+
+
+def _slices(
+    settings: SiteSettings, days: Iterable[DayEntry], project: str | None = None
+) -> tuple[Sequence[Slice], int]:
+    """Gated, with the number of values redacted in them."""
+    slices = []
+    for day in days:
+        if any(path == slices_path(day.totals.date) for path, _ in day.files):
+            slices += read_slices(settings.out, day.totals.date, project)
+        else:
+            slices += (one for one in slices_of_totals(day.totals) if project in (None, one.project))
+    return settings.tools.gate.report(slices)
