@@ -41,4 +41,5 @@ def _withheld_event(catalog: Catalog, selection: Selection, session: str) -> Ses
     counts = dict(zip(_COUNTS, whole.figures, strict=False))
     meta = {"agent": str(whole.agent), **counts, **({"git_branch": str(whole.branch)} if whole.branch else {})}
     folder = min((place for _, place in scope.places), key=lambda place: place.project != whole.project).folder
-    return SessionEvent(session, whole.title, folder, *map(catalog.clock.local, (whole.start, whole.end)), meta)
+    start, end = map(catalog.clock.local, (whole.start, whole.end))
+    return SessionEvent(session, whole.title, folder, start, end, meta)

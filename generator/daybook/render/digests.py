@@ -11,7 +11,7 @@ from daybook.report.merging import merged
 def whole_sessions(project: Project) -> list[Session]:
     """Each session once, with only its share of the project's work: a commit that another amended is the other's."""
     cards = defaultdict(list)
-    for card in project.sessions:
+    for card in project.contributions:
         cards[card.id].append(card)
     commits_left, pulls_left = Counter(map(_named, project.work.commits)), set(project.work.pull_requests)
     sessions = []

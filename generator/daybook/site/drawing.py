@@ -1,7 +1,7 @@
 """Carries a plan out, so that a build stopped at any point is completed by the next."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -64,7 +64,7 @@ def _planned_paths(settings: SiteSettings, plan: Plan, folder: Folder) -> Iterat
     yield from (path for day in plan.days for path, _ in pages_of("day", day.date, formats))
     weeks, months = ({period_of(day.date) for day in plan.days} for period_of in (week_of, month_of))
     projects = {slug_of(settings.tools.gate.text(name)) for name in (*plan.projects, *plan.former_names)}
-    summaries: dict[Subject, set[str]] = {"week": weeks, "month": months, "project": projects}
+    summaries: dict[Subject, Collection[str]] = {"week": weeks, "month": months, "project": projects}
     for subject, names in summaries.items():
         yield from (path for name in sorted(names) for path, _ in pages_of(subject, name, formats))
     for job in plan.sessions:

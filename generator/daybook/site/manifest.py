@@ -140,7 +140,7 @@ class Manifest:
     sessions: Entries = field(default_factory=Entries)
 
     def paths_not_kept_by(self, other: "Manifest") -> set[str]:
-        """The files of the index and summaries, and of each day and session that the other does not have as it is here."""
+        """The files of the header, and of each day and session that the other does not have just as it is here."""
         files = list(self.header.all_files)
         for date, day in self.days.items():
             if other.days.get(date) != day:

@@ -10,6 +10,7 @@ from daybook.model.keys import digest_of
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.render.human import date_range, plural
+from daybook.report.project_names import former_names
 from daybook.site.card_files import cards_checksum
 from daybook.site.folder import Folder
 from daybook.site.keeping import Keeper, Kept
@@ -80,6 +81,8 @@ class _Planner:
             sorted({*selection.warnings(), *selection.within_filter(self.catalog.ledger.unreported_cuts())})
             + kept.warnings
         )
+        plan.projects = {place.project for place in selection.places.values()}
+        plan.former_names = former_names(selection.places.values())
         plan.notes = selection.notes() + kept.notes + self._days_left_out(kept) + self._widened()
         self._plan_days(plan, on_day, current, kept)
         plan.manifest.sessions.lines = {name: old.sessions.lines[name] for name in current | kept.sessions}
@@ -157,7 +160,7 @@ class _Planner:
         """Sessions of the site's earlier days that `--project` now takes in with their repository."""
         last_day = max(self.old.days, default="")
         new = (session for name, session in self.ids.items() if name not in self.old.sessions)
-        added = sum(self.selection.shown[s][0].date <= last_day and self.selection.is_only_in_worktrees(s) for s in new)
+        added = sum(self.selection.shown[s][0].date < last_day and self.selection.is_only_in_worktrees(s) for s in new)
         return [f"A repository's worktrees go with it, which added {plural(added, 'session')} to the site."] * bool(
             added
         )

@@ -38,7 +38,8 @@ def summary_jobs(settings: SiteSettings, manifest: Manifest, former_names: Mappi
 
 
 def _periods(subject: Subject, days: Sequence[DayEntry]) -> Iterator[SummaryJob]:
-    period_of, grouped = periods.week_of if subject == "week" else periods.month_of, defaultdict(list)
+    period_of = periods.week_of if subject == "week" else periods.month_of
+    grouped: dict[str, list[DayEntry]] = defaultdict(list)
     for day in days:
         grouped[period_of(day.totals.date)].append(day)
     names = ["", *grouped, ""]
