@@ -28,7 +28,7 @@ def test_a_worktree_goes_with_its_repository(home, daybook, worktree):
     home.session("b", cwd=f"/srv/{worktree}").prompt().edit("web/cart.py")
     assert projects(daybook, home) == projects(daybook, home, "--project", "shop") == {"a": "shop", "b": "shop"}
     assert projects(daybook, home, "--exclude-project", "shop") == {}
-    assert [file.path for one in portions(daybook.build(home)) for file in one.work.files][0].endswith("web/cart.py")
+    assert [file.path for one in portions(daybook.build(home)) for file in one.work.files] == ["web/cart.py"]
 
 
 def test_a_worktree_that_only_the_log_names_goes_with_its_repository(home, daybook):
