@@ -59,7 +59,7 @@ def test_ids_are_unique_when_threads_number_their_calls_alike(daybook, home):
     session = home.session("s1").prompt().call("Bash", id="call_0").denial()
     session.spawn().call("Bash", id="call_0").denial().finish()
 
-    assert exported(daybook, home, "--all", "--transcripts").count("Denied: user-rejected") >= 2
+    assert exported(daybook, home, "--all", "--transcripts").count('chip bad">Denied') >= 2
 
 
 def test_an_empty_range_says_so(daybook, home):

@@ -22,12 +22,12 @@ def rail(daybook, home):
     return read
 
 
-def test_a_denied_call_is_listed_and_needs_a_look(daybook):
+def test_a_denied_call_is_listed_but_a_persons_own_rejection_needs_no_look(daybook):
     site = daybook.build(CASES / "denied")
     session = site.session("07")
     assert [(d["tool"], d["decision_reason"]) for d in session["denials"]] == [("Bash", "user-rejected")]
     assert (session["other_approvals"], site.day()["totals"]["denials"]) == (1, 1)
-    assert "Bash" in site.text(f"days/{DAY}.md").split("Needs a look")[1].split("\n#")[0]
+    assert "Needs a look" not in site.text(f"days/{DAY}.md")
 
 
 def test_the_corpus_denial_is_found(corpus_site):

@@ -18,7 +18,7 @@ def drawn(daybook, source, prefix, *flags):
 
 def chains_of(parents):
     forks = {id: Fork(parent, "", time) if parent else None for time, (id, parent) in enumerate(parents.items(), 1)}
-    return Chains({id: Outline(id, "", "", "", fork, [], []) for id, fork in forks.items()}, lambda outline: ())
+    return Chains({id: Outline(id, "", "", "", fork, [], []) for id, fork in forks.items()}, {}, ())
 
 
 @pytest.mark.parametrize(

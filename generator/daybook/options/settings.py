@@ -185,6 +185,7 @@ def _privacy(settings: Mapping[str, Any]) -> Privacy:
         allow=tuple(rules.get("allow", ())),
         aliases=tuple((s, name) for glob, name in settings.get("aliases", {}).items() for s in spellings(glob)),
         homes=(readable(str(Path.home())),),
+        is_filtered=bool(settings.get("project") or settings.get("exclude_project")),
     )
 
 

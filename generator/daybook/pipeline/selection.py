@@ -34,6 +34,7 @@ class Selection:
         self._passes, self._inside = cache(self._passes_filter), cache(self._spots_inside)
         has_day = has_day or options.range.holds
         self.shown: dict[str, Sequence[OutlineDay]] = {}
+        self._detours: dict[str, bool] = {}
         self.withheld: set[str] = set()
         allowed: dict[tuple[Spot, ...], bool] = {}  # oldest first, and whether each is on a day that is shown
         for outline in outlines:
@@ -89,9 +90,18 @@ class Selection:
         return not self._filter.digest or self._checkouts.passes(spot, self._filter)
 
     def _has_detour(self, outline: Outline) -> bool:
-        if not all(self._passes(spot, "") for spot in outline.inherited_spots):
-            return True
-        return any(self._inside(day.spots, day.filter) != day.spots for day in outline.days)
+        """Its own, or an ancestor's, whose title and tasks it may carry on."""
+        line: dict[str, None] = {}
+        while outline.id not in line and outline.id not in self._detours:
+            line[outline.id] = None
+            passes = [self._passes(spot, day.filter) for day in outline.days for spot in day.spots]
+            if any(passes) and not all(passes):
+                self._detours[outline.id] = True
+            elif outline.fork:
+                outline = self._catalog.outlines.get(outline.fork.parent, outline)
+        found = self._detours.get(outline.id, False)
+        self._detours.update(dict.fromkeys(line, found))
+        return found
 
     def warnings(self) -> list[BuildWarning]:
         """Those of this run, and those about the logs of sessions in range."""

@@ -43,6 +43,7 @@ class Privacy(NamedTuple):
     aliases: tuple[tuple[str, str], ...] = ()
     homes: tuple[str, ...] = ()
     recaps: bool = False
+    is_filtered: bool = False  # some projects may be left out, and pages say so
 
     @property
     def level(self) -> Level:

@@ -53,7 +53,7 @@ def card_data(session: Session, clock: Clock) -> Json:
         "project": session.project,
         "start": _time(session.start, clock),
         "end": _time(session.end, clock),
-        "meta": {"agent": "claude-code", **_messages(session.figures), **{k: v for k, v in named.items() if v}},
+        "meta": {"agent": session.agent, **_messages(session.figures), **{k: v for k, v in named.items() if v}},
         **_activity(session, clock),
     }
 
@@ -219,6 +219,7 @@ def _activity(session: Session, clock: Clock) -> Json:
         "last_check": check and {"passed": check.passed, "ts": _time(check.time, clock)},
         **_outcomes(session.friction, session.extensions),
         **({"recap": session.recap} if session.recap else {}),
+        **({"withheld": True} if session.is_withheld else {}),
     }
 
 

@@ -1,4 +1,4 @@
-"""Arranges a report for Markdown, which cannot fold and so must say each thing once."""
+"""Arranges a report so that a page says each thing once."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

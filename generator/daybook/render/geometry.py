@@ -80,7 +80,7 @@ def timeline(day: Day, clock: Clock) -> Timeline:
     for project in day.projects:
         ends: list[int] = []
         stretches = []
-        for session in project.sessions:  # parallel sessions stack
+        for session in project.contributions:  # parallel sessions stack
             row = next(
                 (row for row, end in enumerate(ends) if end + gap < session.start), min(len(ends), _MOST_ROWS - 1)
             )

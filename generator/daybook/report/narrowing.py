@@ -39,6 +39,8 @@ def with_only(session: Session, portions: Sequence[Portion]) -> Session:
     """Its figures and work are those of the portions, and the rest is as it was."""
     active = joined_spans(span for portion in portions for span in portion.active)
     return session._replace(
+        start=active[0][0] if active else session.start,
+        end=active[-1][1] if active else session.start,
         figures=total_figures([portion.figures for portion in portions], union_ms(active)),
         active=active,
         models=by_name(spend for portion in portions for spend in portion.models),
@@ -59,12 +61,18 @@ def in_project(session: Session, project: str) -> Session:
 def withheld(session: Session) -> Session:
     """Only what its portions hold. It is built up from nothing, so that a new field cannot slip through."""
     main = session.portions[0]
-    bare = Session(session.id, session.days, 0, 0, sources=session.sources, is_withheld=True, agent=session.agent)
+    bare = Session(
+        session.id,
+        session.days,
+        session.start,
+        session.start,
+        sources=session.sources,
+        is_withheld=True,
+        agent=session.agent,
+    )
     bare = with_only(bare, session.portions)
     subjects = (commit.subject for commit in bare.work.commits if commit.subject)
     return bare._replace(
-        start=bare.active[0][0] if bare.active else session.start,
-        end=bare.active[-1][1] if bare.active else session.start,
         project=main.project,
         branch=main.branch,
         agent_types=by_name([bare.figures.spend._replace(name="withheld")]),

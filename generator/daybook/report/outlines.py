@@ -48,7 +48,6 @@ class Outline(NamedTuple):
     sources: Sequence[int]
     agent: str = CLAUDE_CODE
     repository: str = ""  # the checkout that it started in, if git knew that
-    inherited_spots: tuple[Spot, ...] = ()  # of records that count elsewhere, which its text may still speak of
     worktrees: Sequence[tuple[str, str]] = ()  # checkouts, each with its origin
     remotes: Sequence[tuple[str, str, int]] = ()  # a checkout, a remote, and how often the one went to the other
 
@@ -69,7 +68,6 @@ class Outline(NamedTuple):
             sources=tuple(found.sources),
             agent=sys.intern(found.agent),
             repository=sys.intern(found.repository),
-            inherited_spots=_spots(found.inherited_spots),
             worktrees=tuple(map(tuple, found.worktrees)),  # type: ignore[arg-type]
             remotes=tuple(found.remotes),
         )
@@ -105,7 +103,6 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
         sorted({stored.source for stored in history.files}),
         cards[0].session.agent if cards else history.reader,
         spots.start if spots.started_in_git else "",
-        tuple(sorted(spots.by_day[""].difference(*(day.spots for day in days.values())))),
         [*spots.worktrees(), *sorted({(one.folder, one.repository) for one in portions if one.repository})],
         [*spots.remotes(), *sorted({(one.folder, one.remote, 1) for one in portions if one.remote})],
     )

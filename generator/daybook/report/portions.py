@@ -10,7 +10,7 @@ from daybook.model.reports import Figures, Portion
 from daybook.model.spend import Spend
 from daybook.model.work import CommitRow, FileRow, PullRow, Work
 from daybook.readers.forges import commit_url
-from daybook.report.folders import lies_in
+from daybook.report.folders import home_of, is_root, lies_in
 from daybook.report.history import History
 from daybook.report.spots import Spots
 from daybook.report.sums import active_spans, by_name, total_spend, union_ms
@@ -106,6 +106,8 @@ class Division:
         is_hidden = spot.stray == ELSEWHERE and not is_inside
         part = self._parts[place, branch, is_hidden]
         if is_hidden:
+            part.visited.add(HIDDEN_FOLDER)
+        elif is_inside and is_root(place.folder) and home_of(spot.folder):  # its path would name a user
             part.visited.add(HIDDEN_FOLDER)
         elif is_inside:
             part.visited.add(spot.folder[len(place.folder) :].lstrip("/"))

@@ -68,18 +68,14 @@ def placements(
     checkouts: Checkouts, allowed: Iterable[str], shown: Collection[str], aliases: Mapping[str, str]
 ) -> dict[str, Placement]:
     """By checkout. `allowed` are all that pass the filter, oldest first, and `shown` those in the report's days."""
-    repositories = list(dict.fromkeys(map(checkouts.repository, allowed)))
-    groups = _groups(repositories, checkouts.remotes)
+    by_alias = defaultdict(list)  # what the user has set apart stays apart
+    for repository in dict.fromkeys(map(checkouts.repository, allowed)):
+        by_alias[_alias([repository], aliases)].append(repository)
+    groups = {one: group for own in by_alias.values() for one, group in _groups(own, checkouts.remotes).items()}
     members = defaultdict(list)
     for checkout in sorted(shown):
         members[groups[checkouts.repository(checkout)]].append(checkout)
-    given = {}
-    for group, inside in members.items():
-        named = (
-            name for glob, name in aliases.items() for one in (*group.all, *inside) if folders.matches(one, [glob])
-        )
-        if alias := next(named, ""):
-            given[group.folder] = alias
+    given = {g.folder: alias for g, inside in members.items() if (alias := _alias([g.folder, *inside], aliases))}
     names = project_names({g.folder: g.remote for g in sorted(members, key=lambda g: g.age)}, given)
     return {
         checkout: Placement(
@@ -92,6 +88,10 @@ def placements(
         for group in sorted(members, key=lambda group: group.age)
         for checkout in members[group]
     }
+
+
+def _alias(paths: Sequence[str], aliases: Mapping[str, str]) -> str:
+    return next((name for glob, name in aliases.items() if any(folders.matches(one, [glob]) for one in paths)), "")
 
 
 class _Group(NamedTuple):

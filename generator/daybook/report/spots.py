@@ -54,11 +54,10 @@ class Spots:
 
     @cached_property
     def by_day(self) -> dict[str, set[Spot]]:
-        """The empty day has those of the records that count elsewhere, such as a fork's copies."""
         history, days = self._history, defaultdict(set)
         for log in history.logs:
             for day, place in set(zip(log.days, log.places, strict=True)):
-                days[day if day in history.tallies else ""].add(self.of_folder(log.facts.places[place].cwd))
+                days[day].add(self.of_folder(log.facts.places[place].cwd))
         for command in self._commands():
             days[command.day].add(self.of_command(command))
         for change in history.dated(lambda facts: facts.file_changes):

@@ -108,7 +108,7 @@ class _Planner:
         outline, days = self.catalog.outlines[session], self.selection.shown[session]
         # Most sessions are shown whole and have no relatives, so years of them share a few surroundings.
         is_usual = days is outline.days and not (outline.fork or self.selection.chains.forks_of(session))
-        key = (outline.sources, *[day.spots for day in days], outline.inherited_spots) if is_usual else session
+        key = (outline.sources, *[day.spots for day in days]) if is_usual else session
         around = self._surroundings.get(key)
         if around is None:
             labels, scope = self.settings.options.labels, self.selection.scope(session)

@@ -24,10 +24,10 @@ def test_a_title_given_on_a_later_day_holds_for_earlier_ones(home, daybook):
     assert titles(daybook, home, "--day", DAY) == {"a": "Named later"}
 
 
-def test_an_untitled_session_is_named_by_its_id_and_described_by_its_work(home, daybook):
+def test_an_untitled_session_is_headed_by_its_work(home, daybook):
     home.session("0123456789").prompt().commit("Round the total")
     digest = daybook.run("digest", home, "--all").stdout
-    assert "# claude-code session 01234567\n\nRound the total\n" in digest
+    assert "# Round the total\n" in digest
 
 
 def test_a_summary_of_another_session_titles_that_session(home, daybook):

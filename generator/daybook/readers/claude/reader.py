@@ -19,7 +19,7 @@ class ClaudeReader:
     product = "Claude Code"
     home_variable = "CLAUDE_CONFIG_DIR"
     usual_homes: Sequence[str] = homes.USUAL
-    version = 4
+    version = 5
 
     def default_homes(self) -> list[Path]:
         listed = homes.listed_in(os.environ.get(self.home_variable, ""))
