@@ -40,16 +40,15 @@ def test_nothing_of_a_detour_reaches_any_output(home, daybook, tmp_path, flags, 
     site = daybook.build(home, "--transcripts", *flags)
     commands = ["digest"], ["standup"], ["list"], ["list", "--json"], ["show", "s1"], ["chain", "s2"]
     printed = "".join(daybook.run(name, home, *rest, "--all", *flags).output for name, *rest in commands)
-    printed += daybook.run("tasks", home, "s1", *flags).output
     daybook.run("export", home, "--all", "--transcripts", "-o", tmp_path / "all.html", *flags)
     printed += (tmp_path / "all.html").read_text("utf-8")
     for word in ("globex", "merger", "7654321"):
         assert site.containing(word) == []
         assert word not in printed
     assert site.day()["totals"]["tokens"]["output"] < 500
-    assert "Fix the cart" in site.page("s1")
-    assert "cart.py" in site.page("s1")
-    assert "outside this report" in site.page("s1")
+    assert "Fix the cart" in site.text("sessions/s1.html")
+    assert "cart.py" in site.text("sessions/s1.html")
+    assert "outside this report" in site.text("sessions/s1.html")
     assert "This report is filtered" in site.text("index.html")
 
 

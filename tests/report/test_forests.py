@@ -95,7 +95,9 @@ def test_spawns_that_share_a_prompt_are_not_compared_pair_by_pair():
             looks.append(self)
             return "main"
 
-    spawns = {f"t{n}": Watched(Spawn(n, f"t{n}", "", "", "", "", 7, "", ""), "", 1, "", n + 1, None) for n in range(500)}
+    spawns = {
+        f"t{n}": Watched(Spawn(n, f"t{n}", "", "", "", "", 7, "", ""), "", 1, "", n + 1, None) for n in range(500)
+    }
     openings = {f"a{n}": Opening(0, f"a{n}", 7, "", 0, False, "") for n in range(500)}
     assert link_spawns(Evidence(spawns, {}, [], openings, ()), ()) == {}
     assert len(looks) < 10 * 500

@@ -201,7 +201,9 @@ def test_clean_removes_only_what_daybook_wrote(daybook, two_days):
         (daybook.out / path).parent.mkdir(exist_ok=True)
         (daybook.out / path).write_text("mine")
     files = daybook.build(two_days, "--clean", "--day", "2026-05-17", "--format", "md").files()
-    private = {f".daybook/{name}" for name in ("lock", "site.jsonl", "cards/2026-05-17.jsonl", "slices/2026-05-17.jsonl")}
+    private = {
+        f".daybook/{name}" for name in ("lock", "site.jsonl", "cards/2026-05-17.jsonl", "slices/2026-05-17.jsonl")
+    }
     assert set(files) == {*theirs, "index.md", "days/2026-05-17.md", *private}
     assert {files[path] for path in theirs} == {b"mine"}
 

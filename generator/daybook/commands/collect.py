@@ -39,7 +39,11 @@ def _withheld_event(catalog: Catalog, selection: Selection, session: str) -> Ses
     scope = selection.scope(session)
     whole, _ = SessionCards(Toolkit(catalog.options), catalog.ledger, scope).whole()
     counts: dict[str, int] = {name: getattr(whole.figures, name) for name in _COUNTS}
-    meta: dict[str, str | int] = {"agent": str(whole.agent), **counts, **({"git_branch": str(whole.branch)} if whole.branch else {})}
+    meta: dict[str, str | int] = {
+        "agent": str(whole.agent),
+        **counts,
+        **({"git_branch": str(whole.branch)} if whole.branch else {}),
+    }
     folder = min((place for _, place in scope.places), key=lambda place: place.project != whole.project).folder
     start, end = map(catalog.clock.local, (whole.start, whole.end))
     return SessionEvent(session, whole.title, folder, start, end, meta)

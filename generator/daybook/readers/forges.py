@@ -13,11 +13,6 @@ _ALONE = re.compile(rf"^ {{0,4}}{_URL} *$", re.MULTILINE)
 _IN_JSON = re.compile(rf'"(?:html|web)_url": ?"{_URL}')
 _EXISTS = re.compile(rf"already exists:?\s{{0,4}}{_URL}")
 _REMOTE = re.compile(r"(?:\w+://(?:.*@)?([\w.-]+)(?::[0-9]+)?/|(?:[^/]*@)?([\w.-]{2,}):/?)([\w.~%-]+(?:/[\w.~%-]+)*)/?")
-_COMMIT_PATHS = {
-    r"github(?:\.[\w-]+)*\.[a-z]+|codeberg\.org": "commit",
-    r"gitlab(?:\.[\w-]+)*\.[a-z]+": "-/commit",
-    r"bitbucket\.org": "commits",
-}
 _FIELDS = ("-f", "-F", "--field", "--raw-field", "--input")
 
 
@@ -30,18 +25,6 @@ def remote_of(address: str) -> str:
 def repository_of(url: str) -> str:
     match = _ANYWHERE.match(url)
     return match[2] if match else ""
-
-
-def remote_of_pull(url: str) -> str:
-    match = _ANYWHERE.match(url)
-    return f"{url.split('/')[2].partition(':')[0].lower()}/{match[2]}" if match else ""
-
-
-def commit_url(remote: str, sha: str) -> str:
-    """Empty unless the host's name says how it spells a commit's address."""
-    host = remote.partition("/")[0]
-    path = next((path for name, path in _COMMIT_PATHS.items() if re.fullmatch(name, host)), "")
-    return f"https://{remote}/{path}/{sha}" if path and re.fullmatch("[0-9a-f]{7,64}", sha) else ""
 
 
 def existed(output: str) -> set[str]:

@@ -17,6 +17,7 @@ _TEMPORARY = re.compile(
     r"(?:(?:/private)?/(?:tmp|var/tmp|var/folders)|/dev|.*/AppData/Local/Temp|[a-z]:/(?:Windows/)?Te?mp)(?=/|$)",
     re.IGNORECASE,
 )
+_AGENT_HOME = re.compile(r"~/(?:\.claude[\w.-]*|\.config/claude|\.codex)(?=/|$)")
 _AGENT_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]*")
 _WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-.])worktrees(?:/[^/]*|$)")
 
@@ -64,8 +65,9 @@ def is_broad(folder: str) -> bool:
     return is_root(folder) or bool(_HOME.fullmatch(folder))
 
 
-def is_temporary(folder: str) -> bool:
-    return bool(_TEMPORARY.match(folder))
+def is_scratch(folder: str) -> bool:
+    """A temporary folder, or an agent's usual home."""
+    return bool(_TEMPORARY.match(folder) or _AGENT_HOME.match(from_home(folder)))
 
 
 def upwards(folder: str) -> Iterator[str]:

@@ -9,9 +9,9 @@ from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, Placement, Spot
 from daybook.model.reports import Figures, Portion
 from daybook.model.spend import Spend
 from daybook.model.work import CommitRow, FileRow, PullRow, Work
-from daybook.readers.forges import commit_url
 from daybook.report.folders import home_of, is_root, lies_in
 from daybook.report.history import History
+from daybook.report.remotes import commit_url
 from daybook.report.spots import Spots
 from daybook.report.sums import active_spans, by_name, total_spend, union_ms
 from daybook.report.usage import ThreadUsage
@@ -105,9 +105,7 @@ class Division:
         # A card does not name the folder of a file outside every project, so no later filter can let it through.
         is_hidden = spot.stray == ELSEWHERE and not is_inside
         part = self._parts[place, branch, is_hidden]
-        if is_hidden:
-            part.visited.add(HIDDEN_FOLDER)
-        elif is_inside and is_root(place.folder) and home_of(spot.folder):  # its path would name a user
+        if is_hidden or (is_inside and is_root(place.folder) and home_of(spot.folder)):
             part.visited.add(HIDDEN_FOLDER)
         elif is_inside:
             part.visited.add(spot.folder[len(place.folder) :].lstrip("/"))

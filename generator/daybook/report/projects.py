@@ -9,6 +9,7 @@ from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, Placement, Spot
 from daybook.report import folders
 from daybook.report.outlines import Outline
 from daybook.report.project_names import project_names
+from daybook.report.remotes import main_remote, owner_and_name
 
 
 class ProjectFilter(NamedTuple):
@@ -115,8 +116,8 @@ def _groups(repositories: Sequence[str], remotes: Mapping[str, Counter[str]]) ->
     by_key: dict[str, list[_Group]] = defaultdict(list)
     for key, ages in spelled.items():
         same = tuple(repositories[age] for age in ages)
-        remote = _main_remote(sum((remotes.get(one, Counter()) for one in same), Counter()))
-        by_key[f"remote {_owner_and_name(remote)}" if remote else key].append(_Group(same, remote, ages[0]))
+        remote = main_remote(sum((remotes.get(one, Counter()) for one in same), Counter()))
+        by_key[f"remote {owner_and_name(remote)}" if remote else key].append(_Group(same, remote, ages[0]))
     groups = [_joined(alike) for alike in by_key.values()]
     # People keep one repository at the same path in their homes, or at least under the same name.
     for name_of in (folders.from_home, folders.basename):
@@ -137,16 +138,3 @@ def _joined(groups: Sequence[_Group]) -> _Group:
     groups = sorted(groups, key=lambda group: group.age)
     remote = next((group.remote for group in groups if group.remote), "")
     return _Group(tuple(one for group in groups for one in group.all), remote, groups[0].age)
-
-
-def _main_remote(counts: Counter[str]) -> str:
-    """The one that takes over half. Of its spellings, the most used that has a real host and not an SSH alias."""
-    totals: Counter[str] = Counter()
-    for remote, count in counts.items():
-        totals[_owner_and_name(remote)] += count
-    spellings = [remote for remote in counts if totals[_owner_and_name(remote)] * 2 > counts.total()]
-    return min(spellings, key=lambda one: ("." not in one.partition("/")[0], -counts[one], one), default="")
-
-
-def _owner_and_name(remote: str) -> str:
-    return "/".join(remote.casefold().split("/")[-2:])

@@ -7,12 +7,9 @@ from functools import cache, cached_property
 
 from daybook.model.places import ELSEWHERE, SCRATCH, Spot
 from daybook.model.work import Commit, FileChange, PullRequest, Push
-from daybook.readers import READERS
-from daybook.readers.forges import remote_of_pull
 from daybook.report import folders
 from daybook.report.history import Dated, History
-
-_AGENTS_HOMES = [home for reader in READERS for home in reader.usual_homes]
+from daybook.report.remotes import remote_of_pull
 
 
 class Spots:
@@ -89,9 +86,8 @@ class Spots:
         return Spot(folder, checkout)
 
     def _is_scratch(self, folder: str) -> bool:
-        own = [folders.from_home(folders.normal(stored.home)) for stored in self._history.files[:1]]
-        spelled = folders.from_home(folder)
-        return folders.is_temporary(folder) or any(folders.lies_in(spelled, home) for home in (*_AGENTS_HOMES, *own))
+        homes = (folders.normal(stored.home) for stored in self._history.files[:1])
+        return folders.is_scratch(folder) or any(folders.lies_in(folder, home) for home in homes)
 
     def _commands(self) -> Iterator[Dated[Commit] | Dated[PullRequest]]:
         yield from self._history.dated(lambda facts: facts.commits)

@@ -11,7 +11,16 @@ from daybook.readers.protocol import Entry
 
 CONVERSATION = frozenset({"user", "assistant", "system", "attachment"})
 TITLES = frozenset({"custom-title", "ai-title", "summary", "agent-name"})
-_ASIDES = TITLES | {"permission-mode", "mode", "pr-link", "queue-operation", "progress", "continued-in", "cost-state", "worktree-state"}
+_ASIDES = TITLES | {
+    "permission-mode",
+    "mode",
+    "pr-link",
+    "queue-operation",
+    "progress",
+    "continued-in",
+    "cost-state",
+    "worktree-state",
+}
 COPIED = "copied"
 
 

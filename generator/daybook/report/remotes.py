@@ -1,0 +1,36 @@
+"""Remotes, spelled `host/owner/name`, and the addresses on them."""
+
+import re
+from collections import Counter
+
+_PULL = re.compile(r"https?://([\w.-]+)(?::[0-9]+)?/([\w./-]+?)/(?:pull|(?:-/)?merge_requests)/[0-9]+")
+_COMMIT_PATHS = {  # by host
+    r"github(?:\.[\w-]+)*\.[a-z]+|codeberg\.org": "commit",
+    r"gitlab(?:\.[\w-]+)*\.[a-z]+": "-/commit",
+    r"bitbucket\.org": "commits",
+}
+
+
+def remote_of_pull(url: str) -> str:
+    match = _PULL.match(url[:1000])
+    return f"{match[1].lower()}/{match[2]}" if match else ""
+
+
+def commit_url(remote: str, sha: str) -> str:
+    """Empty unless the host's name says how it spells a commit's address."""
+    host = remote.partition("/")[0]
+    path = next((path for name, path in _COMMIT_PATHS.items() if re.fullmatch(name, host)), "")
+    return f"https://{remote}/{path}/{sha}" if path and re.fullmatch("[0-9a-f]{7,64}", sha) else ""
+
+
+def main_remote(counts: Counter[str]) -> str:
+    """The one that takes over half. Of its spellings, the most used that has a real host and not an SSH alias."""
+    totals: Counter[str] = Counter()
+    for remote, count in counts.items():
+        totals[owner_and_name(remote)] += count
+    spellings = [remote for remote in counts if totals[owner_and_name(remote)] * 2 > counts.total()]
+    return min(spellings, key=lambda one: ("." not in one.partition("/")[0], -counts[one], one), default="")
+
+
+def owner_and_name(remote: str) -> str:
+    return "/".join(remote.casefold().split("/")[-2:])
