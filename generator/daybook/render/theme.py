@@ -63,6 +63,17 @@ class Theme:
             return self._environments[template.rpartition(".")[2]].get_template(template).make_module(context)
 
     def asset(self, name: str) -> str:
+        """`style.css` comes after the files in `styles/`, and `daybook.js` before those in `scripts/`.
+
+        So a theme with its own copy of either still gets what later pages need.
+        """
+        kind = "styles" if name.endswith(".css") else "scripts"
+        parts = sorted(
+            {f"{kind}/{one.name}" for folder in self._folders for one in (folder / kind).glob(f"*{Path(name).suffix}")}
+        )
+        return "".join(map(self._text, [*parts, name] if kind == "styles" else [name, *parts]))
+
+    def _text(self, name: str) -> str:
         path = next(folder / name for folder in self._folders if (folder / name).is_file())
         return path.read_text("utf-8-sig", "replace")
 
