@@ -163,3 +163,10 @@ def test_colours_windows_and_a_workspaces_prefix_hide_no_summary():
 
 def test_the_exit_status_of_a_command_that_was_edited_proves_nothing():
     assert [of("pytest", output, was_changed=True) for output in ("", GREEN)] == [None, True]
+
+
+@pytest.mark.parametrize(
+    "command", ["npm t", "docker compose run --rm -e CI=1 web pytest", "docker exec -w /app -it web pytest"]
+)
+def test_a_short_name_or_a_containers_options_do_not_hide_a_run(command):
+    assert verdict(Ran(command, "1 failed in 0.1s", True, "/srv/shop", False, False)) is False

@@ -17,7 +17,7 @@ from daybook.readers.runners import RUNNERS, Runner
 _MOST_WORDS = 40
 _MOST_RUNS = 50
 _LONGEST_LINE = 300  # of output; a summary is short
-_WORTH_PARSING = re.compile(r"[Tt]est|rspec|[jp]est|mocha|phpunit|nose2|[tn]ox|check|verify|\bci\b")
+_WORTH_PARSING = re.compile(r"[Tt]est|rspec|[jp]est|mocha|phpunit|nose2|[tn]ox|check|verify|\bci\b|npm t\b")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
 _PREFIX = re.compile(r"(?:\S+:test\S*:|\S+ test\S*:) ")  # of the package, in a workspace
 _LINES = re.compile(r"(?:-n|--lines=|-)?(\d{1,9})")

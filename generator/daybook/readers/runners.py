@@ -114,6 +114,7 @@ SCRIPTS = (
     rf"(?:npm|pnpm|yarn|bun|composer){_OPTIONS}(?: workspace \S+)?(?: run| run-script)?{_OPTIONS} {_TESTS}",
     rf"(?:make|just|task|rake|poe){_ANY} (?<!-C ){_TESTS}",
     rf"(?:mise|hatch|pdm|pixi|turbo|nx|deno)(?: run| task)? {_TESTS}",
+    r"p?npm t",
     r"(?:run[_-]?)?tests?\.sh",
 )
 """A project's own name for its tests, behind which any runner may stand."""
@@ -124,7 +125,7 @@ MAYBE_SCRIPTS = (r"tox|nox", rf"(?:make|just|task|(?:npm|pnpm|yarn|bun)(?: run)?
 LAUNCHERS = (
     r"(?:uv|poetry|pipenv|pdm|hatch|pixi|rye|conda|pipx|coverage) run",
     r"(?:bundle|npm|pnpm|yarn|mise) (?:exec|dlx)",
-    r"docker(?:[ -]compose)? (?:exec|run)(?: -\S+)* [^-\s]\S*",
+    r"docker(?:[ -]compose)? (?:exec|run)(?: (?:-[euvwp]|--(?:env|user|volume|workdir)) \S+| -\S+)* [^-\s]\S*",
     r"(?:yarn|pnpm|bun)(?: run)?|uvx|npx|bunx|xvfb-run|cross-env|c8|nyc|php|bash|sh|py|python[\d.]*",
 )
 """They run the rest of their words."""
