@@ -80,3 +80,11 @@ def test_with_no_work_it_says_so(daybook, home, monday):
 def test_it_announces_that_redaction_is_off(daybook, home):
     home.session().prompt().reply()
     assert note(daybook, home, "--all", "--no-redact")[0].endswith("**redaction is off**")
+
+
+def test_work_left_in_progress_is_named_before_tasks_never_started(daybook, home):
+    for name in ("Cart", "Till"):
+        home.session().title(name).prompt().commit(f"Mend {name}").task_create("Some day")
+    home.session().title("Tax").prompt().task_create("Add tax").task_update(1, "in_progress")
+
+    assert note(daybook, home, "--all")[-1].startswith("- Open: Left in progress: Add tax (in “Tax”) · 1 task pending")

@@ -73,11 +73,16 @@ def _note(project: Project, blocked: Sequence[Concern], latest: Mapping[str, Ses
     return ProjectNote(
         project.name,
         sessions,
-        sorted((one for one in left if one.item.kind not in _WRONG), key=lambda one: one.item.kind == "tasks"),
+        sorted((one for one in left if one.item.kind not in _WRONG), key=_urgency),
         wrong,
         [concern for concern in blocked if concern.project == project.name],
         Friction() if any(one.item.kind == "error" for one in wrong) else outages,
     )
+
+
+def _urgency(left: Left) -> tuple[bool, bool]:
+    """What awaits an answer, then what was left in progress, then what was never started."""
+    return left.item.kind == "tasks", left.item.reason != "in_progress"
 
 
 def _output(session: Session) -> tuple[int, ...]:
