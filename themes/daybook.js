@@ -12,6 +12,23 @@ const daybook = (() => {
     document.head.append(script);
   });
 
+  // A chain is drawn once a day, so it moves to the first of its cards that the chosen project leaves in view.
+  function placeChain(chain) {
+    const rows = new Map(all("[data-card]", chain).map((row) => [row.dataset.card, row]));
+    const card = all(".card", chain.closest(".day")).find((one) => rows.has(one.id) && !one.closest("[hidden]"));
+    if (!card || card.contains(chain)) return;
+    const [from, to] = [chain.querySelector("[aria-current]"), rows.get(card.id)];
+    const [oldName, newName] = [from, to].map((row) => row.querySelector(".name"));
+    if (from.dataset.page) {
+      oldName.replaceChildren(Object.assign(document.createElement("a"), { href: from.dataset.page, text: oldName.textContent }));
+    }
+    newName.replaceChildren(newName.textContent);
+    newName.after(" ", from.querySelector(".chip.note"));
+    from.removeAttribute("aria-current");
+    to.setAttribute("aria-current", "true");
+    card.insertBefore(chain.parentElement, card.querySelector(":scope > .tasks"));
+  }
+
   function narrow(filter, name) {
     const [everything, ...projects] = all("button", filter);
     const pressed = projects.find((button) => button.textContent === name) ?? everything;
@@ -25,6 +42,7 @@ const daybook = (() => {
     for (const section of all(".columns > section", day)) {
       section.hidden = all("[data-project]", section).every((part) => part.hidden);
     }
+    all(".card .part > .chain:has([aria-current][data-card])", day).forEach(placeChain);
   }
 
   function withProject(address, name) {

@@ -157,3 +157,29 @@ def test_the_session_page_draws_its_context_and_names_what_it_used(daybook, home
         "/review 1",
         "issues 1",
     ]
+
+
+def test_a_mark_on_the_context_chart_leads_to_its_turn_if_there_is_a_transcript(daybook, home, visit):
+    session = home.session("s1").prompt("Read the cart").reply().reply().wait(minutes=3)
+    session.prompt("Round the total").reply().wait(minutes=3).commit().wait(minutes=3).prompt("Thanks").reply()
+    assert visit(daybook.build(home).page("s1")).page.locator(".context a").count() == 0
+    page = visit(daybook.build(home, "--transcripts").page("s1")).page
+    for row, prompt in (("prompts", "Read the cart"), ("commits", "Round the total")):
+        page.locator(f".context .{row} a").first.click()
+        expect(page.locator(".prompt:target")).to_contain_text(prompt)
+        page.go_back()
+
+
+def test_a_chain_across_projects_stays_in_view_whichever_is_chosen(daybook, home, visit):
+    first = home.session("s1", cwd="/srv/shop").title("Cart").prompt().reply()
+    first.fork("s2", cwd="/srv/till").title("Receipt").prompt().reply()
+    page = day_page(daybook, home, visit)
+    names = {"shop": ("Cart", "s2"), "till": ("Receipt", "s1")}
+    for project in ("till", "shop", "till"):
+        page.get_by_role("button", name=project).click()
+        own, other = names[project]
+        expect(page.locator(".chain:visible [aria-current] .name")).to_have_text(own)
+        assert page.locator(".chain [aria-current] .note").inner_text() == "this session"
+        assert page.locator(".chain a").get_attribute("href") == f"../sessions/{other}.html"
+    page.get_by_role("button", name="All projects").click()
+    assert page.locator(".chain:visible").count() == 1

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from daybook.model.events import GatedEvent, ToolView
+from daybook.model.facts import MAIN
 from daybook.model.text import Presentable
 from daybook.render import human
 from daybook.render.excerpts import INPUT_LIMIT, OUTPUT_LIMIT, PROSE_LIMIT, Diff, Excerpt, diff, excerpt
@@ -87,6 +88,7 @@ class Turn(Presentable):
     images: Images = ()
     steps: list[Step] = field(default_factory=list)
     redactions: int = 0
+    prompt_anchor: str = ""  # by its time, which is all that a chart knows of it
 
     @property
     def parts(self) -> list[Part]:
@@ -158,6 +160,10 @@ class Turns:
             case "llm.call":
                 turn.prompt, turn.images = self._kept(payload["text"], PROSE_LIMIT), payload.get("images", ())
                 self._size += _images_size(turn.images)
+                target = anchor("prompt", self._session, str(turn.time))
+                if self._thread == MAIN and target not in self._anchored:
+                    self._anchored.add(target)
+                    turn.prompt_anchor = target
             case "llm.response" if payload["refusal"]:
                 step = self._add(turn, Step("mark", "refusal", self._kept(payload["text"], OUTPUT_LIMIT)))
                 step.subject = human.brief(payload["refusal"], 80)

@@ -126,6 +126,8 @@ class Transcripts:
         draft.entries += scripts.turn_entries(turn, draft.path)
         draft.images.update(self._new_images)
         self._new_images = {}
+        if turn.prompt_anchor:
+            draft.anchors.append(turn.prompt_anchor)
         for step in turn.steps:
             if step.anchor:
                 draft.anchors.append(step.anchor)
