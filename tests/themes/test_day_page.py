@@ -183,3 +183,12 @@ def test_a_chain_across_projects_stays_in_view_whichever_is_chosen(daybook, home
         assert page.locator(".chain a").get_attribute("href") == f"../sessions/{other}.html"
     page.get_by_role("button", name="All projects").click()
     assert page.locator(".chain:visible").count() == 1
+
+
+def test_print_gives_the_opened_lists_the_whole_width(daybook, home, visit):
+    home.session().prompt().edit("a.py").prompt().api_error()
+    page = day_page(daybook, home, visit, viewport={"width": 900, "height": 700})
+    page.emulate_media(media="print")
+    assert (
+        page.locator(".columns > section").first.bounding_box()["width"] == page.locator(".day").bounding_box()["width"]
+    )
