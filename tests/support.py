@@ -67,7 +67,7 @@ class Daybook:
 
     def build(self, source, *args, code=0):
         """Every day, unless `args` name a range."""
-        days = [] if {"--day", "--since", "--until"} & set(args) else ["--all"]
+        days = [] if {"--day", "--since", "--until", "--week", "--month"} & set(args) else ["--all"]
         return Site(self.out, self.run("build", source, "--out", self.out, *days, *args, code=code))
 
     def json(self, command, source, *args):

@@ -41,7 +41,9 @@ common = _group(
     ),
 )
 bounds = _group(
-    click.option("--day", metavar="D", help="One day: YYYY-MM-DD, today, yesterday, or 7d for seven days ago."),
+    click.option("--day", metavar="D", help="One day: YYYY-MM-DD, today, yesterday, 7d (seven days ago) or a weekday."),
+    click.option("--week", metavar="W", help="One week, Monday to Sunday: this, last or 2026-W20."),
+    click.option("--month", metavar="M", help="One month: this, last or 2026-05."),
     click.option("--since", metavar="D", help="The first day."),
     click.option("--until", metavar="D", help="The last day."),
     click.option("--all", is_flag=True, help="Every day."),

@@ -5,6 +5,7 @@ import re
 import time
 import warnings
 import zoneinfo
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from importlib import resources
@@ -12,9 +13,13 @@ from typing import NamedTuple
 
 from daybook.model.clock import Clock
 from daybook.model.errors import UsageError
+from daybook.model.periods import bounds, month_of, previous, week_of
 
 _DATE = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})|([0-9]{4})([0-9]{2})([0-9]{2})")
 _AGO = re.compile(r"([0-9]{1,5})d")
+_WEEK = re.compile(r"([0-9]{4})[-/. ]?w([0-9]{1,2})")
+_MONTH = re.compile(r"([0-9]{4})(?:[-/.]|(?=[0-9]{2}$))([0-9]{1,2})")
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _POSIX_RULE = re.compile(r"(?:[A-Za-z]{3,}|<[^>]+>)[-+]?[0-9].*")  # such as JST-9
 
 
@@ -32,7 +37,10 @@ class Range(NamedTuple):
 
 
 def parse_day(spelled: str | date, option: str, today: date) -> str:
-    word = (spelled.isoformat()[:10] if isinstance(spelled, date) else spelled).strip().lower()
+    word = _word(spelled)
+    for number, weekday in enumerate(_WEEKDAYS):
+        if len(word) >= 3 and weekday.startswith(word):
+            return (today - timedelta((today.weekday() - number) % 7)).isoformat()
     if ago := _AGO.fullmatch({"today": "0d", "yesterday": "1d"}.get(word, word)):
         return (today - timedelta(int(ago[1]))).isoformat()
     try:
@@ -40,7 +48,41 @@ def parse_day(spelled: str | date, option: str, today: date) -> str:
         year, month, day = map(int, filter(None, match.groups() if match else ()))
         return date(year, month, day).isoformat()
     except ValueError:
-        raise UsageError(f"{option}: '{spelled}' is not a date; use YYYY-MM-DD, today, yesterday or 7d") from None
+        choices = "YYYY-MM-DD, today, yesterday, 7d or a weekday"
+        raise UsageError(f"{option}: '{spelled}' is not a date; use {choices}") from None
+
+
+def parse_week(spelled: str | date, today: date) -> Range:
+    """A whole ISO week. A day stands for the week that it is in."""
+    if match := _WEEK.fullmatch(_word(spelled)):
+        try:
+            return Range(*bounds(f"{match[1]}-W{match[2]}"))
+        except ValueError:
+            raise UsageError(f"--week: {match[1]} has no week {int(match[2])}") from None
+    return _period(spelled, "week", week_of, today)
+
+
+def parse_month(spelled: str | date, today: date) -> Range:
+    """A whole month. A day stands for the month that it is in."""
+    if match := _MONTH.fullmatch(_word(spelled)):
+        try:
+            return Range(*bounds(f"{match[1]}-{match[2]}"))
+        except ValueError:
+            raise UsageError(f"--month: {match[1]} has no month {int(match[2])}") from None
+    return _period(spelled, "month", month_of, today)
+
+
+def _period(spelled: str | date, unit: str, period_of: Callable[[str], str], today: date) -> Range:
+    word, current = _word(spelled).removesuffix(f" {unit}"), period_of(today.isoformat())
+    try:
+        period = {"this": current, "last": previous(current)}.get(word) or period_of(parse_day(word, unit, today))
+        return Range(*bounds(period))
+    except (UsageError, ValueError):
+        raise UsageError(f"--{unit}: '{spelled}' is not a {unit}; use this, last or one such as {current}") from None
+
+
+def _word(spelled: str | date) -> str:
+    return spelled.isoformat()[:10] if isinstance(spelled, date) else str(spelled).strip().lower()
 
 
 def zone_name(spelled: str, option: str = "--tz") -> str:

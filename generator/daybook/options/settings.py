@@ -14,13 +14,13 @@ from daybook.model.errors import UsageError, caution
 from daybook.model.files import Source, readable
 from daybook.model.keys import digest_of
 from daybook.options.config import read_config
-from daybook.options.dates import Range, machine_zone, parse_day, zone_name
+from daybook.options.dates import Range, machine_zone, parse_day, parse_month, parse_week, zone_name
 from daybook.options.paths import expanded, spellings, split_source
 from daybook.privacy.gate import Privacy
 from daybook.readers import default_homes, identify, unidentified, usual_name
 
 FORMATS = ("html", "md", "json")
-_RANGE_FLAGS = ("day", "since", "until", "all")
+_DAY_FLAGS = ("day", "since", "until")
 
 
 class Options(NamedTuple):
@@ -156,9 +156,13 @@ def _globs(value: Any) -> tuple[str, ...]:
 
 def _range(settings: Mapping[str, Any], clock: Clock, days: int | None, last_day: str) -> Range:
     today = clock.today()
-    day, since, until = (parse_day(settings[n], f"--{n}", today) if n in settings else "" for n in _RANGE_FLAGS[:3])
-    if sum(map(bool, (day, since or until, settings.get("all")))) > 1:
-        raise UsageError("choose one of --day, --all, and --since with --until")
+    day, since, until = (parse_day(settings[n], f"--{n}", today) if n in settings else "" for n in _DAY_FLAGS)
+    week = parse_week(settings["week"], today) if "week" in settings else None
+    month = parse_month(settings["month"], today) if "month" in settings else None
+    if sum(map(bool, (day, week, month, since or until, settings.get("all")))) > 1:
+        raise UsageError("choose one of --week, --month, --day, --all, and --since with --until")
+    if period := week or month:
+        return period
     if since and until and since > until:
         raise UsageError(f"--since {since} is after --until {until}")
     if day or since or until or settings.get("all") or days is None:
