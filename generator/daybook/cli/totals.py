@@ -1,0 +1,45 @@
+"""The `totals` command."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from daybook.cli import flags as shared
+from daybook.cli.terminal import Bar, result, warn
+from daybook.model.errors import UsageError
+
+_KEYS = "day, week, month, project, branch, source, agent, model, session"
+
+
+@click.command()
+@click.option("--by", multiple=True, metavar="KEY[,KEY]", help=f"Any of {_KEYS}. Default: day.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+@shared.as_json
+@shared.bounds
+@shared.strict
+@shared.common
+def totals(by: Sequence[str], as_csv: bool, as_json: bool, **flags: Any) -> None:
+    """Add up time, tokens and cost. Default range: the last 30 days."""
+    from daybook.commands.totals import totals as make
+    from daybook.render.totals_data import totals_csv, totals_json
+    from daybook.render.totals_table import totals_table
+
+    if as_csv and as_json:
+        raise UsageError("choose one of --csv and --json")
+    keys, options = _keys(by or ["day"]), shared.options_of(flags, days=30)
+    document = make(options, keys, totals_csv if as_csv else totals_json if as_json else totals_table, Bar())
+    warn(document.warnings, document.notes)
+    result(document.text)
+    raise click.exceptions.Exit(int(bool(document.warnings) and options.strict))
+
+
+def _keys(spelled: Sequence[str]) -> list[str]:
+    words = " ".join(spelled).replace(",", " ").split() or [""]
+    for word in words:
+        if word.lower() not in _KEYS.split(", "):
+            raise UsageError(f"--by: '{word}' is not a key; choose from {_KEYS}")
+    return list(dict.fromkeys(word.lower() for word in words))
+
+
+COMMANDS = [totals]
