@@ -11,6 +11,7 @@ from daybook.model.events import GatedEvent
 from daybook.model.facts import MAIN
 from daybook.model.outcomes import Extensions, Friction, OpenItem
 from daybook.model.reports import ChainNode, Day, Figures, Session
+from daybook.model.slices import Total
 from daybook.model.spend import Spend
 from daybook.model.tasks import Task, TaskList
 from daybook.model.text import gated_only
@@ -40,6 +41,17 @@ def day_data(day: Day, clock: Clock) -> Json:
         },
         "sessions": [card_data(session, clock) for session in day.sessions],
         "warnings": [{"code": warning.code, "file": warning.file} for warning in day.warnings],
+    }
+
+
+def summed_totals(total: Total, models: Sequence[Spend], friction: Friction) -> Json:
+    """A day's `totals` for a sum of slices, which do not count skills, slash commands or MCP servers."""
+    return {
+        "sessions": total.sessions,
+        **_messages(total.figures),
+        **_figures(total.figures, models),
+        "commits": total.commits,
+        "friction": _outcomes(friction, Extensions())["friction"],
     }
 
 

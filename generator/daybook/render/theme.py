@@ -22,13 +22,16 @@ from daybook.render.bytecode import TemplateCache
 from daybook.render.context_chart import context_chart
 from daybook.render.day_views import day_views, shipped_first
 from daybook.render.theme_files import theme_folders
+from daybook.render.time_chart import cost_by_time, cost_by_week, period_label
 
 _FILTERS = (
+    period_label,
     *(human.number, human.compact, human.noun, human.plural, human.cost, human.dollars, human.duration),
     *(human.long_date, human.short_date, human.date_range, human.brief, human.mode, human.status, human.decider),
     *(wording.open_words, wording.open_label, wording.friction_words, wording.some),
 )
 _FUNCTIONS = (
+    *(cost_by_time, cost_by_week),
     *(day_views, shipped_first, nesting.is_past_peak, nesting.trouble_first),
     *(digests.whole_sessions, digests.chains_once),
     *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),

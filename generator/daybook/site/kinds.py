@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from daybook.pipeline.toolkit import Toolkit
 from daybook.render import data, scripts
 from daybook.render.paths import Links
+from daybook.render.project_data import project_data
 
 Subject = Literal["index", "day", "session", "week", "month", "project", "former project"]
 
@@ -76,6 +77,11 @@ PAGES = [
     Page("day", "json", "data/days/{}.json", _json("day", data.day_data)),
     Page("session", "html", "sessions/{}.html", "session.html"),
     Page("session", "json", "data/sessions/{}.json", _json("session", data.session_data)),
+    Page("project", "html", "projects/{}.html", "project.html"),
+    Page("project", "md", "projects/{}.md", "project.md"),
+    Page("project", "json", "data/projects/{}.json", _json("project", project_data)),
+    Page("former project", "html", "projects/{}.html", "moved.html"),
+    Page("former project", "md", "projects/{}.md", "moved.md"),
 ]
 TRANSCRIPT_FILE = re.compile(
     rf"sessions/(?P<session>{NAME})/(?:{NAME}\.(?:png|jpeg|gif|webp)"

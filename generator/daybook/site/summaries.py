@@ -7,12 +7,13 @@ from typing import NamedTuple
 from daybook.model import periods
 from daybook.model.keys import digest_of
 from daybook.model.places import slug_of
-from daybook.model.slices import Slice
+from daybook.model.slices import Slice, Total
 from daybook.pipeline.workers import Workers
 from daybook.report.slices import slices_of_totals
 from daybook.site.folder import Folder
 from daybook.site.kinds import Subject, View
 from daybook.site.manifest import DayEntry, Manifest, SummaryEntry
+from daybook.site.project_pages import former_view, later_cards, project_view
 from daybook.site.settings import SiteSettings
 from daybook.site.slice_files import read_slices, slices_path
 from daybook.site.writing import draw_pages
@@ -26,15 +27,17 @@ class SummaryJob(NamedTuple):
     earlier: Sequence[DayEntry] = ()  # the days of the period before
     before: str = ""  # the neighbours that have pages
     after: str = ""
+    continued: Mapping[str, Sequence[str]] = {}  # by date, the sessions that have a later card
 
     def digest(self, settings: SiteSettings) -> str:
         days = [[(day.totals.date, day.drawn_from or day.totals) for day in own] for own in (self.days, self.earlier)]
-        return digest_of(settings.digest, days, self.project, self.before, self.after)
+        return digest_of(settings.digest, days, self.project, self.before, self.after, self.continued)
 
 
 def summary_jobs(settings: SiteSettings, manifest: Manifest, former_names: Mapping[str, str]) -> list[SummaryJob]:
     days = [manifest.days[date] for date in sorted(manifest.days)]
-    return [*_periods("week", days), *_periods("month", days), *_projects(settings, days, former_names)]
+    projects = _projects(settings, days, former_names, later_cards(manifest))
+    return [*_periods("week", days), *_periods("month", days), *projects]
 
 
 def _periods(subject: Subject, days: Sequence[DayEntry]) -> Iterator[SummaryJob]:
@@ -47,7 +50,9 @@ def _periods(subject: Subject, days: Sequence[DayEntry]) -> Iterator[SummaryJob]
         yield SummaryJob(subject, name, grouped[name], None, grouped.get(periods.previous(name), ()), before, after)
 
 
-def _projects(settings: SiteSettings, days: Sequence[DayEntry], former: Mapping[str, str]) -> Iterable[SummaryJob]:
+def _projects(
+    settings: SiteSettings, days: Sequence[DayEntry], former: Mapping[str, str], continued: Mapping[str, Sequence[str]]
+) -> Iterable[SummaryJob]:
     grouped, gate = defaultdict(list), settings.tools.gate
     for day in days:
         for project in day.totals.projects:
@@ -55,7 +60,8 @@ def _projects(settings: SiteSettings, days: Sequence[DayEntry], former: Mapping[
     jobs = {}
     for name, own in grouped.items():
         slug = slug_of(gate.text(name))
-        jobs[slug] = SummaryJob("project", slug, own, name)
+        later = {day.totals.date: continued[day.totals.date] for day in own if day.totals.date in continued}
+        jobs[slug] = SummaryJob("project", slug, own, name, continued=later)
     for old, new in former.items():
         if gate.text(old) == old and slug_of(gate.text(new)) in jobs:
             jobs.setdefault(slug_of(old), SummaryJob("former project", slug_of(old), project=new))
@@ -87,6 +93,11 @@ def _draw(settings: SiteSettings, job: SummaryJob) -> tuple[SummaryEntry, int]:
 
 
 def view_of(settings: SiteSettings, job: SummaryJob) -> View:
+    if job.project is not None:
+        name = settings.tools.gate.report(Total(job.project))[0].name
+        if job.subject == "former project":
+            return former_view(name)
+        return project_view(name, *_slices(settings, job.days, job.project), job.continued)
     slices, redactions = _slices(settings, job.days, job.project)
     return View({"slices": slices, "redactions": redactions})
 

@@ -1,0 +1,74 @@
+"""The JSON of a project. Its keys are a contract: add, never rename."""
+
+from daybook.model.clock import Clock
+from daybook.model.places import slug_of
+from daybook.model.project_pages import Branch, ProjectHistory
+from daybook.model.slices import Total
+from daybook.model.text import gated_only
+from daybook.render.data import _HEAD, Json, summed_totals, usd
+
+
+@gated_only
+def project_data(project: ProjectHistory, clock: Clock) -> Json:
+    total = project.total
+    return {
+        **_HEAD,
+        "project": project.name,
+        "slug": slug_of(project.name),
+        "timezone": clock.zone,
+        "days": project.days,
+        "totals": summed_totals(total, project.models, project.friction),
+        "weeks": [_row("week", week) for week in project.weeks],
+        "branches": [_branch(branch) for branch in project.branches],
+        "files": [
+            {
+                "path": file.path,
+                "added": file.added,
+                "removed": file.removed,
+                "sessions": [session for session, _ in sessions],
+            }
+            for file, sessions in project.files
+        ],
+        "open_tasks": [
+            {"ref": session, "date": date, "count": item.size, "in_progress": bool(item.reason), "names": item.names}
+            for session, date, item in project.open_tasks
+        ],
+        "folders": [_row("folder", folder) for folder in project.folders],
+        "people": [_row("source", person) for person in project.people],
+        "sessions": [
+            {
+                "ref": session.id,
+                "headline": session.headline,
+                "days": session.days,
+                "prompts": session.figures.prompts,
+                "active_seconds": round(session.figures.active_ms / 1000),
+                "cost_usd": usd(session.figures.spend),
+                "tokens": session.figures.spend.tokens._asdict(),
+            }
+            for session in project.sessions.values()
+        ],
+    }
+
+
+def _row(key: str, total: Total) -> Json:
+    figures = total.figures
+    return {
+        key: total.name or None,
+        "first_day": total.first_day,
+        "last_day": total.last_day,
+        "sessions": total.sessions,
+        "prompts": figures.prompts,
+        "active_seconds": round(figures.active_ms / 1000),
+        "commits": total.commits,
+        "cost_usd": usd(figures.spend),
+        "tokens": figures.spend.tokens._asdict(),
+    }
+
+
+def _branch(branch: Branch) -> Json:
+    return {
+        **_row("branch", branch.total),
+        "pull_requests": [pull._asdict() for pull in branch.opened],
+        "linked_pull_requests": [pull._asdict() for pull in branch.linked],
+        "refs": [session.name for session in branch.sessions],
+    }
