@@ -204,7 +204,7 @@ def test_clean_removes_only_what_daybook_wrote(daybook, two_days):
     private = {
         f".daybook/{name}" for name in ("lock", "site.jsonl", "cards/2026-05-17.jsonl", "slices/2026-05-17.jsonl")
     }
-    assert set(files) == {*theirs, "index.md", "days/2026-05-17.md", *private}
+    assert set(files) == {*theirs, "index.md", "days/2026-05-17.md", "projects/docs.md", *private}
     assert {files[path] for path in theirs} == {b"mine"}
 
 

@@ -16,7 +16,6 @@ from daybook.report.sums import total_spend
 Unit = Literal["day", "week", "month"]
 _MOST_BARS = 70
 _MOST_TICKS = 6
-_FEWEST_DAYS: dict[Unit, int] = {"day": 7, "week": 42, "month": 0}  # so that a lone bar does not fill the chart
 
 
 class CostBar(NamedTuple):
@@ -67,7 +66,7 @@ def _chart(unit: Unit, parts: Iterable[tuple[str, Spend]]) -> CostChart:
     spends = {name: total_spend(own) for name, own in named.items()}
     spans = {name: [*map(_number, (name, name) if unit == "day" else periods.bounds(name))] for name in spends}
     end = max(last for _, last in spans.values()) + 1
-    start = min(end - _FEWEST_DAYS[unit], *(first for first, _ in spans.values()))
+    start = min(first for first, _ in spans.values())
     step, steps = _scale(max(spend.usd for spend in spends.values()))
     per_day = 100 / (end - start)
     bars = []
