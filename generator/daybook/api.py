@@ -81,7 +81,9 @@ def iter_replay_events(session_id: str, source: Sources = None) -> Iterator[Repl
 def find_session_tasks(session_id: str, source: Sources = None) -> SessionTasks:
     """What the session's task files and checklist files hold now. Invalid ones are skipped."""
     found = [tasks_on_disk(one, session_id) for one in _sources(source)]
-    return max(found, key=lambda tasks: (tasks.has_tasks, tasks.high_watermark))
+    return max(
+        found, key=lambda tasks: (tasks.has_tasks, tasks.high_watermark), default=SessionTasks(session_id, [], 0, {})
+    )
 
 
 def session_has_tasks(session_id: str, source: Sources = None) -> bool:

@@ -24,8 +24,8 @@ common = _group(
     click.option(
         "--source",
         multiple=True,
-        metavar="[NAME=]DIR",
-        help="A Claude home or Cowork folder; repeatable. Default: $CLAUDE_CONFIG_DIR, else ~/.claude and "
+        metavar="[NAME=]PATH",
+        help="A Claude home, Cowork folder or shared file; repeatable. Default: $CLAUDE_CONFIG_DIR, else ~/.claude and "
         "~/.config/claude.",
     ),
     click.option("--tz", metavar="ZONE", help="An IANA time zone. Default: the site's, else the machine's."),

@@ -15,9 +15,10 @@ _COUNTS = ("user_messages", "assistant_messages", "sidechain_messages")
 
 def collect_events(catalog: Catalog) -> Collection:
     selection = Selection(catalog)
+    with_cards = catalog.ledger.cards.sessions() | catalog.ledger.shared.sessions()
     events = [
-        _withheld_event(catalog, selection, session)
-        if session in selection.withheld
+        _event_from_cards(catalog, selection, session)
+        if session in selection.withheld or session in with_cards
         else _event(catalog, session, [day.date for day in days])
         for session, days in selection.shown.items()
     ]
@@ -34,15 +35,15 @@ def _event(catalog: Catalog, session: str, days: Sequence[str]) -> SessionEvent:
     return SessionEvent(session, title, place.cwd, start, end, {"agent": history.reader, **counts, **named})
 
 
-def _withheld_event(catalog: Catalog, selection: Selection, session: str) -> SessionEvent:
-    """Only what lies inside the filter."""
+def _event_from_cards(catalog: Catalog, selection: Selection, session: str) -> SessionEvent:
+    """Only what lies inside the filter, or what is known without the logs."""
     scope = selection.scope(session)
     whole, _ = SessionCards(Toolkit(catalog.options), catalog.ledger, scope).whole()
     counts: dict[str, int] = {name: getattr(whole.figures, name) for name in _COUNTS}
     meta: dict[str, str | int] = {
         "agent": str(whole.agent),
         **counts,
-        **({"git_branch": str(whole.branch)} if whole.branch else {}),
+        **{name: str(value) for name, value in (("git_branch", whole.branch), ("cli_version", whole.version)) if value},
     }
     folder = min((place for _, place in scope.places), key=lambda place: place.project != whole.project).folder
     start, end = map(catalog.clock.local, (whole.start, whole.end))

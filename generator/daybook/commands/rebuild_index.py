@@ -28,7 +28,7 @@ def accept_cuts(catalog: Catalog, site: Path, prefix: str) -> Accepted:
     everywhere, in_site = catalog.everywhere(), cards_starting(site, prefix)
     db, zone = everywhere.db, catalog.options.zone
     session = unique_match(prefix, [*everywhere.sessions(), *sessions_with_cards(db)])
-    in_site = [card for card in in_site if card.session.id == session]
+    in_site = [card for card in in_site if card.session.id == session and not card.shared_by]
     cuts: list[StoredFile] = []
     records: set[int] = set()
     for home in everywhere.homes.values():  # one at a time: a copy elsewhere puts no record back on this one's site

@@ -67,6 +67,8 @@ def resumption(catalog: Catalog, session: str) -> Resumption:
     if not re.fullmatch(r"\w[\w.-]*", session, re.ASCII):
         raise DaybookError("this session's id is not one that an agent gives, so it is not put in a command")
     history = own = catalog.history(session)
+    if not own.files:
+        raise DaybookError(f"there is no log of {session} here: it is known only from a shared file or a site's cards")
     tried = {session}
     # An agent finds a session by the folder that it started in. An unused fork is in its parent's.
     while not history.started_in and history.fork and history.fork.parent not in tried:

@@ -40,19 +40,15 @@ class StoredCards:
 
     def put(self, card: Card) -> None:
         identity = card.session.id, card.date, self._zone, self._sources
-        _delete(self._db, _ONE_CARD, identity)
-        row = self._db.execute(
-            "INSERT INTO cards (session, date, zone, sources, payload) VALUES (?, ?, ?, ?, ?)",
-            [*identity, zlib.compress(card.to_bytes())],
-        ).lastrowid
-        self._db.execute("INSERT INTO card_records SELECT value, ? FROM json_each(?)", [row, _listed(card.keys)])
+        delete_where(self._db, _ONE_CARD, identity)
+        insert_card(self._db, card, self._zone, self._sources)
         self._outdate(card)
         self._scopes = list({*self._scopes, self._sources})
 
     def release(self, card: Card) -> None:
         """Lets a card go once this very choice of sources has all its facts again."""
         identity = card.session.id, card.date, self._zone, self._sources
-        if _delete(self._db, _ONE_CARD, identity):
+        if delete_where(self._db, _ONE_CARD, identity):
             self._outdate(card)
 
     def _outdate(self, card: Card) -> None:
@@ -86,12 +82,20 @@ def delete_cards(db: sqlite3.Connection, session: str) -> set[int]:
     """In every zone and source. Returns the keys of their records."""
     rows = db.execute("SELECT key FROM cards JOIN card_records ON card = id WHERE session = ?", [session])
     keys = {key for (key,) in rows}
-    if _delete(db, "session = ?", [session]):
+    if delete_where(db, "session = ?", [session]):
         db.execute("DELETE FROM outlines")
     return keys
 
 
-def _delete(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> bool:
+def insert_card(db: sqlite3.Connection, card: Card, zone: str, sources: str) -> None:
+    row = db.execute(
+        "INSERT INTO cards (session, date, zone, sources, payload) VALUES (?, ?, ?, ?, ?)",
+        [card.session.id, card.date, zone, sources, zlib.compress(card.to_bytes())],
+    ).lastrowid
+    db.execute("INSERT INTO card_records SELECT value, ? FROM json_each(?)", [row, _listed(card.keys)])
+
+
+def delete_where(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> bool:
     db.execute(f"DELETE FROM card_records WHERE card IN (SELECT id FROM cards WHERE {condition})", values)
     return db.execute(f"DELETE FROM cards WHERE {condition}", values).rowcount > 0
 

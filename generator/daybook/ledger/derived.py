@@ -17,10 +17,10 @@ _DERIVED_BY = ("model", "ledger", "report", "pipeline")
 class Derived:
     """The rows of one scope. Which copy of a record counts depends on the sources, and its day on the zone."""
 
-    def __init__(self, db: sqlite3.Connection, sources: Sequence[int], zone: str) -> None:
+    def __init__(self, db: sqlite3.Connection, sources: Sequence[int], zone: str, labels: Sequence[str]) -> None:
         self._db, self._sources = db, sources
         self._code = code_digest(*_DERIVED_BY)
-        self.scope = digest_of(self._code, sources, zone)
+        self.scope = digest_of(self._code, sources, zone, labels)
 
     def note_use(self) -> None:
         """Prunes the scopes of other code, and those longest unused. Using the same one again writes nothing."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from daybook.ledger.cards import StoredCards
 from daybook.ledger.codec import decode
 from daybook.ledger.derived import Derived, claim_from
+from daybook.ledger.shared import SharedCards
 from daybook.model.errors import LOG_CUT, BuildWarning, cut_warning
 from daybook.model.files import META, TASK, TODOS, Claim, SourceFile, StoredFile
 
@@ -30,16 +31,18 @@ def unreported_cuts(db: sqlite3.Connection, source: int) -> dict[str, BuildWarni
 
 
 class Ledger:
-    def __init__(self, db: sqlite3.Connection, homes: Sequence[str], zone: str) -> None:
+    def __init__(self, db: sqlite3.Connection, homes: Sequence[str], zone: str, labels: Sequence[str] = ()) -> None:
+        """`labels` are those of the shared files among the sources."""
         self.db = db
         rows = db.execute("SELECT id, home FROM sources ORDER BY id")
         self.homes = {source: os.fsdecode(home) for source, home in rows if os.fsdecode(home) in homes}
         self._readers: dict[int, str] = dict(db.execute("SELECT id, reader FROM sources"))
         self.cards = StoredCards(db, self.homes, zone)
+        self.shared = SharedCards(db, labels)
         # The plus keeps SQLite from choosing an index on the source, which nearly every row shares.
         self._ours = f"+source IN ({', '.join(map(str, self.homes))})"
         self._shared_folders: dict[int, dict[str, list[StoredFile]]] = {}
-        self._derived = Derived(db, list(self.homes), zone)
+        self._derived = Derived(db, list(self.homes), zone, list(self.shared.labels))
 
     def files_of(self, session: str) -> list[StoredFile]:
         return self._files("session = ?", session)
@@ -74,7 +77,7 @@ class Ledger:
         """Those to derive claims and an outline for. Stale and damaged rows are deleted first, so call it first."""
         self._derived.note_use()
         sound = self._derived.sound_sessions()
-        return sorted({*self.sessions(), *self.cards.sessions()} - sound)
+        return sorted({*self.sessions(), *self.cards.sessions(), *self.shared.sessions()} - sound)
 
     def sessions(self) -> list[str]:
         return [session for (session,) in self.db.execute(f"SELECT DISTINCT id FROM sessions WHERE {self._ours}")]
@@ -108,6 +111,8 @@ class Ledger:
 
     def flawed_files(self, since_ms: int | None) -> list[tuple[str, BuildWarning]]:
         """Damaged logs that still exist, with their sessions."""
+        if not self.homes:  # SQLite would refuse the index
+            return []
         rows = self.db.execute(
             "SELECT session, warning, name FROM files INDEXED BY files_flawed"
             f" WHERE NOT gone AND warning != '' AND {self._ours} AND mtime_ns / 1000000 >= coalesce(?, 0)",
@@ -131,7 +136,7 @@ class Ledger:
         return any(not gone and os.path.isfile(os.path.join(home, path)) for _, gone, home, path in rows)
 
     def has_other_sources(self) -> bool:
-        return len(all_homes(self.db)) > len(self.homes)
+        return len(all_homes(self.db)) > len(self.homes) or self.shared.has_other_labels()
 
     def has_forgotten(self, key: int) -> bool:
         return bool(self.db.execute("SELECT 1 FROM forgotten WHERE key = ?", [key]).fetchone())

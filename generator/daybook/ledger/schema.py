@@ -55,5 +55,11 @@ MIGRATIONS = [
     CREATE TABLE card_records (key INTEGER NOT NULL, card INTEGER NOT NULL, PRIMARY KEY (key, card)) WITHOUT ROWID;
     CREATE INDEX card_records_by_card ON card_records (card)
     """,
+    """
+    CREATE TABLE shared_files (
+        label TEXT NOT NULL, digest TEXT NOT NULL, path BLOB NOT NULL,
+        since TEXT NOT NULL, until TEXT NOT NULL, made INTEGER NOT NULL, PRIMARY KEY (label, digest, path)
+    )
+    """,
 ]
 VERSION = len(MIGRATIONS)

@@ -3,16 +3,28 @@
 import sys
 from array import array
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import orjson
 
 from daybook.model.named_json import NewerDataError, from_json, to_json
-from daybook.model.reports import Session
+from daybook.model.reports import Kin, Session
+from daybook.model.text import Date, Id
 
 CARD_VERSION = 1
 """Raise it only when a field changes its meaning. An older daybook refuses a new field by its name."""
+
+
+class Relative(NamedTuple):
+    """A session of a shared card's fork chain, for which its reader may have no card."""
+
+    id: Id
+    parent: Id = ""
+    forked_at: int = 0
+    first_day: Date = ""
+    was_latest: bool = False  # the chain's most recently active fork at the end of the card's day
+    is_latest: bool = False  # the same, when it was shared
 
 
 class Card(NamedTuple):
@@ -22,6 +34,8 @@ class Card(NamedTuple):
     records: str  # packed keys of what it was made from, by which it is counted once and compared with the ledger
     level: int = 0  # the `Level` that it was made at
     filter: str = ""  # a digest of the project filter that it passed
+    shared_by: str = ""  # the `label_key` of the file that it came from; empty for one's own
+    relatives: Sequence[Relative] = ()
 
     @property
     def date(self) -> str:
@@ -30,6 +44,12 @@ class Card(NamedTuple):
     @property
     def keys(self) -> set[int]:
         return set(_little_endian(array("q", b64decode(self.records, validate=True))))
+
+    def without_chain(self) -> "Card":
+        """Its chain has the titles of other sessions, which may be forgotten one day. Only its parent is its own."""
+        kin = self.session.kin
+        own = Kin(kin.parent, kin.parent_message, forked_at=kin.forked_at)
+        return self._replace(session=self.session._replace(kin=own))
 
     def to_bytes(self) -> bytes:
         return to_json(self)

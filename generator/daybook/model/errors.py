@@ -4,6 +4,7 @@ import shlex
 import warnings
 from typing import Annotated, NamedTuple
 
+from daybook.model.sharing import SIZE_LIMIT_MB
 from daybook.model.text import OwnWords
 
 DIR_MISSING = "claudecode_dir_missing"
@@ -16,6 +17,10 @@ LOG_CUT = "claudecode_log_cut"
 PAGE_KEPT = "site_page_kept"
 PAGE_PARTIAL = "site_page_partial"
 OLD_RULES = "site_old_redaction"
+SHARE_MISSING = "shared_file_missing"
+SHARE_DAMAGED = "shared_file_damaged"
+SHARE_NEWER = "shared_file_newer"
+SHARE_TOO_LARGE = "shared_file_too_large"
 
 _MEANINGS = {
     DIR_MISSING: "has no projects folder",
@@ -28,6 +33,10 @@ _MEANINGS = {
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
     PAGE_PARTIAL: "had a forgotten session, and so has also lost those that the ledger lacks",
     OLD_RULES: "keeps the earlier redaction rules: its log is gone",
+    SHARE_MISSING: "is missing or cannot be read; what was read from it before still counts",
+    SHARE_DAMAGED: "was skipped: it is damaged, cut short or not a shared file; ask for it again",
+    SHARE_NEWER: "was skipped: it is from a newer daybook, or was edited; upgrade daybook",
+    SHARE_TOO_LARGE: f"was skipped: it is over {SIZE_LIMIT_MB} MB; ask for a shorter range",
 }
 
 

@@ -13,6 +13,7 @@ from daybook.model.clock import Clock
 from daybook.model.errors import UsageError, caution
 from daybook.model.files import Source, readable
 from daybook.model.keys import digest_of
+from daybook.model.sharing import SharedFile, is_shared_file
 from daybook.options.config import read_config
 from daybook.options.dates import Range, machine_zone, parse_day, parse_month, parse_week, zone_name
 from daybook.options.paths import expanded, spellings, split_source
@@ -37,6 +38,7 @@ class Options(NamedTuple):
     jobs: int | None
     strict: bool
     named: tuple[Source, ...] = ()  # the folders as given or by default; each stands for any number of `sources`
+    shared: tuple[SharedFile, ...] = ()
 
     @property
     def homes(self) -> list[str]:
@@ -53,12 +55,17 @@ class Options(NamedTuple):
         return sorted(folder.label for folder in self.named if folder.home in self.homes or not usual_name(folder.home))
 
     @property
+    def shared_labels(self) -> list[str]:
+        return [file.label for file in self.shared]
+
+    @property
     def filter_digest(self) -> str:
         """Empty when every project is shown."""
         return digest_of(self.projects, self.excluded) if self.projects or self.excluded else ""
 
     def is_in_a_source(self, real: Path) -> bool:
-        return any(real.is_relative_to(source.home) for source in (*self.sources, *self.named))
+        paths = [*(source.home for source in (*self.sources, *self.named)), *(file.path for file in self.shared)]
+        return any(map(real.is_relative_to, paths))
 
 
 def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -101,7 +108,7 @@ def options_from(
 ) -> Options:
     """`days` is the length of the default range, and None all of time. It also reaches back to a site's `last_day`."""
     zone = zone_name(settings["tz"]) if "tz" in settings else site_zone or machine_zone()
-    named, sources = _sources(settings.get("source", ()))
+    named, sources, shared = _sources(settings.get("source", ()))
     ledger = settings.get("ledger") or platformdirs.user_data_path("daybook", appauthor=False) / "ledger.sqlite"
     theme = expanded(settings["theme"]).absolute() if "theme" in settings else None
     if theme and not theme.is_dir():
@@ -120,17 +127,23 @@ def options_from(
         settings.get("jobs"),
         bool(settings.get("strict")),
         named,
+        shared,
     )
 
 
-def _sources(given: Sequence[tuple[str, Path]]) -> tuple[tuple[Source, ...], tuple[Source, ...]]:
-    """The folders, and the homes in them. A usual home that was not asked for may be absent, unless all are."""
-    named, homes = [], []
+def _sources(
+    given: Sequence[tuple[str, Path]],
+) -> tuple[tuple[Source, ...], tuple[Source, ...], tuple[SharedFile, ...]]:
+    """The folders, the homes in them, and the shared files. A usual home may be absent, unless all are."""
+    named, homes, shared = [], [], []
     for label, folder in given or [("", home) for home in default_homes()]:
+        if given and is_shared_file(folder):
+            shared.append(SharedFile(os.path.realpath(folder), readable(label or folder.stem)))
+            continue
         found, itself = identify(folder, readable(label)), unidentified(folder, readable(label))
         named.append(found[0] if found and folder.name == "projects" else itself)
         homes += found or ([itself] if given or not usual_name(itself.home) else [])
-    return _once_each(named), _once_each(homes or named[:1])
+    return _once_each(named), _once_each(homes or named[:1]), tuple(dict.fromkeys(shared))
 
 
 def _once_each(sources: Sequence[Source]) -> tuple[Source, ...]:

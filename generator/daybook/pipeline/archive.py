@@ -1,14 +1,17 @@
-"""All that the ledger has of one session: the facts of its files, and cards for days whose facts were lost."""
+"""All that the ledger has of one session: its files' facts, cards for days whose facts were lost, and shared ones."""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+from daybook.ledger.cards import sessions_holding
 from daybook.ledger.queries import Ledger
+from daybook.model.cards import Card
 from daybook.model.clock import Clock
 from daybook.model.files import StoredFile
-from daybook.model.keys import file_key
+from daybook.model.keys import file_key, session_key
 from daybook.pipeline.task_folders import shared_tasks
-from daybook.report.history import History
+from daybook.report.folders import from_home
+from daybook.report.history import History, Log
 
 
 class ArchivedSession:
@@ -20,6 +23,20 @@ class ArchivedSession:
         ]
         self.history = History(session, files, clock)
         self.history.shared_tasks = shared_tasks(ledger, self.history)
+        if shared := ledger.shared.of(session):
+            self._add_shared(ledger, shared)
+
+    def _add_shared(self, ledger: Ledger, shared: Sequence[Card]) -> None:
+        """Each day and each record counts once, and one's own come first."""
+        every = {key for card in shared for key in card.keys}
+        logs = (file for session in sessions_holding(ledger.db, every) for file in ledger.files_of(session))
+        taken = {key for file in logs for key in _counted(Log(file, self.history.clock))}
+        for card in shared:
+            is_logged = card.date in self.history.tallies or not taken.isdisjoint(card.keys)
+            if not is_logged and not any(_overlap(card, other) for other in self.cards.values()):
+                known = [one for one in card.relatives if not ledger.has_forgotten(session_key(one.id))]
+                self.cards[card.date] = _labelled(card._replace(relatives=known), ledger.shared.labels[card.shared_by])
+        self.cards = dict(sorted(self.cards.items()))
 
     @cached_property
     def rest(self) -> History:
@@ -37,6 +54,25 @@ def keys_in(files: Iterable[StoredFile]) -> set[int]:
     for stored in files:
         keys.update(stored.facts.records.column("key"), [file_key(stored.file.name)])
     return keys
+
+
+def _overlap(one: Card, other: Card) -> bool:
+    """Of one session. Cards that were made in two time zones may have the same hours under different dates."""
+    return one.date == other.date or (one.session.start <= other.session.end and other.session.start <= one.session.end)
+
+
+def _counted(log: Log) -> Iterable[int]:
+    return (key for key, day in zip(log.facts.records.column("key"), log.days, strict=True) if day)
+
+
+def _labelled(card: Card, label: str) -> Card:
+    """The sharer's home folder is `~label`, so that it is told from everyone else's."""
+
+    def spelled(folder: str) -> str:
+        return f"~{label}{from_home(folder)[1:]}" if folder.startswith("~") else folder
+
+    portions = [p._replace(folder=spelled(p.folder), repository=spelled(p.repository)) for p in card.session.portions]
+    return card._replace(session=card.session._replace(sources=[label], portions=portions), folder=spelled(card.folder))
 
 
 def _inheriting(stored: StoredFile, keys: Collection[int]) -> StoredFile:

@@ -51,7 +51,10 @@ class SessionCards:
         portions = [self._testable(portion) for portion in session.portions]
         session, _ = self._tools.gate.report(session._replace(kin=self._scope.kin_by_day[day], portions=portions))
         folder = min(session.portions, key=lambda portion: portion.project != session.project).folder
-        return Card(CARD_VERSION, session, folder, packed_keys(keys), level, options.filter_digest)
+        card = Card(CARD_VERSION, session, folder, packed_keys(keys), level, options.filter_digest)
+        if stored and stored.shared_by:
+            return card._replace(shared_by=stored.shared_by, relatives=self._tools.gate.report(stored.relatives)[0])
+        return card
 
     def _from_facts(self, report: SessionReport, day: str) -> tuple[Session, set[int]]:
         session, division = report.on(day), report.divided(day, self._places)

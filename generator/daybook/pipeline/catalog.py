@@ -1,19 +1,25 @@
 """Opens the ledger, brings it up to date, and outlines every session of the sources."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 
 from daybook.ledger.database import open_ledger, read_only
 from daybook.ledger.queries import Ledger, all_homes
 from daybook.ledger.refresh import GRACE_MS, Refreshed, refresh
+from daybook.ledger.shared import shared_paths
 from daybook.ledger.sources import archives
 from daybook.model.clock import Clock
-from daybook.model.errors import BuildWarning, DaybookError
+from daybook.model.errors import SHARE_MISSING, BuildWarning, DaybookError
+from daybook.model.files import readable
 from daybook.model.running import Progress
+from daybook.model.sharing import SharedFile
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession, keys_in
+from daybook.pipeline.shared_files import import_file
 from daybook.pipeline.workers import Workers, batches
 from daybook.report.claims import settle
 from daybook.report.history import History
@@ -62,12 +68,14 @@ def unique_match(prefix: str, ids: Sequence[str], what: str = "session") -> str:
 
 @contextmanager
 def open_catalog(
-    options: Options, progress: Progress, *, any_age: bool = False, reread: bool = False
+    options: Options, progress: Progress, *, any_age: bool = False, reread: bool = False, with_shared: bool = True
 ) -> Iterator[Catalog]:
     """Use the catalog's options from here on: they also have the homes that only the ledger remembers."""
     clock = Clock(options.zone)
     since_ms = None if any_age else options.range.start_ms(clock)
     with open_ledger(options.ledger, progress.waiting) as db, Workers(options.jobs, progress) as workers:
+        options = _with_former_files(options, shared_paths(db))
+        options = options if with_shared else options._replace(shared=())
         options = options._replace(sources=(*options.sources, *archives(db, options.named, options.sources)))
         refreshed = refresh(
             db,
@@ -78,7 +86,13 @@ def open_catalog(
             by_ctime=options.privacy.transcripts,
             hide_projects=bool(options.filter_digest or options.privacy.aliases),
         )
-        catalog = Catalog(options, clock, Ledger(db, options.homes, options.zone), workers, refreshed)
+        ledger = Ledger(db, options.homes, options.zone, options.shared_labels)
+        for file in options.shared:
+            if warning := import_file(ledger, file, reread=reread):
+                refreshed.warnings.append(warning)
+                if warning.code == SHARE_MISSING and file.path in shared_paths(db):
+                    refreshed.archived.append(warning)
+        catalog = Catalog(options, clock, ledger, workers, refreshed)
         catalog.update()
         yield catalog
 
@@ -87,12 +101,26 @@ def open_catalog(
 def reading(options: Options) -> Iterator[Ledger]:
     """The ledger for a worker, while the command that started it holds the lock."""
     with closing(read_only(options.ledger)) as db:
-        yield Ledger(db, options.homes, options.zone)
+        yield Ledger(db, options.homes, options.zone, options.shared_labels)
+
+
+def _with_former_files(options: Options, paths: set[str]) -> Options:
+    """Once a shared file is gone or damaged, only the ledger may know that it was no folder."""
+    files = [one for one in options.sources if one.home in paths and not os.path.isdir(one.home)]
+    shared = (SharedFile(one.home, one.label or readable(Path(one.home).stem)) for one in files)
+    return options._replace(
+        sources=tuple(one for one in options.sources if one not in files),
+        named=tuple(one for one in options.named if one not in files),
+        shared=(*options.shared, *shared),
+    )
 
 
 def _outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None:
     _release_cards(ledger)
     changed = ledger.sessions_without_outline()
+    if changed and ledger.shared.labels:
+        ledger.shared.outdate_overlaps()
+        changed = ledger.sessions_without_outline()
     for cluster in ledger.clusters_of(changed):
         ledger.keep_claims(settle(ledger.cluster(cluster)))
     ledger.db.commit()

@@ -36,8 +36,10 @@ class Axis(NamedTuple):
         return Bar(round(x, 2), round(width, 2))
 
 
-def axis(start: int, end: int, clock: Clock, shortest_step_s: int = 1, most_steps: int = _MOST_STEPS) -> Axis:
-    """Ticks fall on round local times."""
+def axis(
+    start: int, end: int, clock: Clock, shortest_step_s: int = 1, most_steps: int = _MOST_STEPS, *, of_day: str = ""
+) -> Axis:
+    """Ticks fall on round local times. They are dated unless all lie on one day, and that is `of_day` if given."""
     needed = max((end - start) / 1000 / (most_steps - 1), shortest_step_s)
     step = next((step for step in _STEPS_S if step >= needed), ceil(needed / 86400) * 86400) * 1000
     first = start - (start - clock.start_of(clock.day(start))) % step
@@ -46,7 +48,7 @@ def axis(start: int, end: int, clock: Clock, shortest_step_s: int = 1, most_step
     labels = [time_of_day(time, clock, seconds=step < 60_000) for time in times]
     if step >= 86_400_000:  # by its noon, since a change of the clocks moves a tick off midnight
         labels = [short_date(clock.day(time + 43_200_000), year=False) for time in times]
-    elif clock.day(start) != clock.day(end):
+    elif not clock.day(start) == clock.day(end) == (of_day or clock.day(end)):
         for n, time in enumerate(times):
             date = short_date(clock.day(time), year=False)
             if n in (0, steps):
@@ -75,7 +77,7 @@ class Timeline(NamedTuple):
 
 
 def timeline(day: Day, clock: Clock) -> Timeline:
-    scale = axis(min(s.start for s in day.sessions), max(s.end for s in day.sessions), clock, 60)
+    scale = axis(min(s.start for s in day.sessions), max(s.end for s in day.sessions), clock, 60, of_day=day.date)
     lanes, gap = [], (scale.end - scale.start) * _TARGET_GAP
     for project in day.projects:
         ends: list[int] = []

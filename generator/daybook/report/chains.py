@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from typing import NamedTuple
 
+from daybook.model.cards import Relative
 from daybook.model.facts import Fork
 from daybook.model.headlines import best_clues
 from daybook.model.reports import ChainNode, Kin
@@ -30,6 +31,13 @@ class Chains:
     def __init__(
         self, outlines: Mapping[str, Outline], shown: Mapping[str, Sequence[OutlineDay]], withheld: Container[str]
     ) -> None:
+        self._first_days: dict[str, str] = {}  # of those that shared cards name
+        named = sorted(pair for outline in outlines.values() for pair in outline.relatives)
+        for _, relative in named:
+            if relative.first_day:
+                self._first_days.setdefault(relative.id, relative.first_day)
+        if named:
+            outlines = {**{relative.id: _stub(relative) for _, relative in named}, **outlines}
         self._outlines, self._shown, self._withheld = outlines, shown, withheld
         forks = sorted(
             (outline.fork.time, outline.id, outline.fork.parent) for outline in outlines.values() if outline.fork
@@ -46,7 +54,7 @@ class Chains:
             self._forks[parent].append(fork)
         self._places = {fork: place for place, fork in enumerate(self._parents)}
         self._born: dict[str, str] = {}  # the first day on which a fork, or one of its own, was used
-        for date, name in sorted((outlines[fork].days[0].date, fork) for fork in self._parents if outlines[fork].days):
+        for date, name in sorted((first, fork) for fork in self._parents if (first := self._first_day(fork))):
             while name and name not in self._born:
                 self._born[name], name = date, self._parents.get(name, "")
         self._families: dict[tuple[str, str], _Family] = {}  # by member and day, once asked for
@@ -80,6 +88,22 @@ class Chains:
         fork = fork or Fork("", "", 0)
         return Kin(fork.parent, fork.message, self.forks_of(session, day), nodes, family.size - len(nodes), fork.time)
 
+    def relatives(self, session: str, day: str, *, is_whole: bool) -> list[Relative]:
+        """What it takes to draw a card's chain without the logs: the whole of it, or the part that pages show."""
+        if session not in self._outlines or not self.has_relatives(session):
+            return []
+        then, now = self.kin(session, day=day), self.kin(session, limit=None if is_whole else DRAWN_LIMIT)
+        latest = self._family(session, day).latest, self._family(session, _EVER).latest
+        forks = {
+            node.id: self._outlines[node.id].fork or Fork("", "", 0)
+            for node in (*now.chain, *then.chain)
+            if node.state != "missing"
+        }
+        return [
+            Relative(name, fork.parent, fork.time, self._first_day(name), name == latest[0], name == latest[1])
+            for name, fork in forks.items()
+        ]
+
     def forks_of(self, session: str, day: str = _EVER) -> Sequence[str]:
         return list(self._forks_by(session, day))
 
@@ -100,15 +124,32 @@ class Chains:
         forked_at = outline.fork.time if outline.fork else 0
         days = [one for one in self._shown.get(session, ()) if one.date <= day]
         if not days:
-            return ChainNode(
-                session, depth, "outside", forked_at, first_day=outline.days[0].date if outline.days else ""
-            )
+            return ChainNode(session, depth, "outside", forked_at, first_day=self._first_day(session))
         node = ChainNode(session, depth, "shown", forked_at, "", "", days[0].date, days[-1].date, agent=outline.agent)
-        if session in self._withheld:
+        if session in self._withheld or outline.is_withheld:
             return node
         prompt = "" if outline.title else next((one.prompt for one in days if one.prompt), "")
         node = node._replace(stored_title=outline.title, prompt=prompt, messages=sum(one.messages for one in days))
         return node if outline.title else node._replace(clues=best_clues(one.clues for one in days))
+
+    def _first_day(self, session: str) -> str:
+        own = (day.date for day in self._outlines[session].days[:1])
+        return min(filter(None, [*own, self._first_days.get(session)]), default="")
+
+    def _latest(self, members: Sequence[str], day: str) -> str:
+        """A sharer knows of activity that is on no card, so their word holds until some fork is active again."""
+        forks = {name: self._outlines[name] for name in members if name in self._parents}
+        told = [
+            (date, one.id)
+            for name in members
+            if name in self._outlines
+            for date, one in self._outlines[name].relatives
+            if date <= day and one.id in forks and (one.is_latest if day == _EVER else one.was_latest)
+        ]
+        told_on, latest = max(told, default=("", ""))
+        if told and not any(told_on < one.date <= day for fork in forks.values() for one in fork.days):
+            return latest
+        return max(forks.values(), key=lambda outline: _last_activity(outline, day)).id if forks else ""
 
     def _forks_by(self, session: str, day: str) -> Iterator[str]:
         """Those that had been used by then. One that never was shows only on a session's own page."""
@@ -118,8 +159,7 @@ class Chains:
     def _family(self, session: str, day: str) -> _Family:
         if (session, day) not in self._families:
             members = list(self._by_distance(session, day, None))
-            forks = [self._outlines[name] for name in members if name in self._parents]
-            name = latest = max(forks, key=lambda outline: _last_activity(outline, day)).id if forks else ""
+            name = latest = self._latest(members, day)
             line: dict[str, int] = {}
             while name:
                 line[name], name = len(line), self._parents.get(name, "")
@@ -136,6 +176,11 @@ class Chains:
                     distances[other] = distances[name] + 1
                     queue.append(other)
                     yield other
+
+
+def _stub(relative: Relative) -> Outline:
+    fork = Fork(relative.parent, "", relative.forked_at) if relative.parent else None
+    return Outline(relative.id, "", "", "", fork, (), ())
 
 
 def _last_activity(outline: Outline, day: str) -> tuple[int, str]:

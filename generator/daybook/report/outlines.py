@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from daybook.model.cards import Card
+from daybook.model.cards import Card, Relative
 from daybook.model.facts import MESSAGE, PROMPT, Fork
 from daybook.model.files import LOGS, TASK, TODOS
 from daybook.model.headlines import CLAUDE_CODE, Clues, best_clues
@@ -50,6 +50,8 @@ class Outline(NamedTuple):
     repository: str = ""  # the checkout that it started in, if git knew that
     worktrees: Sequence[tuple[str, str]] = ()  # checkouts, each with its origin
     remotes: Sequence[tuple[str, str, int]] = ()  # a checkout, a remote, and how often the one went to the other
+    relatives: Sequence[tuple[str, Relative]] = ()  # as its shared cards name them, each with the card's day
+    is_withheld: bool = False  # by whoever shared it
 
     def to_bytes(self) -> bytes:
         return orjson.dumps(self, default=list)
@@ -70,6 +72,7 @@ class Outline(NamedTuple):
             repository=sys.intern(found.repository),
             worktrees=tuple(map(tuple, found.worktrees)),  # type: ignore[arg-type]
             remotes=tuple(found.remotes),
+            relatives=tuple((date, Relative(*row)) for date, row in found.relatives),
         )
 
 
@@ -105,6 +108,8 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
         spots.start if spots.started_in_git else "",
         [*spots.worktrees(), *sorted({(one.folder, one.repository) for one in portions if one.repository})],
         [*spots.remotes(), *sorted({(one.folder, one.remote, 1) for one in portions if one.remote})],
+        [(card.date, relative) for card in cards for relative in card.relatives],
+        any(card.shared_by and card.session.is_withheld for card in cards),
     )
 
 

@@ -104,7 +104,7 @@ class Keeper:
     def _can_draw(self, entry: SessionEntry) -> bool:
         """Whether cards or facts have all that the session's pages show, or the user has accepted less."""
         ledger, name, session = self._catalog.ledger, entry.name, self._ids.get(entry.name)
-        stored = ledger.cards.of(session) if session else {}
+        stored = {*ledger.cards.of(session), *(card.date for card in ledger.shared.of(session))} if session else ()
         bare_days = [day for day in entry.days if (name, day) not in self._recovery.covered and day not in stored]
         if not bare_days or (session and ledger.has_dropped([session_key(session)])):
             return True

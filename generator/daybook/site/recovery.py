@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from daybook.model.cards import Card
 from daybook.model.keys import session_key
-from daybook.model.reports import Kin
 from daybook.pipeline.archive import keys_in
 from daybook.pipeline.catalog import Catalog
 from daybook.render.paths import page_name
@@ -37,15 +36,17 @@ def recover_cards(catalog: Catalog, root: Path, old: Manifest, ids: Mapping[str,
         found.covered.add((name, card.date))
         if ledger.has_forgotten(session_key(session)):
             continue
+        bare = card._replace(session=card.session._replace(id=session)).without_chain()
+        if card.shared_by:
+            if ledger.shared.take_back(bare):
+                found.days.add(card.date)
+            continue
         if held[0] != session:
             held = session, keys_in(everywhere.files_of(session))
         if ledger.has_dropped(keys - held[1]):
             found.purged.add((name, card.date))
         elif not keys <= held[1] and not _is_stored(card, ledger.cards.of(session).get(card.date), held[1]):
-            # Its chain names other sessions, which may be forgotten one day. Only the way to its parent is its own.
-            kin = card.session.kin
-            own = Kin(kin.parent, kin.parent_message, forked_at=kin.forked_at)
-            ledger.cards.put(card._replace(session=card.session._replace(id=session, kin=own)))
+            ledger.cards.put(bare)
             found.days.add(card.date)
     if found.days:
         ledger.db.commit()

@@ -1,0 +1,72 @@
+"""`share`: a range's own cards as one file, which another person names as a source."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from daybook.model.cards import Card
+from daybook.model.errors import BuildWarning, DaybookError, UsageError
+from daybook.model.named_json import to_json
+from daybook.model.running import Progress
+from daybook.model.sharing import FORMAT, FORMAT_VERSION, SIZE_LIMIT, SIZE_LIMIT_MB, ShareHeader
+from daybook.options.settings import Options, options_from, settings_from
+from daybook.pipeline.cards import cards_in
+from daybook.pipeline.catalog import open_catalog
+from daybook.pipeline.selection import Selection
+from daybook.privacy.gate import Gate
+from daybook.report.chains import Chains
+
+_LEVEL_FLAGS = ("recaps", "include_prompts", "transcripts", "images", "no_redact")
+
+
+class Share(NamedTuple):
+    header: ShareHeader
+    text: str
+    sessions: int
+    redactions: int
+    warnings: Sequence[BuildWarning]
+    notes: Sequence[str]
+
+
+def share_options(flags: Mapping[str, Any]) -> Options:
+    """The config's level was chosen for one's own site, so only flags set this one."""
+    if flags.get("transcripts") or flags.get("images"):
+        raise UsageError("a shared file never holds transcripts or images; --recaps and --include-prompts add text")
+    options = options_from({**settings_from(flags), **{name: flags.get(name) for name in _LEVEL_FLAGS}})
+    if not options.sources:
+        raise UsageError("share writes only your own sessions, and every source is a shared file")
+    return options
+
+
+def share(options: Options, progress: Progress) -> Share:
+    gate = Gate(options.privacy)
+    with open_catalog(options, progress, with_shared=False) as catalog:
+        selection, described = Selection(catalog), set[str]()
+        own = sorted(cards_in(catalog, selection), key=lambda card: (card.date, card.session.id))
+        cards = [_for_others(card, selection.chains, gate, described) for card in own]
+        warnings, notes, today = gate.report(selection.warnings())[0], selection.notes(), catalog.clock.today()
+    # A file does not speak for days that are yet to come.
+    last_day = max([today.isoformat(), options.range.since, *(card.date for card in cards)])
+    since, until = options.range.since, min(options.range.until or last_day, last_day)
+    if until < "1970":
+        raise UsageError("the range ends before any log can begin")
+    made, level = time.time_ns() // 1_000_000, int(options.privacy.level)
+    since = since if since > "1970" else ""
+    header = ShareHeader(FORMAT, FORMAT_VERSION, since, until, options.zone, made, level, len(cards))
+    data = to_json(header) + b"".join(card.to_bytes() for card in cards)
+    if len(data) > SIZE_LIMIT:
+        raise DaybookError(f"the file would be over {SIZE_LIMIT_MB} MB, which no daybook reads; share a shorter range")
+    redactions = sum(gate.report(card.session)[1] for card in cards)
+    return Share(header, data.decode(), len(selection.shown), redactions, warnings, notes)
+
+
+def _for_others(card: Card, chains: Chains, gate: Gate, described: set[str]) -> Card:
+    """Without the sharer's labels, or the filter's digest, against which a guess at its globs could be tested.
+
+    Each card has its near relatives, and the first of a chain has them all. `described` are those of such chains.
+    """
+    session = card.session.id
+    relatives = chains.relatives(session, card.date, is_whole=session not in described)
+    described.update(relative.id for relative in relatives)
+    card = card._replace(session=card.session._replace(sources=()), filter="", relatives=gate.report(relatives)[0])
+    return card.without_chain()

@@ -1,0 +1,91 @@
+"""Cards from other people's shared files, and which files have been read."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable
+
+from daybook.ledger.cards import delete_where, insert_card
+from daybook.model.cards import Card
+from daybook.model.sharing import SharedFile, ShareHeader, label_key
+
+_ANY_ZONE = ""  # their days are the sharer's own. A row's `sources` is then the key of its label
+
+
+class SharedCards:
+    """Those of some labels. Nothing is lasting until the caller commits."""
+
+    def __init__(self, db: sqlite3.Connection, labels: Iterable[str]) -> None:
+        self._db = db
+        self.labels = {label_key(label): label for label in sorted(labels)}
+        self._ours = f"zone = '{_ANY_ZONE}' AND sources IN ({', '.join('?' * len(self.labels))})"
+
+    def sessions(self) -> set[str]:
+        rows = self._db.execute(f"SELECT DISTINCT session FROM cards WHERE {self._ours}", [*self.labels])
+        return {session for (session,) in rows}
+
+    def of(self, session: str) -> list[Card]:
+        """Those made from the most records first."""
+        if not self.labels:
+            return []
+        query = f"SELECT payload FROM cards WHERE session = ? AND +{self._ours}"
+        cards = [Card.from_bytes(zlib.decompress(data)) for (data,) in self._db.execute(query, [session, *self.labels])]
+        return sorted(cards, key=lambda card: (-len(card.records), self.labels[card.shared_by], card.date))
+
+    def has_other_labels(self) -> bool:
+        rows = self._db.execute("SELECT DISTINCT sources FROM cards WHERE zone = ?", [_ANY_ZONE])
+        return any(key not in self.labels for (key,) in rows)
+
+    def outdate_overlaps(self) -> None:
+        """The outlines of sessions whose records a log has too, which may count for that log now."""
+        if self.labels:
+            self._db.execute(
+                "DELETE FROM outlines WHERE session IN (SELECT session FROM cards WHERE"
+                f" {self._ours} AND EXISTS (SELECT 1 FROM card_records CROSS JOIN ids USING (key) WHERE card = id))",
+                [*self.labels],
+            )
+
+    def has_read(self, file: SharedFile, digest: str) -> bool:
+        query = "SELECT 1 FROM shared_files WHERE label = ? AND digest = ? AND path = ?"
+        return bool(self._db.execute(query, [label_key(file.label), digest, os.fsencode(file.path)]).fetchone())
+
+    def replace(self, file: SharedFile, digest: str, header: ShareHeader, cards: Iterable[Card]) -> None:
+        """The label's cards over the file's whole range, but for the days of a newer file."""
+        db, label = self._db, label_key(file.label)
+        first_read = db.execute("SELECT made FROM shared_files WHERE label = ? AND digest = ?", [label, digest])
+        (made,) = first_read.fetchone() or (header.made,)
+        query = "SELECT DISTINCT date FROM cards WHERE zone = ? AND sources = ? AND date BETWEEN ? AND ?"
+        for (date,) in db.execute(query, [_ANY_ZONE, label, header.since, header.until]).fetchall():
+            if not self._is_covered(label, date, made):
+                day = "zone = ? AND sources = ? AND date = ?", [_ANY_ZONE, label, date]
+                db.execute(f"DELETE FROM outlines WHERE session IN (SELECT session FROM cards WHERE {day[0]})", day[1])
+                delete_where(db, *day)
+        for card in cards:
+            if not self._is_covered(label, card.date, made):
+                self._put(card._replace(shared_by=label))
+        db.execute(
+            "INSERT OR REPLACE INTO shared_files VALUES (?, ?, ?, ?, ?, ?)",
+            [label, digest, os.fsencode(file.path), header.since, header.until, made],
+        )
+
+    def take_back(self, card: Card) -> bool:
+        """A site's card, unless the ledger has it, or has read a file that speaks for its day."""
+        identity = card.session.id, card.date, _ANY_ZONE, card.shared_by
+        query = "SELECT 1 FROM cards WHERE session = ? AND date = ? AND zone = ? AND sources = ?"
+        if self._is_covered(card.shared_by, card.date, -1) or self._db.execute(query, identity).fetchone():
+            return False
+        self._put(card)
+        return True
+
+    def _is_covered(self, label: str, date: str, after: int) -> bool:
+        query = "SELECT 1 FROM shared_files WHERE label = ? AND ? BETWEEN since AND until AND made > ?"
+        return bool(self._db.execute(query, [label, date, after]).fetchone())
+
+    def _put(self, card: Card) -> None:
+        insert_card(self._db, card, _ANY_ZONE, card.shared_by)
+        self._db.execute("DELETE FROM outlines WHERE session = ?", [card.session.id])
+
+
+def shared_paths(db: sqlite3.Connection) -> set[str]:
+    """Where shared files have been read from."""
+    return {os.fsdecode(path) for (path,) in db.execute("SELECT path FROM shared_files")}

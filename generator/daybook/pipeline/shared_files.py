@@ -1,0 +1,105 @@
+"""Reads other people's shared files into the ledger. A file is taken whole or not at all."""
+
+import codecs
+import hashlib
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+from zoneinfo import available_timezones
+
+import orjson
+
+from daybook.ledger.queries import Ledger
+from daybook.model.cards import CARD_VERSION, Card, packed_keys
+from daybook.model.clock import Clock
+from daybook.model.errors import SHARE_DAMAGED, SHARE_MISSING, SHARE_NEWER, SHARE_TOO_LARGE, BuildWarning
+from daybook.model.files import readable
+from daybook.model.keys import session_key
+from daybook.model.named_json import NewerDataError, from_json
+from daybook.model.sharing import FORMAT, FORMAT_VERSION, SIZE_LIMIT, SharedFile, ShareHeader
+from daybook.model.text import OwnWords
+from daybook.privacy.fields import map_texts
+from daybook.privacy.gate import FACT_LIMIT
+from daybook.report.consistency import bulk, is_consistent
+
+_LINE_LIMIT = 32_000_000
+_DAY_LIMIT = 10**12  # far above any day's tokens, and low enough that a site can store a team's sum
+
+
+def import_file(ledger: Ledger, file: SharedFile, *, reread: bool = False) -> BuildWarning | None:
+    """After a warning, the ledger is as it was."""
+    name = readable(os.path.basename(file.path))
+    if not os.path.isfile(file.path):
+        return BuildWarning(SHARE_MISSING, name)
+    ledger.db.commit()
+    try:
+        if os.path.getsize(file.path) > SIZE_LIMIT:
+            return BuildWarning(SHARE_TOO_LARGE, name)
+        with Path(file.path).open("rb") as stream, ledger.db:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            if reread or not ledger.shared.has_read(file, digest):
+                lines = _lines(stream)
+                header = checked_header(next(lines, b""))
+                cards = checked_cards(lines, header)
+                cards = (card for card in cards if not ledger.has_forgotten(session_key(card.session.id)))
+                ledger.shared.replace(file, digest, header, cards)
+    except OSError:
+        return BuildWarning(SHARE_MISSING, name)
+    except NewerDataError:
+        return BuildWarning(SHARE_NEWER, name)
+    except ValueError:
+        return BuildWarning(SHARE_DAMAGED, name)
+    return None
+
+
+def _lines(stream: BinaryIO) -> Iterator[bytes]:
+    """A mail program or an editor may have added a byte-order mark, carriage returns or empty lines."""
+    stream.seek(0)
+    while line := stream.readline(_LINE_LIMIT):
+        if line := line.removeprefix(codecs.BOM_UTF8).strip():
+            yield line
+
+
+def checked_header(line: bytes) -> ShareHeader:
+    """Raises ValueError if it is damaged, and NewerDataError; so does `checked_cards`."""
+    value = orjson.loads(line)
+    if type(value) is not dict or value.get("format") != FORMAT:
+        raise ValueError("not a shared file")
+    if type(value.get("version")) is int and value["version"] > FORMAT_VERSION:
+        raise NewerDataError
+    header = from_json(ShareHeader, value)
+    if not header.until or header.since > header.until or header.timezone not in available_timezones():
+        raise ValueError("no range or no zone")
+    # A clock that runs ahead must not keep out the files that are made after it has been set right.
+    return header._replace(made=min(header.made, time.time_ns() // 1_000_000))
+
+
+def checked_cards(lines: Iterator[bytes], header: ShareHeader) -> Iterator[Card]:
+    clock, seen = Clock(header.timezone), set[tuple[str, str]]()
+    by_day = defaultdict[str, float](float)
+    for line in lines:
+        card = Card.from_bytes(line)
+        session = card.session
+        map_texts([session, card.relatives], _checked)
+        is_placed = header.holds(card.date) and card.folder in {portion.folder for portion in session.portions}
+        is_new = (session.id, card.date) not in seen
+        if not (card.version == CARD_VERSION and is_placed and is_new and is_consistent(session, clock)):
+            raise ValueError("a card contradicts itself or its file")
+        by_day[card.date] += bulk(session)
+        if by_day[card.date] > _DAY_LIMIT:
+            raise ValueError("no day has such figures")
+        seen.add((session.id, card.date))
+        yield card.without_chain()._replace(records=packed_keys(card.keys), filter="")
+    if len(seen) != header.cards:
+        raise ValueError("the file was cut short")
+
+
+def _checked(text: str, role: object) -> str:
+    if len(text) > FACT_LIMIT:
+        raise ValueError("the gate lets no text be so long")
+    if isinstance(role, OwnWords) and text not in role.words:
+        raise NewerDataError
+    return text
