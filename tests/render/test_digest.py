@@ -31,8 +31,9 @@ def test_a_ranges_digest_opens_with_its_totals_and_work_by_project(two_days, day
     digest = daybook.run("digest", two_days, "--since", DAY).stdout
     opening, _, days = digest.partition("\n## Sunday 17 May 2026\n")
     assert "6 min active · 2 days · 2 sessions · 3 prompts · $1.55 (estimate)" in opening
-    assert "### shop\n\nIn “Fix the cart” (`aaaaaaaa`):\n\n- `1111111` Round the total\n" in opening
-    assert "### till\n\nIn “Print receipts” (`bbbbbbbb`):\n\n- `2222222` Add the printer\n" in opening
+    shop, _, till = opening.partition("### shop\n")[2].partition("### till\n")
+    assert "- `1111111` Round the total (17 May)\n" in shop
+    assert "- `2222222` Add the printer (18 May)\n" in till
     assert "### Print receipts" in days.partition("\n## Monday 18 May 2026\n")[2]
 
 

@@ -204,7 +204,8 @@ def test_clean_removes_only_what_daybook_wrote(daybook, two_days):
     private = {
         f".daybook/{name}" for name in ("lock", "site.jsonl", "cards/2026-05-17.jsonl", "slices/2026-05-17.jsonl")
     }
-    assert set(files) == {*theirs, "index.md", "days/2026-05-17.md", "projects/docs.md", *private}
+    pages = {"index.md", "days/2026-05-17.md", "weeks/2026-W20.md", "months/2026-05.md", "projects/docs.md"}
+    assert set(files) == {*theirs, *pages, *private}
     assert {files[path] for path in theirs} == {b"mine"}
 
 

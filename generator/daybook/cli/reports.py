@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from daybook.options.settings import Options
     from daybook.pipeline.ranges import Document
 
+_summary = click.option("--summary", is_flag=True, help="Only the review that opens it, without the days.")
+
 
 @click.command()
 @click.option("--out", metavar="DIR", help="The site's folder. Default: daybook-site.")
@@ -49,15 +51,16 @@ def build(then_open: bool, **flags: Any) -> None:
 
 @click.command()
 @shared.bounds
+@_summary
 @shared.theme
 @shared.strict
 @shared.common
-def digest(**flags: Any) -> None:
+def digest(summary: bool, **flags: Any) -> None:
     """Print a range's Markdown. Default range: today."""
     from daybook.commands.digest import digest as make
 
     options = shared.options_of(flags, days=1)
-    document = make(options, Bar())
+    document = make(options, Bar(), is_summary=summary)
     code = _sum_up(document, options)
     result(document.text)
     raise click.exceptions.Exit(code)
@@ -83,17 +86,20 @@ def standup(**flags: Any) -> None:
 @click.option("-o", "--output", "--out", required=True, metavar="FILE", help="The file to write.")
 @click.option("--session", "prefix", metavar="ID", help="One session, on all its days unless a range is given.")
 @shared.bounds
+@_summary
 @shared.theme
 @shared.strict
 @shared.common
-def export(output: str, prefix: str | None, **flags: Any) -> None:
+def export(output: str, prefix: str | None, summary: bool, **flags: Any) -> None:
     """Write one self-contained HTML file. Default range: today."""
     from daybook.commands.export import export as make
     from daybook.site.single import check_target, write_single
 
+    if summary and prefix is not None:
+        raise click.UsageError("--summary reviews a range, so it cannot go with --session")
     options = shared.options_of(flags, days=None if prefix else 1)
     target = check_target(output, options)
-    document = make(options, prefix, Bar())
+    document = make(options, prefix, Bar(), is_summary=summary)
     write_single(target, document.text)
     code = _sum_up(document, options)
     click.echo(_as_given(target))

@@ -15,7 +15,7 @@ from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog, open_catalog
 from daybook.pipeline.conversations import holders_of, readings, turns_of
-from daybook.pipeline.ranges import Document, range_report
+from daybook.pipeline.ranges import Document, open_range, range_report
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
 from daybook.render.paths import InnerLinks, anchor
@@ -33,15 +33,21 @@ class Conversation(NamedTuple):
     redactions: int
 
 
-def export(options: Options, prefix: str | None, progress: Progress) -> Document:
-    with open_catalog(options, progress, any_age=bool(prefix)) as catalog:
+def export(options: Options, prefix: str | None, progress: Progress, *, is_summary: bool = False) -> Document:
+    with open_range(options, progress) if prefix is None else open_catalog(options, progress, any_age=True) as catalog:
         tools = Toolkit(catalog.options)
         selection = Selection(catalog)
         if prefix is None:
-            return _of_range(catalog, selection, tools)
+            return (_summary if is_summary else _of_range)(catalog, selection, tools)
         if (session := catalog.find(prefix)) not in selection.shown:
             raise DaybookError(f"session {session} has no activity in this range and these projects")
         return _of_session(SessionCards(tools, catalog.ledger, selection.scope(session)), selection, tools)
+
+
+def _summary(catalog: Catalog, selection: Selection, tools: Toolkit) -> Document:
+    report = range_report(catalog, selection, tools.gate)
+    text = tools.theme.render("summary.html", links=InnerLinks(), embedded=tools.theme.embedded(), **report._asdict())
+    return Document(text, len(selection.shown), report.redactions, report.warnings, selection.notes())
 
 
 def _of_range(catalog: Catalog, selection: Selection, tools: Toolkit) -> Document:

@@ -27,6 +27,13 @@ def bounds(period: str) -> tuple[str, str]:
     return date(year, number, 1).isoformat(), date(year, number, monthrange(year, number)[1]).isoformat()
 
 
+def named(since: str, until: str) -> str:
+    """The week or month that these days bound, if they bound one."""
+    is_plausible = since > "1971" and until < "9999"  # the calendar has no period before its first or after its last
+    names = (week_of(since), month_of(since)) if until and is_plausible else ()
+    return next((name for name in names if bounds(name) == (since, until)), "")
+
+
 def previous(period: str) -> SafeText:
     eve = (date.fromisoformat(bounds(period)[0]) - timedelta(1)).isoformat()
     return week_of(eve) if is_week(period) else month_of(eve)

@@ -1,16 +1,27 @@
 """A range's cards as one report, for the documents that stand alone."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from time import time_ns
 from typing import NamedTuple
 
+from daybook.model import periods
 from daybook.model.errors import BuildWarning
 from daybook.model.reports import Day, Overview, Project
+from daybook.model.reviews import Review
+from daybook.model.running import Progress
+from daybook.model.slices import Slice
+from daybook.options.dates import Range
+from daybook.options.settings import Options
 from daybook.pipeline.cards import cards_in
-from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.catalog import Catalog, open_catalog
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
 from daybook.report.days import day_of, overview_of, projects_of, totals_of
+from daybook.report.reviews import coverage_of, period_review, range_review
+from daybook.report.slices import slices_of
 
 
 class RangeReport(NamedTuple):
@@ -23,6 +34,7 @@ class RangeReport(NamedTuple):
     projects: Sequence[Project]
     warnings: Sequence[BuildWarning]
     redactions: int
+    review: Review
 
 
 class Document(NamedTuple):
@@ -31,6 +43,15 @@ class Document(NamedTuple):
     redactions: int
     warnings: Sequence[BuildWarning]
     notes: Sequence[str]
+
+
+@contextmanager
+def open_range(options: Options, progress: Progress) -> Iterator[Catalog]:
+    """For a week or a month it also reads the logs of the one before, with which the review compares it."""
+    period = periods.named(*options.range)
+    since = periods.bounds(periods.previous(period))[0] if period else options.range.since
+    with open_catalog(options._replace(range=options.range._replace(since=since)), progress) as catalog:
+        yield _within(catalog, options.range)
 
 
 def range_report(catalog: Catalog, selection: Selection, gate: Gate) -> RangeReport:
@@ -50,4 +71,24 @@ def range_report(catalog: Catalog, selection: Selection, gate: Gate) -> RangeRep
         projects_of(session for day in days for session in day.sessions),
         gate.report(selection.warnings())[0],
         redactions,
+        _review(
+            catalog, selection, gate, ends, [one for day in days for card in day.sessions for one in slices_of(card)]
+        ),
     )
+
+
+def _review(
+    catalog: Catalog, selection: Selection, gate: Gate, ends: tuple[str, str], slices: Sequence[Slice]
+) -> Review:
+    period = periods.named(*catalog.options.range)
+    if not (period and slices):
+        return range_review(*ends, slices)._replace(name=period)
+    before = _within(catalog, Range(*periods.bounds(periods.previous(period))))
+    earlier = [one for card in cards_in(before, Selection(before)) for one in slices_of(gate.report(card.session)[0])]
+    first = "" if catalog.refreshed.unread else min(selection.active_days())
+    last = max(catalog.clock.day(time_ns() // 1_000_000), *(one.date for one in slices))
+    return period_review(period, slices, earlier, coverage_of(period, first, last))
+
+
+def _within(catalog: Catalog, days: Range) -> Catalog:
+    return replace(catalog, options=catalog.options._replace(range=days))

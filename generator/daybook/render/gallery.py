@@ -7,7 +7,10 @@ from daybook.model.errors import MALFORMED_LINES, BuildWarning
 from daybook.model.facts import MAIN
 from daybook.model.headlines import Clues
 from daybook.model.outcomes import RATE_LIMIT, Check, Extensions, Friction, Moment, OpenItem
-from daybook.model.reports import YOLO, Approval, ChainNode, Figures, Kin, ModeChange, Session
+from daybook.model.periods import month_of, week_of
+from daybook.model.reports import YOLO, Approval, ChainNode, Figures, Kin, ModeChange, Portion, Session
+from daybook.model.reviews import Coverage, Review
+from daybook.model.slices import Slice
 from daybook.model.spend import Spend, Tokens
 from daybook.model.tasks import Task, TaskList
 from daybook.model.work import CommitRow, FileRow, PullRow, Work
@@ -18,6 +21,8 @@ from daybook.render.prose import Prose
 from daybook.render.theme import Theme
 from daybook.render.turns import Step, Turn
 from daybook.report.days import day_of, overview_of, totals_of
+from daybook.report.reviews import period_review
+from daybook.report.slices import slices_of
 
 _DAY = "2026-05-14"
 _SPEND = Spend("claude-sonnet-4-6", Tokens(1200, 48_000, 310_000, 5_400_000), 3.51)
@@ -212,6 +217,30 @@ def _turn() -> Turn:
     return Turn(_DAY, _at(0), "turn-1", Excerpt("Why is the tax a cent off?"), steps=steps)
 
 
+def _reviews(gate: Gate) -> dict[str, Review]:
+    def slices(*days: str) -> list[Slice]:
+        cards = [
+            card._replace(
+                days=[day],
+                sources=[("ada", "sam")[number % 2]],
+                portions=[Portion(card.project, "", card.branch, card.figures, card.active, card.models, card.work)],
+            )
+            for number, card in enumerate(_sessions().values())
+            for day in days[number % len(days) :][:2]
+        ]
+        return gate.report([one for card in cards for one in slices_of(card)])[0]
+
+    week, now, before = week_of(_DAY), slices("2026-05-11", "2026-05-12", _DAY), slices("2026-05-07")
+    states = {
+        "A whole week": period_review(week, now, before, Coverage()),
+        "Unfinished, after a week that is known in part": period_review(
+            week, now, before, Coverage("2026-05-07", _DAY)
+        ),
+        "The first month": period_review(month_of(_DAY), [*before, *now], [], Coverage("2026-05-07")),
+    }
+    return {gate.ident(state): review for state, review in states.items()}
+
+
 def gallery(theme: Theme) -> str:
     gate = Gate(Privacy(recaps=True))
 
@@ -228,6 +257,7 @@ def gallery(theme: Theme) -> str:
         redactions=2,
         sessions=sessions,
         day=day,
+        reviews=_reviews(gate),
         overview=overview_of([totals_of(day)], len(sessions)),
         spends=gated([_SPEND, _UNPRICED]),
         task_states={gate.ident(state): gated(TaskList("", tasks)) for state, tasks in _TASKS.items()},

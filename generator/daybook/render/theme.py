@@ -15,23 +15,29 @@ from daybook.model.agents import FAILED
 from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
+from daybook.model.periods import month_of, week_of
 from daybook.model.text import require_gated
 from daybook.privacy.gate import Privacy
 from daybook.render import data, digests, geometry, human, markdown_text, nesting, paths, wording
 from daybook.render.bytecode import TemplateCache
 from daybook.render.context_chart import context_chart
 from daybook.render.day_views import day_views, shipped_first
+from daybook.render.review_chart import review_chart
+from daybook.render.review_words import period_title, review_figures, review_notes, review_title, shipped_counts
 from daybook.render.theme_files import theme_folders
 from daybook.render.time_chart import cost_by_time, cost_by_week, period_label
+from daybook.report.reviews import people_of
 
 _FILTERS = (
     period_label,
+    *(week_of, month_of, period_title, review_title),
     *(human.number, human.compact, human.noun, human.plural, human.cost, human.dollars, human.duration),
     *(human.long_date, human.short_date, human.date_range, human.brief, human.mode, human.status, human.decider),
     *(wording.open_words, wording.open_label, wording.friction_words, wording.some),
 )
 _FUNCTIONS = (
     *(cost_by_time, cost_by_week),
+    *(review_chart, review_figures, review_notes, shipped_counts, people_of),
     *(day_views, shipped_first, nesting.is_past_peak, nesting.trouble_first),
     *(digests.whole_sessions, digests.chains_once),
     *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),

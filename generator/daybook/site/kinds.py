@@ -8,6 +8,7 @@ from daybook.pipeline.toolkit import Toolkit
 from daybook.render import data, scripts
 from daybook.render.paths import Links
 from daybook.render.project_data import project_data
+from daybook.render.review_data import review_data
 
 Subject = Literal["index", "day", "session", "week", "month", "project", "former project"]
 
@@ -75,6 +76,12 @@ PAGES = [
     Page("day", "html", "search/{}.js", _search),
     Page("day", "md", "days/{}.md", "day.md"),
     Page("day", "json", "data/days/{}.json", _json("day", data.day_data)),
+    Page("week", "html", "weeks/{}.html", "period.html"),
+    Page("week", "md", "weeks/{}.md", "period.md"),
+    Page("week", "json", "data/weeks/{}.json", _json("review", review_data)),
+    Page("month", "html", "months/{}.html", "period.html"),
+    Page("month", "md", "months/{}.md", "period.md"),
+    Page("month", "json", "data/months/{}.json", _json("review", review_data)),
     Page("session", "html", "sessions/{}.html", "session.html"),
     Page("session", "json", "data/sessions/{}.json", _json("session", data.session_data)),
     Page("project", "html", "projects/{}.html", "project.html"),

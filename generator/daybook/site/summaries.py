@@ -7,12 +7,15 @@ from typing import NamedTuple
 from daybook.model import periods
 from daybook.model.keys import digest_of
 from daybook.model.places import slug_of
+from daybook.model.reviews import Coverage
 from daybook.model.slices import Slice, Total
 from daybook.pipeline.workers import Workers
+from daybook.report.reviews import coverage_of, period_review
 from daybook.report.slices import slices_of_totals
 from daybook.site.folder import Folder
 from daybook.site.kinds import Subject, View
 from daybook.site.manifest import DayEntry, Manifest, SummaryEntry
+from daybook.site.period_pages import period_view
 from daybook.site.project_pages import former_view, later_cards, project_view
 from daybook.site.settings import SiteSettings
 from daybook.site.slice_files import read_slices, slices_path
@@ -28,10 +31,11 @@ class SummaryJob(NamedTuple):
     before: str = ""  # the neighbours that have pages
     after: str = ""
     continued: Mapping[str, Sequence[str]] = {}  # by date, the sessions that have a later card
+    coverage: Coverage = Coverage()
 
     def digest(self, settings: SiteSettings) -> str:
         days = [[(day.totals.date, day.drawn_from or day.totals) for day in own] for own in (self.days, self.earlier)]
-        return digest_of(settings.digest, days, self.project, self.before, self.after, self.continued)
+        return digest_of(settings.digest, days, self.project, self.before, self.after, self.continued, self.coverage)
 
 
 def summary_jobs(settings: SiteSettings, manifest: Manifest, former_names: Mapping[str, str]) -> list[SummaryJob]:
@@ -47,7 +51,9 @@ def _periods(subject: Subject, days: Sequence[DayEntry]) -> Iterator[SummaryJob]
         grouped[period_of(day.totals.date)].append(day)
     names = ["", *grouped, ""]
     for before, name, after in zip(names, names[1:], names[2:], strict=False):
-        yield SummaryJob(subject, name, grouped[name], None, grouped.get(periods.previous(name), ()), before, after)
+        earlier = grouped.get(periods.previous(name), ())
+        coverage = coverage_of(name, days[0].totals.date, days[-1].totals.date)
+        yield SummaryJob(subject, name, grouped[name], None, earlier, before, after, coverage=coverage)
 
 
 def _projects(
@@ -99,7 +105,8 @@ def view_of(settings: SiteSettings, job: SummaryJob) -> View:
             return former_view(name)
         return project_view(name, *_slices(settings, job.days, job.project), job.continued)
     slices, redactions = _slices(settings, job.days, job.project)
-    return View({"slices": slices, "redactions": redactions})
+    review = period_review(job.name, slices, _slices(settings, job.earlier)[0], job.coverage)
+    return period_view(review, job.before, job.after, redactions)
 
 
 def _slices(
