@@ -62,6 +62,8 @@ def test_mutated_records_crash_no_command(daybook, tmp_path, seed):
     assert sum(site.day(date)["totals"]["sessions"] for date in site.days()) > 0
     daybook.run("digest", root, "--all", *zone)
     daybook.run("export", root, "--all", "--transcripts", "-o", tmp_path / "all.html", *zone)
+    daybook.run("share", root, "--all", "-o", tmp_path / "ada.daybook", *zone)
+    daybook.run("digest", tmp_path / "ada.daybook", "--all", "--strict")
     daybook.run("list", root, "--all", "--show-chain", *zone)
     daybook.run("tasks", root, "--orphans", "--json")
     ids = [json.loads(path.read_bytes())["id"] for path in sorted(site.root.glob("data/sessions/*.json"))]

@@ -43,6 +43,13 @@ def test_a_site_from_a_shared_file_is_the_site_from_the_logs(ada, daybook, sourc
     assert_same_site(ada, daybook, source)
 
 
+def test_an_agent_may_have_any_status(home, ada, daybook):
+    home.session("s1").prompt().spawn().reply().finish()
+    file = shared(ada, home)
+    file.write_bytes(file.read_bytes().replace(b'"completed"', b'"paused"'))
+    assert daybook.build(file, "--strict").session("s1")["agents"][0]["status"] == "paused"
+
+
 def test_the_same_on_real_logs(ada, daybook, corpus):
     assert_same_site(ada, daybook, corpus)
 

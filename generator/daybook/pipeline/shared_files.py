@@ -20,7 +20,7 @@ from daybook.model.files import readable
 from daybook.model.keys import session_key
 from daybook.model.named_json import NewerDataError, from_json
 from daybook.model.sharing import FORMAT, FORMAT_VERSION, SIZE_LIMIT, SharedFile, ShareHeader
-from daybook.model.text import OwnWords
+from daybook.model.text import STATUSES, OwnWords
 from daybook.privacy.fields import map_texts
 from daybook.privacy.gate import FACT_LIMIT
 from daybook.report.consistency import bulk, is_consistent
@@ -100,6 +100,7 @@ def checked_cards(lines: Iterator[bytes], header: ShareHeader) -> Iterator[Card]
 def _checked(text: str, role: object) -> str:
     if len(text) > FACT_LIMIT:
         raise ValueError("the gate lets no text be so long")
-    if isinstance(role, OwnWords) and text not in role.words:
+    # A log may give an agent any status. For the other words, pages have a fixed list.
+    if isinstance(role, OwnWords) and role.words != STATUSES and text not in role.words:
         raise NewerDataError
     return text

@@ -25,7 +25,13 @@ def bulk(value: object) -> float:
 
 def is_consistent(card: Session, clock: Clock) -> bool:
     """`clock` is the sharer's."""
-    return all(_words(card)) and all(_times(card, clock)) and all(_sums(card)) and all(_tree(card))
+    return (
+        all(_words(card))
+        and all(_times(card, clock))
+        and all(_sums(card))
+        and all(_tree(card))
+        and _has_known_tasks(card)
+    )
 
 
 def _words(card: Session) -> Iterator[str]:
@@ -33,10 +39,11 @@ def _words(card: Session) -> Iterator[str]:
     yield from (card.id, card.agent)
     for rows in (card.moments, card.open, card.approvals):
         yield from (row.kind for row in rows)
-    for delegates in (card.agents, card.workflows):
-        yield from (run.status for one in delegates for run in one.stints)
-        yield from (one.status for one in delegates)
-    yield from (task.status for tasks in card.task_lists for task in tasks.tasks)
+
+
+def _has_known_tasks(card: Session) -> bool:
+    statuses = {task.status for tasks in card.task_lists for task in tasks.tasks}
+    return statuses <= {"pending", "in_progress", "completed"}
 
 
 def _times(card: Session, clock: Clock) -> Iterator[bool]:
