@@ -10,7 +10,7 @@ from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.places import slug_of
 from daybook.pipeline.workers import Workers, batches
-from daybook.site import pages
+from daybook.site import index, pages
 from daybook.site.folder import PRIVATE, Folder
 from daybook.site.kinds import Subject, pages_of
 from daybook.site.manifest import FORMAT, MANIFEST_FILE, Manifest
@@ -33,9 +33,9 @@ def draw_site(site: Site, plan: Plan, workers: Workers) -> Drawn:
     folder = Folder(settings.out)
     days = sorted([*((job.date, job.digest) for job in plan.days), *((d, e.digest) for d, e in manifest.days.items())])
     sessions = len({*manifest.sessions.lines, *(job.name for job in plan.sessions)})
-    index = digest_of(settings.digest, days, sessions, plan.loose_warnings, plan.former_names)
+    index_digest = digest_of(settings.digest, days, sessions, plan.loose_warnings, plan.former_names)
     manifest.header = manifest.header._replace(
-        format=FORMAT, index_digest=index, files=old.header.files, summaries=old.header.summaries
+        format=FORMAT, index_digest=index_digest, files=old.header.files, summaries=old.header.summaries
     )
     is_afresh = site.known is not old
     if manifest == old and folder.holds(old.header.all_files) and not (plan.days or site.unfinished or is_afresh):
@@ -50,7 +50,7 @@ def draw_site(site: Site, plan: Plan, workers: Workers) -> Drawn:
         () if site.unfinished else site.known.header.summaries,
     )
     summaries, summaries_written = draw_summaries(settings, jobs, sound, workers)
-    files = pages.draw_index(settings, folder, manifest, plan.loose_warnings)
+    files = index.draw_index(settings, folder, manifest, plan.loose_warnings)
     manifest.header = manifest.header._replace(files=files, summaries=summaries)
     removed = folder.remove(sorted(_unused(site, manifest, folder, is_afresh=is_afresh)))
     folder.write(MANIFEST_FILE, manifest.to_bytes(), is_durable=True)

@@ -1,4 +1,4 @@
-"""Draws the pages of sessions, days and the index, from cards. The first two run in the workers."""
+"""Draws the pages of sessions and days from cards, in the workers."""
 
 import zlib
 from collections.abc import Mapping, Sequence
@@ -109,13 +109,6 @@ def _cards_of(out: Path, job: DayJob, spool: Path) -> dict[str, Card]:
 
 def _lines(spool: Path) -> list[bytes]:
     return spool.read_bytes().splitlines() if spool.exists() else []
-
-
-def draw_index(settings: SiteSettings, folder: Folder, manifest: Manifest, warnings: Sequence[BuildWarning]) -> Files:
-    gate, dates = settings.tools.gate, sorted(manifest.days)
-    overview = overview_of(gate.report([manifest.days[date].totals for date in dates])[0], len(manifest.sessions))
-    values = {"overview": overview, "warnings": gate.report(warnings)[0], "redactions": manifest.redactions}
-    return draw_pages(settings, folder, "index", "", View(values, searches=[f"search/{d}.js" for d in reversed(dates)]))
 
 
 def _places(settings: SiteSettings, pages: Mapping[str, Sequence[TranscriptPage]]) -> dict[str, dict[str, str]]:
