@@ -46,7 +46,7 @@ class ProjectHistory(NamedTuple):
     folders: Sequence[Total]
     people: Sequence[Total]  # empty unless there are several
     months: Sequence[ProjectMonth]  # the latest first
-    sessions: Mapping[Id, Session]
+    sessions: Mapping[Id, Session]  # without their work, which is under branches and files
 
     @property
     def name(self) -> str:

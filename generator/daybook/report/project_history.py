@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from daybook.model.periods import month_of, week_of
 from daybook.model.project_pages import Branch, FileHistory, OpenTasks, ProjectHistory, ProjectMonth
 from daybook.model.slices import Slice, Total
-from daybook.model.work import FileRow
+from daybook.model.work import FileRow, Work
 from daybook.report.friction import total_friction
 from daybook.report.slices import grouped, sessions_of, total_of, totals_by
 from daybook.report.sums import by_name
@@ -31,7 +31,7 @@ def project_history(name: str, slices: Sequence[Slice], is_last_card: Callable[[
         totals_by((one for one in slices if one.folder), lambda one: one.folder),
         people if len(people) > 1 else [],
         [ProjectMonth(total_of(own, month), _by_session(own)) for month, own in reversed(months.items())],
-        {session.id: session for session in sessions_of(slices)},
+        {session.id: session for session in sessions_of(one._replace(work=Work()) for one in slices)},
     )
 
 
