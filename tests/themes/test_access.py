@@ -70,7 +70,14 @@ def test_long_words_wide_tables_and_deep_trees_fit_320_px(daybook, home, visit):
     for level in range(12):
         agent = agent.spawn(word, f"Level {level}", type=word).reply(word)
     site = daybook.build(home, "--transcripts")
-    for pattern in ("index.html", "projects/*.html", "days/*.html", "weeks/*.html", "sessions/*.html", "sessions/*/2*.html"):
+    for pattern in (
+        "index.html",
+        "projects/*.html",
+        "days/*.html",
+        "weeks/*.html",
+        "sessions/*.html",
+        "sessions/*/2*.html",
+    ):
         page = opened(visit(next(site.root.glob(pattern)), viewport={"width": 320, "height": 800}))
         assert (pattern, page.evaluate("document.documentElement.scrollWidth")) == (pattern, 320)
 

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.model.cards import Card
-from daybook.model.errors import BuildWarning, DaybookError
+from daybook.model.errors import DaybookError
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of, file_key
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import reading
 from daybook.render.paths import page_name, transcript_link
-from daybook.report.days import day_of, overview_of, totals_of
+from daybook.report.days import day_of, totals_of
 from daybook.report.slices import slices_of
 from daybook.site.card_files import cards_file, cards_path, read_cards
-from daybook.site.folder import Files, Folder
+from daybook.site.folder import Folder
 from daybook.site.kinds import View
-from daybook.site.manifest import DayEntry, Entries, Manifest, SessionEntry, TranscriptPage
+from daybook.site.manifest import DayEntry, Entries, SessionEntry, TranscriptPage
 from daybook.site.places import has_format, places_of
 from daybook.site.plan import DayJob, SessionJob
 from daybook.site.settings import SiteSettings

@@ -103,13 +103,13 @@ def view_of(settings: SiteSettings, job: SummaryJob) -> View:
         name = settings.tools.gate.report(Total(job.project))[0].name
         if job.subject == "former project":
             return former_view(name)
-        return project_view(name, *_slices(settings, job.days, job.project), job.continued)
-    slices, redactions = _slices(settings, job.days, job.project)
-    review = period_review(job.name, slices, _slices(settings, job.earlier)[0], job.coverage)
+        return project_view(name, *gated_slices(settings, job.days, job.project), job.continued)
+    slices, redactions = gated_slices(settings, job.days, job.project)
+    review = period_review(job.name, slices, gated_slices(settings, job.earlier)[0], job.coverage)
     return period_view(review, job.before, job.after, redactions)
 
 
-def _slices(
+def gated_slices(
     settings: SiteSettings, days: Iterable[DayEntry], project: str | None = None
 ) -> tuple[Sequence[Slice], int]:
     """Gated, with the number of values redacted in them."""
