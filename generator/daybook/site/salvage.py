@@ -18,7 +18,7 @@ from daybook.report.sums import by_name
 from daybook.site.folder import Files, Folder
 from daybook.site.kinds import NAME, PAGES, TRANSCRIPT_FILE
 from daybook.site.loading import load_manifest
-from daybook.site.manifest import DayEntry, Entries, Grant, Header, Manifest, SessionEntry, TranscriptPage
+from daybook.site.manifest import DayEntry, Entries, Grant, Header, Manifest, SessionEntry, SummaryEntry, TranscriptPage
 
 # How a day names its sessions: by a link, in JSON, or by the start of the id in Markdown.
 _MENTIONS = {
@@ -101,7 +101,9 @@ def salvage(folder: Folder, finder: LogFinder, since_ns: int = 0) -> Manifest:
         manifest.sessions.add(
             SessionEntry(name, days=days, logs=logs, grants=_grants(folder, shown_in), files=own, pages=pages)
         )
-    manifest.header = Header(remembered=sorted(manifest.days), files=files["index", ""])
+    # With no digest, each of these is redrawn or removed.
+    summaries = [SummaryEntry(*key, "", own) for key, own in files.items() if key[0] not in ("index", "day", "session")]
+    manifest.header = Header(remembered=sorted(manifest.days), files=files["index", ""], summaries=summaries)
     return manifest
 
 
