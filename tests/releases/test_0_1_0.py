@@ -197,3 +197,15 @@ def test_without_the_ledger_the_pages_of_deleted_logs_stay_as_they_are(user):
         for extension in ("html", "md"):
             index = user.site.text(f"index.{extension}")
             assert [day for day in DAYS if f"days/{day}.{extension}" not in index] == []
+
+
+def test_frozen_days_count_in_their_week_and_month(user):
+    user.ledger.unlink()
+    user.run("build", "--no-strict")
+    days = [user.site.day(day)["totals"] for day in DAYS]
+    for path in ("weeks/2026-W20", "months/2026-05"):
+        period = json.loads(user.site.text(f"data/{path}.json"))
+        assert DAYS[0] in period["days_with_totals_only"]
+        assert period["totals"]["tokens"] == {k: sum(day["tokens"][k] for day in days) for k in days[0]["tokens"]}
+        assert period["totals"]["cost_usd"] == pytest.approx(sum(day["cost_usd"] or 0 for day in days), abs=1e-5)
+        assert "Only totals are kept of" in user.site.text(f"{path}.html")

@@ -1,12 +1,11 @@
 """Weeks and months add up to their days, and say what they are compared with."""
 
 import json
-import shutil
 
 import pytest
 
 from tests.logs import Home
-from tests.support import ROOT, Daybook
+from tests.support import Daybook
 
 DAYS = ["2025-12-22", "2025-12-26", "2025-12-29", "2025-12-31", "2026-01-02", "2026-01-05"]
 
@@ -103,14 +102,6 @@ def test_two_people_get_a_table_and_their_hours_add_up(daybook, tmp_path):
     for page in ("days/2026-05-17", "weeks/2026-W20"):
         assert "| Person |" in site.text(f"{page}.md")
         assert ">Person</th>" in site.text(f"{page}.html")
-
-
-def test_frozen_days_of_0_1_0_count(daybook, home):
-    shutil.copytree(ROOT / "fixtures" / "releases" / "0.1.0" / "site", daybook.out)
-    home.session("new").prompt().reply()
-    site = daybook.build(home, "--transcripts", "--tz", "Europe/Berlin")
-    assert_adds_up(site, "2026-W20", [f"2026-05-{day}" for day in range(11, 18)])
-    assert "Only totals are kept of 6 days" in site.text("weeks/2026-W20.html")
 
 
 def test_a_weeks_digest_opens_with_the_review_and_a_summary_stops_there(daybook, new_year):
