@@ -2,8 +2,12 @@
 
 from hashlib import blake2b
 from struct import Struct
+from typing import Annotated
 
 import orjson
+
+Key = Annotated[int, "key"]
+"""A stored `key_of`, which may be any 64-bit number."""
 
 _FRESH = blake2b(digest_size=8).copy  # quicker than setting a new one up
 _AS_INTEGER = Struct("<q").unpack

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from daybook.model.keys import Key
 from daybook.model.outcomes import Friction, OpenItem
 from daybook.model.reports import Session
 from daybook.model.slices import Total
@@ -16,11 +17,18 @@ class Branch(NamedTuple):
     opened: Sequence[PullRow]
     linked: Sequence[PullRow]  # worked on here, and opened on no branch of the project
     sessions: Sequence[Total]  # named by id, the latest first
+    months: Sequence[str] = ()  # the archived ones that have its earlier sessions, the latest first
 
 
 class FileHistory(NamedTuple):
     file: FileRow
     sessions: Sequence[tuple[Id, Date]]  # each with the last day on which it changed the file, the latest first
+    months: Sequence[str] = ()  # as for a branch
+    earlier: int = 0  # the sessions that only those months name
+
+    @property
+    def size(self) -> int:
+        return len(self.sessions) + self.earlier
 
 
 class OpenTasks(NamedTuple):
@@ -32,6 +40,30 @@ class OpenTasks(NamedTuple):
 class ProjectMonth(NamedTuple):
     total: Total
     sessions: Sequence[Total]  # named by id, the latest first, each with its figures in this month
+    is_archived: bool = False  # its sessions are on a page of its own
+
+
+class Subtotal(NamedTuple):
+    """A row of a month, with the keys of its sessions, since one may also be in the next month's."""
+
+    total: Total
+    sessions: Sequence[Key]
+    opened: Sequence[PullRow] = ()
+    linked: Sequence[PullRow] = ()
+
+
+class Rollup(NamedTuple):
+    """All that a project's page needs of a month whose sessions it does not list."""
+
+    whole: Subtotal
+    days: Sequence[Date]
+    models: Sequence[Spend]
+    friction: Friction
+    weeks: Sequence[Subtotal]
+    branches: Sequence[Subtotal]
+    folders: Sequence[Subtotal]
+    people: Sequence[Subtotal]
+    files: Sequence[tuple[FileRow, Sequence[Key]]]
 
 
 class ProjectHistory(NamedTuple):
@@ -47,6 +79,7 @@ class ProjectHistory(NamedTuple):
     people: Sequence[Total]  # empty unless there are several
     months: Sequence[ProjectMonth]  # the latest first
     sessions: Mapping[Id, Session]  # without their work, which is under branches and files
+    month: str = ""  # on an archived month's page
 
     @property
     def name(self) -> str:

@@ -52,8 +52,8 @@ class Links(Presentable):
     def period(self, name: str) -> str:
         return self.page(f"{'weeks' if is_week(name) else 'months'}/{name}")
 
-    def project(self, name: str) -> str:
-        return self.page(f"projects/{slug_of(name)}")
+    def project(self, name: str, month: str = "") -> str:
+        return self.page(f"projects/{slug_of(name)}{month and f'.{month}'}")
 
     def session(self, session: str) -> str:
         return f"{self.root}sessions/{page_name(session)}.html" if self.extension == "html" or self.has_html else ""
@@ -82,7 +82,7 @@ class InnerLinks(Links):
     def period(self, name: str) -> str:
         return ""
 
-    def project(self, name: str) -> str:
+    def project(self, name: str, month: str = "") -> str:
         return ""
 
     def session(self, session: str) -> str:

@@ -1,5 +1,7 @@
 """The JSON of a project. Its keys are a contract: add, never rename."""
 
+from collections.abc import Sequence
+
 from daybook.model.clock import Clock
 from daybook.model.places import slug_of
 from daybook.model.project_pages import Branch, ProjectHistory
@@ -17,6 +19,7 @@ def project_data(project: ProjectHistory, clock: Clock) -> Json:
         "slug": slug_of(project.name),
         "timezone": clock.zone,
         "days": project.days,
+        **_earlier([month.total.name for month in project.months if month.is_archived]),
         "totals": summed_totals(total, project.models, project.friction),
         "weeks": [_row("week", week) for week in project.weeks],
         "branches": [_branch(branch) for branch in project.branches],
@@ -26,8 +29,9 @@ def project_data(project: ProjectHistory, clock: Clock) -> Json:
                 "added": file.added,
                 "removed": file.removed,
                 "sessions": [session for session, _ in sessions],
+                **_earlier(months),
             }
-            for file, sessions in project.files
+            for file, sessions, months, _ in project.files
         ],
         "open_tasks": [
             {"ref": session, "date": date, "count": item.size, "in_progress": bool(item.reason), "names": item.names}
@@ -48,6 +52,10 @@ def project_data(project: ProjectHistory, clock: Clock) -> Json:
             for session in project.sessions.values()
         ],
     }
+
+
+def _earlier(months: Sequence[str]) -> Json:
+    return {"earlier_months": months} if months else {}
 
 
 def _row(key: str, total: Total) -> Json:
@@ -71,4 +79,5 @@ def _branch(branch: Branch) -> Json:
         "pull_requests": [pull._asdict() for pull in branch.opened],
         "linked_pull_requests": [pull._asdict() for pull in branch.linked],
         "refs": [session.name for session in branch.sessions],
+        **_earlier(branch.months),
     }

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+from daybook.model.outcomes import Friction
 from daybook.model.periods import month_of, week_of
 from daybook.model.project_pages import Branch, FileHistory, OpenTasks, ProjectHistory, ProjectMonth
 from daybook.model.slices import Slice, Total
@@ -18,12 +19,11 @@ def project_history(name: str, slices: Sequence[Slice], is_last_card: Callable[[
     slices = sorted(slices, key=lambda one: (one.date, one.start, one.session))
     people = totals_by((one for one in slices if one.session), lambda one: one.person)
     months = grouped(slices, lambda one: month_of(one.date))
-    friction = total_friction([one.friction for one in slices])
     return ProjectHistory(
         total_of(slices, name),
         list(dict.fromkeys(one.date for one in slices)),
         by_name(spend for one in slices for spend in one.models),
-        friction if all(one.session for one in slices) else friction._replace(is_partial=True),
+        total_project_friction(slices),
         [total_of(own, week) for week, own in grouped(slices, lambda one: week_of(one.date)).items()],
         _branches(slices),
         _files(slices),
@@ -33,6 +33,16 @@ def project_history(name: str, slices: Sequence[Slice], is_last_card: Callable[[
         [ProjectMonth(total_of(own, month), _by_session(own)) for month, own in reversed(months.items())],
         {session.id: session for session in sessions_of(one._replace(work=Work()) for one in slices)},
     )
+
+
+def total_project_friction(slices: Sequence[Slice]) -> Friction:
+    friction = total_friction([one.friction for one in slices])
+    return friction if all(one.session for one in slices) else friction._replace(is_partial=True)
+
+
+def most_changed(files: Iterable[FileHistory]) -> list[FileHistory]:
+    """By the number of sessions, and then of lines."""
+    return sorted(files, key=lambda one: (-one.size, -one.file.added - one.file.removed, one.file))
 
 
 def _latest_first(slices: Sequence[Slice], key: Callable[[Slice], str]) -> Iterable[tuple[str, list[Slice]]]:
@@ -65,18 +75,16 @@ def _open_tasks(last_cards: Iterable[Slice]) -> list[OpenTasks]:
 
 
 def _files(slices: Sequence[Slice]) -> list[FileHistory]:
-    """By the number of sessions, and then of lines."""
     rows: dict[tuple[str, int], list[FileRow]] = defaultdict(list)
     sessions: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
     for one in reversed(slices):
         for file in one.work.files:
             rows[file.path, file.outside].append(file)
             sessions[file.path, file.outside].setdefault(one.session, one.date)
-    files = (
+    return most_changed(
         FileHistory(
             own[0]._replace(added=sum(row.added for row in own), removed=sum(row.removed for row in own)),
             list(sessions[key].items()),
         )
         for key, own in rows.items()
     )
-    return sorted(files, key=lambda one: (-len(one.sessions), -one.file.added - one.file.removed, one.file))

@@ -17,7 +17,8 @@ from daybook.site.manifest import FORMAT, MANIFEST_FILE, Manifest
 from daybook.site.opening import Site
 from daybook.site.plan import Plan
 from daybook.site.settings import SiteSettings
-from daybook.site.summaries import draw_summaries, summary_jobs
+from daybook.site.summaries import draw_summaries
+from daybook.site.summary_jobs import summary_jobs
 from daybook.site.unfinished import mark_finished, mark_unfinished
 
 _SPOOL = f"{PRIVATE}/spool"

@@ -9,12 +9,14 @@ from pathlib import Path
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.pipeline.atomic import write_atomically
-from daybook.site.kinds import DATE, NO_JEKYLL, PAGES, is_site_path
+from daybook.site.kinds import NO_JEKYLL, PAGES, is_site_path
 
 PRIVATE = ".daybook"
 CARDS = f"{PRIVATE}/cards"
 SLICES = f"{PRIVATE}/slices"
-_CARD_FILE = re.compile(rf"(?:{re.escape(CARDS)}|{re.escape(SLICES)})/{DATE}\.jsonl")
+ROLLUPS = f"{PRIVATE}/rollups"
+_STORES = CARDS, SLICES, ROLLUPS
+_CARD_FILE = re.compile(rf"(?:{'|'.join(map(re.escape, _STORES))})/[\w.-]+\.jsonl")
 _FOLDERS = sorted({page.path.partition("/")[0] for page in PAGES if "/" in page.path})
 # Every file says near its top that it is ours, so that a site can be mended even when its manifest is lost.
 _SIGNATURE = re.compile(rb'generator"?(?::| content=) ?"?daybook')
@@ -80,8 +82,8 @@ class Folder:
         return list(filter(self._is_signed, [*at_top, *self.files_in(*(folders or _FOLDERS))]))
 
     def card_files(self) -> list[str]:
-        """The cards, and the slices cut from them."""
-        return [f"{kind}/{path.name}" for kind in (CARDS, SLICES) for path in (self.root / kind).glob("*.jsonl")]
+        """The cards, and what is derived from them."""
+        return [f"{kind}/{path.name}" for kind in _STORES for path in (self.root / kind).glob("*.jsonl")]
 
     def remove_drafts(self) -> None:
         for draft in (self.root / PRIVATE).glob("draft-*"):

@@ -12,7 +12,7 @@ from daybook.site.folder import Files, Folder
 from daybook.site.kinds import View
 from daybook.site.manifest import Manifest
 from daybook.site.settings import SiteSettings
-from daybook.site.summaries import gated_slices
+from daybook.site.slice_files import gated_slices
 from daybook.site.writing import draw_pages
 
 

@@ -10,7 +10,7 @@ from daybook.render.paths import Links
 from daybook.render.project_data import project_data
 from daybook.render.review_data import review_data
 
-Subject = Literal["index", "day", "session", "week", "month", "project", "former project"]
+Subject = Literal["index", "day", "session", "week", "month", "project", "project month", "former project"]
 
 DATE, NAME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[A-Za-z0-9][A-Za-z0-9_-]*"
 _NAMES: dict[Subject, str] = {
@@ -20,6 +20,7 @@ _NAMES: dict[Subject, str] = {
     "week": "[0-9]{4}-W[0-9]{2}",
     "month": "[0-9]{4}-[0-9]{2}",
     "project": NAME,
+    "project month": NAME + r"\.[0-9]{4}-[0-9]{2}",
     "former project": NAME,
 }
 NO_JEKYLL = ".nojekyll"  # GitHub Pages then serves the HTML as it is
@@ -87,6 +88,9 @@ PAGES = [
     Page("project", "html", "projects/{}.html", "project.html"),
     Page("project", "md", "projects/{}.md", "project.md"),
     Page("project", "json", "data/projects/{}.json", _json("project", project_data)),
+    Page("project month", "html", "projects/{}.html", "project.html"),
+    Page("project month", "md", "projects/{}.md", "project.md"),
+    Page("project month", "json", "data/projects/{}.json", _json("project", project_data)),
     Page("former project", "html", "projects/{}.html", "moved.html"),
     Page("former project", "md", "projects/{}.md", "moved.md"),
 ]

@@ -7,10 +7,11 @@ depends only on the logs, the options and daybook itself, and all text in it has
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
+from daybook.model.keys import Key
 from daybook.model.named_json import from_json, to_json
 from daybook.model.reports import DayTotals
 from daybook.model.text import Date
@@ -18,8 +19,6 @@ from daybook.site.folder import PRIVATE, Files
 
 FORMAT = 2
 MANIFEST_FILE = f"{PRIVATE}/site.jsonl"
-
-Key = Annotated[int, "key"]
 
 
 class Grant(IntFlag):
