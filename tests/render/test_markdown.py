@@ -136,7 +136,7 @@ def test_no_field_of_a_log_breaks_out_of_any_markdown_page(daybook, home):
         assert escapes(body) == [], name
         assert VIEWER.render(body).split("<hr />\n")[-1].startswith("<p>Times are in"), name
         assert outline(body) == re.findall(r"^#+ (.*)", re.sub(r"(?ms)^(```+)\w*\n.*?^\1$", "", body), re.M), name
-    assert len(pages) == 3 + 2 * len(texts)
+    assert len(pages) == 5 + 3 * len(texts)
 
 
 def test_the_weeks_markdown_reads_well_raw(daybook):
@@ -193,7 +193,7 @@ def test_no_page_has_a_live_tag_or_liquid(daybook, home):
     site = daybook.build(home, "--transcripts", "--format", "md")
 
     pages = [site.text(name) for name in site.files() if name.endswith(".md")]
-    assert len(pages) == 3
+    assert len(pages) == 6
     for page in [*pages, daybook.run("digest", home, "--all").stdout]:
         assert not re.search(r"<img|\[//\]", on_github(page))
         assert not seen_by_liquid(page)
