@@ -18,6 +18,24 @@ def by_edit(session):
     session.edit("/srv/globex/api/merger.py")
 
 
+def by_pull_request(session):
+    session.bash("cd /srv/globex && gh pr create --fill", "https://github.com/example/globex/pull/7")
+    session.pr_link(7, "example/globex")
+
+
+def by_push_to_a_pull_request(session):
+    session.bash("cd /srv/globex && git push", "To github.com:example/globex.git\n   1111111..2222222  main -> main")
+    session.pr_link(7, "example/globex")
+
+
+def by_link_that_is_repeated(session):
+    session.set(cwd="/srv/globex").reply().pr_link(7, "example/globex").reply()
+    session.set(cwd="/srv/shop").wait(minutes=90).reply(output=1).pr_link(7, "example/globex").reply(output=1)
+
+
+BY_PULLS = [by_pull_request, by_push_to_a_pull_request, by_link_that_is_repeated]
+
+
 def by_agent(session):
     session.spawn(description="Study the merger").set(cwd="/srv/globex").reply("A merger", output=500).finish()
 
@@ -34,7 +52,7 @@ def detouring(home, detour):
 
 
 @pytest.mark.parametrize("flags", FILTERS)
-@pytest.mark.parametrize("detour", [by_cwd, by_commit, by_edit, by_agent, on_another_day])
+@pytest.mark.parametrize("detour", [by_cwd, by_commit, by_edit, by_agent, on_another_day, *BY_PULLS])
 def test_nothing_of_a_detour_reaches_any_output(home, daybook, tmp_path, flags, detour):
     detouring(home, detour).fork("s2", title="The merger, again").prompt()
     site = daybook.build(home, "--transcripts", *flags)
@@ -94,3 +112,24 @@ def test_a_build_says_when_worktrees_widen_a_site(home, daybook):
     assert "worktrees" not in daybook.build(home, "--project", "shop").result.stderr
     home.session("b", cwd="/srv/shop-worktrees/1").wait(days=-1).prompt()
     assert "worktrees go with it" in daybook.build(home, "--project", "shop").result.stderr
+
+
+@pytest.mark.parametrize("flags", FILTERS)
+def test_a_fork_does_not_carry_on_a_link_from_its_parents_detour(home, daybook, tmp_path, flags):
+    fork = detouring(home, by_pull_request).fork("s2").prompt().pr_link(7, "example/globex").reply()
+    fork.pr_link(8, "example/shop").reply()
+    for _ in range(2):
+        fork.bash("git push", "To github.com:example/shop.git\n   1111111..2222222  main -> main")
+    site = daybook.build(home, *flags)
+    daybook.run("share", home, "--all", "-o", tmp_path / "ada.daybook", *flags)
+    assert site.containing("globex") == []
+    assert "globex" not in (tmp_path / "ada.daybook").read_text("utf-8")
+    assert site.containing("example/shop/pull/8")
+
+
+@pytest.mark.parametrize("flags", FILTERS)
+def test_a_link_that_a_fork_carries_on_does_not_name_its_projects_remote(home, daybook, tmp_path, flags):
+    detouring(home, by_pull_request).fork("s2").prompt().pr_link(7, "example/globex").reply()
+    daybook.run("share", home, "--all", "-o", tmp_path / "ada.daybook", *flags)
+    assert daybook.build(home, *flags).containing("globex") == []
+    assert "globex" not in (tmp_path / "ada.daybook").read_text("utf-8")

@@ -112,3 +112,17 @@ def test_slugs_are_flat_safe_and_distinct():
     assert all(
         slug.replace("-", "").isalnum() and slug.isascii() and slug != "con" and len(slug) < 70 for slug in slugs
     )
+
+
+def test_a_pull_request_opened_elsewhere_does_not_fold_the_sessions_folder(home, daybook):
+    push(home.session("a", cwd="/srv/shop").prompt(), "github.com:example/shop.git")
+    session = home.session("b", cwd="/srv/notes").prompt().pr_link(7)
+    session.bash("cd /srv/shop && gh pr create --fill", "https://github.com/example/shop/pull/7").reply()
+    assert projects(daybook, home) == {"a": "shop", "b": "notes"}
+
+
+def test_a_commit_in_a_temporary_folder_is_not_linked_to_the_projects_host(home, daybook):
+    session = push(home.session(cwd="/srv/shop").prompt().commit(sha="1234567"), "github.com:example/shop.git")
+    session.bash("cd /tmp/try && git commit -m 'Try it'", "[main 7654321] Try it")
+    urls = {commit.sha: commit.url for one in portions(daybook.build(home)) for commit in one.work.commits}
+    assert urls == {"1234567": "https://github.com/example/shop/commit/1234567", "7654321": ""}

@@ -6,6 +6,7 @@ from daybook.model.headlines import Clues
 from daybook.model.places import HIDDEN_FOLDER, Placement, Spot
 from daybook.model.reports import Portion, Session
 from daybook.model.work import Work
+from daybook.report.remotes import owner_and_name, remote_of_pull
 from daybook.report.sums import by_name, joined_spans, total_figures, union_ms
 from daybook.report.work import total_work
 
@@ -70,7 +71,7 @@ def withheld(session: Session) -> Session:
         is_withheld=True,
         agent=session.agent,
     )
-    bare = with_only(bare, session.portions)
+    bare = with_only(bare, [_with_own_links(portion) for portion in session.portions])
     subjects = (commit.subject for commit in bare.work.commits if commit.subject)
     return bare._replace(
         project=main.project,
@@ -78,3 +79,10 @@ def withheld(session: Session) -> Session:
         agent_types=by_name([bare.figures.spend._replace(name="withheld")]),
         clues=Clues(gist=next(subjects, f"Work in {main.project}")),
     )
+
+
+def _with_own_links(portion: Portion) -> Portion:
+    """A fork may carry on a link to a pull request that its parent worked on elsewhere."""
+    own, links = owner_and_name(portion.remote), portion.work.linked_pull_requests
+    kept = [pull for pull in links if own and owner_and_name(remote_of_pull(pull.url)) == own]
+    return portion._replace(work=portion.work._replace(linked_pull_requests=kept))

@@ -68,7 +68,8 @@ class Division:
 
     def add_work(self, work: WorkHistory, day: str) -> None:
         for commit in work.commits[day]:
-            self._of(commit._replace(branch=commit.row.branch or commit.branch)).commits.append(commit.row)
+            part = self._of(commit._replace(branch=commit.row.branch or commit.branch))
+            part.commits.append(commit.row._replace(url=commit_url(self._remote_at(commit.spot), commit.row.sha)))
         for pull in work.opened[day]:
             self._of(pull).opened.append(pull.row)
         for pull in work.linked[day]:
@@ -84,6 +85,13 @@ class Division:
 
     def keys(self) -> set[int]:
         return set[int]().union(*(part.keys for part in self._parts.values()))
+
+    def _remote_at(self, spot: Spot) -> str:
+        """A repository in a temporary folder counts for the project, but may have any remote."""
+        place = self._places.get(spot)
+        if place is None or place.is_aliased or (spot.stray and not lies_in(spot.folder, place.folder)):
+            return ""
+        return place.remote
 
     def _at(self, place: f.Place) -> _Part:
         if place not in self._by_place:
@@ -120,7 +128,6 @@ def _portion(place: Placement, branch: str, part: _Part) -> Portion:
     active, models = active_spans(part.times), by_name(part.models)
     user, assistant = (part.having(flag, without=f.SIDECHAIN) for flag in (f.USER, f.ASSISTANT))
     counts = user, assistant, part.having(f.MESSAGE) - user - assistant, part.having(f.PROMPT)
-    commits = [commit._replace(url=commit_url(remote, commit.sha)) for commit in part.commits]
     files = [named(file, place.folder) for file in part.files]
     return Portion(
         place.project,
@@ -129,7 +136,7 @@ def _portion(place: Placement, branch: str, part: _Part) -> Portion:
         Figures(*counts, part.tool_calls, part.denials, union_ms(active), total_spend(models)),
         active,
         models,
-        total_work([Work(commits, part.opened, (), files, part.linked)]),
+        total_work([Work(part.commits, part.opened, (), files, part.linked)]),
         sorted(part.visited - {""}),
         "" if place.is_aliased else place.repository,
         remote,

@@ -9,7 +9,7 @@ from daybook.model.places import ELSEWHERE, SCRATCH, Spot
 from daybook.model.work import Commit, FileChange, PullRequest, Push
 from daybook.report import folders
 from daybook.report.history import Dated, History
-from daybook.report.remotes import remote_of_pull
+from daybook.report.remotes import owner_and_name, remote_of_pull
 
 
 class Spots:
@@ -28,9 +28,9 @@ class Spots:
         return self.of_folder(self._history.place([day]).cwd)
 
     def of_command(self, found: Dated[Commit] | Dated[PullRequest] | Dated[Push]) -> Spot:
-        spot = self.of_folder(found.fact.folder or found.place.cwd)
-        # A repository that was tried out in a temporary folder belongs with what the session was doing.
-        return spot._replace(checkout=self.of_folder(found.place.cwd).checkout) if spot.stray else spot
+        if isinstance(found.fact, PullRequest) and found.fact.url:
+            return self._pulls[found.fact.url]
+        return self._ran_at(found)
 
     def of_file(self, found: Dated[FileChange]) -> Spot:
         at, folder = self.of_folder(found.place.cwd), posixpath.dirname(self.path_of(found))
@@ -72,7 +72,8 @@ class Spots:
         for push in history.dated(lambda facts: facts.pushes):
             counts[self.of_command(push), push.fact.remote] += 1
         for pull in history.dated(lambda facts: facts.pull_requests):
-            counts[self.of_command(pull), remote_of_pull(pull.fact.url)] += 1
+            if not (pull.fact.is_link and history.fork):  # which may have come with its parent, from any folder
+                counts[self.of_command(pull), remote_of_pull(pull.fact.url)] += 1
         return sorted((spot.checkout, to, count) for (spot, to), count in counts.items() if to and not spot.stray)
 
     def _of_folder(self, spelled: str) -> Spot:
@@ -84,6 +85,28 @@ class Spots:
             if self._is_scratch(folder):
                 return Spot(folder, self.start, SCRATCH)
         return Spot(folder, checkout)
+
+    def _ran_at(self, found: Dated[Commit] | Dated[PullRequest] | Dated[Push]) -> Spot:
+        spot = self.of_folder(found.fact.folder or found.place.cwd)
+        # A repository that was tried out in a temporary folder belongs with what the session was doing.
+        return spot._replace(checkout=self.of_folder(found.place.cwd).checkout) if spot.stray else spot
+
+    @cached_property
+    def _pulls(self) -> dict[str, Spot]:
+        """By address. A link is repeated wherever the session goes next, so its own record does not place it.
+
+        A pull request is where it was opened, else where its remote was pushed to from, else where it was first seen.
+        """
+        pushed = defaultdict(list)
+        for push in self._history.dated(lambda facts: facts.pushes):
+            pushed[owner_and_name(push.fact.remote)].append(self._ran_at(push))
+        spots: dict[str, Spot] = {}
+        pulls = self._history.dated(lambda facts: facts.pull_requests)
+        for pull in sorted(pulls, key=lambda one: (one.fact.is_link, not one.fact.folder, one.time)):
+            spot, sources = self._ran_at(pull), pushed[owner_and_name(remote_of_pull(pull.fact.url))]
+            is_placed = pull.fact.folder or not pull.fact.is_link or any(s.checkout == spot.checkout for s in sources)
+            spots.setdefault(pull.fact.url, spot if is_placed or not sources else sources[0])
+        return spots
 
     def _is_scratch(self, folder: str) -> bool:
         homes = (folders.normal(stored.home) for stored in self._history.files[:1])
