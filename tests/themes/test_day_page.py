@@ -38,7 +38,8 @@ def test_every_link_within_an_export_has_its_target(daybook, home, visit, tmp_pa
     home.session().wait(days=1).prompt().commit("Later")
     daybook.run("export", home, "--all", "-o", tmp_path / "all.html")
     page = visit(tmp_path / "all.html").page
-    assert page.locator(".work a[href^='#card-']").count() == 6
+    assert page.locator(".work a[href^='#card-']").count() == 3
+    assert page.locator(".what a[href^='#day-']").all_inner_texts() == ["Later", "Fix the bug"]
     lost = "links => links.map(a => a.getAttribute('href')).filter(href => !document.getElementById(href.slice(1)))"
     assert page.locator("a[href^='#']").evaluate_all(lost) == []
 
@@ -192,3 +193,25 @@ def test_print_gives_the_opened_lists_the_whole_width(daybook, home, visit):
     assert (
         page.locator(".columns > section").first.bounding_box()["width"] == page.locator(".day").bounding_box()["width"]
     )
+
+
+def test_needs_a_look_is_beside_done_or_on_a_phone_above_it(daybook, home, visit):
+    home.session().prompt().edit().commit().prompt().api_error()
+    page = day_page(daybook, home, visit)
+
+    def corners(width):
+        page.set_viewport_size({"width": width, "height": 800})
+        return [page.get_by_role("heading", name=name, exact=True).bounding_box() for name in ("Done", "Needs a look")]
+
+    done, look = corners(1200)
+    assert done["y"] == look["y"]
+    assert done["x"] < look["x"]
+    done, look = corners(360)
+    assert look["y"] < done["y"]
+
+
+def test_untitled_sessions_of_the_same_minute_are_told_apart(daybook, home, visit):
+    for name, minutes in (("s1", 0), ("s2", 0), ("s3", 30)):
+        home.session(name).wait(minutes=minutes).prompt().commit(f"Commit {name}")
+    names = day_page(daybook, home, visit).locator(".done .by").all_inner_texts()
+    assert sorted(name.partition(" at ")[0] for name in names) == ["Session", "Session s1", "Session s2"]
