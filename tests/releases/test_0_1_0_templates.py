@@ -13,8 +13,7 @@ ALSO = {
     "base.html": ["export", "gallery"],
     "parts/basics.html": ["export", "gallery"],
     "parts/basics.md": ["digest"],
-    "parts/overview.html": ["export"],
-    "parts/overview.md": ["digest"],
+    "parts/overview.html": ["gallery"],
     "parts/day.html": ["export"],
     "parts/day.md": ["digest"],
     "parts/session.html": ["export"],
@@ -33,7 +32,7 @@ def draw(daybook, command, theme):
     if command == "gallery":
         daybook.run("gallery", source, "--out", page.parent, *flags)
         return page.read_text("utf-8")
-    page.parent.mkdir()
+    page.parent.mkdir(exist_ok=True)
     daybook.run("export", source, "-o", page, "--all", *flags)
     whole = page.read_text("utf-8")
     daybook.run("export", source, "-o", page, "--session", "live", "--transcripts", *flags)
@@ -62,3 +61,14 @@ def test_one_old_file_in_a_theme_folder_is_drawn(daybook, ledger, name):
     (theme / name).write_text(marked(name), "utf-8")
     for command in NOT_IN_A_SITE.get(name) or ["build", *ALSO.get(name, [])]:
         assert MARK in draw(daybook, command, theme), command
+
+
+@pytest.mark.parametrize(("command", "page"), [("export", "export.html"), ("digest", "digest.md")])
+def test_an_old_overview_is_drawn_by_the_old_page_and_does_not_stop_the_review(daybook, ledger, command, page):
+    daybook.ledger, theme = ledger, daybook.folder / "theme"
+    part = f"parts/overview.{page.partition('.')[2]}"
+    (theme / "parts").mkdir(parents=True)
+    (theme / part).write_text(marked(part), "utf-8")
+    assert "Where the cost went" in draw(daybook, command, theme)
+    (theme / page).write_bytes(THEME[page])
+    assert MARK in draw(daybook, command, theme)
