@@ -1,6 +1,7 @@
 import random
 
-from daybook.render.excerpts import Excerpt, diff, excerpt
+from daybook.render.diffs import diff, patch_diff
+from daybook.render.excerpts import Excerpt, excerpt, path_end
 
 
 def numbered(count):
@@ -58,3 +59,32 @@ def test_a_long_line_of_a_diff_says_how_much_was_cut():
 
 def test_a_gap_stands_between_edits():
     assert [sign for sign, _ in diff([("a", "b"), ("c", "d")]).rows] == ["-", "+", "…", "-", "+"]
+
+
+def test_a_cut_keeps_each_change_in_a_long_line():
+    old = " ".join(f"word{n}" for n in range(900))
+    new = old.replace("word400 ", "first ").replace("word800 ", "second ")
+
+    for edit in ((old, new), (old, f"another line\n{new}")):
+        (_, removed), (_, added) = diff([edit]).rows
+        assert "word400 " in removed and "word800 " in removed
+        assert " first " in added and " second " in added
+        assert len(added) < 600
+
+
+def test_a_patch_of_several_files_names_each():
+    patch = [
+        {"path": "a.py", "added": 1, "removed": 1, "hunks": [["-a"], ["+b"]]},
+        {"path": "b.py", "added": 900, "removed": 0, "hunks": [["+c"] * 900]},
+    ]
+
+    found = patch_diff(patch)
+
+    assert (found.added, found.removed) == (901, 1)
+    assert [text for _, text in found.rows[:5]] == ["@@ a.py +1 −1", "- a", "…", "+ b", "@@ b.py +900 −0"]
+
+
+def test_a_long_path_keeps_its_files_name():
+    assert path_end("src/a.py", 10) == "src/a.py"
+    assert path_end("one/two/three/a.py", 10) == "…hree/a.py"
+    assert path_end("one/a_very_long_name.py", 10) == "…/a_very_long_name.py"

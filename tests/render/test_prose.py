@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from daybook.render.markdown_text import quoted
 from daybook.render.prose import _PLAIN, BUDGET, SNIPPET_LIMIT, Prose
 from tests.render.test_markdown import hostile
 
@@ -92,3 +93,18 @@ def test_text_that_skips_the_parser_comes_out_as_the_parser_would_draw_it():
     plain = [text for text in texts if _PLAIN.fullmatch(text)]
     assert len(plain) > 500
     assert [text for text in plain if prose.markdown(text) != prose._rendered(text)] == []
+
+
+@pytest.mark.parametrize("path", ["src/a.py#L3", "~/shop/a.py:12", "a.py:12", "file:///tmp/a.py", "C:/shop/a.py"])
+def test_a_link_to_a_local_file_is_its_text(path):
+    text = f"See [`a.py`]({path})."
+
+    assert re.sub("<[^>]*>", "", Prose().markdown(text)) == "See a.py.\n"
+    assert "<a" not in Prose().markdown(text)
+    assert quoted(text) == "> See `a.py`."
+
+
+def test_what_only_looks_like_a_link_keeps_its_brackets():
+    assert "calls[0](x)" in Prose().markdown("calls[0](x)")
+    assert "](a.py)" in quoted("`see [a](a.py) `")
+    assert "halfsecret" not in quoted("[half](a.py)secret")

@@ -56,7 +56,7 @@ def build(then_open: bool, **flags: Any) -> None:
 @shared.strict
 @shared.common
 def digest(summary: bool, **flags: Any) -> None:
-    """Print a range's Markdown. Default range: today."""
+    """Print a range's Markdown, and with --transcripts its conversations. Default range: today."""
     from daybook.commands.digest import digest as make
 
     options = shared.options_of(flags, days=1)

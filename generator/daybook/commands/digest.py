@@ -2,9 +2,11 @@
 
 from daybook.model.running import Progress
 from daybook.options.settings import Options
+from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.ranges import Document, open_range, range_report
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
+from daybook.pipeline.whole_conversations import conversation_of
 from daybook.render.paths import InnerLinks
 
 
@@ -13,7 +15,15 @@ def digest(options: Options, progress: Progress, *, is_summary: bool = False) ->
         tools = Toolkit(catalog.options)
         selection = Selection(catalog)
         report = range_report(catalog, selection, tools.gate)
+        conversations = [
+            conversation_of(tools, SessionCards(tools, catalog.ledger, selection.scope(session)), set(), "md")
+            for session in (selection.shown if catalog.options.privacy.transcripts and not is_summary else ())
+        ]
+    report = report._replace(redactions=report.redactions + sum(one.redactions for one in conversations))
     text = tools.theme.render(
-        "summary.md" if is_summary else "digest.md", links=InnerLinks(extension="md"), **report._asdict()
+        "summary.md" if is_summary else "digest.md",
+        links=InnerLinks(extension="md"),
+        conversations=conversations,
+        **report._asdict(),
     )
     return Document(text, len(selection.shown), report.redactions, report.warnings, selection.notes())

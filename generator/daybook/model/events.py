@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from daybook.model.errors import BuildWarning
 from daybook.model.tasks import Task
@@ -77,6 +77,19 @@ class SessionTasks:
         return bool(self.tasks or self.checklists)
 
 
+class FilePatch(TypedDict):
+    """What a call does to one file. A `tool.call` or a `tool.result` may have a list of these as its `patch`.
+
+    A hunk is the lines of a unified diff without its header, each opening with "+", "-" or " ".
+    With no hunks, the counts still hold, and the lines are those of the call's input.
+    """
+
+    path: str
+    added: int
+    removed: int
+    hunks: list[list[str]]
+
+
 class ToolView(NamedTuple):
     """A tool's input, sorted into the things that a transcript knows how to draw."""
 
@@ -89,3 +102,4 @@ class ToolView(NamedTuple):
     questions: Sequence[tuple[str, Sequence[str]]] = ()
     checklist: Sequence[tuple[str, str]] = ()
     rest: Mapping[str, Any] | None = None
+    patch: Sequence[FilePatch] = ()  # an event's own `patch` is safer: the gate reads that without its signs

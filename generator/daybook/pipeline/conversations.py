@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from daybook.model.errors import DaybookError
+from daybook.model.events import ReplayEvent
 from daybook.model.facts import MAIN, MESSAGE
 from daybook.pipeline.toolkit import Toolkit
 from daybook.readers import reader_named
 from daybook.readers.protocol import Delegations
-from daybook.render.turns import Turn, Turns
+from daybook.render.gathering import Turns
+from daybook.render.rewinds import with_rewinds
+from daybook.render.turns import Turn
 from daybook.report.delegation import Delegation
 from daybook.report.history import Log
 from daybook.report.sessions import SessionReport
@@ -20,6 +24,7 @@ class Reading(NamedTuple):
 
     logs: list[Log]
     days: Mapping[str, Collection[str]]  # by thread
+    briefs: dict[str, str]  # the raw prompts of spawns, by agent; a session's readings share them
 
 
 def delegations_of(delegation: Delegation) -> Delegations:
@@ -48,14 +53,22 @@ def readings(wanted: Mapping[tuple[str, str], list[Log]]) -> list[Reading]:
             if not log.stored.is_gone:
                 logs[log.stored.file.agent][log.stored.id] = log
                 days[log.stored.file.agent][thread].add(day)
-    return [Reading(list(logs[agent].values()), dict(days[agent])) for agent in logs]
+    briefs: dict[str, str] = {}
+    return [Reading(list(logs[agent].values()), dict(days[agent]), briefs) for agent in logs]
 
 
 def turns_of(tools: Toolkit, report: SessionReport, reading: Reading) -> Iterator[tuple[str, Turn]]:
     """Each turn, with its thread."""
+    return with_rewinds(_turns(tools, report, reading))
+
+
+def _turns(tools: Toolkit, report: SessionReport, reading: Reading) -> Iterator[tuple[str, Turn]]:
     delegations, session = delegations_of(report.delegation), report.history.id
     reader = reader_named(report.history.reader)
-    replays = {thread: reader.replayer(session, thread, lambda: delegations) for thread in reading.days}
+    calls = {agent.id: agent.call for agent in delegations.by_call.values()}
+    replays = {
+        thread: reader.replayer(session, thread, lambda: delegations, calls.get(thread)) for thread in reading.days
+    }
     turns = {
         thread: Turns(tools.gate.ident(session), tools.gate.ident(thread), reader.describe) for thread in reading.days
     }
@@ -73,15 +86,28 @@ def turns_of(tools: Toolkit, report: SessionReport, reading: Reading) -> Iterato
                 for event in replays[entry.thread].events(entry):
                     if day not in reading.days[entry.thread] and event.kind != "mode.changed":
                         turns[entry.thread].skip()
+                        reading.briefs.pop(entry.thread, None)
                     elif event.kind != "approval.requested" and not (
                         event.kind == "agent.spawn" and event.span_id in unseen
                     ):
-                        gated, redactions = tools.gate.event(event)
-                        for turn in turns[entry.thread].feed(gated, day, time, redactions):
-                            yield entry.thread, turn
+                        for gated, redactions in map(tools.gate.event, _briefed(event, entry.thread, reading.briefs)):
+                            for turn in turns[entry.thread].feed(gated, day, time, redactions):
+                                yield entry.thread, turn
         except OSError as error:
             name = log.stored.file.basename
             raise DaybookError(f"cannot read {name} for its transcript: {error.strerror}; try again") from None
     for thread, open_turns in turns.items():
         for turn in open_turns.close():
             yield thread, turn
+
+
+def _briefed(event: ReplayEvent, thread: str, briefs: dict[str, str]) -> Iterator[ReplayEvent]:
+    """Some versions leave an agent's prompt out of its own log. It then opens with the prompt of its spawn."""
+    if event.kind != "mode.changed" and (brief := briefs.pop(thread, "")) and event.kind != "llm.call":
+        yield replace(event, kind="llm.call", payload={"text": brief})
+    if event.kind == "agent.spawn":
+        payload = dict(event.payload)
+        if (brief := payload.pop("prompt")) and payload["child_session_id"]:  # its call has taken it through the gate
+            briefs[payload["child_session_id"]] = brief
+        event = replace(event, payload=payload)
+    yield event

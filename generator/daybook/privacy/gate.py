@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from daybook.model.events import GatedEvent, ReplayEvent
+from daybook.model.events import FilePatch, GatedEvent, ReplayEvent
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of
 from daybook.model.text import DATE, STATUSES, Level, OwnWords, SafeText, hashed_id
 from daybook.privacy.fields import map_texts
+from daybook.privacy.patches import gated_hunks
 from daybook.privacy.redact import Redactor
 from daybook.privacy.sanitize import sanitize
 from daybook.privacy.writing import composed
@@ -29,6 +30,7 @@ _FACT_KEYS = frozenset(
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")  # never SVG, which can carry text and script
 # A prompt's first line comes without the rest, so no footer can show that it is a line of a private key.
 _KEY_LINE = re.compile(r"(?![0-9a-f]*$|/\w+/)[A-Za-z0-9+/]{64,76}")
+_KEY_LINES = re.compile(rf"^[ \t]*+{_KEY_LINE.pattern}$", re.MULTILINE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 
 
@@ -100,14 +102,27 @@ class Gate:
                 payload[key] = [image if self._may_show(image) else {} for image in value]
             elif key == "child_session_id":
                 payload[key] = value and self.ident(value)
-            elif key in ("type", "usage") or (key == "status" and value in STATUSES):  # daybook's own words
+            elif key in ("type", "usage", "rewound") or (key == "status" and value in STATUSES):  # daybook's own words
                 payload[key] = value
+            elif key == "patch" and self.privacy.transcripts:
+                payload[key] = [self._patch(file, counts) for file in value]
             elif key in _FACT_KEYS or self.privacy.transcripts:
                 payload[key] = self._nested(value, "", counts, 0)
             elif key == "prompt" and self.privacy.prompts:
                 payload[key] = self._prompt(self.text(value))
         ids = self.ident(raw.session_id), self.ident(raw.span_id), raw.parent_span_id and self.ident(raw.parent_span_id)
         return GatedEvent(raw.kind, raw.ts, *ids, payload), sum(counts)
+
+    def _patch(self, file: FilePatch, counts: list[int]) -> FilePatch:
+        path, count = self._safe(file["path"])
+        hunks = gated_hunks(file["hunks"], self._part_of_file)
+        counts.append(count + sum("".join(hunk).count("[redacted:") for hunk in hunks) * self.privacy.redact)
+        return FilePatch(path=path, added=file["added"], removed=file["removed"], hunks=hunks)
+
+    def _part_of_file(self, raw: str) -> str:
+        """A hunk may hold the middle of a private key, with neither its header nor its footer."""
+        text = self.text(raw)
+        return _KEY_LINES.sub("[redacted:private-key]", text) if self.privacy.redact else text
 
     def _safe(self, raw: str, name: str = "") -> tuple[str, int]:
         text, count = sanitize(str(raw)), 0

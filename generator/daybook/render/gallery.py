@@ -15,7 +15,8 @@ from daybook.model.spend import Spend, Tokens
 from daybook.model.tasks import Task, TaskList
 from daybook.model.work import CommitRow, FileRow, PullRow, Work
 from daybook.privacy.gate import Gate, Privacy
-from daybook.render.excerpts import Excerpt, diff, excerpt
+from daybook.render.diffs import diff
+from daybook.render.excerpts import Excerpt, excerpt
 from daybook.render.paths import InnerLinks
 from daybook.render.prose import Prose
 from daybook.render.theme import Theme

@@ -38,6 +38,11 @@ _PROSE = (
     r"|[`\[]|<(?!=? )|\\(?![^\W_])|&(?=#?\w+;)|!(?=\[)|~(?=~~)|%(?=%)"
     rf"|{_ADDRESS_BREAK}|{_LIQUID_BREAK}"
 )
+LOCAL_FILE = r"(?:file:|[A-Za-z]:(?=[/\\%])|(?!//)(?=[^\s():]*[/.#]))[^\s():]++(?::[0-9-]+){0,2}"
+# Only a link that stands apart loses its brackets, or it could join the halves of a secret.
+_LOCAL_LINK = re.compile(
+    rf"(`[^`]{{1,500}}`)|(?<![^\s(*|])\[(?=[^\[\]]{{0,300}}?[^\W_])([^\[\]]{{1,300}})\]\({LOCAL_FILE}\)(?=[.,:;!?)*|]*+(?!\S))"
+)
 _MAY_BE_SPECIAL = re.compile(r"[`\[<\\&!~%{]")
 _BACKTICKS = re.compile("```+")
 # In a table, a bar ends a cell even inside a code span.
@@ -98,7 +103,8 @@ def _disarmed(text: str) -> Iterator[str]:
             yield line
             continue
         if not (opening := _FENCE.match(line)):
-            yield special.sub(_escaped, line)
+            plain = _LOCAL_LINK.sub(lambda match: match[1] or match[2], line) if "](" in line else line
+            yield special.sub(_escaped, plain)
             continue
         body = []
         for inner in lines:

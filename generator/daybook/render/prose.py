@@ -16,6 +16,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from daybook.model.text import Presentable
+from daybook.render.markdown_text import LOCAL_FILE
 
 SNIPPET_LIMIT = 4000
 BUDGET = 40_000
@@ -24,6 +25,7 @@ BUDGET = 40_000
 _MOST_CELLS = 20_000
 _MOST_GROWTH = 6  # escaping alone can make text this many times longer
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_LOCAL = re.compile(LOCAL_FILE)
 # Most of what is said between tool calls: one line with no markup but code spans, which needs no parser.
 _PLAIN = re.compile(r"[A-Za-z](?:[^\\`*_\[<~\n\0]|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`\n\0]*+`(?!`))*+(?<!\s)")
 _COLOURED = (
@@ -39,7 +41,7 @@ _FORMATTER: Any = HtmlFormatter(nowrap=True)
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
-        return bool(_LINKABLE.match(url))
+        return bool(_LINKABLE.match(url) or _LOCAL.fullmatch(url))
 
     def normalizeLinkText(self, link: str) -> str:
         return link  # not percent-decoded, for the same reason as entities
@@ -85,8 +87,11 @@ class Prose(Presentable):
                 token.attrs = {}  # alignment is an inline style, which the page's policy forbids
                 if not parsed[at + 1].content:
                     token.tag = parsed[at + 2].tag = "td"
+            elif token.type == "table_open":
+                token.attrs = {"tabindex": "0"}  # so that a keyboard can scroll it
             elif token.children:
                 token.children = list(_without_images(token.children))
+                _unlink_files(token.children)
         _PARSER.options.highlight = self._fence
         return Markup(_PARSER.renderer.render(parsed, _PARSER.options, {}))
 
@@ -119,6 +124,16 @@ def _without_images(children: list[Token]) -> Iterator[Token]:
                 yield Token("text", "", 0, content=str(link.attrs["href"]))
             link = None
         yield child
+
+
+def _unlink_files(children: list[Token]) -> None:
+    """A file on the author's machine is nowhere that a reader can go, so a link to one is only its text."""
+    is_local = False
+    for child in children:
+        if child.type == "link_open" and (is_local := not _LINKABLE.match(str(child.attrs["href"]))):
+            child.tag, child.attrs = "span", {"class": "local", "title": child.attrs["href"]}
+        elif child.type == "link_close" and is_local:
+            child.tag = "span"
 
 
 @cache

@@ -1,28 +1,17 @@
-"""Gathers a thread's gated events into turns: the prompt, the work, the answer."""
+"""A turn as templates see it: the prompt, the work, the answer."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import orjson
-
-from daybook.model.events import GatedEvent, ToolView
-from daybook.model.facts import MAIN
 from daybook.model.text import Presentable
 from daybook.render import human
-from daybook.render.excerpts import INPUT_LIMIT, OUTPUT_LIMIT, PROSE_LIMIT, Diff, Excerpt, diff, excerpt
-from daybook.render.paths import anchor
+from daybook.render.diffs import Diff
+from daybook.render.excerpts import Excerpt
 
-Describe = Callable[[str, dict[str, Any]], ToolView]
 Images = Sequence[Mapping[str, str]]
 
-_PIECE_SIZE = 100_000  # a longer turn is drawn in pieces, so that a page can end between them
-_STEP_OVERHEAD = 400
-_LIST_LIMIT = 100
-_QUESTION_LIMIT = 8
-_ANSWER_LIMIT = 2000
-_USUAL_MODES = {"permission": "default", "mode": "normal"}
 _NOUNS = {
     "search": ("search", "searches"),
     "read": ("file read", "files read"),
@@ -67,6 +56,11 @@ class Step:
     def stands_out(self) -> bool:
         return self.kind == "mark" or self.decision == "denied"
 
+    @property
+    def has_run(self) -> bool:
+        """Of a call: it has a result, and that is neither a failure nor a denial."""
+        return self.text is not None and not self.is_error and self.decision != "denied"
+
 
 class Part(NamedTuple):
     kind: str  # work (folded) or step (in the open)
@@ -89,192 +83,37 @@ class Turn(Presentable):
     steps: list[Step] = field(default_factory=list)
     redactions: int = 0
     prompt_anchor: str = ""  # by its time, which is all that a chart knows of it
+    is_rewound: bool = False  # a later prompt took its place
+    rewinds: int = 0  # how many prompts this one takes back, less those that are marked as rewound
+    size: int = 0  # roughly, in characters
 
     @property
     def parts(self) -> list[Part]:
-        """Text between calls is part of the work; text that no call follows is an answer."""
+        """Text between calls is part of the work; text that only task updates follow, or no call, is an answer."""
         parts: list[Part] = []
         is_working = False
         for step in reversed(self.steps):
-            is_working = not step.stands_out and (is_working or step.kind != "text")
-            if is_working and parts and parts[-1].kind == "work":
+            is_working = not step.stands_out and (is_working or (step.kind == "tool" and step.tool_kind != "task"))
+            is_folded = is_working or not (step.stands_out or step.kind == "text")
+            if is_folded and parts and parts[-1].kind == "work":
                 parts[-1].steps.append(step)
             else:
-                parts.append(Part("work" if is_working else "step", [step]))
+                parts.append(Part("work" if is_folded else "step", [step]))
         return [Part(part.kind, part.steps[::-1]) for part in reversed(parts)]
 
 
-class Turns:
-    """Feed it one thread's events in order; it gives back each turn, or piece of one, once that is complete."""
+@dataclass(frozen=True, slots=True)
+class Heading(Presentable):
+    """A prompt in a page's outline."""
 
-    def __init__(self, session: str, thread: str, describe: Describe) -> None:
-        self._session, self._thread, self._describe = session, thread, describe
-        self._turn: Turn | None = None
-        self._size = 0
-        self._numbers: Counter[str] = Counter()
-        self._calls: dict[str, Step] = {}  # of the open turn
-        self._anchored: set[str] = set()
-        self._names: dict[str, str] = {}  # of calls that have had no result
-        self._inputs: dict[str, dict[str, Any]] = {}  # of the open turn's calls that await a decision
-        self._modes = dict(_USUAL_MODES)
-        self._waiting: list[Step] = []
-
-    def feed(self, event: GatedEvent, day: str, time: int, redactions: int) -> Iterator[Turn]:
-        if event.kind == "mode.changed":
-            self._note_mode(event.payload)
-            return
-        is_full = self._size > _PIECE_SIZE * (1.5 if self._inputs else 1)
-        if self._turn and (event.kind == "llm.call" or day != self._turn.day or is_full):
-            yield from self.close()
-        if self._turn is None:
-            self._numbers[day] += 1
-            self._turn = Turn(day, time, f"{anchor('turn', self._session, self._thread, day)}-{self._numbers[day]}")
-        turn = self._turn
-        turn.steps += self._waiting
-        self._waiting = []
-        repeats_its_call = event.kind == "agent.spawn" or (
-            event.kind == "agent.return" and event.span_id in self._calls
-        )
-        turn.redactions += 0 if repeats_its_call else redactions
-        self._read(turn, event)
-
-    def skip(self) -> None:
-        """In place of an event on a day that is not shown. Of that day's modes, only those still in force remain."""
-        self._waiting = [_mode_mark(mode) for track, mode in self._modes.items() if mode != _USUAL_MODES[track]]
-
-    def close(self) -> Iterator[Turn]:
-        if self._turn and (self._turn.steps or self._turn.prompt):
-            yield self._turn
-        self._turn, self._size, self._calls, self._inputs = None, 0, {}, {}
-
-    def _note_mode(self, payload: Mapping[str, Any]) -> None:
-        """A mode record has no time of its own, so its mark goes with whatever happens next."""
-        for track, value in payload.items():
-            if self._modes[track] != value:
-                self._modes[track] = value
-                self._waiting = [*self._waiting[-9:], _mode_mark(value)]
-
-    def _read(self, turn: Turn, event: GatedEvent) -> None:
-        payload, call = event.payload, event.span_id
-        match event.kind:
-            case "llm.call":
-                turn.prompt, turn.images = self._kept(payload["text"], PROSE_LIMIT), payload.get("images", ())
-                self._size += _images_size(turn.images)
-                target = anchor("prompt", self._session, str(turn.time))
-                if self._thread == MAIN and target not in self._anchored:
-                    self._anchored.add(target)
-                    turn.prompt_anchor = target
-            case "llm.response" if payload["refusal"]:
-                step = self._add(turn, Step("mark", "refusal", self._kept(payload["text"], OUTPUT_LIMIT)))
-                step.subject = human.brief(payload["refusal"], 80)
-                self._anchor(step, call)
-            case "llm.response" | "thinking" if payload["text"].strip():
-                kind = "thinking" if event.kind == "thinking" else "text"
-                self._add(turn, Step(kind, text=self._kept(payload["text"], PROSE_LIMIT)))
-            case "notice":
-                self._add(turn, Step("mark", payload["type"], self._kept(payload.get("text", ""), INPUT_LIMIT)))
-            case "tool.call":
-                self._calls[call] = self._add(turn, self._tool(payload["name"], payload["input"]))
-                self._names[call] = payload["name"]
-                self._inputs[call] = payload["input"]
-            case "approval.decided":
-                self._decide(turn, call, payload)
-            case "tool.result":
-                step = self._step(turn, call)
-                step.text, step.is_error = self._kept(payload["text"], OUTPUT_LIMIT), payload["is_error"]
-                step.images = payload.get("images", ())
-                answers = payload.get("answers", {}).items()
-                step.answers = {asked: human.brief(str(said), _ANSWER_LIMIT) for asked, said in answers}
-                self._size += _images_size(step.images)
-                self._names.pop(call, None)
-                self._inputs.pop(call, None)
-            case "agent.spawn":
-                if call not in self._calls:  # a workflow's agent has no call of its own
-                    subject = human.brief(payload["description"], 100)
-                    self._calls[call] = self._add(turn, Step("tool", "Agent", tool_kind="agent", subject=subject))
-                self._calls[call].agent = payload["child_session_id"] or ""
-                self._anchor(self._calls[call], call)
-            case "agent.return" | "workflow.end":
-                self._end(turn, event)
-
-    def _tool(self, name: str, arguments: dict[str, Any]) -> Step:
-        view = self._describe(name, arguments)
-        step = Step("tool", human.brief(name, 80), tool_kind=view.kind, subject=human.brief(view.subject, 100))
-        if view.command or view.rest:
-            step.source, step.language = self._kept(view.command or _json(view.rest), INPUT_LIMIT), view.language
-        if view.prose:
-            step.prose = self._kept(view.prose, INPUT_LIMIT * 2)
-        if view.edits:
-            step.diff = diff(view.edits)
-            self._size += step.diff.size
-        step.checklist = [(human.brief(text, 300), status) for text, status in view.checklist[:_LIST_LIMIT]]
-        if (more := len(view.checklist) - _LIST_LIMIT) > 0:
-            step.checklist.append((f"… {more:,} more cut", "pending"))
-        step.questions = [
-            (asked[:_ANSWER_LIMIT], [human.brief(option, 200) for option in options[:20]])
-            for asked, options in view.questions[:_QUESTION_LIMIT]
-        ]
-        self._size += sum(len(text) + 100 for text, _ in step.checklist)
-        self._size += sum(len(asked) + sum(map(len, options)) + _ANSWER_LIMIT for asked, options in step.questions)
-        return step
-
-    def _decide(self, turn: Turn, call: str, payload: Mapping[str, Any]) -> None:
-        step = self._step(turn, call)
-        proposed, step.by = self._inputs.pop(call, None), payload.get("decided_by", "")
-        if payload["status"] == "denied":
-            step.decision, step.reason = "denied", human.brief(payload["decision_reason"], 80)
-        elif payload["edit_diff"]:
-            step.decision, step.is_as_proposed = "edited", payload["edit_diff"]["after"] is None
-            if not step.is_as_proposed:
-                step.changes = self._kept(_json(payload["edit_diff"]), OUTPUT_LIMIT)
-                if proposed and step.diff:
-                    step.diff = diff(self._describe(step.name, proposed | payload["edit_diff"]["after"]).edits)
-        elif payload["decision_reason"]:
-            step.decision = "approved"
-        if step.decision:
-            self._anchor(step, call)
-
-    def _end(self, turn: Turn, event: GatedEvent) -> None:
-        step, status = self._calls.get(event.span_id), human.brief(event.payload["status"], 40)
-        said = event.payload.get("final_message_summary")
-        if step is None:  # a background task, which ends in a later turn than its call
-            name = "agent_end" if event.kind == "agent.return" else "workflow_end"
-            step = self._add(turn, Step("mark", name, agent=event.payload.get("child_session_id") or ""))
-        step.status = status
-        if said:
-            step.text = self._kept(said, OUTPUT_LIMIT)
-
-    def _step(self, turn: Turn, call: str) -> Step:
-        if call not in self._calls:  # its call is in an earlier turn, or on another day
-            name = human.brief(self._names.get(call, "Result"), 80)
-            self._calls[call] = self._add(
-                turn, Step("tool", name, tool_kind="late", subject="result of an earlier call")
-            )
-        return self._calls[call]
-
-    def _add(self, turn: Turn, step: Step) -> Step:
-        turn.steps.append(step)
-        self._size += _STEP_OVERHEAD
-        return step
-
-    def _kept(self, text: str, limit: int) -> Excerpt:
-        kept = excerpt(text, limit)
-        self._size += kept.size
-        return kept
-
-    def _anchor(self, step: Step, call: str) -> None:
-        if call not in self._anchored:
-            self._anchored.add(call)
-            step.anchor = anchor("call", self._session, call)
+    day: str
+    time: int
+    anchor: str
+    text: str
+    is_rewound: bool
 
 
-def _mode_mark(mode: str) -> Step:
-    return Step("mark", "mode", subject=human.brief(human.mode(mode), 80))
-
-
-def _json(value: object) -> str:
-    return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
-
-
-def _images_size(images: Images) -> int:
-    return len(images) * _STEP_OVERHEAD
+def headings_of(turn: Turn) -> list[Heading]:
+    if turn.prompt is None:
+        return []
+    return [Heading(turn.day, turn.time, turn.anchor, human.brief(turn.prompt.head, 90), turn.is_rewound)]

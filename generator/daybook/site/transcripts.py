@@ -17,7 +17,7 @@ from daybook.pipeline.conversations import Reading, holders_of, readings, turns_
 from daybook.render import scripts
 from daybook.render.paths import Links, anchor, page_name, transcript_link, transcript_path
 from daybook.render.prose import Prose
-from daybook.render.turns import Turn
+from daybook.render.turns import Heading, Turn, headings_of
 from daybook.report.sessions import SessionReport
 from daybook.site.folder import Folder
 from daybook.site.manifest import Grant, TranscriptPage
@@ -43,6 +43,7 @@ class _Draft:
     anchors: list[str] = field(default_factory=list)
     bodies: dict[str, list[str]] = field(default_factory=lambda: {"html": [], "md": []})
     entries: list[scripts.SearchEntry] = field(default_factory=list)
+    outline: list[Heading] = field(default_factory=list)
     images: dict[str, int] = field(default_factory=dict)
 
 
@@ -61,6 +62,7 @@ class Transcripts:
         self.pages: list[TranscriptPage] = []
         self._holders = holders_of(report)
         self._days: dict[str, list[str]] = {}  # on which each thread has a page
+        self._parts: dict[tuple[str, str], int] = {}  # how many pages each of those days has
         self._places: dict[str, dict[str, str]] = {}  # by format
         self._macros: dict[str, Any] = {}
         self._new_images: dict[str, int] = {}
@@ -73,6 +75,7 @@ class Transcripts:
         }
         self.pages = [page for page in kept_pages if page.place not in whole]
         kept = {page.place for page in self.pages}
+        self._parts = {page.place: page.part for page in sorted(self.pages, key=lambda page: page.part)}
         wanted = {
             (thread, day): logs
             for (thread, day), logs in self._holders.items()
@@ -98,22 +101,29 @@ class Transcripts:
 
     def _read(self, reading: Reading) -> None:
         drafts = {(t, day): self._draft(t, day, 1, Prose()) for t, days in reading.days.items() for day in sorted(days)}
+        openings = []  # each leads back to the last part of the day before, which may yet grow: times can step back
         for thread, turn in turns_of(self.tools, self.report, reading):
             draft = drafts[thread, turn.day]
             with self.tools.theme.explaining():
                 bodies = {name: str(macros.turn(turn, draft.prose)) for name, macros in self._macros.items()}
             size = max(len(orjson.dumps(body)) for body in bodies.values())  # as it is when loaded inline: the largest
             if draft.size and draft.size + size > PAGE_BYTES:
-                self._write(draft, is_last=False)
+                if draft.part == 1 and draft.day != self._days[draft.thread][0]:
+                    openings.append(draft)
+                else:
+                    self._write(draft, is_last=False)
                 gc.collect()  # a render leaves cycles that hold its whole page, and collections are otherwise rare
                 draft = drafts[thread, turn.day] = self._draft(thread, turn.day, draft.part + 1, draft.prose)
             self._add(draft, turn, bodies, size)
+        for draft in openings:
+            self._write(draft, is_last=False)
         for draft in drafts.values():
             self._write(draft, is_last=True)
 
     def _draft(self, thread: str, day: str, part: int, prose: Prose) -> _Draft:
         name = self.tools.gate.ident(thread)
         logs = sorted({file_key(log.stored.file.name) for log in self._holders[thread, day] if not log.stored.is_gone})
+        self._parts[name, day] = part
         return _Draft(name, day, part, transcript_path(self.session.id, name, day, part), logs, prose)
 
     def _add(self, draft: _Draft, turn: Turn, bodies: Mapping[str, str], size: int) -> None:
@@ -122,6 +132,7 @@ class Transcripts:
         draft.size += size
         draft.start = draft.start or turn.time
         draft.prompts += turn.prompt is not None
+        draft.outline += headings_of(turn)
         draft.redactions += turn.redactions
         draft.entries += scripts.turn_entries(turn, draft.path)
         draft.images.update(self._new_images)
@@ -146,7 +157,8 @@ class Transcripts:
         session, theme, files = self.session, self.tools.theme, dict(draft.images)
         days = ["", *self._days[draft.thread], ""]
         at = days.index(draft.day)
-        before = (draft.day, draft.part - 1) if draft.part > 1 else (days[at - 1], 1)
+        day_before = days[at - 1], self._parts.get((draft.thread, days[at - 1]), 1)
+        before = (draft.day, draft.part - 1) if draft.part > 1 else day_before
         after = (days[at + 1], 1) if is_last else (draft.day, draft.part + 1)
         agent = self.agents.get(draft.thread)
         in_heading = f"{session.project} {agent.label if agent else session.headline}".count("[redacted:")
@@ -157,6 +169,7 @@ class Transcripts:
             "part": draft.part,
             "before": before[0] and (*before, transcript_link(session.id, draft.thread, *before)),
             "after": after[0] and (*after, transcript_link(session.id, draft.thread, *after)),
+            "outline": draft.outline,
             "is_first": not before[0],
             "redactions": draft.redactions + in_heading,
         }

@@ -8,10 +8,11 @@ from daybook.model.agents import Agent
 from daybook.model.clock import utc
 from daybook.model.events import EventKind, ReplayEvent
 from daybook.model.facts import MAIN
-from daybook.readers.claude import agents, workflows
+from daybook.readers.claude import agents, briefs, tools, workflows
 from daybook.readers.claude.calls import Calls, Outcome, ToolCall, refusal_of
 from daybook.readers.claude.modes import MODE_FIELDS, after_planning, is_plan_approval, is_plan_exit
 from daybook.readers.claude.prompts import INTERRUPT, Prompts, as_typed, queued_content, tagged
+from daybook.readers.claude.rewinds import Rewinds
 from daybook.readers.claude.usage import SYNTHETIC
 from daybook.readers.claude.walk import COPIED
 from daybook.readers.fields import Json, blocks, count, mapping, text, texts
@@ -33,12 +34,15 @@ class Replay:
         self._running: dict[str, ToolCall] = {}  # background calls
         self._tasks: dict[str, str] = {}  # the latest call that launched each background task
         self._phase = ""
+        self._rewinds = Rewinds()
+        self._is_briefed = thread == MAIN
 
     def events(self, entry: Entry) -> Events:
         if entry.type == COPIED:
             return
         self._ts = utc(entry.time) if entry.time else None
         record = entry.record
+        self._rewinds.see(record)
         if entry.type in MODE_FIELDS:
             track, field = MODE_FIELDS[entry.type]
             if value := text(record, field):
@@ -52,8 +56,11 @@ class Replay:
         elif is_plan_exit(entry):
             yield from self._leave_plan_mode()
         elif entry.type in ("attachment", "queue-operation"):
-            if (typed := self.prompts.from_attachment(record)) is not None:
-                yield self._prompt(typed, queued_content(record))
+            content, typed = queued_content(record), self.prompts.from_attachment(record)
+            if typed is None and content and self.thread != MAIN:
+                typed = briefs.message_to_agent(mapping(record, "attachment"), content)
+            if typed is not None:
+                yield self._prompt(record, typed, content)
             yield from self._notices(entry)
 
     def _event(self, kind: EventKind, span: str = "", /, **payload: Any) -> ReplayEvent:
@@ -67,8 +74,19 @@ class Replay:
     def _leave_plan_mode(self) -> Events:
         return (self._mode(track, value) for track, value in after_planning(self._modes))
 
-    def _prompt(self, typed: str, content: list[Json]) -> ReplayEvent:
-        return self._event("llm.call", text=as_typed(typed), **_images(content))
+    def _prompt(self, record: Json, typed: str, content: list[Json]) -> ReplayEvent:
+        extras, self._is_briefed = _images(content), True
+        if self.thread != MAIN:
+            typed = briefs.unwrapped(typed)
+        elif rewound := self._rewinds.prompt(record, typed):
+            extras["rewound"] = rewound
+        return self._event("llm.call", text=as_typed(typed), **extras)
+
+    def _is_own_spawn(self, call: ToolCall) -> bool:
+        """Before its prompt, a fork agent's log repeats the call that started it."""
+        if self._is_briefed or call.name not in ("", *agents.SPAWNERS):
+            return False
+        return call.id == self.parent_span or text(call.input, "subagent_type") == "fork"
 
     def _user(self, entry: Entry) -> Events:
         record = entry.record
@@ -76,9 +94,13 @@ class Replay:
         if self.thread == MAIN and text(record, "permissionMode") not in ("", self._modes["permission"]):
             yield self._mode("permission", text(record, "permissionMode"))
         for outcome in self.calls.close(entry, content):
-            yield from self._outcome(outcome, entry.time)
-        if (typed := self.prompts.from_user(record, content)) is not None:
-            yield self._prompt(typed, content)
+            if not self._is_own_spawn(outcome.call):
+                yield from self._outcome(outcome, entry)
+        typed = self.prompts.from_user(record, content)
+        if typed is None and self.thread != MAIN:
+            typed = briefs.message_to_agent(record, content)
+        if typed is not None:
+            yield self._prompt(record, typed, content)
             return
         yield from self._notices(entry)
         said = "\n".join(texts(content)).lstrip()
@@ -125,7 +147,8 @@ class Replay:
                 refusal=refusal or None,
             )
         for block in content:
-            if block.get("type") == "tool_use" and (call := self.calls.open(entry, block)):
+            call = self.calls.open(entry, block) if block.get("type") == "tool_use" else None
+            if call and not self._is_own_spawn(call):
                 yield from self._call(call)
 
     def _call(self, call: ToolCall) -> Events:
@@ -165,7 +188,7 @@ class Replay:
             run = next((run for run in self.delegations().workflows.values() if run.run_id == agent.run_id), None)
             yield self._event("workflow.stage", run.call if run else "", phase=agent.phase)
 
-    def _outcome(self, outcome: Outcome, time: int) -> Events:
+    def _outcome(self, outcome: Outcome, entry: Entry) -> Events:
         call = outcome.call
         if not (outcome.is_decided or outcome.is_skipped):
             yield self._event(
@@ -181,12 +204,14 @@ class Replay:
             extras = _images(blocks(outcome.block))
             if answers := mapping(outcome.details, "answers"):
                 extras["answers"] = answers
-            yield self._event("tool.result", call.id, text=outcome.text, is_error=outcome.is_error, **extras)
+            if patch := tools.patch_of(outcome, entry):
+                extras["patch"] = patch
+            yield self._event("tool.result", call.id, text=outcome.text, is_error=tools.has_failed(outcome), **extras)
         if is_plan_approval(outcome):
             yield from self._leave_plan_mode()
         if outcome.is_decided or call.name not in (*agents.SPAWNERS, workflows.WORKFLOW):
             return
-        answer = (workflows if call.name == workflows.WORKFLOW else agents).result(outcome, 0, time)
+        answer = (workflows if call.name == workflows.WORKFLOW else agents).result(outcome, 0, entry.time)
         if answer.status == "running":
             child = self._child(call)
             self._running[call.id] = call

@@ -54,7 +54,7 @@ def checklist(value: object, at: int) -> Checklist | None:
     return Checklist(at, [text(todo, "content") for todo in todos], [_status(todo) for todo in todos])
 
 
-def _has_failed(outcome: Outcome) -> bool:
+def has_failed(outcome: Outcome) -> bool:
     """Such a failure has no `is_error`, and in an agent's log it has only its text."""
     success = outcome.details.get("success")
     return success is False or (success is None and bool(_FAILURE.match(outcome.text)))
@@ -75,7 +75,7 @@ def task_change(outcome: Outcome, at: int) -> TaskChange | None:
         task_id = ident(mapping(outcome.details, "task"), "id") or (created[1] if created else "")
     else:
         task_id = ident(arguments, "taskId")
-    if not task_id or _has_failed(outcome):
+    if not task_id or has_failed(outcome):
         return None
     status = text(arguments, "status")
     return TaskChange(

@@ -1,8 +1,10 @@
-"""Sorts the input of Claude Code's tools into what a transcript can draw."""
+"""Sorts the input and results of Claude Code's tools into what a transcript can draw."""
 
-from daybook.model.events import ToolView
+from daybook.model.events import FilePatch, ToolView
 from daybook.readers.claude import agents, tasks, work, workflows
-from daybook.readers.fields import Json, ident, mappings, text
+from daybook.readers.claude.calls import Outcome
+from daybook.readers.fields import Json, ident, items, mappings, text
+from daybook.readers.protocol import Entry
 
 # Tools whose input is one main argument and some options.
 _SIMPLE = {
@@ -16,6 +18,27 @@ _SIMPLE = {
     "Skill": ("other", "skill"),
     "ToolSearch": ("other", "query"),
 }
+
+
+def has_failed(outcome: Outcome) -> bool:
+    """Some tools report a failure in a result that is no error."""
+    is_refused = (
+        tasks.has_failed(outcome) if outcome.call.name == "TaskUpdate" else outcome.details.get("success") is False
+    )
+    return outcome.is_error or is_refused
+
+
+def patch_of(outcome: Outcome, entry: Entry) -> list[FilePatch]:
+    """What an edit did, counted as the session's facts count it."""
+    if outcome.call.name not in work.EDITORS or not outcome.succeeded:
+        return []
+    change = work.file_change(outcome, 0, was_changed=work.input_was_changed(outcome, entry))
+    hunks = [
+        [line for line in items(hunk, "lines") if type(line) is str and line.startswith(("+", "-", " "))]
+        for hunk in mappings(outcome.details, "structuredPatch")
+    ]
+    patch = FilePatch(path=change.path, added=change.added, removed=change.removed, hunks=list(filter(None, hunks)))
+    return [patch] if change.path else []
 
 
 def describe(name: str, arguments: Json) -> ToolView:

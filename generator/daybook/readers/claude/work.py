@@ -32,7 +32,7 @@ class WorkReader:
             self._command(outcome, entry, at)
             self._check(outcome, entry, at)
         elif outcome.call.name in EDITORS and outcome.succeeded:
-            change = file_change(outcome, at, was_changed=_was_changed(outcome, entry))
+            change = file_change(outcome, at, was_changed=input_was_changed(outcome, entry))
             if change.path and not self._is_claudes_own(change.path):
                 self._facts.file_changes.append(change)
 
@@ -85,11 +85,11 @@ def _ran(outcome: Outcome, entry: Entry) -> Ran:
     failed = outcome.is_error or is_unfinished or any(map(details.get, _NO_SUCCESS))
     cwd = call.cwd or text(entry.record, "cwd")  # the result's is where a `cd` has already led
     return Ran(
-        text(call.input, "command"), output, failed, cwd, call.name == "PowerShell", _was_changed(outcome, entry)
+        text(call.input, "command"), output, failed, cwd, call.name == "PowerShell", input_was_changed(outcome, entry)
     )
 
 
-def _was_changed(outcome: Outcome, entry: Entry) -> bool:
+def input_was_changed(outcome: Outcome, entry: Entry) -> bool:
     """A person or a hook changed the input, and the call still holds what was proposed."""
     is_marked = outcome.details.get("userModified") is True or items(mapping(entry.record, "executedInput"), "sources")
     return bool(is_marked)
