@@ -1,4 +1,4 @@
-// Search, the project filter and inline agents. Everything else works without this file.
+// The project filter and inline agents. Search is in scripts/, and everything else works without a script.
 "use strict";
 const daybook = (() => {
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -104,82 +104,6 @@ const daybook = (() => {
   }
   addEventListener("hashchange", reveal);
   reveal();
-
-  function startSearch(box) {
-    const [input, results, status, list, more, template] =
-      ["input", ".results", "[role=status]", "ol", "button", "template"].map((name) => box.querySelector(name));
-    const root = box.dataset.root;
-    const files = new Map();
-    const file = (name) => files.get(name) ?? files.set(name, load(root + name)).get(name);
-    let current = null;
-
-    // Newest first, and no further than the reader has asked for.
-    async function* entries(name) {
-      const [groups, further] = (await file(name)) ?? [[], []];
-      yield groups;
-      for (const [at, next] of further.entries()) {
-        further.slice(at, at + 8).forEach(file);
-        yield* entries(next);
-      }
-    }
-
-    function add(words, place, [kind, text, link]) {
-      const item = template.content.cloneNode(true);
-      const from = Math.max(0, text.toLowerCase().indexOf(words[0]) - 50);
-      item.querySelector("a").href = root + link;
-      item.querySelector(".kind").textContent = kind;
-      item.querySelector(".hit").textContent =
-        (from ? "…" : "") + text.slice(from, from + 160) + (text.length > from + 160 ? "…" : "");
-      item.querySelector("small").textContent = place;
-      list.append(item);
-    }
-
-    async function proceed(search) {
-      const enough = list.children.length + 50;
-      more.hidden = true;
-      status.textContent = "Searching…";
-      let step;
-      while (list.children.length < enough && !(step = await search.source.next()).done) {
-        if (search !== current) return;
-        for (const [place, found] of step.value) {
-          for (const entry of found) {
-            const text = entry[1].toLowerCase();
-            const key = `${entry[2]} ${text}`;
-            if (search.words.every((word) => text.includes(word)) && !search.seen.has(key)) {
-              search.seen.add(key);
-              add(search.words, place, entry);
-            }
-          }
-        }
-      }
-      if (search !== current) return;
-      const count = list.children.length;
-      more.hidden = step.done;
-      status.textContent = `${step.done ? "" : "The latest "}${count || "No"} ${count === 1 ? "result" : "results"}`;
-    }
-
-    input.addEventListener("input", () => {
-      const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
-      list.replaceChildren();
-      results.hidden = words.length === 0;
-      current = words.length ? { words, seen: new Set(), source: entries("search/index.js") } : null;
-      if (current) proceed(current);
-    });
-    input.addEventListener("focus", () => { results.hidden = !current; });
-    more.addEventListener("click", () => proceed(current));
-    document.addEventListener("click", ({ target }) => {
-      if (!box.contains(target) || target.closest("a")) results.hidden = true;
-    });
-    document.addEventListener("keydown", (event) => {
-      if (event.key === "Escape") results.hidden = true;
-      if (event.key === "/" && event.target !== input) {
-        event.preventDefault();
-        input.focus();
-      }
-    });
-    box.hidden = false;
-  }
-  all(".search").forEach(startSearch);
 
   return { found: deliver, loaded: deliver };
 })();

@@ -129,7 +129,7 @@ def test_search_leads_to_the_turn_of_an_answer_only_when_the_site_has_it(daybook
     page = visit(daybook.build(home, "--transcripts").root / "index.html").page
     page.get_by_role("searchbox").fill("kittiwake")
     page.locator(".results a").click()
-    expect(page.locator(".turn:target .typed")).to_have_text("Second")
+    expect(page.locator(".turn:has(mark) .typed")).to_have_text("Second")
 
 
 def test_a_day_can_be_filtered_by_project(week, visit):

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from daybook.cli import reports, sessions, share, totals, upkeep
+from daybook.cli import reports, search, sessions, share, totals, upkeep
 from daybook.cli.flags import config_named
 from daybook.cli.terminal import abandon, complain, redacted, tell, use_rules_of
 from daybook.model import VERSION
@@ -105,7 +105,14 @@ class _Daybook(click.Group):
 @click.group(
     "daybook",
     cls=_Daybook,
-    commands=[*reports.COMMANDS, *totals.COMMANDS, *share.COMMANDS, *sessions.COMMANDS, *upkeep.COMMANDS],
+    commands=[
+        *reports.COMMANDS,
+        *totals.COMMANDS,
+        *share.COMMANDS,
+        *search.COMMANDS,
+        *sessions.COMMANDS,
+        *upkeep.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(VERSION, prog_name="daybook")

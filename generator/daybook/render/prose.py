@@ -54,8 +54,8 @@ _PARSER.enable(["table", "strikethrough"]).disable(["entity", "reference"])
 
 
 class Prose(Presentable):
-    def __init__(self) -> None:
-        self._budget = BUDGET
+    def __init__(self, budget: int | None = None) -> None:
+        self._budget = BUDGET if budget is None else budget
 
     def code(self, source: str, language: str) -> Markup:
         """The language is never guessed."""

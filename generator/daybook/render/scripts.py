@@ -7,6 +7,7 @@ import orjson
 from daybook.model.reports import Day, Session
 from daybook.model.text import gated_only
 from daybook.render.paths import page_name
+from daybook.render.search_entries import card_texts, turn_texts
 from daybook.render.turns import Turn
 
 SearchEntry = tuple[str, str, str]  # kind, text, and the link from the site's root
@@ -26,7 +27,7 @@ def search_file(groups: Iterable[Group], further: Sequence[str] = ()) -> bytes:
 def day_groups(day: Day) -> Iterator[Group]:
     for session in day.sessions:
         link = f"sessions/{page_name(session.id)}.html"
-        entries = [(kind, str(text), link) for kind, text in dict.fromkeys(_searchable(session)) if text]
+        entries = [(kind, text, link) for kind, text in card_texts(session)]
         yield place(session, day.date), entries
 
 
@@ -36,20 +37,4 @@ def place(session: Session, date: str) -> str:
 
 def turn_entries(turn: Turn, page: str) -> Iterator[SearchEntry]:
     link = f"{page}.html#{turn.anchor}"
-    if turn.prompt and turn.prompt.head:
-        yield "prompt", f"{turn.prompt.head} {turn.prompt.tail}", link
-    for step in turn.steps:
-        if step.kind == "text" and step.text:
-            yield "answer", f"{step.text.head} {step.text.tail}", link
-
-
-def _searchable(session: Session) -> Iterator[tuple[str, str]]:
-    work = session.work
-    yield from (("session", session.headline), ("project", session.project), ("branch", session.branch))
-    yield from (("task", task.subject) for tasks in session.task_lists for task in tasks.tasks)
-    yield from (("task", subject) for subject in work.tasks)
-    yield from (("agent", agent.label) for agent in session.agents)
-    yield from (("workflow", run.name) for run in session.workflows)
-    yield from (("commit", f"{commit.sha[:7]} {commit.subject}") for commit in work.commits)
-    yield from (("pull request", f"{pull.repository}#{pull.number}") for pull in work.pull_requests)
-    yield from (("file", file.path) for file in work.files)
+    return ((kind, text, link) for kind, text in turn_texts(turn))

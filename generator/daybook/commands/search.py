@@ -1,0 +1,76 @@
+"""`search`: the sessions that hold some words, by the rules of a site's search box."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from daybook.model.errors import BuildWarning, UsageError
+from daybook.model.running import Progress
+from daybook.options.settings import Options
+from daybook.pipeline.cards import SessionCards, cards_in
+from daybook.pipeline.catalog import open_catalog, reading
+from daybook.pipeline.conversations import holders_of, readings, turns_of
+from daybook.pipeline.selection import Selection, SessionScope
+from daybook.pipeline.toolkit import Toolkit
+from daybook.pipeline.workers import batches
+from daybook.privacy.gate import Gate
+from daybook.render.search import Match, Query, ranked
+from daybook.render.search_entries import card_texts, turn_texts
+
+
+class Heading(NamedTuple):
+    date: str
+    project: str
+    headline: str
+
+
+class Hit(NamedTuple):
+    id: str
+    heading: Heading  # of the session's latest day
+    matches: Sequence[Match]
+
+
+class Found(NamedTuple):
+    hits: Sequence[Hit]
+    warnings: Sequence[BuildWarning]
+    notes: Sequence[str]
+
+
+def search(options: Options, typed: str, progress: Progress) -> Found:
+    query = Query(typed)
+    if not query.terms:
+        raise UsageError("give at least one word to search for")
+    headings: dict[str, Heading] = {}
+    texts: dict[str, list[Match]] = defaultdict(list)
+    with open_catalog(options, progress) as catalog:
+        gate, selection = Gate(catalog.options.privacy), Selection(catalog)
+        for card in cards_in(catalog, selection):
+            session, _ = gate.report(card.session)
+            heading = Heading(card.date, session.project, session.headline)
+            headings[session.id] = max(heading, headings.get(session.id, heading))
+            texts[session.id] += (Match(*text, card.date) for text in card_texts(session) if query.test(*text)[1])
+        if catalog.options.privacy.transcripts:
+            scopes = [selection.scope(session) for session in selection.shown]
+            jobs = [(catalog.options, query, batch) for batch in batches(scopes, 4)]
+            for batch in catalog.workers.run("Searching", _in_logs, jobs, is_heavy=len(jobs) > 8):
+                for name, match in batch:
+                    texts[name].append(match)
+        warnings, _ = gate.report(selection.warnings())
+    hits = [
+        Hit(name, headings[name], [match._replace(text=query.snippet(match.text)) for match in matches])
+        for name, _, matches in ranked(query, texts.items())
+    ]
+    return Found(hits, warnings, selection.notes())
+
+
+def _in_logs(options: Options, query: Query, scopes: Sequence[SessionScope]) -> list[tuple[str, Match]]:
+    """The texts that hold any of the terms, each with its session."""
+    tools, found = Toolkit(options), list[tuple[str, Match]]()
+    with reading(options) as ledger:
+        for scope in scopes:
+            made = SessionCards(tools, ledger, scope)
+            session, _ = made.whole()
+            for logs in () if session.is_withheld else readings(holders_of(made.report)):
+                for _, turn in turns_of(tools, made.report, logs):
+                    found += ((session.id, Match(*text, turn.day)) for text in turn_texts(turn) if query.test(*text)[1])
+    return found

@@ -1,0 +1,67 @@
+"""What can be searched for: the texts that a session's pages show, as they show them."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+
+from daybook.model.reports import Session
+from daybook.model.text import gated_only
+from daybook.render.excerpts import Excerpt
+from daybook.render.human import brief
+from daybook.render.turns import Step, Turn
+
+Text = tuple[str, str]  # its kind, and the text
+
+_TAG = re.compile(r"<[^>]*>")
+# The words after which the result of a denied call quotes the person. Those before are the same every time.
+_BEFORE_REASON = re.compile(r"(?:the user said|reason for the rejection):\s*")
+
+
+@gated_only
+def card_texts(session: Session) -> list[Text]:
+    return [(kind, str(text)) for kind, text in dict.fromkeys(_of_card(session)) if text]
+
+
+def turn_texts(turn: Turn) -> list[Text]:
+    texts = [("prompt", piece) for piece in _pieces(turn.prompt)]
+    texts += (text for step in turn.steps for text in _of_step(step))
+    return [(kind, str(text)) for kind, text in dict.fromkeys(texts) if text]
+
+
+def _of_card(session: Session) -> Iterator[Text]:
+    work = session.work
+    yield from (("session", brief(session.headline, 200)), ("project", session.project), ("branch", session.branch))
+    yield from (("task", brief(task.subject, 300)) for tasks in session.task_lists for task in tasks.tasks)
+    yield from (("task", brief(subject, 200)) for subject in work.tasks)
+    yield from (("agent", brief(agent.label, 160)) for agent in session.agents)
+    yield from (("workflow", run.name) for run in session.workflows)
+    yield from (("commit", f"{commit.sha[:7]} {brief(commit.subject, 200)}".strip()) for commit in work.commits)
+    yield from (("pull request", p.repository + (f"#{p.number}" if p.number else "")) for p in work.pull_requests)
+    yield from (("file", file.path) for file in work.files)
+    yield "id", session.id
+    yield from (("date", day) for day in session.days)
+
+
+def _of_step(step: Step) -> Iterator[Text]:
+    if step.kind == "text":
+        yield from (("answer", _as_read(piece)) for piece in _pieces(step.text))
+    elif step.tool_kind == "command":
+        yield from (("command", piece) for piece in _pieces(step.source))
+    elif step.tool_kind == "plan":
+        yield from (("plan", _as_read(piece)) for piece in _pieces(step.prose))
+    for asked, options in step.questions:
+        yield from (("question", text) for text in (asked, *options, step.answers.get(asked, "")))
+    if step.decision == "denied" and step.text and (lead := _BEFORE_REASON.search(step.text.head)):
+        yield from (("denial", piece) for piece in (step.text.head[lead.end() :], step.text.tail))
+
+
+def _pieces(text: Excerpt | None) -> list[str]:
+    """The two sides of a cut stay apart, so that no phrase is found across it."""
+    return [piece for piece in (text.head, text.tail) if piece] if text else []
+
+
+def _as_read(markdown: str) -> str:
+    """Without the marks and link addresses that a page does not show."""
+    from daybook.render.prose import Prose  # brings in markdown-it and Pygments
+
+    return unescape(_TAG.sub("", str(Prose(budget=0).markdown(markdown)))).strip()

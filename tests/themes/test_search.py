@@ -1,0 +1,141 @@
+"""The search box, and the page that a result leads to."""
+
+import random
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.logs import Home
+from tests.searching import CASES, IN_VIEW, fill, talk
+from tests.support import ROOT, Daybook
+
+RELEASE = ROOT / "fixtures" / "releases" / "0.1.0"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("search")
+    return Daybook(folder).build(fill(Home(folder / "claude")), "--transcripts")
+
+
+def search(page, typed):
+    """The sessions found."""
+    page.get_by_role("searchbox").fill(typed)
+    expect(page.locator(".results [role=status]")).to_contain_text("result")
+    links = page.locator(".results li > a:first-child").evaluate_all("links => links.map(link => link.href)")
+    return [re.search(r"/sessions/([^/.]+)", link)[1] for link in links]
+
+
+def landed(page):
+    """What is highlighted, once it is in view."""
+    page.locator("main mark").first.wait_for()
+    assert page.evaluate(IN_VIEW)
+    return " ".join("".join(page.locator("main mark").all_text_contents()).split())
+
+
+def test_cases(site, visit):
+    tab = visit(site.root / "index.html")
+    assert [(typed, search(tab.page, typed)) for typed, _ in CASES] == CASES
+    assert tab.errors == []
+
+
+def test_every_case_lands_on_a_highlight(site, visit):
+    tab = visit(site.root / "index.html")
+    for typed in (typed for typed, sessions in CASES if sessions):
+        tab.page.goto((site.root / "index.html").as_uri())
+        search(tab.page, typed)
+        tab.page.locator(".results a").first.click()
+        assert landed(tab.page), typed
+    assert tab.errors == []
+
+
+def test_a_sample_of_phrases_is_in_view_and_highlighted_after_one_click(daybook, home, visit):
+    phrases = random.Random(13).sample(talk(home), 24)
+    index = daybook.build(home, "--transcripts").root / "index.html"
+    tab = visit(index)
+    for phrase in phrases:
+        tab.page.goto(index.as_uri())
+        search(tab.page, phrase)
+        tab.page.locator(".results a").first.click()
+        assert re.sub("['\"]", "", landed(tab.page)) == phrase
+    assert tab.errors == []
+
+
+def test_a_result_on_the_same_page_replaces_the_highlight(site, visit):
+    page = visit(site.root / "sessions/tools/2026-05-17.html").page
+    for word in ("rsync", "ladder", "ladder"):
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = false)")
+        page.get_by_role("searchbox").click()
+        search(page, word)
+        page.locator(".results a").click()
+        expect(page.locator("main mark")).to_have_text(word)
+        assert landed(page) == word
+
+
+def test_arrows_enter_and_back(site, visit):
+    page = visit(site.root / "index.html").page
+    box, links = page.get_by_role("searchbox"), page.locator(".results li > a:first-child")
+    page.keyboard.press("/")
+    expect(box).to_be_focused()
+    search(page, "red kite")
+    for key, focused in [("ArrowDown", links.first), ("ArrowUp", box), ("ArrowDown", links.first)]:
+        page.keyboard.press(key)
+        expect(focused).to_be_focused()
+    page.keyboard.press("Enter")
+    assert landed(page) == "red kite"
+    page.go_back()
+    expect(box).to_have_value("red kite")
+    expect(links).to_have_count(3)
+    expect(links.first).to_be_visible()
+    box.fill("creme")
+    page.keyboard.press("Enter")
+    assert landed(page) == "crème"
+
+
+@pytest.mark.parametrize("key", ["Escape", "Shift+Tab"])
+def test_the_panel_closes(site, visit, key):
+    page = visit(site.root / "index.html").page
+    search(page, "kite")
+    page.keyboard.press(key)
+    expect(page.locator(".results")).to_be_hidden()
+    expect(page.get_by_role("searchbox")).to_have_value("kite")
+
+
+def test_more_keeps_focus_and_early_days_load_only_when_needed(daybook, home, visit):
+    for day in range(50):
+        home.session(at=f"2026-0{3 + day // 25}-{1 + day % 25:02}T09:00:00Z").title("Tides").prompt()
+    tab = visit(daybook.build(home).root / "index.html")
+    page, more = tab.page, tab.page.get_by_role("button", name="More")
+    assert len(search(page, "tides")) == 20
+    assert not any("search/2026-03-01" in url for url in tab.requests)
+    more.click()
+    expect(page.locator(".results li")).to_have_count(40)
+    expect(more).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator(".results [role=status]")).to_have_text("50 results")
+    expect(page.locator(".results a").nth(40)).to_be_focused()
+
+
+def test_the_pages_and_search_files_of_0_1_0_are_searched(site, visit, tmp_path):
+    old = shutil.copytree(RELEASE / "site", tmp_path / "old")
+    shutil.copytree(site.root / "assets", old / "assets", dirs_exist_ok=True)
+    path = old / "sessions/gone/2026-05-11.html"
+    tab = visit(path)
+    phrase = " ".join(tab.page.locator(".typed").first.inner_text().split()[:3])
+    assert "gone" in search(tab.page, f'"{phrase}"')
+    tab.page.locator(".results a[href*='gone/2026-05-11']").first.click()
+    assert (landed(tab.page), tab.errors) == (phrase, [])
+
+
+@pytest.mark.parametrize("name", ["daybook.js", "base.html"])
+def test_a_file_copied_from_0_1_0_still_searches(daybook, home, visit, tmp_path, name):
+    (tmp_path / "theme").mkdir()
+    shutil.copy(RELEASE / "themes" / name, tmp_path / "theme")
+    home.session("birds").title("Birds").prompt().reply("A kittiwake")
+    tab = visit(daybook.build(home, "--transcripts", "--theme", tmp_path / "theme").root / "index.html")
+    assert search(tab.page, "kittiwake") == ["birds"]
+    tab.page.locator(".results a").click()
+    expect(tab.page.locator(".prose")).to_have_text("A kittiwake")
+    assert tab.errors == []
