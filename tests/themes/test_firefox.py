@@ -23,7 +23,7 @@ class Firefox:
         return self.driver.execute_script(f"return {expression}")
 
     def until(self, expression):
-        self.wait.until(lambda _: self.value(expression), message=expression)
+        self.wait(self.driver, timeout=15).until(lambda _: self.value(expression), message=expression)
 
     def search(self, typed):
         """The sessions found."""
@@ -54,7 +54,7 @@ def firefox(tmp_path_factory):
     )
     driver.start_session()
     driver.timeout.implicit = 15
-    yield Firefox(driver, marionette.Wait(driver, timeout=15))
+    yield Firefox(driver, marionette.Wait)
     driver.quit()
     driver.cleanup()
 
