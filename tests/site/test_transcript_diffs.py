@@ -76,6 +76,17 @@ def test_every_diff_counts_what_the_session_page_counts(daybook, home):
     assert "over.py` · +1 −3\n\n```diff\n  a\n- b\n- c\n- d\n+ z\n```" in site.text(f"sessions/s1/{DAY}.md")
 
 
+def test_a_long_turn_is_not_split_between_an_edit_and_its_result(daybook, home):
+    s = home.session("s1").prompt()
+    for n in range(12):
+        s.create(f"{n}.py", f"{'x' * 99}\n" * 200)
+
+    site = daybook.build(home, "--transcripts")
+
+    assert site.text(f"sessions/s1/{DAY}.html").count('class="turn"') > 1
+    assert [drawn(body) for _, _, body in compared(site)[1]] == [[200, 0]] * 12
+
+
 def test_every_real_diff_counts_what_the_session_page_counts(corpus_site):
     pairs, diffs = compared(corpus_site)
 

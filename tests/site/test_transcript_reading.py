@@ -46,6 +46,7 @@ def test_every_kind_of_agent_opens_with_its_own_prompt(daybook, home):
 
     found = [prompts(site, f"sessions/s1/agent-a{n}.{DAY}.html") for n in range(1, 6)]
     assert found == [["Only in the spawn"], ["First job", "Go on."], ["Paint it."], ["Line one Line two"], ["Go left"]]
+    assert site.containing("A preamble") == []
     assert "<b>Agent</b>" not in site.text(f"sessions/s1/agent-a5.{DAY}.html")
     assert "Only in the spawn" in site.text(f"sessions/s1/agent-a1.{DAY}.md")
     assert "Only in the spawn" in exported(daybook, home).read_text("utf-8")

@@ -48,7 +48,7 @@ class Turns:
         self._calls: dict[str, Step] = {}  # of the open turn
         self._anchored: set[str] = set()
         self._names: dict[str, str] = {}  # of calls that have had no result
-        self._inputs: dict[str, dict[str, Any]] = {}  # of the open turn's calls that await a decision
+        self._inputs: dict[str, dict[str, Any]] = {}  # of the open turn's calls that await a result
         self._proposals: dict[str, _Proposal] = {}
         self._modes = dict(_USUAL_MODES)
         self._waiting: list[Step] = []
@@ -171,7 +171,7 @@ class Turns:
         """The result's patch says what happened. Its counts were taken before redaction could join lines."""
         step = self._calls[call]
         if len(patch) == 1:
-            step.subject = path_end(patch[0]["path"], 100)
+            step.subject = f"{'result for ' if step.tool_kind == 'late' else ''}{path_end(patch[0]['path'], 100)}"
         if any(file["hunks"] for file in patch):
             if proposal := self._proposals.pop(call, None):
                 self._size -= proposal.size
@@ -186,9 +186,10 @@ class Turns:
 
     def _decide(self, turn: Turn, call: str, payload: Mapping[str, Any]) -> None:
         step = self._step(turn, call)
-        proposed, step.by = self._inputs.pop(call, None), payload.get("decided_by", "")
+        proposed, step.by = self._inputs.get(call), payload.get("decided_by", "")
         if payload["status"] == "denied":
             step.decision, step.reason = "denied", human.brief(payload["decision_reason"], 80)
+            self._inputs.pop(call, None)  # it may never get a result
         elif payload["edit_diff"]:
             step.decision, step.is_as_proposed = "edited", payload["edit_diff"]["after"] is None
             if not step.is_as_proposed:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from daybook.model.agents import AgentMeta, Answer, Opening, Spawn
 from daybook.model.keys import key_of
+from daybook.readers.claude.briefs import unwrapped
 from daybook.readers.claude.calls import Outcome, ToolCall
 from daybook.readers.claude.prompts import INTERRUPT, first_line, queued_content, tagged
 from daybook.readers.fields import Json, blocks, count, mapping, text, texts
@@ -84,7 +85,7 @@ def opening(entry: Entry, at: int) -> Opening:
         text(record, "sourceToolUseID"),
         key_of(source) if source else 0,
         prompt.strip() == "Warmup" or entry.thread.startswith("acompact-"),
-        first_line(prompt),
+        first_line(unwrapped(prompt)),
     )
 
 
