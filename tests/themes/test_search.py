@@ -74,6 +74,14 @@ def test_a_result_on_the_same_page_replaces_the_highlight(site, visit):
         assert landed(page) == word
 
 
+def test_a_headline_that_only_one_day_has_lands_on_that_days_card(site, visit):
+    page = visit(site.root / "index.html").page
+    search(page, "tuesday")
+    page.locator(".results a", has=page.locator(".kind:text-is('session')")).click()
+    assert landed(page) == "Tuesday"
+    assert "/days/2026-05-19.html" in page.url
+
+
 def test_arrows_enter_and_back(site, visit):
     page = visit(site.root / "index.html").page
     box, links = page.get_by_role("searchbox"), page.locator(".results li > a:first-child")

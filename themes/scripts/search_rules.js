@@ -83,5 +83,5 @@ const searchRules = (() => {
     }
   }
 
-  return { fold, parse, test, spans, Ranking };
+  return { EXACT, fold, parse, test, spans, Ranking };
 })();

@@ -1,12 +1,13 @@
 // Highlights what was searched for: in a result, and on the page that it leads to.
 const searchShow = (() => {
-  const { fold, parse, test, spans } = searchRules;
+  const { EXACT, fold, parse, test, spans } = searchRules;
   const PLACES = {
     prompt: ".typed", answer: ".prose", plan: ".prose", command: ".source", denial: ".denied .output",
-    question: ".step > p, .options li", session: "h1", project: ".kicker", id: ".colophon code",
+    question: ".step > p, .options li", session: "h1, .card-head", project: ".kicker", branch: ".facts", id: ".colophon code",
     task: ".task, .work li", commit: ".work li", "pull request": ".pull", file: ".files li",
     agent: ".tree .name", workflow: ".tree .name",
   };
+  const DAILY = ["session", "branch", "task"];  // a session's page may have another day's
 
   function textNodes(element) {
     const [walker, nodes] = [document.createTreeWalker(element, NodeFilter.SHOW_TEXT), []];
@@ -36,20 +37,25 @@ const searchShow = (() => {
     }
   }
 
-  // The first of the elements that holds the words best.
-  function best(query, elements) {
-    const scored = [...elements].map((element) => {
-      const [rank, held] = test(query, "", fold(element.textContent));
-      return { element, rank, count: held.length };
-    });
-    return scored.filter(({ count }) => count).sort((a, b) => a.rank - b.rank || b.count - a.count)[0]?.element;
+  // How well a text holds the words: higher is better, and 0 is not at all.
+  function fit(query, text) {
+    const [rank, held] = test(query, "", fold(text));
+    return held.length + (rank === EXACT);
+  }
+
+  function best(query, elements, least) {
+    const scored = [...elements].map((element) => [element, fit(query, element.textContent)]);
+    return scored.filter(([, score]) => score >= least).sort((a, b) => b[1] - a[1])[0]?.[0];
   }
 
   // The words go after the #, so that no server sees them.
-  function address(query, { link, kind, date }) {
+  function address(query, { link, kind, date, text }) {
     const [page, at] = link.split("#");
-    return `${page}#${new URLSearchParams({ find: query.typed, in: kind, at: at ?? date })}`;
+    const daily = DAILY.includes(kind) ? { fit: fit(query, text) } : {};
+    return `${page}#${new URLSearchParams({ find: query.typed, in: kind, at: at ?? date, ...daily })}`;
   }
+
+  const linkTo = (selector, name) => [...document.querySelectorAll(selector)].find(({ href }) => href.endsWith(`/${name}`));
 
   function land() {
     const main = document.querySelector("main");
@@ -57,10 +63,16 @@ const searchShow = (() => {
     const [query, kind, at] = [parse(wanted.get("find") ?? ""), wanted.get("in"), wanted.get("at") ?? ""];
     if (!main || !query.terms.length) return;
     for (const mark of main.querySelectorAll("mark")) mark.replaceWith(...mark.childNodes);
-    const scope = document.getElementById(at) ?? main;
-    const day = kind === "date" && [...main.querySelectorAll(".kicker a")].find(({ href }) => href.endsWith(`/${at}.html`));
-    const place = day || (Object.hasOwn(PLACES, kind) && best(query, scope.querySelectorAll(PLACES[kind]))) || scope;
-    highlight(day ? parse(day.text) : query, place);
+    const card = wanted.has("card") ? linkTo(".card-head a", wanted.get("card"))?.closest(".card") : null;
+    const scope = card ?? document.getElementById(at) ?? main;
+    const day = linkTo(".kicker a", `${at}.html`);
+    const found = Object.hasOwn(PLACES, kind) && best(query, scope.querySelectorAll(PLACES[kind]), Number(wanted.get("fit") ?? 1));
+    if (!found && day && DAILY.includes(kind)) {
+      location.replace(`${day.href}#${new URLSearchParams({ find: query.typed, in: kind, card: location.pathname.split("/").pop() })}`);
+      return;
+    }
+    const place = (kind === "date" ? day : found) || scope;
+    highlight(place === day ? parse(day.text) : query, place);
     const target = place.querySelector("mark") ?? place;
     for (let part = target; part; part = part.parentElement) if (part.matches("details")) part.open = true;
     target.tabIndex = -1;
