@@ -91,7 +91,7 @@ def chain(prefix: str, depth: int | None, as_json: bool, **flags: Any) -> None:
 @click.option("--print", "only_print", is_flag=True, help="Print the command instead of running it.")
 @shared.common
 def resume(prefix: str, latest: bool, only_print: bool, **flags: Any) -> None:
-    """Resume a session in Claude Code, warning of its forks."""
+    """Resume a session in Claude Code or Codex, warning of its forks."""
     from daybook.commands.resume import resumption
     from daybook.render.listing import describe_node
 
@@ -103,9 +103,9 @@ def resume(prefix: str, latest: bool, only_print: bool, **flags: Any) -> None:
             tell(f"Taking the latest fork: {named}" if latest else advice)
         plan = resumption(lookup.catalog, fork if fork and latest else session)
     if not plan.has_log:
-        raise DaybookError(f"the log of {plan.session} is gone, so {plan.reader.product} cannot resume it")
+        raise DaybookError(f"the log of {plan.session} is gone, so {plan.product} cannot resume it")
     if not plan.is_in_usual_home:
-        product, variable = plan.reader.product, plan.reader.home_variable
+        product, variable = plan.product, plan.reader.home_variable
         tell(f"note: this session is in another home; {product} finds it only if {variable} names that.")
     if plan.is_folder_gone or (plan.folder and not only_print and plan.folder != plan.existing_folder):
         tell(f"note: the session's folder is gone, so it is resumed in {plan.existing_folder or 'this one'}.")

@@ -32,7 +32,7 @@ class _Found(NamedTuple):
 
 def replay(sources: Sequence[Source], prefix: str) -> Iterator[ReplayEvent]:
     """The id is looked up at once; no log is read until the first event is asked for."""
-    listing = [_Found(s.home, file) for s in sources for file in reader_named(s.reader).discover(s.home).files]
+    listing = [found for source in sources for found in _listed(source)]
     named: dict[str, list[_Found]] = {}
     for found in sorted(listing, key=lambda found: found.file.mtime_ns):
         if found.file.kind in files.LOGS:
@@ -44,6 +44,11 @@ def replay(sources: Sequence[Source], prefix: str) -> Iterator[ReplayEvent]:
     inside = dict(_named_inside(listing, prefix))
     span = unique_match(prefix, list(inside), "session or agent whose log still exists")
     return _Thread(listing, [inside[span][0]], span, inside[span][1]).events()
+
+
+def _listed(source: Source) -> Iterator[_Found]:
+    reader = reader_named(source.reader)
+    return (_Found(source.home, reader.with_owner(source.home, file)) for file in reader.discover(source.home).files)
 
 
 def _named_inside(listing: Sequence[_Found], prefix: str) -> Iterator[tuple[str, tuple[_Found, str]]]:

@@ -1,5 +1,6 @@
 """`resume`: hands a session back to its agent."""
 
+from daybook.model.headlines import PRODUCTS
 import os
 import re
 import shlex
@@ -23,6 +24,10 @@ class Resumption(NamedTuple):
     home: str
     has_log: bool
     reader: Reader
+
+    @property
+    def product(self) -> str:
+        return PRODUCTS[self.reader.name]
 
     @property
     def is_in_usual_home(self) -> bool:

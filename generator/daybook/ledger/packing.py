@@ -24,6 +24,12 @@ class Packed(NamedTuple):
     warning: str
 
 
+class Scanned(NamedTuple):
+    listed: SourceFile
+    file: SourceFile  # with its owner
+    packed: Packed | None  # None if it could not be read
+
+
 def pack(facts: Facts) -> Packed:
     keys = facts.records.column("key") + facts.usage.column("key")
     keys.extend(title.leaf for title in facts.titles if title.leaf)
@@ -33,16 +39,17 @@ def pack(facts: Facts) -> Packed:
     return Packed(facts.session, *encode(facts), listed, facts.forks[0] if facts.forks else None, facts.warning)
 
 
-def scan_batch(home: str, batch: list[SourceFile], forgotten: Set[int]) -> list[tuple[SourceFile, Packed | None]]:
-    """None stands for a file that could not be read."""
-    results: list[tuple[SourceFile, Packed | None]] = []
-    for file in batch:
+def scan_batch(home: str, batch: list[SourceFile], forgotten: Set[int]) -> list[Scanned]:
+    results = []
+    for listed in batch:
+        reader = reader_named(listed.reader)
         try:
-            results.append((file, pack(scrubbed(reader_named(file.reader).scan(home, file), forgotten))))
+            file = reader.with_owner(home, listed)
+            results.append(Scanned(listed, file, pack(scrubbed(reader.scan(home, file), forgotten))))
         except FileNotFoundError:
-            continue  # Claude Code deleted it after it was listed
+            continue  # the agent deleted it after it was listed
         except (OSError, MemoryError):
-            results.append((file, None))
+            results.append(Scanned(listed, listed, None))
     return results
 
 

@@ -10,7 +10,7 @@ from daybook.ledger.queries import unreported_cuts
 from daybook.ledger.sources import SourceRow, register
 from daybook.ledger.store import Known, Store
 from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
-from daybook.model.files import LOGS, SESSION_LOG, Source, SourceFile
+from daybook.model.files import LOGS, SESSION_LOG, TITLE, Source, SourceFile
 from daybook.model.keys import file_key, session_key
 from daybook.model.running import Runner
 from daybook.readers import reader_named
@@ -145,6 +145,7 @@ class _Source:
             if cutoff_ns is None
             or file.mtime_ns >= cutoff_ns
             or file in self.urgent
+            or file.kind == TITLE  # it has no time of its own
             # A session resumed today may have tasks that were last written long ago.
             or (file.kind not in LOGS and file.owner in recent)
         ]
@@ -161,8 +162,8 @@ class _Source:
         jobs = [(self.home, batch, self.forgotten) for batch in _batches(files)]
         due = time.monotonic() + _COMMIT_EVERY_S
         for results in runner.run("Reading logs", scan_batch, jobs, is_heavy=len(jobs) > 2):
-            for file, packed in results:
-                replaces = self.stale.pop(file)
+            for listed, file, packed in results:
+                replaces = self.stale.pop(listed)
                 if packed is None:
                     self.result.warnings.append(BuildWarning(FILE_SKIPPED, file.basename))
                 elif session_key(packed.session) not in self.forgotten:
@@ -180,7 +181,7 @@ def _batches(files: list[SourceFile]) -> Iterator[list[SourceFile]]:
     size = 0
     for file in sorted(files, key=lambda file: -file.size):
         batch.append(file)
-        size += file.size
+        size += file.size if file.kind != TITLE else 0
         if size >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:
             yield batch
             batch, size = [], 0

@@ -23,11 +23,11 @@ SHARE_NEWER = "shared_file_newer"
 SHARE_TOO_LARGE = "shared_file_too_large"
 
 _MEANINGS = {
-    DIR_MISSING: "has no projects folder",
+    DIR_MISSING: "has no folder of logs",
     FILE_SKIPPED: "was skipped: it is linked, compressed, out of place, not a regular file or cannot be read",
     MALFORMED_LINES: "has many malformed lines; the rest were counted",
     LINE_REFUSED: "has a line over 256 MB or nested over 1,024 deep; the rest were counted",
-    UNKNOWN_FORMAT: "was skipped: it is not in a known format (UTF-8, with one of Claude Code's records on each line)",
+    UNKNOWN_FORMAT: "was skipped: it is not in a known format (UTF-8, with one of the agent's records on each line)",
     NO_TIME: "is on no day: none of its records has a usable timestamp",
     LOG_CUT: "or an agent's log has lost records, which still count; to drop them: daybook rebuild-index {session}",
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",

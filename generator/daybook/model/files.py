@@ -8,6 +8,7 @@ from daybook.model.facts import Facts
 
 SESSION_LOG, AGENT_LOG = "session", "agent"
 META, JOURNAL, RUN, SCRIPT, TASK, WATERMARK, TODOS = "meta", "journal", "run", "script", "task", "watermark", "todos"
+TITLE = "title"
 LOGS = (SESSION_LOG, AGENT_LOG)
 
 

@@ -5,8 +5,10 @@ from typing import Annotated, NamedTuple
 
 from daybook.model.text import OwnWords, PromptLine, RecapText
 
-CLAUDE_CODE = "claude-code"
-AgentName = Annotated[str, OwnWords(frozenset({CLAUDE_CODE}))]
+CLAUDE_CODE, CODEX = "claude-code", "codex"
+PRODUCTS = {CLAUDE_CODE: "Claude Code", CODEX: "Codex"}
+"""What people call each agent, by the name of its reader."""
+AgentName = Annotated[str, OwnWords(frozenset(PRODUCTS))]
 """The name of the reader whose logs a session came from."""
 
 HANDOFF = "Implement the following plan:"

@@ -1,5 +1,6 @@
 """A reader for each coding agent. The rest of daybook meets them only here, as `protocol.Reader`."""
 
+from daybook.readers.codex.reader import CodexReader
 import os
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from daybook.model.files import Source
 from daybook.readers.claude.reader import ClaudeReader
 from daybook.readers.protocol import Reader
 
-READERS: list[Reader] = [ClaudeReader()]
+READERS: list[Reader] = [ClaudeReader(), CodexReader()]
 
 
 def reader_named(name: str) -> Reader:
@@ -39,4 +40,4 @@ def usual_name(home: str) -> str:
 
 
 def default_homes() -> list[Path]:
-    return [home for reader in READERS for home in reader.default_homes()]
+    return [home for reader in READERS if reader.is_read_by_default for home in reader.default_homes()]

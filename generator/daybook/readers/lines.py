@@ -3,7 +3,8 @@
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any, BinaryIO
 
 import orjson
@@ -40,17 +41,21 @@ def parse_side_file(data: bytes) -> Any:
         return None
 
 
+def _plain(path: str) -> BinaryIO:
+    return open(path, "rb", buffering=256 * 1024)
+
+
 class Lines:
     """Iterates over a log's records, and counts the lines that hold none."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, opened: Callable[[str], AbstractContextManager[BinaryIO]] = _plain) -> None:
+        self.path, self._opened = path, opened
         self.total = self.malformed = self.refused = 0
         self.checksum = 0  # CRC-32 of the bytes so far
         self.unfinished = b""  # a last line with no end, which is taken to be still being written
 
     def __iter__(self) -> Iterator[Json]:
-        with open(self.path, "rb", buffering=256 * 1024) as stream:
+        with self._opened(self.path) as stream:
             while line := stream.readline(_CHUNK):
                 self.checksum = zlib.crc32(line, self.checksum)
                 if len(line) == _CHUNK and not line.endswith(b"\n") and not (line := self._long_line(stream)):

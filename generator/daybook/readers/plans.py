@@ -1,4 +1,4 @@
-"""What is kept of a plan or a recap."""
+"""What is kept of a plan, a recap or a prompt."""
 
 import re
 
@@ -19,3 +19,7 @@ def plan_heading(plan: str) -> str:
 def whole_words(text: str) -> str:
     """Far longer than is ever shown, and cut between words, so that a secret in it is still whole."""
     return text.rstrip() if len(text) <= _LIMIT else text[: text.rfind(" ", 0, _LIMIT) + 1 or _LIMIT]
+
+
+def first_line(typed: str) -> str:
+    return whole_words(typed.lstrip().partition("\n")[0].partition("\r")[0])

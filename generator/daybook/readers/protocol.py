@@ -52,14 +52,14 @@ class Reader(Protocol):
     name: str
     """As in `meta.agent`. The ledger stores it, so it never changes."""
 
-    product: str
-    """What people call the agent."""
-
     home_variable: str
     """The environment variable by which the agent finds its home."""
 
     usual_homes: Sequence[str]
     """Where the agent keeps a user's logs, such as `~/.claude`. Each stays one source when the user's home moves."""
+
+    is_read_by_default: bool
+    """Whether its homes are sources when none is named. Never for a new reader: an upgrade must publish nothing new."""
 
     version: int
     """Raise it when the same file would give other facts: files that still exist are then read again.
@@ -68,7 +68,7 @@ class Reader(Protocol):
     """
 
     def default_homes(self) -> list[Path]:
-        """Those that are read when no source is named, the agent's own first. A usual one may be absent."""
+        """Where the agent now keeps its logs, the agent's own first. A usual one may be absent."""
         ...
 
     def homes_of(self, source: Path) -> list[Path]:
@@ -80,6 +80,10 @@ class Reader(Protocol):
         ...
 
     def discover(self, home: str) -> Listing: ...
+
+    def with_owner(self, home: str, file: SourceFile) -> SourceFile:
+        """The file with the kind, owner and agent that only its content tells. It is asked before `scan`."""
+        ...
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         """With `only_opening`, a log is read as far as its first message. Raises OSError."""

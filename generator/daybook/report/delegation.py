@@ -102,7 +102,7 @@ class _Delegator:
             prompt=agent.prompt or (opening.prompt_line if opening else ""),
             run_id=run.id if run else "",
             description=agent.description or member.label or meta.description,
-            name=meta.name,
+            name=meta.name or next((answer.name for answer in self.news.get(agent_id, ()) if answer.name), ""),
             agent_type=agent.agent_type or meta.agent_type or ("workflow-subagent" if agent_id in self.run_of else ""),
             model=model_name(meta.model or agent.model),
             status=stints[-1].status,

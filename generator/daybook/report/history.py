@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from daybook.model import facts as f
 from daybook.model.clock import Clock
 from daybook.model.errors import BuildWarning
-from daybook.model.files import LOGS, StoredFile
+from daybook.model.files import LOGS, TITLE, StoredFile
 from daybook.model.headlines import CLAUDE_CODE
 from daybook.model.keys import key_of
 
@@ -160,7 +160,8 @@ class History:
             for title in summaries if log.stored.file.agent else [*summaries, *log.facts.titles]:
                 if not title.leaf and _strength(title) >= _strength(best):
                     best = title
-        return best.text
+        apart = (title.text for stored in self.files if stored.file.kind == TITLE for title in stored.facts.titles)
+        return next(apart, best.text)
 
     @property
     def reader(self) -> str:

@@ -13,6 +13,7 @@ from daybook.model.running import Cache
 
 _EPOCH = date(1970, 1, 1)
 _RATE_FIELDS = ("input_mtok", "output_mtok", "cache_write_mtok", "cache_write_1h_mtok", "cache_read_mtok")
+_FAST = {"speed": "fast", "service_tier": "priority"}  # Anthropic's word, and OpenAI's
 # Fast mode cost six times the list price on these, which genai-prices does not record.
 _FAST_FACTORS = {"claude-opus-4-6": 6.0, "claude-opus-4-7": 6.0}
 
@@ -76,8 +77,8 @@ def _model_info(model: str) -> Any:
 def _tiers(info: Any, fast: bool, when: datetime) -> Tiers:
     prices, factor = info.get_prices(when), 1.0
     if fast:
-        standard, prices = prices, info.get_prices(when, {"speed": "fast"})
-        if prices == standard and not (factor := _FAST_FACTORS.get(info.id, 0.0)):
+        standard, prices = prices, info.get_prices(when, _FAST)
+        if prices == standard and not (factor := _FAST_FACTORS.get(info.id) or _first_priority_factor(info)):
             return []
     rates = [getattr(prices, name) for name in _RATE_FIELDS]
     if rates[0] is None or rates[1] is None:
@@ -86,6 +87,16 @@ def _tiers(info: Any, fast: bool, when: datetime) -> Tiers:
     starts = sorted({-1, *(tier.start for price in rates for tier in getattr(price, "tiers", ()))}, reverse=True)
     searches = float(prices.web_searches_kcount or 0)
     return [(start, Rates._make([*(_rate(price, start) * factor for price in rates), searches])) for start in starts]
+
+
+def _first_priority_factor(info: Any) -> float:
+    """The priority tier was sold before genai-prices listed it. Until then it costs the multiple first listed."""
+    variants = (one for one in info.price_variants or () if one.when == {"service_tier": "priority"})
+    if not (days := [one.constraint.start_date for one in variants if hasattr(one.constraint, "start_date")]):
+        return 0.0
+    when = datetime.combine(min(days), time(), UTC)
+    standard, priority = (_rate(info.get_prices(when, tier).output_mtok or 0, -1) for tier in (None, _FAST))
+    return standard and priority / standard
 
 
 def _rate(price: Any, start: int) -> float:

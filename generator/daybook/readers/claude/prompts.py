@@ -3,7 +3,7 @@
 import re
 
 from daybook.readers.fields import Json, blocks, mapping, text, texts
-from daybook.readers.plans import whole_words
+from daybook.readers import plans
 
 INTERRUPT = "[Request interrupted by user"
 _MACHINE = (
@@ -54,7 +54,7 @@ def queued_content(record: Json) -> list[Json]:
 
 
 def first_line(typed: str) -> str:
-    return whole_words(as_typed(typed).lstrip().partition("\n")[0].partition("\r")[0])
+    return plans.first_line(as_typed(typed))
 
 
 def _without_context(part: str) -> str:

@@ -16,9 +16,9 @@ from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
 
 class ClaudeReader:
     name = discovery.READER
-    product = "Claude Code"
     home_variable = "CLAUDE_CONFIG_DIR"
     usual_homes: Sequence[str] = homes.USUAL
+    is_read_by_default = True
     version = 5
 
     def default_homes(self) -> list[Path]:
@@ -34,6 +34,9 @@ class ClaudeReader:
     def discover(self, home: str) -> Listing:
         found = discovery.Discovery(home)
         return Listing(list(found.all_files()), found.warnings, found.set_aside, found.project_folders)
+
+    def with_owner(self, home: str, file: SourceFile) -> SourceFile:
+        return file
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         facts = scan.scan(home, file, only_opening=only_opening)

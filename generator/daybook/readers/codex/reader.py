@@ -1,0 +1,66 @@
+"""Codex behind the reader protocol."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from daybook.model.events import ToolView
+from daybook.model.facts import Facts
+from daybook.model.files import LOGS, SourceFile
+from daybook.model.headlines import CODEX
+from daybook.readers.codex import discovery, headers, titles, tools
+from daybook.readers.codex.log_facts import LogReader
+from daybook.readers.codex.replay import Replay
+from daybook.readers.codex.walk import Walk
+from daybook.readers.fields import Json
+from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
+
+
+class CodexReader:
+    name = CODEX
+    home_variable = "CODEX_HOME"
+    usual_homes: Sequence[str] = ("~/.codex",)
+    is_read_by_default = False
+    version = 1
+
+    def default_homes(self) -> list[Path]:
+        return [Path(os.path.expanduser(os.environ.get(self.home_variable) or self.usual_homes[0]))]
+
+    def homes_of(self, source: Path) -> list[Path]:
+        return discovery.homes_of(source)
+
+    def stands_for(self, source: Path, home: Path) -> bool:
+        return False
+
+    def discover(self, home: str) -> Listing:
+        listing = Listing()
+        listing.files = discovery.rollouts(home, listing.warnings)
+        threads = {file.owner for file in listing.files}
+        listing.files += (file for file in titles.title_files(home) if file.owner in threads)
+        return listing
+
+    def with_owner(self, home: str, file: SourceFile) -> SourceFile:
+        return headers.with_owner(home, file)
+
+    def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
+        return LogReader(home, file).read(only_opening=only_opening) if file.kind in LOGS else titles.scan_title(home, file)
+
+    def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
+        return iter(Walk(home, file))
+
+    def replayer(
+        self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
+    ) -> Replayer:
+        return Replay(span, thread, delegations, parent_span)
+
+    def describe(self, tool: str, arguments: Json) -> ToolView:
+        return tools.describe(tool, arguments)
+
+    def resume_command(self, session: str) -> Sequence[str]:
+        return "codex", "resume", session
+
+    def task_files(self, home: str, session: str) -> list[SourceFile]:
+        return []
+
+    def orphan_task_dirs(self, home: str) -> list[Path]:
+        return []

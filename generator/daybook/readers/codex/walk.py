@@ -1,0 +1,173 @@
+"""The reading that facts and replay share: a rollout's own records, the same in each of its layouts.
+
+An entry's type is one of those below, and its record is the payload or item. Those that are messages have a key.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from daybook.model.facts import MAIN
+from daybook.model.files import SourceFile
+from daybook.model.keys import key_of
+from daybook.readers.codex.headers import Header, header_of, lines_of
+from daybook.readers.fields import Json, count, items, mapping, mappings, text, timestamp
+from daybook.readers.protocol import Entry
+
+PROMPT, REPLY, THINKING, CALL, RESULT = "prompt", "reply", "thinking", "call", "result"
+USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW, SKILL = "usage", "compaction", "abort", "error", "plan", "review", "skill"
+CHANGES, NEWS, TURN_END, TITLE, SETTINGS = "changes", "news", "turn end", "title", "settings"
+KEYED = frozenset({PROMPT, REPLY, THINKING, CALL, RESULT, USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW})
+
+_ITEMS = {
+    "reasoning": THINKING,
+    **dict.fromkeys(("function_call", "custom_tool_call", "local_shell_call"), CALL),
+    **dict.fromkeys(("web_search_call", "tool_search_call"), CALL),
+    **dict.fromkeys(("function_call_output", "custom_tool_call_output", "tool_search_output"), RESULT),
+}
+_EVENTS = {
+    "turn_aborted": ABORT,
+    "error": ERROR,
+    "entered_review_mode": REVIEW,
+    "EnteredReviewMode": REVIEW,
+    "Plan": PLAN,
+    "thread_name_updated": TITLE,
+    **dict.fromkeys(("patch_apply_end", "FileChange"), CHANGES),
+    **dict.fromkeys(("collab_agent_spawn_end", "sub_agent_activity", "SubAgentActivity"), NEWS),
+}
+_INJECTED = re.compile(r"\s*(?:# AGENTS\.md instructions|<[a-z]+(?:_[a-z]+)+>|<skill>)")
+_TIME_ORDERED = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")  # a UUIDv7
+_COPYING_MS = 5000
+
+
+def said(holder: Json, name: str = "content") -> str:
+    """Text that was written as one string or as blocks."""
+    return text(holder, name) or "\n".join(filter(None, (text(block, "text") for block in mappings(holder, name))))
+
+
+def tagged(source: str, tag: str) -> str:
+    return source.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+class Walk:
+    """Its attributes are as the entry last given found them."""
+
+    def __init__(self, home: str, file: SourceFile) -> None:
+        self.lines, self.header = lines_of(home, file), Header()
+        self.cwd = self.branch = self.model = self.tier = ""
+        self._id, self._thread = file.agent or file.owner, file.agent or MAIN
+        self._is_copying = self._has_turn_ids = self._in_review = False
+        self._total: object = None
+        self._has_usage_records = False
+        self._last_prompt: tuple[str, str] = "", ""
+
+    def __iter__(self) -> Iterator[Entry]:
+        time, alike = 0, Counter[str]()
+        for record in self.lines:
+            now = timestamp(record)
+            if now and now != time:
+                time = now
+                alike.clear()
+            kind = text(record, "type")
+            payload = record if self.header.is_bare else mapping(record, "payload")
+            if kind in ("session_meta", ""):
+                self._take_header(header_of(record))
+                continue
+            self._is_copying = self._is_copying and not self._begins_own(record, payload, time)
+            found = self._item(payload) if self.header.is_bare or kind == "response_item" else self._other(kind, payload)
+            if found and (not self._is_copying or found[0] == SETTINGS):
+                # A record has no id of its own, so it is known by its time, its kind and its place among its like.
+                name = f"{self._id} {time} {found[0]} {text(payload, 'call_id') or text(payload, 'id')}"
+                alike[name] += 1
+                key = key_of(f"{name} {alike[name]}") if found[0] in KEYED else 0
+                yield Entry(*found, key, time, self._thread)
+
+    def _take_header(self, header: Header) -> None:
+        """The first is the file's own. A later one repeats that when it is resumed, or is its parent's."""
+        if header.id and not self.header.id and header.id.lower() == self._id.lower():
+            self.header, self._is_copying = header, header.copies_history or bool(header.own_from)
+        if header.id and header.id == self.header.id:
+            self.cwd, self.branch = header.cwd or self.cwd, header.branch or self.branch
+
+    def _begins_own(self, record: Json, payload: Json, time: int) -> bool:
+        """Copied history has new times, all within moments of the header's."""
+        if self.header.own_from:
+            return count(record, "ordinal") >= self.header.own_from
+        turn = text(payload, "turn_id")
+        if _TIME_ORDERED.match(turn) and _TIME_ORDERED.match(self._id):
+            self._has_turn_ids = True
+            return turn[:13] >= self._id[:13]
+        return not self._has_turn_ids and time > self.header.time + _COPYING_MS
+
+    def _item(self, item: Json) -> tuple[str, Json] | None:
+        kind = text(item, "type")
+        if kind in _ITEMS:
+            return _ITEMS[kind], item
+        if kind == "agent_message" and self._thread != MAIN:  # from another agent
+            head, _, payload = said(item).partition("Payload:\n")
+            return None if "FINAL_ANSWER" in head else (PROMPT, {"text": payload.strip()})
+        if kind != "message":
+            return None
+        if item.get("role") == "assistant":
+            return REPLY, item
+        return self._user_message(said(item)) if item.get("role") == "user" else None
+
+    def _user_message(self, words: str) -> tuple[str, Json] | None:
+        """Most are context that Codex adds, or repeat a prompt's event. Only the oldest layout has no such events."""
+        if words.startswith("<subagent_notification>"):
+            return NEWS, {"notification": tagged(words, "subagent_notification")}
+        if words.startswith("<skill>"):
+            return SKILL, {"name": tagged(words, "name")}
+        if not self.header.is_bare:
+            return None
+        if words.startswith("<environment_context>"):
+            self.cwd = tagged(words, "cwd") or self.cwd
+            sandbox = {"type": tagged(words, "sandbox_mode")}
+            return SETTINGS, {"approval_policy": tagged(words, "approval_policy"), "sandbox_policy": sandbox}
+        return None if _INJECTED.match(words) else (PROMPT, {"text": words})
+
+    def _other(self, kind: str, payload: Json) -> tuple[str, Json] | None:
+        if kind == "event_msg":
+            event = mapping(payload, "item") if payload.get("type") == "item_completed" else payload
+            return self._event(text(event, "type"), event)
+        if kind == "turn_context":
+            self.cwd, self.model = text(payload, "cwd") or self.cwd, text(payload, "model") or self.model
+            return SETTINGS, payload
+        if kind == "token_usage_record":
+            self._has_usage_records = True
+            return USAGE, {**mapping(payload, "usage"), "model": text(payload, "model"), "id": text(payload, "response_id")}
+        return (COMPACTION, {}) if kind == "compacted" else None
+
+    def _event(self, kind: str, event: Json) -> tuple[str, Json] | None:
+        if kind == "token_count":
+            return self._counted(mapping(event, "info"))
+        if kind in ("user_message", "UserMessage"):
+            return self._prompt(kind, event)
+        if kind == "task_complete":
+            return (ERROR, mapping(event, "error")) if mapping(event, "error") else (TURN_END, event)
+        if kind == "task_started":
+            self._has_usage_records = False  # an older Codex may have resumed it
+        elif kind == "thread_settings_applied":
+            self.tier = text(mapping(event, "thread_settings"), "service_tier")
+        elif _EVENTS.get(kind) == REVIEW or kind in ("exited_review_mode", "ExitedReviewMode", "turn_aborted"):
+            self._in_review = _EVENTS.get(kind) == REVIEW
+        return (_EVENTS[kind], event) if kind in _EVENTS else None
+
+    def _prompt(self, kind: str, event: Json) -> tuple[str, Json] | None:
+        """A review's is generated. A log that is changing layout may have one prompt in both kinds of event."""
+        words = text(event, "message") or said(event)
+        last, self._last_prompt = self._last_prompt, (kind, words)
+        if self._in_review or (last[1] == words and last[0] not in ("", kind)):
+            self._last_prompt = "", ""
+            return None
+        images = [*items(event, "images"), *(block.get("image_url") for block in mappings(event, "content"))]
+        return PROMPT, {"text": words, "images": [image for image in images if type(image) is str]}
+
+    def _counted(self, info: Json) -> tuple[str, Json] | None:
+        """The event is repeated, and follows a usage record where there are those. Only a new total is a new call."""
+        total, last = mapping(info, "total_token_usage"), mapping(info, "last_token_usage")
+        if not total or total == self._total:
+            return None
+        self._total = total
+        has_tokens = count(last, "input_tokens") or count(last, "output_tokens")
+        return (USAGE, last) if has_tokens and not self._has_usage_records else None

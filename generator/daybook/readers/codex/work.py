@@ -1,0 +1,78 @@
+"""Finds the work done in Codex's calls: commits, pull requests, test runs, changed files and plans."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+
+from daybook.model.facts import Facts
+from daybook.model.outcomes import CheckRun
+from daybook.model.tasks import Checklist
+from daybook.model.work import FileChange
+from daybook.readers import checks
+from daybook.readers.codex import calls, patches
+from daybook.readers.codex.calls import Call, Result
+from daybook.readers.codex.walk import Walk
+from daybook.readers.fields import Json, ident, mappings, text
+from daybook.readers.git import GitReader, Ran
+
+_SWITCHED = re.compile(r"^Switched to (?:a new )?branch '([^'\n]{1,250})'$", re.MULTILINE)
+_KEPT_OUTPUT = 1_000_000  # of a command that runs on: its summary comes last
+_STATUSES = ("pending", "in_progress", "completed")
+
+
+class WorkReader:
+    def __init__(self, facts: Facts, walk: Walk) -> None:
+        self._facts, self._walk, self._git = facts, walk, GitReader(facts)
+        self._running: dict[str, tuple[str, str]] = {}  # by process: the command line, and its output so far
+        self._patched: set[str] = set()
+
+    def changes(self, event: Json, at: int) -> None:
+        self._patched.add(text(event, "call_id") or text(event, "id"))
+        self._changed(patches.recorded(event), "", at)
+
+    def outcome(self, call: Call, result: Result, at: int) -> None:
+        if call.name == "update_plan" and not result.is_error:
+            self._facts.checklists.append(checklist_of(call.input, at))
+        elif call.name == calls.TYPING and (process := ident(call.input, "session_id")) in self._running:
+            line, output = self._running.pop(process)
+            self._command(line, result._replace(text=output + result.text), at)
+        elif commands := calls.commands_of(call):
+            self._command(self._line(commands), result, at)
+        if call.id not in self._patched and not result.is_error and result.text.startswith("Success. Updated"):
+            patch = text(call.input, "input") or calls.command_of(call)
+            self._changed(patches.proposed(patch), text(call.input, "workdir"), at)
+
+    def _line(self, commands: Sequence[tuple[str, str]]) -> str:
+        if all(folder in ("", self._walk.cwd) for _, folder in commands):
+            return "\n".join(command for command, _ in commands)
+        return "\n".join(f"cd {shlex.quote(folder or self._walk.cwd)}\n{command}" for command, folder in commands)
+
+    def _command(self, line: str, result: Result, at: int) -> None:
+        if not (GitReader.cares_about(line) or checks.cares_about(line) or "git" in line):
+            return
+        if result.process:
+            self._running[result.process] = line, result.text[-_KEPT_OUTPUT:]
+            return
+        # A script does not pass its commands' exit codes on. That is as if a last command had hidden them.
+        shown = line if result.exit_code is not None else f"{line}\ntrue"
+        ran = Ran(shown, result.text, result.is_error or result.is_interrupted, self._walk.cwd)
+        known = len(self._facts.commits)
+        self._git.read(ran, at)
+        if (passed := checks.verdict(ran)) is not None:
+            self._facts.checks.append(CheckRun(at, passed))
+        # Codex notes the branch only when it starts, so git's own word is all that tells of a switch.
+        if "git" in line and not re.search(r"\bcd | -C ", line):
+            branches = [commit.branch for commit in self._facts.commits[known:] if commit.branch]
+            self._walk.branch = [self._walk.branch, *branches, *_SWITCHED.findall(result.text)][-1]
+
+    def _changed(self, changes: Iterable[patches.Change], folder: str, at: int) -> None:
+        self._facts.file_changes += (
+            FileChange(at, posixpath.join(folder, one.path), one.having("+"), one.having("-")) for one in changes
+        )
+
+
+def checklist_of(arguments: Json, at: int) -> Checklist:
+    steps = [step for step in mappings(arguments, "plan") if text(step, "step")]
+    statuses = [status if (status := text(step, "status")) in _STATUSES else "pending" for step in steps]
+    return Checklist(at, [text(step, "step") for step in steps], statuses)
