@@ -8,6 +8,7 @@ from daybook.ledger.cards import delete_cards, sessions_holding, sessions_with_c
 from daybook.ledger.erasure import erase
 from daybook.ledger.queries import Ledger
 from daybook.model.files import LOGS
+from daybook.model.headlines import short_id
 from daybook.model.running import Progress
 from daybook.options.settings import Options
 from daybook.pipeline.catalog import open_catalog, unique_match
@@ -34,7 +35,7 @@ def forget(options: Options, site: Path, prefix: str, progress: Progress) -> tup
 
 def _only_in(site_names: Iterable[str], known: list[str]) -> list[str]:
     """A Markdown page has only the start of an id."""
-    names = {name for session in known for name in (page_name(session), session[:8])}
+    names = {name for session in known for name in (page_name(session), short_id(session))}
     return [name for name in site_names if name not in names]
 
 

@@ -8,6 +8,7 @@ from daybook.ledger.erasure import drop_cuts
 from daybook.ledger.queries import Ledger
 from daybook.model.cards import Card
 from daybook.model.files import SESSION_LOG, StoredFile
+from daybook.model.headlines import short_id
 from daybook.pipeline.archive import keys_in
 from daybook.pipeline.catalog import Catalog, unique_match
 from daybook.render.paths import page_name
@@ -54,7 +55,7 @@ def accept_cuts(catalog: Catalog, site: Path, prefix: str) -> Accepted:
 def _has_bare_pages(site: Path, session: str, cards: list[Card]) -> bool:
     """A Markdown page has only the start of an id."""
     entries, with_cards = sessions_in_site(site), {card.date for card in cards}
-    names = [name for name in (page_name(session), session[:8]) if name in entries]
+    names = [name for name in (page_name(session), short_id(session)) if name in entries]
     return any(day not in with_cards for name in names for day in entries[name].days)
 
 

@@ -1,6 +1,5 @@
 """`resume`: hands a session back to its agent."""
 
-from daybook.model.headlines import PRODUCTS
 import os
 import re
 import shlex
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.model.errors import DaybookError
+from daybook.model.headlines import PRODUCTS
 from daybook.pipeline.catalog import Catalog
 from daybook.privacy.sanitize import sanitize
 from daybook.readers import identify, reader_named

@@ -8,6 +8,7 @@ from daybook.ledger.derived import drop_derived
 from daybook.ledger.packing import scrubbed
 from daybook.ledger.store import Store, delete_file
 from daybook.model.files import SESSION_LOG, StoredFile
+from daybook.model.headlines import short_id
 from daybook.model.keys import file_key, session_key
 
 
@@ -17,7 +18,7 @@ def erase(
     """Forgets a session. `records` are the keys of its own records, and `sharing` other logs that may repeat them."""
     # A log's stem names the folders of the agents that it has yet to spawn, and may not be the session's id.
     names = {session, *(stored.file.owner for stored in files if stored.file.kind == SESSION_LOG)}
-    names.add(session[:8])  # all that a Markdown page has, when a site has lost its manifest
+    names.add(short_id(session))  # all that a Markdown page has, when a site has lost its manifest
     keys = [*map(session_key, names), *(file_key(stored.file.name) for stored in files), *records]
     db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", zip(keys))
     for stored in sharing:

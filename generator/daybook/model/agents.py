@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
+from daybook.model.headlines import short_id
 from daybook.model.spend import Spend
 from daybook.model.text import Id, OwnWords, PromptLine, Status, composed
 
@@ -141,7 +142,12 @@ class Agent(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.description or self.name or self.prompt or composed("agent {:.10}", self.id)
+        return (
+            self.description
+            or self.name
+            or self.prompt
+            or composed("agent {:.{}}", self.id, max(10, len(short_id(self.id))))
+        )
 
 
 class Workflow(NamedTuple):

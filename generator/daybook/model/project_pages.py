@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from daybook.model.headlines import short_id
 from daybook.model.keys import Key
 from daybook.model.outcomes import Friction, OpenItem
 from daybook.model.reports import Session
@@ -87,6 +88,6 @@ class ProjectHistory(NamedTuple):
 
     @property
     def short_ids(self) -> dict[str, str]:
-        """Eight characters, if they tell its sessions apart."""
-        short = {session: session[:8] for session in self.sessions}
+        """Their starts, if those tell its sessions apart."""
+        short = {session: short_id(session) for session in self.sessions}
         return short if len(set(short.values())) == len(short) else {session: session for session in short}

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import BuildWarning
-from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, headline_of, title_of
+from daybook.model.headlines import CLAUDE_CODE, PRODUCTS, AgentName, Clues, headline_of, short_id, title_of
 from daybook.model.outcomes import Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.spend import Spend
 from daybook.model.tasks import TaskList
@@ -81,7 +81,11 @@ class ChainNode(NamedTuple):
 
     @property
     def title(self) -> str:
-        return title_of(self.id, self.stored_title, self.prompt, self.agent) if self.state == "shown" else self.id[:8]
+        return (
+            title_of(self.id, self.stored_title, self.prompt, self.agent)
+            if self.state == "shown"
+            else short_id(self.id)
+        )
 
     @property
     def headline(self) -> str:
@@ -144,10 +148,15 @@ class Session(NamedTuple):
     portions: Sequence[Portion] = ()
     is_withheld: bool = False  # it also worked outside the project filter, so it has only figures, commits and files
     agent: AgentName = CLAUDE_CODE
+    names_agent: bool = False  # its report has sessions of another agent too
 
     @property
     def title(self) -> str:
         return title_of(self.id, self.stored_title, self.prompt, self.agent)
+
+    @property
+    def product(self) -> str:
+        return PRODUCTS.get(self.agent, self.agent)
 
     @property
     def person(self) -> str:

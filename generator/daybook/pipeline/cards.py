@@ -49,7 +49,10 @@ class SessionCards:
         if session.stored_title:  # the rest is kept only to serve as a title
             session = session._replace(prompt="", clues=Clues())
         portions = [self._testable(portion) for portion in session.portions]
-        session, _ = self._tools.gate.report(session._replace(kin=self._scope.kin_by_day[day], portions=portions))
+        session = session._replace(
+            kin=self._scope.kin_by_day[day], portions=portions, names_agent=self._scope.names_agent
+        )
+        session, _ = self._tools.gate.report(session)
         folder = min(session.portions, key=lambda portion: portion.project != session.project).folder
         card = Card(CARD_VERSION, session, folder, packed_keys(keys), level, options.filter_digest)
         if stored and stored.shared_by:

@@ -22,6 +22,7 @@ class SessionScope(NamedTuple):
     days: Sequence[str]  # those that are shown
     places: Sequence[tuple[Spot, Placement]]  # the spots that pass the project filter
     is_withheld: bool  # it has others too
+    names_agent: bool
     kin: Kin
     kin_by_day: Mapping[str, Kin]  # as it stood then
 
@@ -51,6 +52,7 @@ class Selection:
         every = dict.fromkeys(self._checkouts.of(spot) for spots in allowed for spot in spots)
         shown = {self._checkouts.of(spot) for spots, is_shown in allowed.items() if is_shown for spot in spots}
         self.places = placements(self._checkouts, every, shown, dict(options.privacy.aliases))
+        self._has_several_agents = len({catalog.outlines[session].agent for session in self.shown}) > 1
         self.chains = Chains(catalog.outlines, self.shown, self.withheld)
 
     def scope(self, session: str) -> SessionScope:
@@ -58,7 +60,15 @@ class Selection:
         spots = sorted({spot for day in days for spot in self._inside(day.spots, day.filter)})
         places = [(spot, self.places[self._checkouts.of(spot)]) for spot in spots]
         by_day = {day.date: self.chains.kin(session, day=day.date) for day in days}
-        return SessionScope(session, list(by_day), places, session in self.withheld, self.chains.kin(session), by_day)
+        return SessionScope(
+            session,
+            list(by_day),
+            places,
+            session in self.withheld,
+            self._has_several_agents,
+            self.chains.kin(session),
+            by_day,
+        )
 
     def project_of(self, day: OutlineDay) -> str:
         """The main project's name, on a day that is shown whole."""

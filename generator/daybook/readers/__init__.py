@@ -1,12 +1,12 @@
 """A reader for each coding agent. The rest of daybook meets them only here, as `protocol.Reader`."""
 
-from daybook.readers.codex.reader import CodexReader
 import os
 from pathlib import Path
 
 from daybook.model.errors import DaybookError
 from daybook.model.files import Source
 from daybook.readers.claude.reader import ClaudeReader
+from daybook.readers.codex.reader import CodexReader
 from daybook.readers.protocol import Reader
 
 READERS: list[Reader] = [ClaudeReader(), CodexReader()]

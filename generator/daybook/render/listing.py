@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from daybook.model.clock import Clock
+from daybook.model.headlines import short_id
 from daybook.model.reports import ChainNode, Session
 from daybook.model.tasks import TaskList
 from daybook.model.text import Id, gated_only
@@ -148,7 +149,7 @@ def _when(session: Session, clock: Clock) -> str:
 
 
 def _short(session: str) -> str:
-    return human.brief(session[:8], 8)
+    return human.brief(short_id(session), 13)
 
 
 def _counted(counts: dict[str, int]) -> str:

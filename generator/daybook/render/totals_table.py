@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from daybook.model.headlines import short_id
 from daybook.model.slices import Total
 from daybook.model.text import require_gated
 from daybook.model.totals import Totals, TotalsRow
@@ -31,7 +32,7 @@ def totals_table(table: Totals) -> str:
 def _names(row: TotalsRow, keys: Sequence[str]) -> Iterator[str]:
     for key, name in zip(keys, row.names, strict=True):
         if key == "session" and row.session:
-            yield f"{human.brief(name[:8], 8):<8}  {human.brief(row.session.headline, _LONGEST_HEADLINE)}"
+            yield f"{human.brief(short_id(name), 13):<8}  {human.brief(row.session.headline, _LONGEST_HEADLINE)}"
         else:
             yield human.brief(name, _LONGEST_NAME) or ("(no label)" if key == "source" else "(none)")
 

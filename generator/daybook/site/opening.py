@@ -11,6 +11,7 @@ from daybook.ledger.lock import exclusive
 from daybook.model.errors import DaybookError, UsageError
 from daybook.model.facts import MAIN
 from daybook.model.files import LOGS
+from daybook.model.headlines import short_id
 from daybook.model.keys import file_key, session_key
 from daybook.model.running import Progress
 from daybook.options.settings import Options
@@ -95,7 +96,7 @@ def _by_page_name(catalog: Catalog, settings: SiteSettings) -> dict[str, str]:
 class _LogFinder:
     def __init__(self, catalog: Catalog, ids: dict[str, str]) -> None:
         self._ledger, self._ids = catalog.ledger, ids
-        self._by_start = {name[:8]: name for name in ids}
+        self._by_start = {short_id(name): name for name in ids}
 
     def name(self, mention: str) -> str:
         return mention if mention in self._ids else self._by_start.get(mention, mention)

@@ -113,7 +113,7 @@ class _Planner:
         if around is None:
             labels, scope = self.settings.options.labels, self.selection.scope(session)
             sources = sorted(labels[self.catalog.ledger.homes[source]] for source in outline.sources)
-            taken = (scope.places, scope.is_withheld) if is_usual else scope
+            taken = (scope.places, scope.is_withheld, scope.names_agent) if is_usual else scope
             around = self._surroundings[key] = digest_of(self.settings.digest, sources, taken)
         return digest_of(outline.digest, around, self.settings.options.privacy.transcripts and outline.logs_digest)
 

@@ -24,7 +24,7 @@ from daybook.site.manifest import DayEntry, Entries, Grant, Header, Manifest, Se
 _MENTIONS = {
     "html": re.compile(rf'<(?:h[2-4]|li id="card-\w+")><a href="\.\./sessions/({NAME})\.html"'),
     "json": re.compile(rf'"ref": "({NAME})"'),
-    "md": re.compile(r"^[0-9]{2}:[0-9]{2}.* · `([\w-]{1,8})`", re.MULTILINE),
+    "md": re.compile(r"^[0-9]{2}:[0-9]{2}.* · `([\w-]{1,13})`", re.MULTILINE),
 }
 _ZONE = re.compile(r'(?:Times are in |"?timezone"?: ")([\w/+-]+)')
 _MESSAGES = ("user_messages", "assistant_messages", "sidechain_messages")

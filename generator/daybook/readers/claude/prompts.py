@@ -2,8 +2,8 @@
 
 import re
 
-from daybook.readers.fields import Json, blocks, mapping, text, texts
 from daybook.readers import plans
+from daybook.readers.fields import Json, blocks, mapping, text, texts
 
 INTERRUPT = "[Request interrupted by user"
 _MACHINE = (

@@ -19,7 +19,7 @@ class ClaudeReader:
     home_variable = "CLAUDE_CONFIG_DIR"
     usual_homes: Sequence[str] = homes.USUAL
     is_read_by_default = True
-    version = 5
+    version = 6
 
     def default_homes(self) -> list[Path]:
         listed = homes.listed_in(os.environ.get(self.home_variable, ""))

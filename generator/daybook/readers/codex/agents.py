@@ -45,7 +45,9 @@ def news_in(event: Json, at: int, time: int) -> Iterator[Answer]:
         return
     child = text(event, "new_thread_id") or text(event, "agent_thread_id")
     if text(event, "kind") in ("", "started"):
-        yield Answer(at, time, "result", text(event, "call_id") or text(event, "event_id") or text(event, "id"), child, "running")
+        yield Answer(
+            at, time, "result", text(event, "call_id") or text(event, "event_id") or text(event, "id"), child, "running"
+        )
     else:
         yield from _ended(child, event.get("kind"), at, time)
 

@@ -13,6 +13,7 @@ from daybook.readers.lines import parse_side_file
 
 SHELLS = ("exec_command", "shell_command", "shell", "local_shell", "container.exec")
 SCRIPT, TYPING, PATCH, SPAWN = "exec", "write_stdin", "apply_patch", "spawn_agent"
+QUESTION = "request_user_input"
 _EXIT = re.compile(r"^(?:Exit code:|Process exited with code) (-?[0-9]{1,9})$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\S+)$", re.MULTILINE)
 _HEAD = re.compile(r"Exit code:|Chunk ID:|Command:|Wall time|Script (?:completed|failed|running)")
@@ -85,6 +86,8 @@ def result_of(item: Json) -> Result:
         head, body = f"Exit code: {code}", text(wrapped, "output")
     elif _HEAD.match(whole):
         head, _, body = whole.partition("\nOutput:\n")
+        if head.startswith("Script completed"):
+            head, body = _printed_results(body)
     else:
         head, body = "", whole
     exited, running = _EXIT.search(head), _RUNNING.search(head)
@@ -96,6 +99,14 @@ def result_of(item: Json) -> Result:
                 return Result(body, is_error=True, denial=reason, by=by)
     is_interrupted = "aborted by user" in (whole[:80] if not exited else "")
     return Result(body.removeprefix("\n"), exit_code, running[1] if running else "", is_error, "", "", is_interrupted)
+
+
+def _printed_results(printed: str) -> tuple[str, str]:
+    """A script often prints its commands' whole results, as JSON. A lone one gives the head that it would have had."""
+    results = [(line, _json(line) if '"output":' in line else {}) for line in printed.strip("\n").split("\n")]
+    body = "\n".join(text(result, "output") if "output" in result else line for line, result in results)
+    only = results[0][1] if len(results) == 1 else {}
+    return f"Exit code: {ident(only, 'exit_code')}\nProcess running with session ID {ident(only, 'session_id')}", body
 
 
 def answer_in(result: Result) -> Json:

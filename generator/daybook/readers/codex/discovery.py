@@ -36,7 +36,9 @@ def rollouts(home: str, warnings: list[BuildWarning]) -> list[SourceFile]:
             continue  # Codex has just moved it
         if match and stat.S_ISREG(status.st_mode):
             sizes = status.st_size, status.st_mtime_ns
-            file = SourceFile(path, SESSION_LOG, readable(match[1]), match[2], "", "", *sizes, CODEX, status.st_ctime_ns)
+            file = SourceFile(
+                path, SESSION_LOG, readable(match[1]), match[2], "", "", *sizes, CODEX, status.st_ctime_ns
+            )
             found.setdefault(path.removesuffix(".zst"), file)
         elif name.startswith("rollout-") or ".jsonl" in name:
             warnings.append(BuildWarning(FILE_SKIPPED, readable(name)))

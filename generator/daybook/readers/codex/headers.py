@@ -1,11 +1,11 @@
 """A rollout's first record, which says whose it is."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import BinaryIO, NamedTuple, cast
-import os
-import sys
 
 from daybook.model.files import AGENT_LOG, SESSION_LOG, SourceFile
 from daybook.readers.codex.discovery import rollouts

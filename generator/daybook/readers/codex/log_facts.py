@@ -19,7 +19,6 @@ from daybook.readers.plans import first_line, plan_heading
 from daybook.readers.protocol import Entry
 
 _ROLES = {w.PROMPT: f.USER, w.RESULT: f.USER, w.REPLY: f.ASSISTANT, w.THINKING: f.ASSISTANT, w.CALL: f.ASSISTANT}
-_QUESTION = "request_user_input"
 _LIMIT = re.compile(r"usage_limit|rate.?limit|usage limit|\b429\b", re.IGNORECASE)
 _BOLD_HEADING = re.compile(r"\A\s*\*\*(.+)\*\*[ \t]*$", re.MULTILINE)
 _NAME = re.compile(r"[\w.:-]{1,200}")
@@ -125,7 +124,7 @@ class LogReader:
         self.facts.calls.add(entry.key, self.at, self._name(call.name), is_search)  # a search has no result
         if call.name == calls.SPAWN and call.id:
             self.facts.spawns.append(agents.spawn_of(call, self.at))
-        elif call.name == _QUESTION and entry.thread == f.MAIN:
+        elif call.name == calls.QUESTION and entry.thread == f.MAIN:
             self._note(o.ASKED, "question")
 
     def _result(self, entry: Entry) -> None:
@@ -138,7 +137,7 @@ class LogReader:
             return
         self.facts.calls.put(row, "ran", True)
         self.work.outcome(call, result, self.at)
-        if call.name == _QUESTION:
+        if call.name == calls.QUESTION:
             self._note(o.ANSWERED)
         elif result.is_error and not result.is_interrupted:
             self._note(o.TOOL_ERROR, call.name)
@@ -167,7 +166,10 @@ class LogReader:
         facts, header, lines = self.facts, self.walk.header, self.walk.lines
         facts.names, facts.places = list(self._names), list(self._places)
         facts.lines, facts.malformed, facts.refused = lines.total, lines.malformed, lines.refused
-        facts.checksum, facts.unknown_format = lines.checksum, int(bool(lines.total) and not (header.id or facts.records))
+        facts.checksum, facts.unknown_format = (
+            lines.checksum,
+            int(bool(lines.total) and not (header.id or facts.records)),
+        )
         if facts.records and (remote := remote_of(header.remote)):
             facts.pushes.append(Push(0, header.cwd, remote))  # where its pushes would go
         if self.file.agent:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+from daybook.model.events import FilePatch
 from daybook.readers.fields import Json, mapping, text
 
 _FILE = re.compile(r"\*\*\* (?:Add File|Update File|Delete File|(Move to)): (.+)")
@@ -15,6 +17,13 @@ class Change(NamedTuple):
 
     def having(self, sign: str) -> int:
         return sum(line.startswith(sign) for line in self.lines)
+
+    def as_patch(self) -> FilePatch:
+        runs = groupby(self.lines, key=lambda line: line.startswith("@@"))
+        hunks = [[line or " " for line in run if line[:1] in "+- "] for is_header, run in runs if not is_header]
+        return FilePatch(
+            path=self.path, added=self.having("+"), removed=self.having("-"), hunks=list(filter(None, hunks))
+        )
 
 
 def recorded(event: Json) -> list[Change]:

@@ -43,7 +43,11 @@ class CodexReader:
         return headers.with_owner(home, file)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
-        return LogReader(home, file).read(only_opening=only_opening) if file.kind in LOGS else titles.scan_title(home, file)
+        return (
+            LogReader(home, file).read(only_opening=only_opening)
+            if file.kind in LOGS
+            else titles.scan_title(home, file)
+        )
 
     def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
         return iter(Walk(home, file))

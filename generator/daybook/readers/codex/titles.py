@@ -19,7 +19,9 @@ def title_files(home: str) -> list[SourceFile]:
     files = []
     for thread, title in _titles(home).items():
         name = f"{INDEX}/{thread}"
-        files.append(SourceFile(name, TITLE, name, thread, "", "", zlib.crc32(title.encode(errors="replace")), 0, CODEX))
+        files.append(
+            SourceFile(name, TITLE, name, thread, "", "", zlib.crc32(title.encode(errors="replace")), 0, CODEX)
+        )
     return files
 
 

@@ -15,7 +15,15 @@ from daybook.readers.fields import Json, count, items, mapping, mappings, text, 
 from daybook.readers.protocol import Entry
 
 PROMPT, REPLY, THINKING, CALL, RESULT = "prompt", "reply", "thinking", "call", "result"
-USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW, SKILL = "usage", "compaction", "abort", "error", "plan", "review", "skill"
+USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW, SKILL = (
+    "usage",
+    "compaction",
+    "abort",
+    "error",
+    "plan",
+    "review",
+    "skill",
+)
 CHANGES, NEWS, TURN_END, TITLE, SETTINGS = "changes", "news", "turn end", "title", "settings"
 KEYED = frozenset({PROMPT, REPLY, THINKING, CALL, RESULT, USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW})
 
@@ -74,7 +82,9 @@ class Walk:
                 self._take_header(header_of(record))
                 continue
             self._is_copying = self._is_copying and not self._begins_own(record, payload, time)
-            found = self._item(payload) if self.header.is_bare or kind == "response_item" else self._other(kind, payload)
+            found = (
+                self._item(payload) if self.header.is_bare or kind == "response_item" else self._other(kind, payload)
+            )
             if found and (not self._is_copying or found[0] == SETTINGS):
                 # A record has no id of its own, so it is known by its time, its kind and its place among its like.
                 name = f"{self._id} {time} {found[0]} {text(payload, 'call_id') or text(payload, 'id')}"
@@ -135,7 +145,11 @@ class Walk:
             return SETTINGS, payload
         if kind == "token_usage_record":
             self._has_usage_records = True
-            return USAGE, {**mapping(payload, "usage"), "model": text(payload, "model"), "id": text(payload, "response_id")}
+            return USAGE, {
+                **mapping(payload, "usage"),
+                "model": text(payload, "model"),
+                "id": text(payload, "response_id"),
+            }
         return (COMPACTION, {}) if kind == "compacted" else None
 
     def _event(self, kind: str, event: Json) -> tuple[str, Json] | None:
