@@ -25,8 +25,8 @@ common = _group(
         "--source",
         multiple=True,
         metavar="[NAME=]PATH",
-        help="A Claude or Codex home, Cowork folder or shared file; repeatable. Default: $CLAUDE_CONFIG_DIR, else ~/.claude and "
-        "~/.config/claude.",
+        help="A Claude or Codex home, Cowork folder or shared file; repeatable. "
+        "Default: $CLAUDE_CONFIG_DIR, else ~/.claude and ~/.config/claude.",
     ),
     click.option("--tz", metavar="ZONE", help="An IANA time zone. Default: the site's, else the machine's."),
     click.option("--recaps/--no-recaps", default=None, help="Show the recaps and plan headings that the agent wrote."),

@@ -85,7 +85,7 @@ class Walk:
             found = (
                 self._item(payload) if self.header.is_bare or kind == "response_item" else self._other(kind, payload)
             )
-            if found and (not self._is_copying or found[0] == SETTINGS):
+            if found and not self._is_copying:
                 # A record has no id of its own, so it is known by its time, its kind and its place among its like.
                 name = f"{self._id} {time} {found[0]} {text(payload, 'call_id') or text(payload, 'id')}"
                 alike[name] += 1
