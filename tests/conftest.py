@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.logs import Home
+from tests.logs.codex import CodexHome
 from tests.support import CORPUS, Daybook, Tab
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -38,6 +39,11 @@ def _scratch_user(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def home(tmp_path):
     return Home(tmp_path / "claude")
+
+
+@pytest.fixture
+def codex(tmp_path):
+    return CodexHome(tmp_path / "codex")
 
 
 @pytest.fixture

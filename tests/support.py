@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from daybook.cli import main
 from tests.logs import Home
+from tests.logs.codex import CodexHome
 
 ROOT = Path(__file__).parent.parent
 WEEK = ROOT / "fixtures" / "week"
@@ -57,8 +58,8 @@ class Daybook:
         self.folder, self.ledger, self.out = folder, folder / "ledger.sqlite", folder / "site"
 
     def run(self, command, source, *args, code=0):
-        """`source` is a `Home`, which is written first, or a folder. The zone is UTC unless `args` name one."""
-        root = source.write() if isinstance(source, Home) else source
+        """`source` is a built home, which is written first, or a folder. The zone is UTC unless `args` name one."""
+        root = source.write() if isinstance(source, Home | CodexHome) else source
         zone = [] if "--tz" in args else ["--tz", "UTC"]
         words = [command, "--source", root, "--ledger", self.ledger, *zone, *args]
         result = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
