@@ -68,6 +68,11 @@ class BuildWarning(NamedTuple):
     file: str
 
     @property
+    def short_code(self) -> str:
+        """For a page. The full code names Claude Code, whichever agent wrote the log."""
+        return self.code.removeprefix("claudecode_")
+
+    @property
     def meaning(self) -> str:
         meaning = _MEANINGS.get(self.code, "has a flaw that this daybook does not know")
         return meaning.format(session=shlex.quote(self.file.removesuffix(".jsonl")))

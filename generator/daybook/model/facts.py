@@ -82,7 +82,7 @@ class Decision(NamedTuple):
     call: str
     tool: str
     reason: str
-    by: str = ""  # person, rule, hook, mode, classifier, or nobody when no one was there to ask
+    by: str = ""  # person, rule, hook, mode, classifier, reviewer, or nobody when no one was there to ask
 
 
 class Mode(NamedTuple):

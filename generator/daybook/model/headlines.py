@@ -30,7 +30,7 @@ def short_id(session: str) -> str:
 
 
 def title_of(session: str, stored: str, prompt: str, agent: str = CLAUDE_CODE) -> str:
-    return stored or prompt or f"{agent} session {session[:8]}"
+    return stored or prompt or f"{agent} session {short_id(session)}"
 
 
 def headline_of(title: str, stored: str, prompt: str, clues: Clues) -> str:

@@ -16,7 +16,7 @@ from daybook.model.text import Date, Id, OwnWords, PromptLine, RecapText
 from daybook.model.work import Work
 
 YOLO = "bypassPermissions"
-DECIDERS = frozenset({"person", "rule", "hook", "mode", "classifier", "nobody"})
+DECIDERS = frozenset({"person", "rule", "hook", "mode", "classifier", "reviewer", "nobody"})
 
 
 class Figures(NamedTuple):

@@ -70,7 +70,8 @@ def _turns(tools: Toolkit, report: SessionReport, reading: Reading) -> Iterator[
         thread: reader.replayer(session, thread, lambda: delegations, calls.get(thread)) for thread in reading.days
     }
     turns = {
-        thread: Turns(tools.gate.ident(session), tools.gate.ident(thread), reader.describe) for thread in reading.days
+        thread: Turns(tools.gate.ident(session), tools.gate.ident(thread), reader.describe, reader.name)
+        for thread in reading.days
     }
     # A run's agents all stand at its start, though some may have begun on a day that is not shown.
     started = (agent for agent in delegations.by_id.values() if agent.start and not agent.call)

@@ -19,7 +19,7 @@ _MOST_RUNS = 50
 _LONGEST_LINE = 300  # of output; a summary is short
 _WORTH_PARSING = re.compile(r"[Tt]est|rspec|[jp]est|mocha|phpunit|nose2|[tn]ox|check|verify|\bci\b|npm t\b")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
-_PREFIX = re.compile(r"(?:\S+:test\S*:|\S+ test\S*:) ")  # of the package, in a workspace
+_PREFIX = re.compile(r"(?:\S+:test\S*:|\S+ test\S*:|\[\S*test\S*\]) ")  # of a workspace's package, or of a task
 _LINES = re.compile(r"(?:-n|--lines=|-)?(\d{1,9})")
 _KEEP_THE_END = frozenset({"tail", "tee", "cat", "echo"})
 

@@ -119,7 +119,7 @@ SCRIPTS = (
 )
 """A project's own name for its tests, behind which any runner may stand."""
 
-MAYBE_SCRIPTS = (r"tox|nox", rf"(?:make|just|task|(?:npm|pnpm|yarn|bun)(?: run)?){_OPTIONS} (?:check|ci|verify)")
+MAYBE_SCRIPTS = (r"tox|nox", rf"(?:make|just|task|(?:npm|pnpm|yarn|bun|mise)(?: run)?){_OPTIONS} (?:check|ci|verify)")
 """These may only lint, so nothing but a runner's summary counts."""
 
 LAUNCHERS = (

@@ -40,8 +40,8 @@ class _Proposal(NamedTuple):
 class Turns:
     """Feed it one thread's events in order; it gives back each turn, or piece of one, once that is complete."""
 
-    def __init__(self, session: str, thread: str, describe: Describe) -> None:
-        self._session, self._thread, self._describe = session, thread, describe
+    def __init__(self, session: str, thread: str, describe: Describe, agent: str = "") -> None:
+        self._session, self._thread, self._describe, self._agent = session, thread, describe, agent
         self._turn: Turn | None = None
         self._size = 0
         self._numbers: Counter[str] = Counter()
@@ -74,7 +74,9 @@ class Turns:
 
     def skip(self) -> None:
         """In place of an event on a day that is not shown. Of that day's modes, only those still in force remain."""
-        self._waiting = [_mode_mark(mode) for track, mode in self._modes.items() if mode != _USUAL_MODES[track]]
+        self._waiting = [
+            _mode_mark(mode, self._agent) for track, mode in self._modes.items() if mode != _USUAL_MODES[track]
+        ]
 
     def close(self) -> Iterator[Turn]:
         for call in list(self._proposals):
@@ -89,7 +91,7 @@ class Turns:
         for track, value in payload.items():
             if self._modes[track] != value:
                 self._modes[track] = value
-                self._waiting = [*self._waiting[-9:], _mode_mark(value)]
+                self._waiting = [*self._waiting[-9:], _mode_mark(value, self._agent)]
 
     def _read(self, turn: Turn, event: GatedEvent, redactions: int) -> None:
         payload, call = event.payload, event.span_id
@@ -237,8 +239,8 @@ class Turns:
             step.anchor = anchor("call", self._session, call)
 
 
-def _mode_mark(mode: str) -> Step:
-    return Step("mark", "mode", subject=human.brief(human.mode(mode), 80))
+def _mode_mark(mode: str, agent: str) -> Step:
+    return Step("mark", "mode", subject=human.brief(human.mode(mode, agent), 80))
 
 
 def _json(value: object) -> str:

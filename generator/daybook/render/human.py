@@ -5,18 +5,21 @@ from datetime import date
 from functools import lru_cache
 
 from daybook.model.clock import Clock
+from daybook.model.headlines import CODEX
 from daybook.model.reports import YOLO
 from daybook.model.spend import Spend
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MODES = {YOLO: "bypass permissions", "acceptEdits": "accept edits"}
+_OWN_MODES = {(CODEX, YOLO): "full access, no approvals"}
 _DECIDERS = {
     "person": "by a person",
     "rule": "by a rule",
     "hook": "by a hook",
     "mode": "by the permission mode",
     "classifier": "by the auto mode classifier",
+    "reviewer": "by the automatic reviewer",
     "nobody": "with nobody there to ask",
 }
 _STATUSES = {"running": "no end logged", "continues": "ran past midnight", "unknown": "", "in_progress": "in progress"}
@@ -101,8 +104,9 @@ def brief(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def mode(name: str) -> str:
-    return _MODES.get(name, name)
+def mode(name: str, agent: str = "") -> str:
+    """In the agent's own words."""
+    return _OWN_MODES.get((agent, name)) or _MODES.get(name, name)
 
 
 def status(name: str) -> str:

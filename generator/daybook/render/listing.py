@@ -51,6 +51,7 @@ def listed_data(row: Listed, clock: Clock) -> Json:
 @gated_only
 def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Iterator[str]:
     width = min(24, max((len(row.project) for row in rows), default=0))
+    id_width = max([8, *(len(_short(row.node.id)) for row in rows)])
     for row in rows:
         fork = f" [fork:{_short(row.ancestor.id)}]" if row.ancestor else ""
         when = f"{clock.day(row.start)} {human.time_of_day(row.start, clock)}"
@@ -58,9 +59,9 @@ def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Ite
         project = project if len(project) <= width else "…" + project[1 - width :]
         title = human.brief(row.node.headline, 120)
         prompts = f"{row.prompts:>3} {human.noun(row.prompts, 'prompt'):<7}"
-        yield f"{_short(row.node.id):<8}  {when}  {project:<{width}}  {prompts}  {title}{fork}"
+        yield f"{_short(row.node.id):<{id_width}}  {when}  {project:<{width}}  {prompts}  {title}{fork}"
         if with_chain:
-            yield from (f"{'':10}{line}" for line in kin_lines(row.ancestor, row.descendants))
+            yield from (f"{'':{id_width}}  {line}" for line in kin_lines(row.ancestor, row.descendants))
 
 
 def kin_lines(parent: ChainNode | None, forks: Sequence[ChainNode]) -> Iterator[str]:
@@ -86,7 +87,7 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
         "size": _counted(counts),
         "cost": (cost := human.cost(figures.spend))
         and f"{cost} (estimate), {human.compact(figures.spend.tokens.total)} tokens",
-        "mode": " > ".join(human.mode(change.mode) for change in session.modes),
+        "mode": " > ".join(human.mode(change.mode, session.agent) for change in session.modes),
         "done": _counted({**done, "changed file": len(work.files)}),
         "agents": _counted({"agent": len(session.agents), "workflow": len(session.workflows)}),
         "denied": ", ".join(

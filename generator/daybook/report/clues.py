@@ -41,7 +41,9 @@ class ClueFinder:
         tasks = self._tasks.completed[day] or [task.subject for found in lists for task in found.tasks]
         agents = [f"Workflow {found.fact.name}" for found in self._workflows[day] if found.fact.name]
         agents += [
-            found.fact.description for found in self._spawns[day] if found.thread == MAIN and found.fact.description
+            _agent(found.fact.description)
+            for found in self._spawns[day]
+            if found.thread == MAIN and found.fact.description
         ]
         pull = f"PR #{work.pull_requests[0].number}" if work.pull_requests and work.pull_requests[0].number else ""
         files = list(dict.fromkeys(file.path.rpartition("/")[2] for file in work.files))
@@ -62,6 +64,11 @@ class ClueFinder:
         logs = self._history.logs
         calls = Counter(log.facts.names[c.tool] for log in logs for c in log.facts.calls if log.days[c.at] == day)
         return [name for name, _ in ranked(calls)]
+
+
+def _agent(description: str) -> str:
+    """A single word is a name, which alone would not read as a headline."""
+    return f"Agent {description}" if re.fullmatch(r"[\w/-]+", description, re.ASCII) else description
 
 
 def _first_of(texts: Sequence[str], noun: str) -> str:

@@ -12,7 +12,7 @@ from daybook.report.sums import by_name, person_ms, total_figures
 from daybook.report.work import total_work
 
 _WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks", "yolo")
-_GUARDS = ("rule", "hook", "classifier")
+_GUARDS = ("rule", "hook", "classifier", "reviewer")
 
 
 def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning] = ()) -> Day:

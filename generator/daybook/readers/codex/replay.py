@@ -16,6 +16,7 @@ from daybook.readers.protocol import Delegations, Entry
 
 Events = Iterator[ReplayEvent]
 _IMAGE = re.compile(r"data:([\w/+.-]+);base64,(.*)", re.DOTALL)
+_ENCRYPTED = "[Codex encrypted this message.]"
 _NOTICES = {w.COMPACTION: "compaction", w.ABORT: "interrupt"}
 
 
@@ -36,7 +37,8 @@ class Replay:
             case w.SETTINGS:
                 yield from self._settings(record)
             case w.PROMPT:
-                yield self._event("llm.call", text=text(record, "text"), **_images(record))
+                words = text(record, "text") or (_ENCRYPTED if record.get("is_encrypted") else "")
+                yield self._event("llm.call", text=words, **_images(record))
             case w.REVIEW:
                 yield self._event("llm.call", text=f"/review {text(record, 'user_facing_hint')}".strip())
             case w.REPLY:

@@ -62,7 +62,7 @@ class Walk:
 
     def __init__(self, home: str, file: SourceFile) -> None:
         self.lines, self.header = lines_of(home, file), Header()
-        self.cwd = self.branch = self.model = self.tier = ""
+        self.cwd = self.branch = self._noted_branch = self.model = self.tier = ""
         self._id, self._thread = file.agent or file.owner, file.agent or MAIN
         self._is_copying = self._has_turn_ids = self._in_review = False
         self._total: object = None
@@ -97,7 +97,9 @@ class Walk:
         if header.id and not self.header.id and header.id.lower() == self._id.lower():
             self.header, self._is_copying = header, header.copies_history or bool(header.own_from)
         if header.id and header.id == self.header.id:
-            self.cwd, self.branch = header.cwd or self.cwd, header.branch or self.branch
+            self.cwd = header.cwd or self.cwd
+            if header.branch not in ("", self._noted_branch):  # a mere repeat must not undo a switch that git told of
+                self.branch = self._noted_branch = header.branch
 
     def _begins_own(self, record: Json, payload: Json, time: int) -> bool:
         """Copied history has new times, all within moments of the header's."""
@@ -115,7 +117,8 @@ class Walk:
             return _ITEMS[kind], item
         if kind == "agent_message" and self._thread != MAIN:  # from another agent
             head, _, payload = said(item).partition("Payload:\n")
-            return None if "FINAL_ANSWER" in head else (PROMPT, {"text": payload.strip()})
+            is_encrypted = any("encrypted_content" in block for block in mappings(item, "content"))
+            return None if "FINAL_ANSWER" in head else (PROMPT, {"text": payload.strip(), "is_encrypted": is_encrypted})
         if kind != "message":
             return None
         if item.get("role") == "assistant":

@@ -34,21 +34,40 @@ class WorkReader:
     def outcome(self, call: Call, result: Result, at: int) -> None:
         if call.name == "update_plan" and not result.is_error:
             self._facts.checklists.append(checklist_of(call.input, at))
-        elif call.name == calls.TYPING and (process := ident(call.input, "session_id")) in self._running:
+        elif call.name == calls.SCRIPT:
+            self._script(call, result, at)
+        else:
+            self._step(call, result, at)
+        if call.id not in self._patched and not result.is_error and result.text.startswith("Success. Updated"):
+            patch = text(call.input, "input") or calls.command_of(call)
+            self._changed(patches.proposed(patch), text(call.input, "workdir"), at)
+
+    def _script(self, script: Call, result: Result, at: int) -> None:
+        steps = calls.steps_of(script)
+        if len(steps) == len(result.parts):
+            for step, part in zip(steps, result.parts, strict=True):
+                self._step(step, part, at)
+            return
+        # Whose output is whose, and how each command exited, is not known.
+        result, has_ended = result._replace(exit_code=None, process=""), calls.have_ended(steps, result)
+        if commands := calls.commands_of(script):
+            self._command(self._line(commands), result, at, may_run_on=not has_ended)
+        elif len(steps) == 1:
+            self._step(steps[0], result._replace(process="" if has_ended else ident(steps[0].input, "session_id")), at)
+
+    def _step(self, call: Call, result: Result, at: int) -> None:
+        if call.name == calls.TYPING and (process := ident(call.input, "session_id")) in self._running:
             line, output = self._running.pop(process)
             self._command(line, result._replace(text=output + result.text), at)
         elif commands := calls.commands_of(call):
             self._command(self._line(commands), result, at)
-        if call.id not in self._patched and not result.is_error and result.text.startswith("Success. Updated"):
-            patch = text(call.input, "input") or calls.command_of(call)
-            self._changed(patches.proposed(patch), text(call.input, "workdir"), at)
 
     def _line(self, commands: Sequence[tuple[str, str]]) -> str:
         if all(folder in ("", self._walk.cwd) for _, folder in commands):
             return "\n".join(command for command, _ in commands)
         return "\n".join(f"cd {shlex.quote(folder or self._walk.cwd)}\n{command}" for command, folder in commands)
 
-    def _command(self, line: str, result: Result, at: int) -> None:
+    def _command(self, line: str, result: Result, at: int, *, may_run_on: bool = False) -> None:
         if not (GitReader.cares_about(line) or checks.cares_about(line) or "git" in line):
             return
         if result.process:
@@ -59,7 +78,7 @@ class WorkReader:
         ran = Ran(shown, result.text, result.is_error or result.is_interrupted, self._walk.cwd)
         known = len(self._facts.commits)
         self._git.read(ran, at)
-        if (passed := checks.verdict(ran)) is not None:
+        if (passed := checks.verdict(ran._replace(failed=ran.failed or may_run_on))) is not None:
             self._facts.checks.append(CheckRun(at, passed))
         # Codex notes the branch only when it starts, so git's own word is all that tells of a switch.
         if "git" in line and not re.search(r"\bcd | -C ", line):
