@@ -92,7 +92,7 @@ def test_modes_and_denials_are_told_in_codexs_words(codex, daybook):
 
 
 def test_a_warning_on_a_page_does_not_name_claude_code(codex, daybook):
-    codex.thread().prompt().reply().records += [b"{broken"] * 10
+    codex.thread().prompt().reply().records += [b"{broken\n"] * 10
     result = daybook.build(codex).result
     assert "claudecode_malformed_lines" in result.stderr
     assert "<code>malformed_lines</code>" in pages(daybook.out)
