@@ -13,6 +13,7 @@ from tests.logs.codex import CodexHome
 
 ROOT = Path(__file__).parent.parent
 WEEK = ROOT / "fixtures" / "week"
+CODEX = ROOT / "fixtures" / "codex"
 CASES = ROOT / "fixtures" / "cases"
 CORPUS = Path(os.environ.get("DAYBOOK_CORPUS") or ROOT.parent / "shared" / "corpus")
 COMMAND = [sys.executable, "-m", "daybook"]

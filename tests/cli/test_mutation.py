@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+from tests.logs.codex import LAYOUTS, CodexHome
 from tests.support import CASES, WEEK, files_under
 
 SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "4")))
@@ -47,6 +48,23 @@ def damaged_home(rng, root):
     chosen = rng.choice(sorted(path.stem for path in WEEK.glob("projects/*/*-*-*.jsonl")))
     share = rng.choice([0.1, 0.5, 1])
     files = files_under(root) | {name: data for name, data in files_under(WEEK).items() if chosen in name}
+    damage(rng, root, files, share)
+
+
+def damaged_codex_home(rng, root):
+    """A thread in each layout, with agents and a fork, damaged."""
+    codex = CodexHome(root)
+    for layout in LAYOUTS:
+        t = codex.thread(layout=layout).title("Fix the cart").tier("priority").prompt().think("Hm")
+        t.plan({"Mend it": "in_progress"}).run("pytest", "1 failed", code=1).patch().patch("new.py", "").commit()
+        t.deny().interrupt().prompt().tool("exec", 'await tools.exec_command({cmd: "git push"})').reply()
+        if layout != "bare":
+            t.spawn(history="ordinal" if layout == "paginated" else "copy").spawn().finish().finish()
+            t.compact().completed("Plan", text="# Mend it").event("error", message="429").fork().prompt().reply()
+    damage(rng, root, files_under(codex.write()), rng.choice([0.1, 0.5, 1]))
+
+
+def damage(rng, root, files, share):
     for name, data in files.items():
         lines = data.split(b"\n") if name.endswith(".jsonl") else [data]
         (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -54,9 +72,10 @@ def damaged_home(rng, root):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_mutated_records_crash_no_command(daybook, tmp_path, seed):
-    rng, root = random.Random(seed), tmp_path / "claude"
-    damaged_home(rng, root)
+@pytest.mark.parametrize("make", [damaged_home, damaged_codex_home], ids=["claude", "codex"])
+def test_mutated_records_crash_no_command(daybook, tmp_path, make, seed):
+    rng, root = random.Random(seed), tmp_path / "logs"
+    make(rng, root)
     zone = "--tz", rng.choice(["UTC", "Pacific/Kiritimati", "America/Adak"])
     site = daybook.build(root, "--transcripts", "--images", *zone)
     assert sum(site.day(date)["totals"]["sessions"] for date in site.days()) > 0

@@ -7,37 +7,47 @@ import stat
 import pytest
 
 from tests.ledger.support import counts
-from tests.support import WEEK, Daybook, files_under
+from tests.support import CODEX, WEEK, Daybook, files_under
 
 
-@pytest.fixture
-def week(tmp_path):
-    return shutil.copytree(WEEK, tmp_path / "week")
+@pytest.fixture(params=[WEEK, CODEX], ids=["claude", "codex"])
+def either(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "logs")
 
 
 def pages(site):
     return {path: data for path, data in site.files().items() if not path.startswith(".daybook")}
 
 
-@pytest.mark.parametrize("pattern", ["projects/**/*", "projects/**/agent-*", "projects/*/*.jsonl", "t*s/**/*"])
-def test_deleting_files_changes_no_page_even_after_rebuild_index_or_in_an_empty_folder(daybook, week, pattern):
-    before = pages(daybook.build(week))
-    doomed = [path for path in week.glob(pattern) if path.is_file()]
+@pytest.mark.parametrize(
+    ("source", "pattern"),
+    [
+        *((WEEK, pattern) for pattern in ("projects/**/*", "projects/**/agent-*", "projects/*/*.jsonl", "t*s/**/*")),
+        *((CODEX, pattern) for pattern in ("**/*", "**/rollout-*", "**/rollout-*T16-2*", "session_index.jsonl")),
+    ],
+)
+def test_deleting_files_changes_no_page_even_after_rebuild_index_or_in_an_empty_folder(
+    daybook, tmp_path, source, pattern
+):
+    logs = shutil.copytree(source, tmp_path / "logs")
+    before = pages(daybook.build(logs))
+    doomed = [path for path in logs.glob(pattern) if path.is_file()]
     assert doomed
     for path in doomed:
         path.unlink()
-    assert pages(daybook.build(week)) == before
-    daybook.run("rebuild-index", week)
+    assert pages(daybook.build(logs)) == before
+    daybook.run("rebuild-index", logs)
     shutil.rmtree(daybook.out)
-    assert pages(daybook.build(week)) == before
+    assert pages(daybook.build(logs)) == before
 
 
-def test_days_survive_the_whole_home_going(daybook, week):
-    before = daybook.build(week).day("2026-05-14")
-    shutil.rmtree(week)
-    site = daybook.build(week)
+def test_days_survive_the_whole_home_going(daybook, either):
+    site = daybook.build(either)
+    before, days = site.day("2026-05-14"), site.days()
+    shutil.rmtree(either)
+    site = daybook.build(either)
     assert site.day("2026-05-14") == before
-    assert len(site.days()) == 6
+    assert site.days() == days
     assert "claudecode_dir_missing" in site.result.stderr
 
 
@@ -49,6 +59,13 @@ def test_a_fork_first_seen_after_its_parent_was_deleted_counts_only_its_own_reco
     assert counts(daybook.build(home)) == (2, 2, 107)
 
 
+def test_a_codex_fork_first_seen_after_its_parent_was_deleted_counts_only_its_own_records(daybook, codex):
+    parent = codex.thread().prompt().reply()
+    daybook.build(codex)
+    parent.delete().fork().prompt().reply(output=7)
+    assert counts(daybook.build(codex)) == (2, 2, 107)
+
+
 def test_archived_days_follow_another_time_zone(daybook, home):
     session = home.session(at="2026-05-17T14:59:59Z").prompt().reply()
     daybook.build(home)
@@ -57,14 +74,14 @@ def test_archived_days_follow_another_time_zone(daybook, home):
     assert [counts(site, date) for date in site.days()] == [(1, 0, 0), (0, 1, 100)]
 
 
-def test_transcripts_stay_and_stay_linked_when_their_logs_go(daybook, week):
-    before = pages(daybook.build(week, "--transcripts"))
-    assert any(path.startswith("sessions/cd929c2f") and "/agent-" in path for path in before)
-    for pattern in ("**/agent-*", "**/*.jsonl"):
-        for path in week.glob(pattern):
+def test_transcripts_stay_and_stay_linked_when_their_logs_go(daybook, either):
+    before = pages(daybook.build(either, "--transcripts"))
+    assert any(path.startswith("sessions/") and "/agent-" in path for path in before)
+    for pattern in ("**/agent-*", "**/rollout-*T16-2*", "**/*.jsonl"):
+        for path in either.glob(pattern):
             path.unlink()
-        daybook.run("rebuild-index", week)
-        assert pages(daybook.build(week, "--transcripts")) == before
+        daybook.run("rebuild-index", either)
+        assert pages(daybook.build(either, "--transcripts")) == before
 
 
 def test_a_session_goes_on_after_its_agents_log_was_deleted(daybook, home):
@@ -164,10 +181,10 @@ def test_with_neither_ledger_nor_cards_a_day_does_not_shrink_to_the_logs_that_ar
     assert "site_page_kept: days/2026-05-17" in site.result.stderr
 
 
-def test_with_a_lost_ledger_and_all_logs_present_no_page_is_rewritten(daybook, week):
-    daybook.build(week)
+def test_with_a_lost_ledger_and_all_logs_present_no_page_is_rewritten(daybook, either):
+    daybook.build(either)
     daybook.ledger.unlink()
-    assert "0 files written" in daybook.build(week).result.stderr
+    assert "0 files written" in daybook.build(either).result.stderr
 
 
 @pytest.mark.skipif(os.name == "nt", reason="POSIX modes")
@@ -176,9 +193,9 @@ def test_the_ledger_is_private_to_its_user(daybook, home):
     assert stat.S_IMODE(daybook.ledger.stat().st_mode) == 0o600
 
 
-def test_sources_are_as_they_were_after_every_command_that_writes(tmp_path, week):
-    before, daybook = files_under(week), Daybook(tmp_path / "work")
-    daybook.build(week, "--transcripts")
-    daybook.run("rebuild-index", week)
-    daybook.run("forget", week, "2464aca0")
-    assert files_under(week) == before
+def test_sources_are_as_they_were_after_every_command_that_writes(tmp_path, either):
+    before, daybook = files_under(either), Daybook(tmp_path / "work")
+    site = daybook.build(either, "--transcripts")
+    daybook.run("rebuild-index", either)
+    daybook.run("forget", either, site.day("2026-05-14")["sessions"][0]["ref"])
+    assert files_under(either) == before

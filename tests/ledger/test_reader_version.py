@@ -12,10 +12,10 @@ import pytest
 from daybook.model.keys import digest_of
 from daybook.model.layout import shapes_of
 from daybook.readers import READERS
-from tests.support import CASES, ROOT, WEEK
+from tests.support import CASES, CODEX, ROOT, WEEK
 
 RECORD = Path(__file__).with_name("reader_versions.json")
-HOMES = [WEEK, *sorted(CASES.iterdir()), ROOT / "fixtures" / "releases" / "0.1.0" / "claude"]
+HOMES = [WEEK, CODEX, *sorted(CASES.iterdir()), ROOT / "fixtures" / "releases" / "0.1.0" / "claude"]
 
 
 def by_name(facts):
@@ -27,10 +27,15 @@ def by_name(facts):
     return sorted(named.items())
 
 
+def content(path):
+    """A title is listed as a file inside the index that holds it."""
+    return (path if path.exists() else path.parent).read_bytes()
+
+
 def observed(reader):
     """A digest of each file's facts, under its name and content, so that editing a fixture changes no entry."""
     return {
-        f"{file.basename} {zlib.crc32(file.name.encode() + (home / file.path).read_bytes()):08x}": digest_of(
+        f"{file.basename} {zlib.crc32(file.name.encode() + content(home / file.path)):08x}": digest_of(
             by_name(reader.scan(str(home), file))
         )
         for home in HOMES

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.logs import Home
+from tests.logs.codex import LAYOUTS, CodexHome
 from tests.planted import BY_RULE, SECRETS
 from tests.support import DAY, Daybook
 
@@ -113,6 +114,56 @@ def test_no_planted_secret_comes_out(daybook, logs, level):
 
     assert everything.count("[redacted:") > len(SECRETS)
     assert not leaks(everything), {name: leaks(text) for name, text in found.items() if leaks(text)}
+
+
+def plant_codex(thread, text):
+    """In each field of a rollout that holds free text."""
+    thread.title(text).prompt(text).think(text).run(text, text).patch("a.py", "old", text).patch("b.py", "", text)
+    thread.plan({text: "completed"}).deny(text).tool("exec", text, text).tool("mcp__vault__put", {text: [text]}, text)
+    thread.tool("write_stdin", {"chars": text}).tool("update_plan", {"explanation": text, "plan": [{"step": text}]})
+    thread.tool("request_user_input", {"questions": [{"question": text, "options": [{"label": text}]}]}, text)
+    thread.item("web_search_call", action={"query": text}).completed("Plan", text=f"# {text}").reply(text)
+    thread.event("entered_review_mode", user_facing_hint=text).event("exited_review_mode").event("error", message=text)
+    if thread.layout != "bare":
+        thread.spawn(text).finish(text)
+
+
+@pytest.fixture(scope="module")
+def rollouts(tmp_path_factory):
+    codex, token = CodexHome(tmp_path_factory.mktemp("rollouts")), WHOLE_TOKEN
+    everything = codex.thread()
+    for start in range(0, len(SECRETS), 20):
+        plant_codex(everything, "\n\n".join(planted.text for planted in SECRETS[start : start + 20]))
+    for layout in LAYOUTS:
+        plant_codex(codex.thread(layout=layout), TOKEN.text)
+    git = {"branch": token, "repository_url": f"https://dev:{token}@example.com/dev/shop.git"}
+    named = codex.thread(cwd=f"/srv/{token}", model=token, cli_version=token, git=git).mode(token, token).prompt()
+    named.patch(f"{token}.py").commit(TOKEN.text, branch=token).tool(token, {}, "rejected by user")
+    named.context(f"<skill><name>{token}</name></skill>").spawn(role=token, name=token).finish()
+    codex.write()
+    return codex
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_no_secret_planted_in_a_rollout_comes_out(daybook, rollouts, level):
+    flags, export = LEVELS[level], daybook.folder / "export.html"
+    site = daybook.build(rollouts.root, *flags)
+    found = {name: f"{name} {data.decode()}" for name, data in site.files().items()} | {"build": site.result.output}
+    commands = [("digest", "--all"), ("standup", "--all"), ("list", "--all"), ("export", "--all", "-o", export)]
+    for thread in (rollouts.threads[0], rollouts.threads[-2]):
+        commands += [(name, thread.id) for name in ("replay", "show", "tasks", "chain")]
+    for command, *args in commands:
+        found[f"{command} {args}"] = daybook.run(command, rollouts.root, *args, *flags).output
+    everything = "\n".join((found | {"export": export.read_text("utf-8")}).values())
+
+    assert "[redacted:github-token]" in everything
+    assert not leaks(everything), {name: leaks(text) for name, text in found.items() if leaks(text)}
+
+
+def test_without_redaction_every_secret_in_a_rollout_is_found(daybook, rollouts):
+    printed = daybook.run("replay", rollouts.root, rollouts.threads[0].id, "--transcripts", "--no-redact").stdout
+
+    assert leaks(printed) == [planted.name for planted in SECRETS]
 
 
 def test_headlines_and_outcomes_hold_a_marker_where_the_secret_was(daybook, home):

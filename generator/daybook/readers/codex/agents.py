@@ -38,6 +38,23 @@ def answers_in(call: Call, result: Result, at: int, time: int) -> Iterator[Answe
         yield Answer(at, time, "resume", call.id, _target(call), "running")
 
 
+def reports_in(call: Call, result: Result) -> str:
+    """What agents said, which their parent is given as JSON, as plain text. Empty for any other result."""
+    if call.name in ("wait_agent", "wait"):
+        states = mapping(calls.answer_in(result), "status")
+    elif call.name == "close_agent":
+        states = {_target(call): calls.answer_in(result).get("previous_status")}
+    else:
+        return ""
+    reports: list[str] = []
+    for child, state in states.items():
+        if type(state) is dict:
+            reports += (f"{child} {word}\n{text(state, word)}".strip() for word in state)
+        elif type(state) is str:
+            reports.append(f"{child} {state}")
+    return "\n\n".join(reports)
+
+
 def news_in(event: Json, at: int, time: int) -> Iterator[Answer]:
     if "notification" in event:
         notice = calls.answer_in(Result(text(event, "notification")))

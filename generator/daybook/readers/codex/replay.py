@@ -106,7 +106,8 @@ class Replay:
             **by,
         )
         changes, self._changes = {"patch": self._changes} if self._changes else {}, []
-        yield self._event("tool.result", call.id, text=result.text, is_error=result.is_error, **changes)
+        shown = agents.reports_in(call, result) or result.text
+        yield self._event("tool.result", call.id, text=shown, is_error=result.is_error, **changes)
         yield from self._returns(agents.answers_in(call, result, 0, entry.time))
 
     def _returns(self, answers: Iterable[Answer]) -> Events:

@@ -65,12 +65,13 @@ class Walk:
         self.cwd = self.branch = self._noted_branch = self.model = self.tier = ""
         self._id, self._thread = file.agent or file.owner, file.agent or MAIN
         self._is_copying = self._has_turn_ids = self._in_review = False
+        self._is_reverted = f"{self._id}_" in file.name
         self._total: object = None
-        self._has_usage_records = False
+        self._has_usage_records = self._has_output = False
         self._last_prompt: tuple[str, str] = "", ""
 
     def __iter__(self) -> Iterator[Entry]:
-        time, alike = 0, Counter[str]()
+        time, alike, seen, is_repeat = 0, Counter[str](), set[int](), False
         for record in self.lines:
             now = timestamp(record)
             if now and now != time:
@@ -90,7 +91,11 @@ class Walk:
                 name = f"{self._id} {time} {found[0]} {text(payload, 'call_id') or text(payload, 'id')}"
                 alike[name] += 1
                 key = key_of(f"{name} {alike[name]}") if found[0] in KEYED else 0
-                yield Entry(*found, key, time, self._thread)
+                self._has_output |= found[0] in (REPLY, THINKING, CALL, COMPACTION)
+                is_repeat = key in seen if key else is_repeat  # one with no key goes with the record before it
+                seen.add(key)
+                if not is_repeat or found[0] == SETTINGS:
+                    yield Entry(*found, key, time, self._thread)
 
     def _take_header(self, header: Header) -> None:
         """The first is the file's own. A later one repeats that when it is resumed, or is its parent's."""
@@ -186,5 +191,8 @@ class Walk:
         if not total or total == self._total:
             return None
         self._total = total
+        inherits = self._is_reverted or (self.header.forked_from and not self.header.copies_history)
+        if inherits and not self._has_output:
+            return None  # the last call of the rollout that this one goes on from
         has_tokens = count(last, "input_tokens") or count(last, "output_tokens")
         return (USAGE, last) if has_tokens and not self._has_usage_records else None
