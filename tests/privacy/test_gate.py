@@ -186,9 +186,11 @@ def test_no_redact_is_announced_on_every_page_and_still_sanitises(daybook, home)
     site = daybook.build(home, *flags)
     daybook.run("export", home, "--all", "-o", daybook.folder / "one.html", *flags)
 
-    pages = [site.text(name) for name in site.files() if name.endswith((".html", ".md"))]
-    pages += [(daybook.folder / "one.html").read_text("utf-8"), daybook.run("digest", home, "--all", *flags).stdout]
-    assert ["Redaction is off" in page for page in pages] == [True] * 11
+    pages = {name: site.text(name) for name in site.files() if name.endswith((".html", ".md"))}
+    assert {name.split("/")[0] for name in pages} >= {"index.md", "days", "weeks", "months", "projects", "sessions"}
+    pages["export"] = (daybook.folder / "one.html").read_text("utf-8")
+    pages["digest"] = daybook.run("digest", home, "--all", *flags).stdout
+    assert [name for name, page in pages.items() if "Redaction is off" not in page] == []
     assert site.day()["sessions"][0]["title"] == TOKEN
 
 

@@ -147,3 +147,47 @@ def test_a_file_copied_from_0_1_0_still_searches(daybook, home, visit, tmp_path,
     tab.page.locator(".results a").click()
     expect(tab.page.locator(".prose")).to_have_text("A kittiwake")
     assert tab.errors == []
+
+
+def days_read(tab):
+    return sorted(found[1] for url in tab.requests if (found := re.search(r"search/2026-(\d\d-\d\d)\.js", url)))
+
+
+def three_months(home):
+    for month in "345":
+        home.session(f"filler{month}", at=f"2026-0{month}-09T09:00:00Z").prompt("Common talk").reply()
+    birds = home.session("birds", at="2026-03-02T09:00:00Z").prompt("Common kittiwake").reply()
+    birds.prompt("A guillemot", timestamp="2026-04-02T09:00:00Z")
+    return home
+
+
+@pytest.mark.parametrize(
+    ("typed", "found", "days"),
+    [
+        ("ittiwak", ["birds"], ["03-02"]),
+        ("common guillemot", ["birds"], ["03-02", "04-02"]),
+        ("common albatross", [], []),
+    ],
+)
+def test_only_the_days_that_may_match_are_read(daybook, home, visit, typed, found, days):
+    tab = visit(daybook.build(three_months(home), "--transcripts").root / "index.html")
+    assert (search(tab.page, typed), days_read(tab), tab.errors) == (found, days, [])
+
+
+def test_a_month_without_filters_is_read_whole(daybook, home, visit):
+    root = daybook.build(three_months(home), "--transcripts").root
+    (root / "search/2026-04.js").unlink()
+    tab = visit(root / "index.html")
+    assert (search(tab.page, "kittiwake guillemot"), days_read(tab)) == (["birds"], ["03-02", "04-02", "04-09"])
+
+
+def test_enter_does_not_wait_for_earlier_days(daybook, home, visit):
+    page = visit(daybook.build(three_months(home), "--transcripts").root / "index.html").page
+    page.evaluate("""() => {
+      const append = document.head.append.bind(document.head);
+      document.head.append = (script) => script.src.includes("2026-03-02") || append(script);
+    }""")
+    page.get_by_role("searchbox").fill("common")
+    page.keyboard.press("Enter")
+    assert landed(page) == "Common"
+    assert "/filler5" in page.url

@@ -6,6 +6,7 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
   const root = box.dataset.root;
   const days = new Map();
   let index = null;
+  let filters = null;
   let current = null;
 
   // Pages opened from disk may not fetch, so a search file is a script, and `daybook.found` leaves its data on it.
@@ -24,6 +25,13 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
     return [own, ...await Promise.all(further.map(read))].flat();
   }
   const day = (name) => days.get(name) ?? days.set(name, read(name)).get(name);
+
+  async function daysFor(query) {
+    const [, names, months = []] = await (index ??= load("search/index.js"));
+    if (!searchFilters.canSkip(query)) return names;
+    filters ??= Promise.all(months.map(load)).then((files) => Object.assign({}, ...files.map((file) => file[2])));
+    return searchFilters.needed(query, names, await filters);
+  }
 
   function row(query, { matches }) {
     const item = template.content.firstElementChild.cloneNode(true);
@@ -56,6 +64,7 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
     for (const item of [...list.children]) if (!rows.includes(item)) item.remove();
     for (const [at, item] of rows.entries()) if (list.children[at] !== item) list.insertBefore(item, list.children[at] ?? null);
     if (focused && focused !== document.activeElement) (focused.isConnected ? focused : input).focus();
+    if (search.opensFirst && (isSettled || rows.length)) openFirst(search);
     if (!isSettled) return;
     const hasMore = results.length > rows.length;
     if (!hasMore && document.activeElement === more) (rows[search.wanted - PAGE]?.querySelector("a") ?? input).focus();
@@ -63,27 +72,32 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
     status.textContent = `${hasMore ? "The first " : ""}${rows.length || "No"} ${rows.length === 1 ? "result" : "results"}`;
   }
 
+  // The best so far. With none yet, it is the first that comes.
+  function openFirst(search) {
+    const link = list.querySelector("a");
+    search.opensFirst = !link && search.isRunning;
+    if (!panel.hidden) link?.click();
+  }
+
   // The latest day first, and only until no earlier one can change which sessions are shown.
   async function proceed(search) {
     search.isRunning = true;
     status.textContent = "Searching…";
-    const [, names] = await (index ??= load("search/index.js"));
+    const names = await (search.names ??= daysFor(search.query));
+    const drawing = setInterval(() => { if (search === current) draw(search, false); }, 200);
     let due = performance.now() + 50;
     while (search === current && search.next < names.length && search.ranking.exact <= search.wanted) {
       const [next] = names.slice(search.next, search.next + DAYS_AHEAD).map(day);
       for (const entry of await next) search.ranking.add(entry);
       search.next += 1;
-      if (search === current && performance.now() > due) {
-        draw(search, false);
+      if (performance.now() > due) {
         await new Promise((resolve) => setTimeout(resolve));
         due = performance.now() + 50;
       }
     }
+    clearInterval(drawing);
     search.isRunning = false;
-    if (search !== current) return;
-    draw(search, true);
-    if (search.opensFirst && !panel.hidden) list.querySelector("a")?.click();
-    search.opensFirst = false;
+    if (search === current) draw(search, true);
   }
 
   function start() {
@@ -130,8 +144,7 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
       stops.at((stops.indexOf(event.target) + step) % stops.length).focus();
     } else if (event.key === "Enter" && event.target === input) {
       panel.hidden = false;
-      if (current.isRunning) current.opensFirst = true;
-      else list.querySelector("a")?.click();
+      openFirst(current);
     } else if (event.key === "Escape" && !panel.hidden) {
       input.focus();
       panel.hidden = true;

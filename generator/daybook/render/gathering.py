@@ -69,7 +69,8 @@ class Turns:
         repeats_its_call = event.kind == "agent.spawn" or (
             event.kind == "agent.return" and event.span_id in self._calls
         )
-        turn.redactions += 0 if repeats_its_call else redactions
+        repeats_its_result = event.kind == "approval.decided" and "note" in event.payload
+        turn.redactions += 0 if repeats_its_call or repeats_its_result else redactions
         self._read(turn, event, redactions)
 
     def skip(self) -> None:
@@ -191,6 +192,7 @@ class Turns:
         proposed, step.by = self._inputs.get(call), payload.get("decided_by", "")
         if payload["status"] == "denied":
             step.decision, step.reason = "denied", human.brief(payload["decision_reason"], 80)
+            step.note = payload.get("note", "")
             self._inputs.pop(call, None)  # it may never get a result
         elif payload["edit_diff"]:
             step.decision, step.is_as_proposed = "edited", payload["edit_diff"]["after"] is None

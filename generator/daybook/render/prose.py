@@ -99,6 +99,23 @@ class Prose(Presentable):
         return str(self.code(source.removesuffix("\n"), language))
 
 
+class RecordingProse(Prose):
+    """Keeps what it has drawn, from which the search index takes the text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._drawn: dict[str, str] = {}
+
+    def markdown(self, source: str) -> Markup:
+        html = self._drawn[source] = super().markdown(source)
+        return html
+
+    def take(self) -> dict[str, str]:
+        """The HTML of each source since the last call."""
+        drawn, self._drawn = self._drawn, {}
+        return drawn
+
+
 def _plain(source: str) -> Markup:
     parts = [
         Token("code_inline" if at % 2 else "text", "", 0, content=part) for at, part in enumerate(source.split("`"))

@@ -1,6 +1,7 @@
 """Data that a page loads on demand. It is script and not JSON, since pages opened from disk cannot fetch."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import orjson
 
@@ -18,9 +19,17 @@ def call(function: str, *arguments: object) -> bytes:
     return b"/* generator: daybook */\ndaybook.%s(...%s);\n" % (function.encode(), orjson.dumps(arguments))
 
 
-def search_file(groups: Iterable[Group], further: Sequence[str] = ()) -> bytes:
-    """`further` names the search files to read after this one."""
-    return call("found", list(groups), further)
+def arguments_of(script: str) -> Any:
+    """The reverse of `call`."""
+    return orjson.loads(script.partition("(...")[2].rpartition(");")[0])
+
+
+def search_file(groups: Iterable[Group], further: Sequence[str] = (), filters: object = None) -> bytes:
+    """`further` names the search files to read after this one.
+
+    `filters` are a day's by session, or a month's by day. In the index they are the names of the months' files.
+    """
+    return call("found", list(groups), further, *([filters] if filters else []))
 
 
 @gated_only
@@ -35,6 +44,6 @@ def place(session: Session, date: str) -> str:
     return f"{date} · {session.project} · {session.headline}"
 
 
-def turn_entries(turn: Turn, page: str) -> Iterator[SearchEntry]:
+def turn_entries(turn: Turn, page: str, drawn: Mapping[str, str]) -> Iterator[SearchEntry]:
     link = f"{page}.html#{turn.anchor}"
-    return ((kind, text, link) for kind, text in turn_texts(turn))
+    return ((kind, text, link) for kind, text in turn_texts(turn, drawn))

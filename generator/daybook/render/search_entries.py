@@ -1,7 +1,7 @@
 """What can be searched for: the texts that a session's pages show, as they show them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html import unescape
 
 from daybook.model.reports import Session
@@ -13,8 +13,6 @@ from daybook.render.turns import Step, Turn
 Text = tuple[str, str]  # its kind, and the text
 
 _TAG = re.compile(r"<[^>]*>")
-# The words after which the result of a denied call quotes the person. Those before are the same every time.
-_BEFORE_REASON = re.compile(r"(?:the user said|reason for the rejection):\s*")
 
 
 @gated_only
@@ -22,9 +20,10 @@ def card_texts(session: Session) -> list[Text]:
     return [(kind, str(text)) for kind, text in dict.fromkeys(_of_card(session)) if text]
 
 
-def turn_texts(turn: Turn) -> list[Text]:
+def turn_texts(turn: Turn, drawn: Mapping[str, str] = {}) -> list[Text]:
+    """`drawn` has the HTML of any Markdown that a page has already rendered."""
     texts = [("prompt", piece) for piece in _pieces(turn.prompt)]
-    texts += (text for step in turn.steps for text in _of_step(step))
+    texts += (text for step in turn.steps for text in _of_step(step, drawn))
     return [(kind, str(text)) for kind, text in dict.fromkeys(texts) if text]
 
 
@@ -42,17 +41,24 @@ def _of_card(session: Session) -> Iterator[Text]:
     yield from (("date", day) for day in session.days)
 
 
-def _of_step(step: Step) -> Iterator[Text]:
+def _of_step(step: Step, drawn: Mapping[str, str]) -> Iterator[Text]:
     if step.kind == "text":
-        yield from (("answer", _as_read(piece)) for piece in _pieces(step.text))
+        yield from (("answer", _as_read(piece, drawn)) for piece in _pieces(step.text))
     elif step.tool_kind == "command":
         yield from (("command", piece) for piece in _pieces(step.source))
     elif step.tool_kind == "plan":
-        yield from (("plan", _as_read(piece)) for piece in _pieces(step.prose))
+        yield from (("plan", _as_read(piece, drawn)) for piece in _pieces(step.prose))
     for asked, options in step.questions:
         yield from (("question", text) for text in (asked, *options, step.answers.get(asked, "")))
-    if step.decision == "denied" and step.text and (lead := _BEFORE_REASON.search(step.text.head)):
-        yield from (("denial", piece) for piece in (step.text.head[lead.end() :], step.text.tail))
+    if step.note and step.text:
+        yield from (("denial", piece) for piece in _shown_of(step.note, step.text))
+
+
+def _shown_of(note: str, result: Excerpt) -> list[str]:
+    """A note ends its call's result, and a page shows it there, cut as that is."""
+    if not result.tail:
+        return [note]
+    return [note[: max(0, len(note) - len(result.tail) - result.characters_cut)], result.tail[-len(note) :]]
 
 
 def _pieces(text: Excerpt | None) -> list[str]:
@@ -60,8 +66,9 @@ def _pieces(text: Excerpt | None) -> list[str]:
     return [piece for piece in (text.head, text.tail) if piece] if text else []
 
 
-def _as_read(markdown: str) -> str:
+def _as_read(markdown: str, drawn: Mapping[str, str]) -> str:
     """Without the marks and link addresses that a page does not show."""
     from daybook.render.prose import Prose  # brings in markdown-it and Pygments
 
-    return unescape(_TAG.sub("", str(Prose(budget=0).markdown(markdown)))).strip()
+    html = drawn[markdown] if markdown in drawn else Prose(budget=0).markdown(markdown)
+    return unescape(_TAG.sub("", str(html))).strip()

@@ -45,6 +45,7 @@ class Step:
     is_error: bool = False
     decision: str = ""  # denied, approved (by a person) or edited
     reason: str = ""
+    note: str = ""  # typed with a denial
     by: str = ""
     is_as_proposed: bool = False  # it was edited before it ran, and the log does not say how
     changes: Excerpt | None = None  # what a person edited before approving

@@ -26,7 +26,9 @@ def draw_index(settings: SiteSettings, folder: Folder, manifest: Manifest, warni
         "warnings": gate.report(warnings)[0],
         "redactions": manifest.redactions,
     }
-    return draw_pages(settings, folder, "index", "", View(values, searches=[f"search/{d}.js" for d in reversed(dates)]))
+    months = sorted({f"search/{periods.month_of(date)}.js" for date in dates})
+    view = View(values, searches=[f"search/{date}.js" for date in reversed(dates)], search_filters=months)
+    return draw_pages(settings, folder, "index", "", view)
 
 
 def _latest_week(settings: SiteSettings, manifest: Manifest, dates: Sequence[str]) -> Review:

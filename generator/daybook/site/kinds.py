@@ -33,6 +33,7 @@ class View(NamedTuple):
     values: Mapping[str, Any]  # gated; a template sees these
     places: Mapping[str, Mapping[str, str]] = {}  # by format, the transcript page that holds each anchor
     searches: Sequence[str] = ()  # the search files that come after its own
+    search_filters: object = None
 
 
 class Page(NamedTuple):
@@ -59,7 +60,8 @@ def _asset(name: str) -> Callable[[Toolkit, View], str]:
 
 
 def _search(_: Toolkit, view: View) -> bytes:
-    return scripts.search_file(scripts.day_groups(view.values["day"]) if "day" in view.values else [], view.searches)
+    groups = scripts.day_groups(view.values["day"]) if "day" in view.values else ()
+    return scripts.search_file(groups, view.searches, view.search_filters)
 
 
 def _json(name: str, data_of: Callable[..., data.Json]) -> Callable[[Toolkit, View], bytes]:
@@ -81,6 +83,7 @@ PAGES = [
     Page("week", "md", "weeks/{}.md", "period.md"),
     Page("week", "json", "data/weeks/{}.json", _json("review", review_data)),
     Page("month", "html", "months/{}.html", "period.html"),
+    Page("month", "html", "search/{}.js", _search),
     Page("month", "md", "months/{}.md", "period.md"),
     Page("month", "json", "data/months/{}.json", _json("review", review_data)),
     Page("session", "html", "sessions/{}.html", "session.html"),

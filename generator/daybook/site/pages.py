@@ -12,6 +12,8 @@ from daybook.model.keys import digest_of, file_key
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import reading
 from daybook.render.paths import page_name, transcript_link
+from daybook.render.scripts import day_groups
+from daybook.render.search_filters import filters_of
 from daybook.report.days import day_of, totals_of
 from daybook.report.slices import slices_of
 from daybook.site.card_files import cards_file, cards_path, read_cards
@@ -20,6 +22,7 @@ from daybook.site.kinds import View
 from daybook.site.manifest import DayEntry, Entries, SessionEntry, TranscriptPage
 from daybook.site.places import has_format, places_of
 from daybook.site.plan import DayJob, SessionJob
+from daybook.site.search_files import groups_in
 from daybook.site.settings import SiteSettings
 from daybook.site.slice_files import slices_file, slices_path
 from daybook.site.writing import draw_pages
@@ -77,7 +80,9 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     folder, gate = Folder(settings.out), settings.tools.gate
     cards = _cards_of(settings.out, job, spool)
     stored, pages = cards_file(cards.values()), {e.name: [p for p in e.pages if p.day == job.date] for e in entries}
-    drawn_from = digest_of(settings.digest, digest_of(stored), pages, job.before, job.after, job.warnings)
+    searches = [path for own in pages.values() for page in own for path, _ in page.files if path.endswith(".search.js")]
+    said = groups_in(folder, searches)
+    drawn_from = digest_of(settings.digest, digest_of(stored), pages, said, job.before, job.after, job.warnings)
     if job.old and job.old.drawn_from == drawn_from:
         return job.old._replace(digest=job.digest), 0
     files = folder.write(cards_path(job.date), stored)
@@ -89,7 +94,8 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     view = View(
         {"day": day, "before": job.before, "after": job.after, "redactions": redactions},
         _places(settings, {gated[name][0].id: own for name, own in pages.items()}),
-        [path for own in pages.values() for page in own for path, _ in page.files if path.endswith(".search.js")],
+        searches,
+        filters_of([*day_groups(day), *said]) if said is not None and "html" in settings.options.formats else None,
     )
     files = [*files, *draw_pages(settings, folder, "day", job.date, view)]
     in_transcripts = sum(page.redactions for own in pages.values() for page in own)

@@ -16,7 +16,7 @@ from daybook.model.reports import Session
 from daybook.pipeline.conversations import Reading, holders_of, readings, turns_of
 from daybook.render import scripts
 from daybook.render.paths import Links, anchor, page_name, transcript_link, transcript_path
-from daybook.render.prose import Prose
+from daybook.render.prose import RecordingProse
 from daybook.render.turns import Heading, Turn, headings_of
 from daybook.report.sessions import SessionReport
 from daybook.site.folder import Folder
@@ -35,7 +35,7 @@ class _Draft:
     part: int
     path: str
     logs: Sequence[int]
-    prose: Prose
+    prose: RecordingProse
     start: int = 0
     prompts: int = 0
     redactions: int = 0
@@ -100,7 +100,11 @@ class Transcripts:
         return sorted(self.pages, key=lambda page: (page.thread != MAIN, page.order))
 
     def _read(self, reading: Reading) -> None:
-        drafts = {(t, day): self._draft(t, day, 1, Prose()) for t, days in reading.days.items() for day in sorted(days)}
+        drafts = {
+            (t, day): self._draft(t, day, 1, RecordingProse())
+            for t, days in reading.days.items()
+            for day in sorted(days)
+        }
         openings = []  # each leads back to the last part of the day before, which may yet grow: times can step back
         for thread, turn in turns_of(self.tools, self.report, reading):
             draft = drafts[thread, turn.day]
@@ -120,7 +124,7 @@ class Transcripts:
         for draft in drafts.values():
             self._write(draft, is_last=True)
 
-    def _draft(self, thread: str, day: str, part: int, prose: Prose) -> _Draft:
+    def _draft(self, thread: str, day: str, part: int, prose: RecordingProse) -> _Draft:
         name = self.tools.gate.ident(thread)
         logs = sorted({file_key(log.stored.file.name) for log in self._holders[thread, day] if not log.stored.is_gone})
         self._parts[name, day] = part
@@ -134,7 +138,8 @@ class Transcripts:
         draft.prompts += turn.prompt is not None
         draft.outline += headings_of(turn)
         draft.redactions += turn.redactions
-        draft.entries += scripts.turn_entries(turn, draft.path)
+        if "html" in bodies:
+            draft.entries += scripts.turn_entries(turn, draft.path, draft.prose.take())
         draft.images.update(self._new_images)
         self._new_images = {}
         if turn.prompt_anchor:

@@ -37,6 +37,7 @@ _WORDINGS = [
         (r"[^\n]* (?:was blocked\. For security, Claude Code|needs approval\. The path is)", _NOBODY),
     ]
 ]
+_BEFORE_NOTE = re.compile(r"(?:the user said|reason for the rejection):")
 _LONGEST_WORDING = 20_000  # it may quote the command
 _BY_KIND = {"user-rejected": "person", "permission-rule": "rule", "automode-blocked": "classifier"}
 _BY_REASON = {"mode": "mode", "hook": "hook", "classifier": "classifier", "rule": "rule"}
@@ -57,6 +58,12 @@ def denial_in(record: Json, error: str = "") -> Denial | None:
 def worded_denial(error: str) -> Denial | None:
     said = error[:_LONGEST_WORDING].lstrip().removeprefix("<tool_use_error>")
     return next((denial for wording, denial in _WORDINGS if wording.match(said)), None) if said else None
+
+
+def note_in(result: str) -> str:
+    """What the person typed with a denial, which ends the call's result."""
+    lead = _BEFORE_NOTE.search(result)
+    return result[lead.end() :].strip() if lead else ""
 
 
 def _decider(verdict: Json, kind: str, worded: Denial | None) -> str:

@@ -10,6 +10,7 @@ from daybook.model.events import EventKind, ReplayEvent
 from daybook.model.facts import MAIN
 from daybook.readers.claude import agents, briefs, tools, workflows
 from daybook.readers.claude.calls import Calls, Outcome, ToolCall, refusal_of
+from daybook.readers.claude.denials import note_in
 from daybook.readers.claude.modes import MODE_FIELDS, after_planning, is_plan_approval, is_plan_exit
 from daybook.readers.claude.prompts import INTERRUPT, Prompts, as_typed, queued_content, tagged
 from daybook.readers.claude.rewinds import Rewinds
@@ -199,6 +200,7 @@ class Replay:
                 decision_reason=outcome.denial or ("user" if outcome.decision and outcome.by == "person" else None),
                 edit_diff=outcome.edit_diff(),
                 **({"decided_by": outcome.by} if outcome.by else {}),
+                **({"note": note} if outcome.denial and (note := note_in(outcome.text)) else {}),
             )
         if outcome.block is not None:
             extras = _images(blocks(outcome.block))
