@@ -191,3 +191,12 @@ def test_enter_does_not_wait_for_earlier_days(daybook, home, visit):
     page.keyboard.press("Enter")
     assert landed(page) == "Common"
     assert "/filler5" in page.url
+
+
+def test_a_snippet_opens_with_a_whole_word_here_and_in_the_terminal(daybook, home, visit):
+    home.session().prompt().reply("seabirds " * 20 + "kittiwake")
+    snippet = "…" + "seabirds " * 5 + "kittiwake"
+    page = visit(daybook.build(home, "--transcripts").root / "index.html").page
+    search(page, "kittiwake")
+    expect(page.locator(".results .hit")).to_have_text(snippet)
+    assert f"answer: {snippet}\n" in daybook.run("search", home, "kittiwake", "--transcripts").stdout

@@ -40,7 +40,9 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
       const link = blank.cloneNode(true);
       const [hit, place] = [link.querySelector(".hit"), link.querySelector("small")];
       const text = match.text.replace(/\s+/g, " ");
-      const from = Math.max(0, (searchRules.spans(query, text)[0]?.[0] ?? 0) - BEFORE);
+      const near = Math.max(0, (searchRules.spans(query, text)[0]?.[0] ?? 0) - BEFORE);
+      // At a word's start, if one is near.
+      const from = near && near + Math.max(0, text.slice(near - 1, near + BEFORE / 2).indexOf(" "));
       link.href = root + searchShow.address(query, match);
       link.querySelector(".kind").textContent = match.kind;
       hit.textContent = (from ? "…" : "") + text.slice(from, from + LENGTH) + (text.length > from + LENGTH ? "…" : "");

@@ -67,6 +67,8 @@ class Query:
         word = bisect_right(starts, at) - 1
         start = max(0, sum(len(one) + 1 for one in words[:word]) + at - starts[word] - _BEFORE)
         line = " ".join(words)
+        if start:  # at a word's start, if one is near
+            start = line.find(" ", start - 1, start + _BEFORE // 2) + 1 or start
         return "…" * (start > 0) + line[start : start + _LENGTH] + "…" * (len(line) > start + _LENGTH)
 
 
