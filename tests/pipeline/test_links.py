@@ -12,6 +12,13 @@ def ids_in(page):
     return re.findall(r'<[^<>]* id="([^"]*)"', page)
 
 
+def heading_ids(markdown):
+    """As GitHub names them: a repeat gets a number."""
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"(?ms)^(```+)\w*\n.*?^\1$", "", markdown))
+    slugs = Counter(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)
+    return {f"{slug}-{at}" if at else slug for slug, count in slugs.items() for at in range(count)}
+
+
 def repeated_ids(page):
     return [name for name, count in Counter(ids_in(page)).items() if count > 1]
 
@@ -35,11 +42,12 @@ def check(site):
             ("", link) for link in re.findall(r'[\[,]"((?:sessions|search)/[^" ]*\.(?:html|js)[^"]*)"', site.text(name))
         ]
     ids = {name: set(ids_in(page)) for name, page in pages.items() if name.endswith(".html")}
+    headings = {name: heading_ids(page) for name, page in pages.items() if name.endswith(".md")}
     for name, link in links:
         path, _, fragment = link.partition("#")
         target = posixpath.normpath(posixpath.join(posixpath.dirname(name), path)) if path else name
         assert link and target in files, (name, link)
-        assert not fragment or fragment in ids[target], (name, link)
+        assert not fragment or fragment in (ids if target in ids else headings)[target], (name, link)
     assert [name for name in ids if repeated_ids(pages[name])] == []
     return len(links)
 
