@@ -203,6 +203,7 @@ PRIVATE_KEYS = [
 _whole = noise("split", 36)
 OTHERS = [
     Planted("split-by-colour", f"found \x1b[1;31mghp\x1b[0m_{_whole} in the file", _whole),
+    Planted("split-in-json", rf"found \u001b[1;31mghp\u001b[0m\u200b_{_whole} in the file", _whole),
     Planted("split-by-zero-width", f"found gh\u200bp\u200d_{_whole} in the file", _whole),
     _plant("dsn", "shop:§@tcp(db:3306)/shop"),
     _plant("email", "write to §@example.com today", 10, LOWER),

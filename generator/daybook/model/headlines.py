@@ -24,6 +24,10 @@ class Clues(NamedTuple):
     weight: int = 0  # how much the gist says
 
 
+def product(agent: str) -> str:
+    return PRODUCTS.get(agent, agent)
+
+
 def short_id(session: str) -> str:
     """Its start. A UUIDv7 opens with its time, so eight characters would name all of the same minute."""
     return session[:13] if session[8:9] + session[13:15] == "--7" else session[:8]

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import BuildWarning
-from daybook.model.headlines import CLAUDE_CODE, PRODUCTS, AgentName, Clues, headline_of, short_id, title_of
+from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, headline_of, product, short_id, title_of
 from daybook.model.outcomes import Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.spend import Spend
 from daybook.model.tasks import TaskList
@@ -156,7 +156,7 @@ class Session(NamedTuple):
 
     @property
     def product(self) -> str:
-        return PRODUCTS.get(self.agent, self.agent)
+        return product(self.agent)
 
     @property
     def person(self) -> str:

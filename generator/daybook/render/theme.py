@@ -14,7 +14,7 @@ from markupsafe import Markup
 from daybook.model.agents import FAILED
 from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
-from daybook.model.headlines import short_id
+from daybook.model.headlines import product, short_id
 from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.text import require_gated
@@ -30,7 +30,7 @@ from daybook.render.time_chart import cost_by_time, cost_by_week, period_label
 from daybook.report.reviews import people_of
 
 _FILTERS = (
-    short_id,
+    *(product, short_id),
     period_label,
     *(week_of, month_of, period_title, review_title),
     *(human.number, human.compact, human.noun, human.plural, human.cost, human.dollars, human.duration),
