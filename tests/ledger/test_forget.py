@@ -7,7 +7,8 @@ import pytest
 
 def ledger_bytes(daybook):
     """The ledger and the files beside it, and every payload unpacked."""
-    found = b"".join(path.read_bytes() for path in daybook.folder.glob("ledger*"))
+    files = [*daybook.folder.glob("ledger*"), *daybook.folder.glob("ledger*/*")]
+    found = b"".join(path.read_bytes() for path in files if path.is_file())
     with closing(sqlite3.connect(daybook.ledger)) as db:
         for table in ("facts", "claims", "outlines"):
             found += b"".join(zlib.decompress(payload) for (payload,) in db.execute(f"SELECT payload FROM {table}"))

@@ -268,7 +268,8 @@ def test_an_id_never_chooses_a_path(tmp_path, home, id):
     site = daybook.build(home, "--transcripts")
     assert site.day()["totals"]["sessions"] == 1
     outside = {path.removeprefix("claude/") for path in files_under(tmp_path) if not path.startswith("a/b/site/")}
-    assert outside - source == {"a/b/ledger.sqlite", "a/b/ledger.sqlite.lock"}
+    (record,) = tmp_path.glob("a/b/ledger.sqlite.builds/*.json")
+    assert outside - source == {f"a/b/ledger.sqlite{end}" for end in ("", ".lock", f".builds/{record.name}")}
     assert {path.name[:2] for path in (site.root / "sessions").iterdir()} == {"x-"}
 
 

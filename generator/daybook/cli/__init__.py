@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from daybook.cli import reports, search, sessions, share, totals, upkeep
+from daybook.cli import daily, reports, search, sessions, share, totals, upkeep
 from daybook.cli.flags import config_named
 from daybook.cli.terminal import abandon, complain, redacted, tell, use_rules_of
 from daybook.model import VERSION
@@ -111,6 +111,7 @@ class _Daybook(click.Group):
         *share.COMMANDS,
         *search.COMMANDS,
         *sessions.COMMANDS,
+        *daily.COMMANDS,
         *upkeep.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

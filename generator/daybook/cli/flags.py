@@ -50,6 +50,8 @@ bounds = _group(
     click.option("--project", multiple=True, metavar="GLOB", help="Only projects whose folder matches; repeatable."),
     click.option("--exclude-project", multiple=True, metavar="GLOB", help="Leave matching projects out; repeatable."),
 )
+formats = click.option("--format", metavar="LIST", help="Any of html,md,json. Default: all three.")
+yes = click.option("-y", "--yes", is_flag=True, help="Do not ask before changed options remove pages.")
 theme = click.option("--theme", metavar="DIR", help="A folder whose files override the default theme's.")
 strict = click.option("--strict/--no-strict", default=None, help="Exit with 1 when there are warnings.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from daybook.cli import flags as shared
-from daybook.cli.terminal import Bar, result, tell, warn
+from daybook.cli.terminal import Bar, confirm, has_person, result, tell, warn
 
 if TYPE_CHECKING:
     from daybook.options.settings import Options
@@ -18,20 +18,20 @@ _summary = click.option("--summary", is_flag=True, help="Only the review that op
 @click.command()
 @click.option("--out", metavar="DIR", help="The site's folder. Default: daybook-site.")
 @shared.bounds
-@click.option("--format", metavar="LIST", help="Any of html,md,json. Default: all three.")
+@shared.formats
 @shared.theme
 @click.option("--clean", is_flag=True, help="Start the site afresh, even if that loses pages for good.")
 @shared.strict
 @click.option("--open", "then_open", is_flag=True, help="Open the site in a browser.")
+@shared.yes
 @shared.common
-def build(then_open: bool, **flags: Any) -> None:
+def build(then_open: bool, yes: bool, **flags: Any) -> None:
     """Write or extend a site. Default range: the last 30 days."""
-    from daybook.commands.build import build_site
-    from daybook.options.settings import settings_from
+    from daybook.commands.build import build_settings, build_site
     from daybook.render.human import plural
 
-    settings = settings_from(flags)
-    site = build_site(settings, Bar())
+    settings = build_settings(flags)
+    site = build_site(settings, Bar(), _may_remove if has_person() and not yes else None)
     warn(site.warnings, site.notes)
     redacted = _redacted(site.redactions, settings.get("no_redact"))
     removed = f", {site.files_removed:,} removed" if site.files_removed else ""
@@ -120,6 +120,10 @@ def gallery(out: str, **flags: Any) -> None:
     target = check_target(f"{out}/index.html", options, only_over=b'content="daybook gallery"')
     write_single(target, draw(Toolkit(options).theme))
     click.echo(_as_given(target))
+
+
+def _may_remove(removals: list[str]) -> bool:
+    return confirm(f"The options differ from the last build's, and remove from the site: {', '.join(removals)}. Go on?")
 
 
 def _redacted(count: int, is_off: object) -> str:

@@ -45,6 +45,17 @@ def complain(message: str) -> None:
     _write(f"daybook: {redacted(message)}")
 
 
+def has_person() -> bool:
+    """Whether a question would be seen and could be answered. A scheduler has no terminal."""
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def confirm(question: str) -> bool:
+    """No is the default, and the end of input means no."""
+    _to_stderr(f"\r\x1b[K{redacted(question)} [y/N] ")
+    return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
+
+
 def _write(line: str) -> None:
     _to_stderr(f"\r\x1b[K{line}\n" if sys.stderr.isatty() else f"{line}\n")
 

@@ -1,24 +1,29 @@
 """`build`: from logs to site."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from daybook.model.errors import BuildWarning, DaybookError
 from daybook.model.running import Progress
-from daybook.options.settings import Options, options_from, site_folder
+from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
 from daybook.pipeline.catalog import open_catalog
 from daybook.render.human import plural
 from daybook.report.sums import total_spend
 from daybook.site.drawing import Drawn, draw_site
 from daybook.site.folder import Folder
+from daybook.site.last_build import Declined, Recorder, spans_of
 from daybook.site.loading import load_manifest
 from daybook.site.manifest import FORMAT, Manifest
 from daybook.site.opening import Site, check_out, holding, open_site
 from daybook.site.plan import Plan, plan_site
+from daybook.site.removals import removals
 from daybook.site.salvage import header_of_pages
 from daybook.site.settings import site_settings
+from daybook.site.showing import showing
+
+Question = Callable[[list[str]], bool]
 
 
 @dataclass(frozen=True)
@@ -36,27 +41,47 @@ class BuildResult:
     notes: list[str]
 
 
-def build_site(given: Mapping[str, Any], progress: Progress) -> BuildResult:
+def build_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """A config that cannot be read is a failed build too."""
+    named = {name: value for name, value in flags.items() if value is not None}
+    with Recorder(ledger_file(named), site_folder(named)).failures():
+        return settings_from(flags)
+
+
+def build_site(given: Mapping[str, Any], progress: Progress, may_remove: Question | None = None) -> BuildResult:
+    """`may_remove` is asked before changed settings take pages out of the site."""
+    recorder = Recorder(ledger_file(given), site_folder(given))
+    with recorder.failures():
+        return _build(given, progress, may_remove, recorder)
+
+
+def _build(
+    given: Mapping[str, Any], progress: Progress, may_remove: Question | None, recorder: Recorder
+) -> BuildResult:
     out, clean = site_folder(given), bool(given.get("clean"))
     options = options_from(given, site_zone="UTC")  # everything is checked before anything is written
     check_out(out, options)
-    with holding(out, options, progress):
+    with holding(out, options, progress), recorder.running():
         manifest = load_manifest(out, even_if_damaged=clean)
-        options = options_from(given) if clean else _options_for_site(given, out, manifest)
+        options = options_from(given) if clean else options_for_site(given, out, manifest)
         # Read: the readers turn new and changed logs into facts, and the ledger keeps them.
         with open_catalog(options, progress) as catalog:
             # Recover: the ledger takes back any card of the site that holds more than it does.
             site = open_site(catalog, site_settings(catalog.options, out), manifest, clean=clean)
             # Plan: which sessions and days have changed, and what cannot be made again.
             plan = plan_site(catalog, site)
+            if may_remove and (removed := removals(site, plan)) and not may_remove(removed):
+                raise Declined("the site is as it was; repeat its options, or choose another --out")
+            spans = spans_of(catalog)
             catalog.outlines.clear()  # the plan has all that is needed, and a large site needs the room
             # Report, gate and render: a changed session becomes gated cards, and cards become pages.
             drawn = draw_site(site, plan, catalog.workers)
             catalog.ledger.mark_cuts_reported(plan.warnings)
+        recorder.finish(showing(site.settings), spans, _unpriced(plan.manifest), len(plan.warnings), clean=clean)
     return _result(site, plan, drawn)
 
 
-def _options_for_site(given: Mapping[str, Any], out: Path, manifest: Manifest | None) -> Options:
+def options_for_site(given: Mapping[str, Any], out: Path, manifest: Manifest | None) -> Options:
     """A site keeps its time zone, and the default range reaches back to its last day."""
     header = manifest.header if manifest else header_of_pages(Folder(out))
     options = options_from(given, site_zone=header.timezone, last_day=max(header.remembered, default=""))
@@ -66,6 +91,10 @@ def _options_for_site(given: Mapping[str, Any], out: Path, manifest: Manifest | 
             "leave --tz out, choose another --out, or start afresh with --clean"
         )
     return options
+
+
+def _unpriced(manifest: Manifest) -> list[str]:
+    return sorted({model.name for day in manifest.days.values() for model in day.totals.models if model.unpriced})
 
 
 def _result(site: Site, plan: Plan, drawn: Drawn) -> BuildResult:

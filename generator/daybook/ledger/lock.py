@@ -1,9 +1,11 @@
 """Lets one process at a time work on a ledger or a site."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from daybook.model.errors import DaybookError
 
@@ -33,6 +35,21 @@ def exclusive(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
         else:
             raise DaybookError("another daybook has been running for an hour; try again when it has finished")
         yield
+
+
+def is_held(path: Path) -> bool:
+    try:
+        with closing(glance(path)) as lock:
+            lock.execute("PRAGMA schema_version")
+    except sqlite3.DatabaseError as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
+
+
+def glance(path: Path) -> sqlite3.Connection:
+    """A connection that cannot create or change the file, and hardly waits. A UNC path keeps its server in the path."""
+    spelled = quote(os.fsencode(path.absolute().as_posix().removeprefix("/")), safe="/:")
+    return sqlite3.connect(f"file:///{spelled}?mode=ro", uri=True, timeout=0.05, isolation_level=None)
 
 
 def _unusable(path: Path, error: sqlite3.DatabaseError) -> DaybookError:

@@ -48,6 +48,10 @@ def unset_variable(spelled: str) -> str:
     return next((match[0] for match in _VARIABLE.finditer(spelled) if not _value(match)), "")
 
 
+def variables_in(spelled: str) -> list[str]:
+    return [match[match.lastindex or 0] for match in _VARIABLE.finditer(spelled)]
+
+
 def _filled(spelled: str) -> str:
     return _VARIABLE.sub(lambda match: _value(match) or match[0], spelled)
 

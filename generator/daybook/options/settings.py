@@ -109,7 +109,6 @@ def options_from(
     """`days` is the length of the default range, and None all of time. It also reaches back to a site's `last_day`."""
     zone = zone_name(settings["tz"]) if "tz" in settings else site_zone or machine_zone()
     named, sources, shared = _sources(settings.get("source", ()))
-    ledger = settings.get("ledger") or platformdirs.user_data_path("daybook", appauthor=False) / "ledger.sqlite"
     theme = expanded(settings["theme"]).absolute() if "theme" in settings else None
     if theme and not theme.is_dir():
         raise UsageError(f"--theme: {settings['theme']} is not a folder")
@@ -121,7 +120,7 @@ def options_from(
         _globs(settings.get("exclude_project", ())),
         _privacy(settings),
         tuple(sorted(settings.get("prices", {}).items())),
-        Path(os.path.realpath(expanded(ledger))),
+        ledger_file(settings),
         theme,
         _formats(settings.get("format", FORMATS)),
         settings.get("jobs"),
@@ -153,6 +152,11 @@ def _once_each(sources: Sequence[Source]) -> tuple[Source, ...]:
         if not (source.home in by_home and by_home[source.home].label):
             by_home[source.home] = source
     return tuple(by_home.values())
+
+
+def ledger_file(settings: Mapping[str, Any]) -> Path:
+    ledger = settings.get("ledger") or platformdirs.user_data_path("daybook", appauthor=False) / "ledger.sqlite"
+    return Path(os.path.realpath(expanded(ledger)))
 
 
 def site_folder(settings: Mapping[str, Any]) -> Path:

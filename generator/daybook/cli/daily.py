@@ -1,0 +1,72 @@
+"""Commands that set up the daily build, and check on it."""
+
+import json
+import os
+from datetime import datetime
+from typing import Any
+
+import click
+
+from daybook.cli import flags as shared
+from daybook.cli.terminal import confirm, has_person, result, tell
+
+_SITE = "The site's folder. Default: as for build, else the site that is scheduled or was built last."
+
+
+@click.command()
+@click.option("--at", type=click.DateTime(["%H:%M"]), default="07:05", metavar="HH:MM", help="Default: 07:05.")
+@click.option("--print", "only_print", is_flag=True, help="Print the scheduler's files, and change nothing.")
+@click.option("--remove", is_flag=True, help="Remove the job that this command set up.")
+@click.option("--out", metavar="DIR", help=_SITE)
+@shared.bounds
+@shared.formats
+@shared.theme
+@shared.strict
+@shared.yes
+@shared.common
+def schedule(at: datetime, only_print: bool, remove: bool, yes: bool, **flags: Any) -> None:
+    """Run build every day, with these options."""
+    from daybook.commands.schedule import propose
+    from daybook.scheduling.installing import as_text, files_of, install, uninstall
+
+    if remove:
+        if only_print:
+            raise click.UsageError("choose one of --print and --remove")
+        names = " and ".join(uninstall())
+        tell(f"Removed the daily build from {names}. The site and the ledger stay." if names else "Nothing to remove.")
+        return
+    scheduler, job, out, is_new, drops = propose(flags, at.hour, at.minute)
+    if drops:
+        tell(f"warning: the daily build will take out of {out} what these options leave out: {', '.join(drops)}")
+    entry = scheduler.entry(job)
+    if only_print:  # with real paths, or it could not be used
+        parts = [f"# {path}\n{as_text(data).rstrip()}\n" for path, data in files_of(scheduler, job).items()]
+        result(os.fsencode("\n".join([*parts, *([f"# crontab\n{entry}\n"] if entry else [])])))
+        return
+    if drops and not yes and has_person() and not confirm("Schedule it?"):
+        raise click.exceptions.Exit(1)
+    if install(scheduler, job):
+        for written in (*scheduler.paths(), *(["a line in your crontab"] if entry else [])):
+            tell(f"Wrote {written}")
+    else:
+        tell("Already set up; nothing changed.")
+    tell(f"Every day at {job.at}, {scheduler.name} builds {out}")
+    tell(f"{scheduler.catches_up} `daybook status` says how it went.")
+    if is_new:
+        tell("There is no site there yet. One `daybook build --all` with the same options archives older logs too.")
+
+
+@click.command()
+@click.option("--out", metavar="DIR", help="The site. Default: the one that is scheduled, else the latest built.")
+@shared.as_json
+@shared.common
+def status(as_json: bool, **flags: Any) -> None:
+    """Say what is archived and how the last build ended."""
+    from daybook.cli.status_text import StatusView
+    from daybook.commands.status import status as find
+
+    view = StatusView(find(flags))
+    result((json.dumps(view.data(), indent=2, ensure_ascii=False) if as_json else "\n".join(view.lines())) + "\n")
+
+
+COMMANDS = [schedule, status]

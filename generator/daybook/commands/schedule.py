@@ -1,0 +1,67 @@
+"""`schedule`: the daily build, with options that show no more than the site already does."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from daybook.commands.build import options_for_site
+from daybook.model.errors import DaybookError, caution
+from daybook.options.settings import ledger_file, options_from, settings_from, site_folder
+from daybook.scheduling.installing import choose_scheduler
+from daybook.scheduling.job import Job, saved_job
+from daybook.scheduling.pinning import pinned_job
+from daybook.scheduling.protocol import Scheduler
+from daybook.site.last_build import all_builds, last_build
+from daybook.site.loading import load_manifest
+from daybook.site.manifest import MANIFEST_FILE
+from daybook.site.opening import check_out
+from daybook.site.settings import site_settings
+from daybook.site.showing import showing
+
+
+class Proposal(NamedTuple):
+    scheduler: Scheduler
+    job: Job
+    out: Path
+    is_new: bool  # there is no site yet
+    drops: list[str]  # what the site shows now, and would not after the job's first run
+
+
+def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
+    """Changes nothing. Raises DaybookError if the job would show more than the site's last build did."""
+    given = settings_from(flags)
+    out = _site(given)
+    check_out(out, options_from(given, site_zone="UTC"))
+    manifest = load_manifest(out)
+    options, drops = options_for_site(given, out, manifest), []
+    if manifest:
+        record, wanted = last_build(options.ledger, out), showing(site_settings(options, out))
+        if not (record and record.showing and record.showing.settings == manifest.header.settings):
+            raise DaybookError(
+                f"this ledger has no record of the options that {out} was last built with: "
+                "run `daybook build` once with the options that you want, then schedule it with the same"
+            )
+        if more := wanted.beyond(record.showing):
+            raise DaybookError(
+                f"these options would show more than the last build of {out} did ({', '.join(more)}): "
+                "give that build's options, or run `daybook build` with these first and look at the result"
+            )
+        drops = record.showing._replace(since=wanted.since).beyond(wanted)
+    for name in ("day", "week", "month", "until"):
+        if re.match(r"\d{4}-", given.get(name, "")):
+            caution(f"--{name} {given[name]} has a fixed end, after which the daily build adds no day")
+    scheduler = choose_scheduler()
+    job = pinned_job(flags, out, hour, minute)._replace(scheduler=scheduler.name)
+    return Proposal(scheduler, job, out, manifest is None, drops)
+
+
+def _site(given: Mapping[str, Any]) -> Path:
+    """As for `build`, but where that would start a second site, the scheduled one or the latest."""
+    if "out" in given:
+        return site_folder(given)
+    job = saved_job()
+    if job and not (site_folder(given) / MANIFEST_FILE).is_file():
+        return Path(job.values_of("--out")[0])
+    sites = [site_folder(given), *(Path(record.out) for record in all_builds(ledger_file(given)))]
+    return next((site for site in sites if (site / MANIFEST_FILE).is_file()), sites[0])

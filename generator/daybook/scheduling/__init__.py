@@ -1,0 +1,1 @@
+"""The daily build, with a module for each platform's scheduler."""

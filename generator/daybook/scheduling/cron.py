@@ -1,0 +1,66 @@
+"""Where there is no systemd: a line in the user's crontab. It runs a script, since a line's length is limited."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+from daybook.scheduling.job import MARK, Job, data_folder, log_file
+from daybook.scheduling.protocol import attempt, failure, run
+
+_END = f" # {MARK}"
+
+
+class Cron:
+    name = "cron"
+    catches_up = "cron skips a run while the machine is off or asleep; the next build adds the days in between."
+
+    def paths(self) -> list[Path]:
+        return [data_folder() / "daily-build.sh"]
+
+    def contents(self, job: Job) -> list[bytes]:
+        lines = [
+            f"# {MARK}",
+            *(f"export {name}={shlex.quote(value)}" for name, value in job.environment.items()),
+            f"exec {shlex.join(job.command)} >/dev/null 2>{shlex.quote(str(log_file()))}",
+        ]
+        return [os.fsencode("\n".join([*lines, ""]))]
+
+    def entry(self, job: Job) -> str:
+        return f"{job.minute} {job.hour} * * * /bin/sh {_quoted(str(self.paths()[0]))}{_END}"
+
+    def start(self, job: Job) -> None:
+        _replace_own([self.entry(job).encode()])
+
+    def stop(self) -> None:
+        _replace_own([])
+
+    def is_active(self) -> bool:
+        return any(_is_own(line) and not line.lstrip().startswith(b"#") for line in _table())
+
+
+def _quoted(path: str) -> str:
+    """A crontab cannot hold a newline, and each cron has its own way with % and \\, so printf spells those."""
+    if path.isascii() and path.isprintable() and not re.search(r"[%\\]", path):
+        return shlex.quote(path)
+    octal = re.sub(rb"[^\w/. -]", lambda match: b"\\%03o" % match[0][0], os.fsencode(path))
+    return f"\"$(printf '{octal.decode()}')\""
+
+
+def _is_own(line: bytes) -> bool:
+    return line.rstrip().endswith(_END.encode())
+
+
+def _table() -> list[bytes]:
+    done = attempt("crontab", "-l")
+    # Any other failure must stop the command, or the user's jobs would be replaced by ours alone.
+    if done.returncode and not re.search(rb"no crontab|No such file", done.stderr):
+        raise failure(done)
+    return done.stdout.removesuffix(b"\n").split(b"\n") if done.stdout else []
+
+
+def _replace_own(own: list[bytes]) -> None:
+    table = _table()
+    if list(filter(_is_own, table)) != own:
+        lines = [*(line for line in table if not _is_own(line)), *own]
+        run("crontab", "-", given=b"".join(line + b"\n" for line in lines))

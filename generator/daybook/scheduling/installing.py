@@ -1,0 +1,107 @@
+"""Chooses the scheduler, and writes and removes only files that carry daybook's mark."""
+
+import codecs
+import os
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from daybook.model.errors import DaybookError
+from daybook.pipeline.atomic import write_atomically
+from daybook.scheduling.cron import Cron
+from daybook.scheduling.job import MARK, Job, data_folder, job_file, saved_job
+from daybook.scheduling.launchd import Launchd
+from daybook.scheduling.protocol import Scheduler
+from daybook.scheduling.systemd import Systemd, has_user_manager
+from daybook.scheduling.task_scheduler import TaskScheduler
+
+
+def platform_schedulers() -> list[Scheduler]:
+    own: dict[str, list[Scheduler]] = {"darwin": [Launchd()], "win32": [TaskScheduler()]}
+    return own.get(sys.platform, [Systemd(), Cron()])
+
+
+def scheduler_of(job: Job | None) -> Scheduler | None:
+    return next((one for one in platform_schedulers() if job and one.name == job.scheduler), None)
+
+
+def choose_scheduler() -> Scheduler:
+    """The one in use stays, so that a login without systemd's session does not add a second job."""
+    if in_use := scheduler_of(saved_job()):
+        return in_use
+    first, *others = platform_schedulers()
+    return others[0] if others and not has_user_manager() else first
+
+
+def files_of(scheduler: Scheduler, job: Job) -> dict[Path, bytes]:
+    return dict(zip(scheduler.paths(), scheduler.contents(job), strict=True))
+
+
+def as_text(data: bytes) -> str:
+    return data.decode("utf-16", "replace") if data.startswith(codecs.BOM_UTF16) else os.fsdecode(data)
+
+
+def install(scheduler: Scheduler, job: Job) -> bool:
+    """Returns whether anything changed. If the scheduler refuses, the files are put back as they were."""
+    if isinstance(scheduler, Cron) and not shutil.which("crontab"):
+        raise DaybookError(
+            "found neither a systemd user session nor crontab; --print shows the job for another scheduler"
+        )
+    files = {**files_of(scheduler, job), job_file(): job.to_bytes()}
+    before = {path: path.read_bytes() for path in files if path.exists()}
+    for path in scheduler.paths():
+        if path in before and not _is_own(path):
+            raise DaybookError(f"{path} was not written by daybook: move it aside")
+    if before == files and scheduler.is_active():
+        return False
+    data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        _write(files)
+        scheduler.start(job)
+    except BaseException:  # Ctrl-C too
+        if not before:
+            with suppress(DaybookError):
+                scheduler.stop()
+        for path in files.keys() - before.keys():
+            with suppress(OSError):
+                path.unlink()
+        with suppress(OSError, DaybookError):
+            _write(before)
+            if earlier := saved_job():
+                scheduler.start(earlier)
+        raise
+    return True
+
+
+def uninstall() -> list[str]:
+    """Returns the names of the schedulers that had the job."""
+    in_use, names = scheduler_of(saved_job()), []
+    for scheduler in platform_schedulers():
+        present = [path for path in scheduler.paths() if path.exists()]
+        own = list(filter(_is_own, present))
+        # A crontab's line or a task outlives a data folder that was deleted.
+        if own or (in_use and in_use.name == scheduler.name) or (not present and _lingers(scheduler)):
+            if own == present:
+                scheduler.stop()
+            for path in own:
+                path.unlink()
+            names.append(scheduler.name)
+    job_file().unlink(missing_ok=True)
+    return names
+
+
+def _lingers(scheduler: Scheduler) -> bool:
+    with suppress(DaybookError):
+        return isinstance(scheduler, Cron | TaskScheduler) and scheduler.is_active()
+    return False
+
+
+def _is_own(path: Path) -> bool:
+    return MARK in as_text(path.read_bytes())
+
+
+def _write(files: dict[Path, bytes]) -> None:
+    for path, data in files.items():
+        write_atomically(path, data)
+        path.chmod(0o644)  # launchd refuses a file that others may write

@@ -1,0 +1,54 @@
+"""macOS: a launch agent."""
+
+import os
+import plistlib
+from pathlib import Path
+
+from daybook.model.errors import DaybookError
+from daybook.scheduling.job import MARK, Job, log_file
+from daybook.scheduling.protocol import attempt, run
+
+_LABEL = "daybook.build"
+
+
+class Launchd:
+    name = "launchd"
+    catches_up = "A run that is missed in sleep starts on waking."
+
+    def paths(self) -> list[Path]:
+        return [Path.home() / "Library" / "LaunchAgents" / f"{_LABEL}.plist"]
+
+    def contents(self, job: Job) -> list[bytes]:
+        agent = {
+            "Label": _LABEL,
+            "ProgramArguments": job.command,
+            "EnvironmentVariables": job.environment,
+            "StartCalendarInterval": {"Hour": job.hour, "Minute": job.minute},
+            "StandardErrorPath": str(log_file()),
+        }
+        try:
+            plist = plistlib.dumps(agent)
+            if plistlib.loads(plist) != agent:  # a carriage return comes back as a line feed
+                raise ValueError
+        except ValueError:
+            raise DaybookError("launchd cannot take a path that has a control character or is not UTF-8") from None
+        return [plist.replace(b"<plist", f"<!-- {MARK} -->\n<plist".encode(), 1)]
+
+    def entry(self, job: Job) -> str:
+        return ""
+
+    def start(self, job: Job) -> None:
+        self.stop()  # launchd reads the file only as it loads it
+        run("launchctl", "enable", f"{_domain()}/{_LABEL}")
+        run("launchctl", "bootstrap", _domain(), str(self.paths()[0]))
+
+    def stop(self) -> None:
+        if self.is_active():
+            run("launchctl", "bootout", f"{_domain()}/{_LABEL}")
+
+    def is_active(self) -> bool:
+        return not attempt("launchctl", "print", f"{_domain()}/{_LABEL}").returncode
+
+
+def _domain() -> str:
+    return f"gui/{os.getuid()}"

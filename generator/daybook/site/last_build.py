@@ -1,0 +1,147 @@
+"""Each site's last build and how it ended, in `<ledger>.builds/`: a site's own bytes may not depend on the time."""
+
+import json
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from daybook.ledger.lock import is_held
+from daybook.model.errors import DaybookError
+from daybook.model.keys import digest_of
+from daybook.model.named_json import NewerDataError, as_object, from_json
+from daybook.pipeline.atomic import write_atomically
+from daybook.pipeline.catalog import Catalog
+from daybook.site.folder import PRIVATE
+from daybook.site.showing import Showing
+
+OK, RUNNING, FAILED, INTERRUPTED, KILLED = "ok", "running", "failed", "interrupted", "killed"
+
+
+class Declined(DaybookError):
+    """A person said no, so there was no build."""
+
+
+class Span(NamedTuple):
+    """The days that the ledger has of one home."""
+
+    home: str
+    first: str
+    last: str
+
+
+class LastBuild(NamedTuple):
+    out: str
+    started: int = 0
+    ended: int = 0
+    outcome: str = RUNNING
+    error: str = ""
+    warnings: int = 0
+    # The rest is from the last build that finished.
+    succeeded: int = 0
+    showing: Showing | None = None
+    spans: Sequence[Span] = ()
+    unpriced: Sequence[str] = ()
+
+
+class Recorder:
+    """A record that cannot be written never stops a build."""
+
+    def __init__(self, ledger: Path, out: Path) -> None:
+        self._out = os.path.realpath(out)
+        self._path = _file(ledger, out)
+        self._started = _now()
+
+    @contextmanager
+    def failures(self) -> Iterator[None]:
+        """Around the whole build. A site that was never begun gets no record, so wrong usage writes nothing."""
+        try:
+            yield
+        except Declined:
+            raise
+        except (Exception, KeyboardInterrupt) as error:
+            if record := _read(self._path):
+                outcome = INTERRUPTED if isinstance(error, KeyboardInterrupt) else FAILED
+                self._write(self._begun(record)._replace(ended=_now(), outcome=outcome, error=_reason(error)))
+            raise
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """While the site's lock is held. A record that says "running" with the lock free is of a killed build."""
+        before = _read(self._path)
+        self._write(self._begun(before or LastBuild(self._out)))
+        try:
+            yield
+        except Declined:
+            self._write(before)
+            raise
+
+    def finish(self, showing: Showing, spans: list[Span], unpriced: list[str], warnings: int, *, clean: bool) -> None:
+        before = None if clean else _read(self._path)
+        if before and before.showing:  # a site keeps its earlier days
+            showing = showing._replace(since=min(showing.since, before.showing.since))
+        now = _now()
+        self._write(LastBuild(self._out, self._started, now, OK, "", warnings, now, showing, spans, unpriced))
+
+    def _begun(self, record: LastBuild) -> LastBuild:
+        return record._replace(started=self._started, ended=0, outcome=RUNNING, error="", warnings=0)
+
+    def _write(self, record: LastBuild | None) -> None:
+        with suppress(OSError):
+            if record is None:
+                self._path.unlink()
+                return
+            self._path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._path.parent.mkdir(mode=0o700, exist_ok=True)
+            nested = {"showing": record.showing and as_object(record.showing), "spans": [*map(as_object, record.spans)]}
+            # Not by orjson, which refuses a path that is not UTF-8.
+            write_atomically(self._path, json.dumps({**as_object(record), **nested}).encode())
+
+
+def spans_of(catalog: Catalog) -> list[Span]:
+    days: dict[int, set[str]] = {source: set() for source in catalog.ledger.homes}
+    for outline in catalog.outlines.values():
+        for source in outline.sources:
+            days[source].update(day.date for day in outline.days)
+    return [Span(catalog.ledger.homes[source], min(dates), max(dates)) for source, dates in days.items() if dates]
+
+
+def last_build(ledger: Path, out: Path) -> LastBuild | None:
+    record = _read(path := _file(ledger, out))
+    if record and record.outcome == RUNNING and not is_held(Path(record.out, PRIVATE, "lock")):
+        again = _read(path)  # it may just have finished
+        return record._replace(outcome=KILLED) if again == record else again
+    return record
+
+
+def all_builds(ledger: Path) -> list[LastBuild]:
+    """One for each site, the latest first."""
+    records = filter(None, map(_read, _folder(ledger).glob("*.json")))
+    return sorted(records, key=lambda record: -record.started)
+
+
+def _folder(ledger: Path) -> Path:
+    return ledger.parent / f"{ledger.name}.builds"
+
+
+def _file(ledger: Path, out: Path) -> Path:
+    return _folder(ledger) / f"{digest_of(os.fsencode(os.path.realpath(out)).hex())}.json"
+
+
+def _read(path: Path) -> LastBuild | None:
+    try:
+        return from_json(LastBuild, json.loads(path.read_bytes()))
+    except (OSError, ValueError, NewerDataError):
+        return None
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, DaybookError | KeyboardInterrupt):
+        return str(error)
+    return (error.strerror if isinstance(error, OSError) else "") or type(error).__name__
+
+
+def _now() -> int:
+    return time.time_ns() // 1_000_000

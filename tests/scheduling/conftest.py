@@ -1,0 +1,98 @@
+"""A user whose PATH has only stand-ins for the schedulers' programs, so that no test can reach a real one."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from daybook.cli import main
+from daybook.scheduling import installing
+from daybook.scheduling.launchd import Launchd
+from daybook.scheduling.task_scheduler import TaskScheduler
+from tests.logs import Home
+
+_PREAMBLE = """#!/bin/sh
+state=${0%/*}
+cat() { CAT "$@"; }
+echo "${0##*/} $*" >> "$state/calls"
+case "$*" in $(cat "$state/refuse")) echo "not allowed" >&2; exit 1;; esac
+"""
+_STAND_INS = {
+    "systemd": (
+        "systemctl",
+        'case $2 in enable) echo on > "$state/job";; disable) : > "$state/job";; is-*) test -s "$state/job";; esac',
+    ),
+    "launchd": (
+        "launchctl",
+        'case $1 in bootstrap) test ! -s "$state/job" && cat "$3" > "$state/job";;'
+        ' bootout) : > "$state/job";; print) test -s "$state/job";; esac',
+    ),
+    "cron": (
+        "crontab",
+        'case $1 in -) cat > "$state/job";;'
+        ' -l) test -s "$state/job" || { echo "no crontab for sam" >&2; exit 1; }; cat "$state/job";; esac',
+    ),
+    "windows": (
+        "schtasks",
+        'case $1 in /Create) cat "$5" > "$state/job";; /Delete) : > "$state/job";;'
+        ' /Query) test -s "$state/job" && cat "$state/job";; esac',
+    ),
+}
+
+
+class User:
+    def __init__(self, folder, patch):
+        self.folder, self.patch, self.bin = folder, patch, folder / "bin"
+        self._cat, self.analyzer = shutil.which("cat"), shutil.which("systemd-analyze")
+        self.bin.mkdir()
+        self.job = self.bin / "job"  # what the scheduler holds
+        self.job.touch()
+        self.refuse("nothing")
+        patch.setenv("PATH", str(self.bin))
+        patch.delenv("XDG_DATA_HOME")
+        patch.delenv("XDG_CONFIG_HOME")
+        self.move_to("sam")
+
+    def move_to(self, name):
+        self.home = self.folder / name
+        self.home.mkdir()
+        self.out, self.logs = self.home / "daybook-site", Home(self.home / "logs")
+        self.config = self.home / ".config" / "daybook" / "config.toml"
+        self.patch.setenv("HOME", str(self.home))
+        self.patch.setenv("CLAUDE_CONFIG_DIR", str(self.logs.root))
+        self.patch.chdir(self.home)
+        self.logs.session(cwd="/home/dev/shop").prompt().reply()
+        self.logs.session(cwd="/home/dev/diary", at="2026-05-18T09:00:00Z").prompt().reply()
+        self.logs.write()
+
+    def has(self, scheduler):
+        program, script = _STAND_INS[scheduler]
+        (self.bin / program).write_text(_PREAMBLE.replace("CAT", self._cat) + script + "\n")
+        (self.bin / program).chmod(0o755)
+        if other := {"launchd": Launchd, "windows": TaskScheduler}.get(scheduler):
+            self.patch.setattr(installing, "platform_schedulers", lambda: [other()])
+
+    def refuse(self, pattern):
+        (self.bin / "refuse").write_text(pattern)
+
+    def configure(self, text):
+        self.config.parent.mkdir(parents=True, exist_ok=True)
+        self.config.write_text(text)
+
+    def run(self, *args, code=0):
+        result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+        assert result.exit_code == code, result.stderr
+        return result
+
+    def files(self):
+        paths = [self.job, *filter(Path.is_file, self.home.rglob("*"))]
+        return {path: path.read_bytes() for path in paths}
+
+
+@pytest.fixture
+def user(tmp_path, monkeypatch):
+    if os.uname().sysname != "Linux":
+        pytest.skip("the stand-ins and the folders are Linux's")
+    return User(tmp_path, monkeypatch)

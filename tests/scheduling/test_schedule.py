@@ -1,0 +1,194 @@
+import codecs
+import json
+import os
+import plistlib
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support import Site
+
+SCHEDULERS = ["systemd", "cron", "launchd", "windows"]
+AWKWARD = "a b 'c' \"d\" 100%h $HOME ${X} `e` \\n; #&<f>\nżó猫"
+TASK = {"": "http://schemas.microsoft.com/windows/2004/02/mit/task"}
+
+
+def launchd_job(user):
+    agent = plistlib.loads(user.job.read_bytes())
+    assert agent["StartCalendarInterval"] == {"Hour": 6, "Minute": 30}
+    return agent["ProgramArguments"], agent["EnvironmentVariables"]
+
+
+def cron_job(user):
+    (line,) = user.job.read_text().splitlines()
+    *when, command = line.split(" ", 5)
+    assert when == ["30", "6", "*", "*", "*"]
+    assert "%" not in command  # cron would end the command there
+    return ["/bin/sh", "-c", command], {}
+
+
+def windows_job(user):
+    task = ElementTree.fromstring(user.job.read_bytes())
+    assert task.findtext(".//StartBoundary", namespaces=TASK).endswith("T06:30:00")
+    assert task.findtext(".//StartWhenAvailable", namespaces=TASK) == "true"
+    python, arguments = (task.findtext(f".//{tag}", namespaces=TASK) for tag in ("Command", "Arguments"))
+    return [python.strip('"'), "-P", re.fullmatch(r'-P "(.*)"', arguments)[1]], {}
+
+
+def systemd_job(user):
+    """As systemd itself has parsed it. It fills in variables only as it starts the command."""
+    if not user.analyzer:
+        pytest.skip("systemd-analyze is not installed")
+    units = user.folder / "units"
+    units.mkdir()
+    for unit in user.home.glob(".config/systemd/user/*"):
+        (units / unit.name).write_bytes(unit.read_bytes())
+    verify = [user.analyzer, "verify", "--man=no", *units.iterdir()]
+    checked = subprocess.run(verify, capture_output=True, text=True)
+    assert (checked.returncode, "daybook-build" in checked.stderr) == (0, False), checked.stderr
+    dump = subprocess.run(verify, capture_output=True, text=True, env={"SYSTEMD_LOG_LEVEL": "debug"}).stdout
+    assert "OnCalendar=*-*-* 06:30:00\nPersistent=true" in (units / "daybook-build.timer").read_text()
+    words = re.findall(r'"((?:\\.|[^"\\])*)"|(\S+)', re.search(r"Command Line: (.*)", dump)[1])
+    words = [
+        codecs.escape_decode(re.sub(r"\\([$`])", r"\1", quoted or bare).encode())[0].decode() for quoted, bare in words
+    ]
+    assert not any("$" in word.replace("$$", "") for word in words)
+    environment = dict(re.findall(r"Environment: (\w+)=(.*?)\n\t", dump, re.DOTALL))
+    return [word.replace("$$", "$") for word in words], environment
+
+
+@pytest.mark.parametrize("scheduler", SCHEDULERS)
+def test_the_job_builds_the_same_site_from_an_empty_environment_and_any_path(user, scheduler, monkeypatch):
+    user.move_to("żó o'猫 & 100% $x" if scheduler == "windows" else AWKWARD)  # Windows allows no more in a name
+    (user.home / "venv").symlink_to(sys.prefix)
+    monkeypatch.setattr(sys, "executable", str(user.home / "venv" / os.path.relpath(sys.executable, sys.prefix)))
+    monkeypatch.setenv("PRIVATE", "diary")
+    monkeypatch.setenv("TOKEN", "not-for-the-job")
+    user.configure('exclude_project = ["$PRIVATE"]  # $TOKEN')
+    user.has(scheduler)
+    user.run("schedule", "--at", "6:30", "--all", "--out", AWKWARD)
+    command, environment = globals()[f"{scheduler}_job"](user)
+    (user.folder / "daybook.py").write_text("raise SystemExit(9)")
+    done = subprocess.run(command, env=environment, cwd=user.folder, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert Site(user.home / AWKWARD).days() == ["2026-05-17"]
+    assert not any(b"not-for-the-job" in data for data in user.files().values())
+    assert "; 0 files written" in user.run("build", "--all", "--out", AWKWARD).stderr
+    assert json.loads(user.run("status", "--json").stdout)["problems"] == []
+
+
+@pytest.mark.parametrize("scheduler", SCHEDULERS)
+def test_twice_is_once_print_changes_nothing_and_remove_undoes_it(user, scheduler):
+    user.has(scheduler)
+    before = user.files()
+    assert "Written by daybook schedule" in user.run("schedule", "--print").stdout
+    assert user.files() == before
+    assert "Wrote ~/" in user.run("schedule").stderr
+    once = user.files()
+    assert once[user.job]
+    assert "nothing changed" in user.run("schedule").stderr
+    user.run("schedule", "--at", "23:59")
+    assert user.files() != once
+    user.run("schedule")
+    assert user.files() == once
+    user.run("schedule", "--remove")
+    assert user.files() == before
+    assert "Nothing to remove" in user.run("schedule", "--remove").stderr
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "step"), [("systemd", "*restart*"), ("cron", "-"), ("launchd", "bootstrap*"), ("windows", "/Create*")]
+)
+def test_a_scheduler_that_refuses_leaves_nothing_behind(user, scheduler, step):
+    user.has(scheduler)
+    user.refuse(step)
+    before = user.files()
+    assert "failed: not allowed" in user.run("schedule", code=1).stderr
+    assert user.files() == before
+
+
+def test_other_lines_of_a_crontab_stay(user):
+    user.has("cron")
+    theirs = b"MAILTO=sam\n\n# caf\xe9\n0 1 * * * daybook build --out mine\n"
+    user.job.write_bytes(theirs)
+    user.run("schedule")
+    assert user.job.read_bytes().startswith(theirs + b"5 7 * * * ")
+    user.run("schedule", "--remove")
+    assert user.job.read_bytes() == theirs
+    user.refuse("-l")
+    user.run("schedule", code=1)
+    assert user.job.read_bytes() == theirs
+
+
+def test_a_unit_that_daybook_did_not_write_is_neither_replaced_nor_removed(user):
+    user.has("systemd")
+    unit = user.home / ".config/systemd/user/daybook-build.timer"
+    unit.parent.mkdir(parents=True)
+    unit.write_text("[Timer]")
+    user.job.write_text("on")
+    before = user.files()
+    assert "not written by daybook" in user.run("schedule", code=1).stderr
+    user.run("schedule", "--remove")
+    assert user.files() == before
+
+
+def test_cron_stands_in_for_systemd_and_then_stays(user):
+    assert "neither a systemd user session nor crontab" in user.run("schedule", code=1).stderr
+    user.has("systemd")
+    user.has("cron")
+    user.refuse("*show-environment")
+    assert "cron builds" in user.run("schedule").stderr
+    user.refuse("nothing")
+    assert "cron builds" in user.run("schedule", "--at", "08:00").stderr
+
+
+@pytest.mark.parametrize(
+    ("built", "scheduled", "more"),
+    [
+        ("--all", "--transcripts", "recaps, prompts, transcripts"),
+        ("--all", "--no-redact", "unredacted text"),
+        ("--all --format md", "", "HTML pages, JSON files"),
+        ("--all --project shop", "", "other projects"),
+        ("--all --project sho?", "--project sho*", "other projects"),
+        ("--all --exclude-project diary", "--exclude-project other", "other projects"),
+        ("--all", "--source logs --source elsewhere", "other sources"),
+        ("--since 2026-05-18", "--all", "days before 2026-05-18"),
+        ("--all --config words.toml", "", "text that a redaction rule or an alias hides"),
+    ],
+)
+def test_it_refuses_to_show_more_than_the_last_build(user, built, scheduled, more):
+    user.has("cron")
+    (user.home / "words.toml").write_text('redact.words = ["shop"]')
+    user.run("build", *built.split())
+    before = user.files()
+    assert f"did ({more}):" in user.run("schedule", *scheduled.split(), code=1).stderr
+    assert user.files() == before
+    assert "warning" not in user.run("schedule", *built.split()).stderr
+
+
+def test_showing_less_is_allowed_with_a_warning(user):
+    user.has("cron")
+    user.run("build", "--all", "--recaps", "--project", "s*")
+    assert "leave out: recaps, other projects" in user.run("schedule", "--project", "shop").stderr
+
+
+def test_a_site_whose_options_are_unknown_is_refused(user):
+    user.run("build", "--all", "--ledger", "other.sqlite")
+    assert "no record of the options" in user.run("schedule", "--print", code=1).stderr
+
+
+def test_from_another_folder_it_schedules_the_site_that_was_built(user, monkeypatch):
+    user.has("cron")
+    user.run("build", "--all")
+    monkeypatch.chdir(user.bin)
+    assert "builds ~/daybook-site\n" in user.run("schedule").stderr
+
+
+@pytest.mark.parametrize("args", ["--at 25:00", "--clean", "--print --remove", "--since never", "--config none.toml"])
+def test_wrong_usage(user, args):
+    user.has("cron")
+    user.run("schedule", *args.split(), code=2)
+    assert user.job.read_bytes() == b""
