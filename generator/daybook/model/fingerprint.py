@@ -1,5 +1,7 @@
 """Tells when daybook's own code has changed, so that what it derived needs no version number kept by hand."""
 
+import os
+from collections.abc import Iterator
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -17,8 +19,16 @@ def code_digest(*packages: str) -> str:
         folder = _ROOT.joinpath(*package.split("."))
         if _ROOT.is_dir() and not folder.is_dir():
             raise ValueError(f"daybook has no package '{package}'")
-        # An editor's lock file may be a dangling link with the name of a module.
-        for name in sorted(path.relative_to(_ROOT).as_posix() for path in folder.rglob("[!.]*.py")):
-            source = (_ROOT / name).read_bytes().replace(b"\r\n", b"\n")
+        for name in sorted(_modules(folder)):
+            with open(f"{_ROOT}/{name}", "rb") as stream:
+                source = stream.read().replace(b"\r\n", b"\n")
             hashed.update(b"%s %d\n%s" % (name.encode(), len(source), source))
     return hashed.hexdigest()
+
+
+def _modules(folder: Path) -> Iterator[str]:
+    """An editor's lock file may be a dangling link with the name of a module."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = (name for name in folders if name != "__pycache__")
+        inside = Path(parent).relative_to(_ROOT).as_posix()
+        yield from (f"{inside}/{name}" for name in names if name.endswith(".py") and not name.startswith("."))

@@ -4,7 +4,7 @@ A field's type says how the privacy gate treats it. Its name says nothing, and a
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import IntFlag
 from functools import wraps
 from typing import Annotated, LiteralString, NamedTuple, ParamSpec, TypeVar
@@ -61,6 +61,10 @@ class Presentable:
     __slots__ = ()
 
 
+_SEQUENCES = tuple, list
+_SAFE = frozenset({int, float, bool, SafeText})
+
+
 def composed(template: LiteralString, *parts: object) -> SafeText:
     """`str.format` for daybook's own words around gated values."""
     require_gated(parts)
@@ -73,20 +77,25 @@ def hashed_id(raw: str) -> SafeText:
 
 def require_gated(value: object) -> None:
     """Raises TypeError if there is raw text anywhere in the value, or a container that could hide some."""
-    if type(value) in (int, SafeText, float, bool) or value is None:
-        return
-    if isinstance(value, tuple | list):
-        for item in value:
-            if item and type(item) not in (int, SafeText):
-                require_gated(item)
-    elif isinstance(value, dict):
-        require_gated(list(value.items()))
-    elif isinstance(value, str):
-        # Markup is what a template has drawn.
-        if value and not DATE.fullmatch(value) and not hasattr(value, "__html__"):
-            raise TypeError("text that has not passed the privacy gate was about to be shown")
-    elif not isinstance(value, Presentable):
-        raise TypeError(f"a {type(value).__name__} cannot be checked for raw text")
+    _require_gated([value], set())
+
+
+def _require_gated(items: Iterable[object], seen: set[int]) -> None:
+    """A report holds the same session in many places, and `seen` spares a second look at it."""
+    for item in items:
+        if type(item) in _SAFE or not item:
+            continue
+        if isinstance(item, _SEQUENCES):
+            if not _SAFE.issuperset(map(type, item)) and id(item) not in seen:
+                seen.add(id(item))
+                _require_gated(item, seen)
+        elif isinstance(item, dict):
+            _require_gated([*item, *item.values()], seen)
+        elif isinstance(item, str):
+            if not DATE.fullmatch(item) and not hasattr(item, "__html__"):  # markup is what a template has drawn
+                raise TypeError("text that has not passed the privacy gate was about to be shown")
+        elif not isinstance(item, Presentable):
+            raise TypeError(f"a {type(item).__name__} cannot be checked for raw text")
 
 
 def gated_only(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
