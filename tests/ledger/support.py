@@ -29,7 +29,7 @@ def unpacked(path):
 def refreshed(daybook, root, *, since_ms=None, **how):
     """The ledger, brought up to date with a home as it is on disk."""
     source = Source(str(root.resolve()), "claude-code")
-    with open_ledger(daybook.ledger, lambda: None) as db, Workers(1, Progress()) as workers:
+    with open_ledger(daybook.ledger, lambda: None) as (db, _), Workers(1, Progress()) as workers:
         refresh(db, [source], workers, since_ms=since_ms, **how)
         yield Ledger(db, [source.home], "UTC")
 

@@ -65,7 +65,7 @@ def _build(
         manifest = load_manifest(out, even_if_damaged=clean)
         options = options_from(given) if clean else options_for_site(given, out, manifest)
         # Read: the readers turn new and changed logs into facts, and the ledger keeps them.
-        with open_catalog(options, progress) as catalog:
+        with open_catalog(options, progress, writes=True) as catalog:
             # Recover: the ledger takes back any card of the site that holds more than it does.
             site = open_site(catalog, site_settings(catalog.options, out), manifest, clean=clean)
             # Plan: which sessions and days have changed, and what cannot be made again.
@@ -75,7 +75,7 @@ def _build(
             spans = spans_of(catalog)
             catalog.outlines.clear()  # the plan has all that is needed, and a large site needs the room
             # Report, gate and render: a changed session becomes gated cards, and cards become pages.
-            drawn = draw_site(site, plan, catalog.workers)
+            drawn = draw_site(site, plan, catalog)
             catalog.ledger.mark_cuts_reported(plan.warnings)
         recorder.finish(showing(site.settings), spans, _unpriced(plan.manifest), len(plan.warnings), clean=clean)
     return _result(site, plan, drawn)

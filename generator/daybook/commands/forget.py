@@ -22,7 +22,7 @@ _WHOLE_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 def forget(options: Options, site: Path, prefix: str, progress: Progress) -> tuple[str, bool]:
     """Returns the session's id, and whether the ledger or the site had it. A whole id is forgotten even if not."""
-    with open_catalog(options, progress, any_age=True) as catalog:
+    with open_catalog(options, progress, any_age=True, writes=True) as catalog:
         ledger, cards = catalog.everywhere(), cards_starting(site, prefix)
         known = [*ledger.sessions(), *sessions_with_cards(ledger.db)]
         known += _only_in({card.session.id for card in cards}, known)

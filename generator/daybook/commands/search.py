@@ -7,7 +7,8 @@ from typing import NamedTuple
 from daybook.model.errors import BuildWarning, UsageError
 from daybook.model.running import Progress
 from daybook.options.settings import Options
-from daybook.pipeline.cards import SessionCards, cards_in
+from daybook.pipeline.briefs import texts_in
+from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import open_catalog, reading
 from daybook.pipeline.conversations import holders_of, readings, turns_of
 from daybook.pipeline.selection import Selection, SessionScope
@@ -15,7 +16,7 @@ from daybook.pipeline.toolkit import Toolkit
 from daybook.pipeline.workers import batches
 from daybook.privacy.gate import Gate
 from daybook.render.search import Match, Query, ranked
-from daybook.render.search_entries import card_texts, turn_texts
+from daybook.render.search_entries import turn_texts
 
 
 class Heading(NamedTuple):
@@ -44,11 +45,13 @@ def search(options: Options, typed: str, progress: Progress) -> Found:
     texts: dict[str, list[Match]] = defaultdict(list)
     with open_catalog(options, progress) as catalog:
         gate, selection = Gate(catalog.options.privacy), Selection(catalog)
-        for card in cards_in(catalog, selection):
-            session, _ = gate.report(card.session)
-            heading = Heading(card.date, session.project, session.headline)
-            headings[session.id] = max(heading, headings.get(session.id, heading))
-            texts[session.id] += (Match(*text, card.date) for text in card_texts(session) if query.test(*text)[1])
+        for card in texts_in(catalog, selection):
+            heading = Heading(card.date, card.project, card.headline)
+            headings[card.id] = max(heading, headings.get(card.id, heading))
+            if query.is_in_any(text for _, text in card.texts):
+                texts[card.id] += (
+                    Match(kind, text, card.date) for kind, text in card.texts if query.test(kind, text)[1]
+                )
         if catalog.options.privacy.transcripts:
             scopes = [selection.scope(session) for session in selection.shown]
             jobs = [(catalog.options, query, batch) for batch in batches(scopes, 4)]

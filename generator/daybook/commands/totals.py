@@ -5,23 +5,19 @@ from collections.abc import Callable, Sequence
 from daybook.model.running import Progress
 from daybook.model.totals import Totals
 from daybook.options.settings import Options
-from daybook.pipeline.cards import cards_in
+from daybook.pipeline.briefs import slices_in
 from daybook.pipeline.catalog import open_catalog
 from daybook.pipeline.ranges import Document
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
-from daybook.report.slices import slices_of, total_of
+from daybook.report.slices import total_of
 from daybook.report.totals import rows_by
 
 
 def totals(options: Options, keys: Sequence[str], draw: Callable[[Totals], str], progress: Progress) -> Document:
-    slices, redactions = [], 0
     with open_catalog(options, progress) as catalog:
         gate, selection = Gate(catalog.options.privacy), Selection(catalog)
-        for card in cards_in(catalog, selection):
-            session, count = gate.report(card.session)
-            slices += slices_of(session)
-            redactions += count
+        slices, redactions = gate.report(list(slices_in(catalog, selection)))
         warnings, _ = gate.report(selection.warnings())
     total = total_of(slices)
     dates = options.range.since or total.first_day, options.range.until or total.last_day

@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from daybook.ledger.lock import exclusive
@@ -11,13 +11,15 @@ from daybook.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
 from daybook.model.errors import DaybookError
 from daybook.readers import READERS
 
-_CHECK_LIMIT = 16 * 1024 * 1024  # a larger ledger is checked only where it is read, to keep a daily build quick
+_CHECK_LIMIT = 4 * 1024 * 1024  # a larger ledger is checked only where it is read, to keep a daily build quick
 _DAMAGED = "restore it from a backup, or move it aside to start a new one (a site keeps the days that it has)"
 
 
 @contextmanager
-def open_ledger(path: Path, on_wait: Callable[[], None]) -> Iterator[sqlite3.Connection]:
-    """A connection for writing, held alone until the block ends. Workers may read between its transactions."""
+def open_ledger(path: Path, on_wait: Callable[[], None] | None) -> Iterator[tuple[sqlite3.Connection, Path]]:
+    """A connection for writing, held alone until the block ends, and its file, for workers to read between its
+    transactions. Without `on_wait`, a ledger that another process holds is not waited for: a passing copy serves.
+    """
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.is_file():
@@ -25,9 +27,12 @@ def open_ledger(path: Path, on_wait: Callable[[], None]) -> Iterator[sqlite3.Con
     except OSError as error:
         raise DaybookError(f"cannot create the ledger {path}: {error.strerror}") from None
     try:
-        with exclusive(path.with_name(f"{path.name}.lock"), on_wait), closing(sqlite3.connect(path)) as db:
-            _prepare(db, path)
-            yield db
+        with ExitStack() as stack:
+            is_ours = stack.enter_context(exclusive(path.with_name(f"{path.name}.lock"), on_wait))
+            used = path if is_ours else stack.enter_context(_copy_of(path))
+            db = stack.enter_context(closing(sqlite3.connect(used, timeout=60)))
+            _prepare(db, used)
+            yield db, used
     except sqlite3.OperationalError as error:
         raise DaybookError(f"cannot use the ledger {path}: {error}; nothing in it was lost") from None
     except (sqlite3.DatabaseError, zlib.error):
@@ -43,6 +48,16 @@ def read_only(path: Path) -> sqlite3.Connection:
 
 def backups(path: Path) -> list[Path]:
     return [backup for version in range(1, VERSION) if (backup := _backup_path(path, version)).exists()]
+
+
+@contextmanager
+def _copy_of(path: Path) -> Iterator[Path]:
+    from tempfile import TemporaryDirectory  # seldom needed
+
+    with TemporaryDirectory(prefix="daybook-") as folder:
+        with closing(read_only(path)) as db:
+            _back_up(db, Path(folder, path.name))
+        yield Path(folder, path.name)
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:

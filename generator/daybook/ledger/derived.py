@@ -1,8 +1,10 @@
-"""Claims and outlines: rows that are derived from facts, and so are never more than a cache."""
+"""Claims, outlines and briefs: rows that are derived from facts, and so are never more than a cache."""
 
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
 import orjson
 
@@ -11,7 +13,17 @@ from daybook.model.fingerprint import code_digest
 from daybook.model.keys import digest_of
 
 SCOPES_KEPT = 4
+_TABLES = ("claims", "outlines", "briefs")
 _DERIVED_BY = ("model", "ledger", "report", "pipeline")
+
+
+class Brief(NamedTuple):
+    """What `totals` and `search` need of a session's cards, as JSON."""
+
+    session: str
+    digest: str  # of all that the cards were made from
+    slices: str
+    texts: str
 
 
 class Derived:
@@ -35,8 +47,8 @@ class Derived:
             "DELETE FROM scopes WHERE id NOT IN (SELECT id FROM scopes WHERE code = ? ORDER BY last_use DESC LIMIT ?)",
             [self._code, SCOPES_KEPT],
         )
-        db.execute("DELETE FROM claims WHERE scope NOT IN (SELECT id FROM scopes)")
-        db.execute("DELETE FROM outlines WHERE scope NOT IN (SELECT id FROM scopes)")
+        for table in _TABLES:
+            db.execute(f"DELETE FROM {table} WHERE scope NOT IN (SELECT id FROM scopes)")
 
     def sound_sessions(self) -> set[str]:
         """Those whose outline and claims are all there and undamaged. Damaged rows are deleted."""
@@ -68,14 +80,38 @@ class Derived:
         rows = ((session, self.scope, _checked(payload)) for session, payload in outlines)
         self._db.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
 
+    def briefs(self, part: Literal["slices", "texts"], digests: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
+        """One part of each session's, if it is sound and has the digest given for that session."""
+        rows = self._db.execute(
+            f"SELECT session, digest, CAST({part} AS BLOB) FROM briefs WHERE scope = ?", [self.scope]
+        )
+        for session, digest, payload in rows:
+            if digests.get(session) == digest:
+                with suppress(zlib.error):
+                    yield session, zlib.decompress(payload)
+
+    def keep_briefs(self, briefs: Iterable[Brief]) -> None:
+        rows = (
+            (
+                one.session,
+                self.scope,
+                one.digest,
+                zlib.compress(one.slices.encode(), 1),
+                zlib.compress(one.texts.encode(), 1),
+            )
+            for one in briefs
+        )
+        self._db.executemany("INSERT OR REPLACE INTO briefs VALUES (?, ?, ?, ?, ?)", rows)
+        self._db.commit()
+
 
 def claim_from(payload: bytes | None) -> Claim:
     return Claim(*orjson.loads(zlib.decompress(payload))) if payload else Claim()
 
 
 def drop_derived(db: sqlite3.Connection) -> None:
-    db.execute("DELETE FROM outlines")
-    db.execute("DELETE FROM claims")
+    for table in _TABLES:
+        db.execute(f"DELETE FROM {table}")
 
 
 def _checked(data: bytes) -> bytes:

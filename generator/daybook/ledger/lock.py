@@ -13,12 +13,15 @@ PATIENCE_S = 3600
 
 
 @contextmanager
-def exclusive(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
-    """SQLite's lock on an empty file works on every platform, and ends with the process however that ends."""
+def exclusive(path: Path, on_wait: Callable[[], None] | None) -> Iterator[bool]:
+    """SQLite's lock on an empty file works on every platform, and ends with the process however that ends.
+
+    Without `on_wait` it does not wait, and gives whether it has the lock.
+    """
     if not path.exists():
         path.touch()
     try:
-        lock = sqlite3.connect(path, timeout=0.2, isolation_level=None)
+        lock = sqlite3.connect(path, timeout=0.2 if on_wait else 0.05, isolation_level=None)
     except sqlite3.DatabaseError as error:
         raise _unusable(path, error) from None
     with closing(lock):
@@ -30,11 +33,13 @@ def exclusive(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
             except sqlite3.DatabaseError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise _unusable(path, error) from None
+                if not on_wait:
+                    break
                 if attempt == 5:
                     on_wait()
         else:
             raise DaybookError("another daybook has been running for an hour; try again when it has finished")
-        yield
+        yield lock.in_transaction
 
 
 def is_held(path: Path) -> bool:

@@ -9,7 +9,7 @@ from daybook.ledger.codec import decode
 from daybook.ledger.derived import Derived, claim_from
 from daybook.ledger.shared import SharedCards
 from daybook.model.errors import LOG_CUT, BuildWarning, cut_warning
-from daybook.model.files import META, TASK, TODOS, Claim, SourceFile, StoredFile
+from daybook.model.files import META, TASK, TODOS, SourceFile, StoredFile
 
 SHARED_FOLDER = (
     "kind = 'task' AND session NOT LIKE '________-____-____-____-____________' AND session NOT LIKE 'session-________'"
@@ -42,7 +42,7 @@ class Ledger:
         # The plus keeps SQLite from choosing an index on the source, which nearly every row shares.
         self._ours = f"+source IN ({', '.join(map(str, self.homes))})"
         self._shared_folders: dict[int, dict[str, list[StoredFile]]] = {}
-        self._derived = Derived(db, list(self.homes), zone, list(self.shared.labels))
+        self.derived = Derived(db, list(self.homes), zone, list(self.shared.labels))
 
     def files_of(self, session: str) -> list[StoredFile]:
         return self._files("session = ?", session)
@@ -75,8 +75,8 @@ class Ledger:
 
     def sessions_without_outline(self) -> list[str]:
         """Those to derive claims and an outline for. Stale and damaged rows are deleted first, so call it first."""
-        self._derived.note_use()
-        sound = self._derived.sound_sessions()
+        self.derived.note_use()
+        sound = self.derived.sound_sessions()
         return sorted({*self.sessions(), *self.cards.sessions(), *self.shared.sessions()} - sound)
 
     def sessions(self) -> list[str]:
@@ -87,15 +87,6 @@ class Ledger:
             f"SELECT DISTINCT session FROM files WHERE kind IN (?, ?) AND {self._ours}", [TASK, TODOS]
         )
         return [session for (session,) in rows]
-
-    def outlines(self) -> Iterator[bytes]:
-        return self._derived.outlines()
-
-    def keep_claims(self, claims: dict[int, Claim]) -> None:
-        self._derived.keep_claims(claims)
-
-    def keep_outlines(self, outlines: Iterable[tuple[str, bytes]]) -> None:
-        self._derived.keep_outlines(outlines)
 
     def unreported_cuts(self) -> list[BuildWarning]:
         """Whichever command noticed them."""
@@ -154,7 +145,7 @@ class Ledger:
             " CAST(claims.payload AS BLOB) AS claim, path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns"
             " FROM files JOIN facts ON facts.file = id LEFT JOIN claims ON claims.file = id AND scope = ?"
             f" WHERE {condition} AND {self._ours} ORDER BY name, digest, gone, id",
-            [self._derived.scope, value],
+            [self.derived.scope, value],
         )
         rows.row_factory = sqlite3.Row
         return [self._stored(row) for row in rows]

@@ -61,5 +61,11 @@ MIGRATIONS = [
         since TEXT NOT NULL, until TEXT NOT NULL, made INTEGER NOT NULL, PRIMARY KEY (label, digest, path)
     )
     """,
+    """
+    CREATE TABLE briefs (
+        session TEXT NOT NULL, scope TEXT NOT NULL, digest TEXT NOT NULL, slices BLOB NOT NULL, texts BLOB NOT NULL,
+        PRIMARY KEY (session, scope)
+    )
+    """,
 ]
 VERSION = len(MIGRATIONS)

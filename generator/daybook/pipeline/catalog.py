@@ -38,7 +38,7 @@ class Catalog:
     def update(self) -> None:
         """Outlines the sessions that have changed."""
         _outline_changed(self.ledger, self.options, self.workers)
-        self.outlines = {found.id: found for found in map(Outline.from_bytes, self.ledger.outlines())}
+        self.outlines = {found.id: found for found in map(Outline.from_bytes, self.ledger.derived.outlines())}
 
     def everywhere(self) -> Ledger:
         """The ledger with every source that it has, and not only this run's."""
@@ -68,13 +68,23 @@ def unique_match(prefix: str, ids: Sequence[str], what: str = "session") -> str:
 
 @contextmanager
 def open_catalog(
-    options: Options, progress: Progress, *, any_age: bool = False, reread: bool = False, with_shared: bool = True
+    options: Options,
+    progress: Progress,
+    *,
+    any_age: bool = False,
+    reread: bool = False,
+    with_shared: bool = True,
+    writes: bool = False,
 ) -> Iterator[Catalog]:
-    """Use the catalog's options from here on: they also have the homes that only the ledger remembers."""
+    """Use the catalog's options from here on: they also have the homes that only the ledger remembers.
+
+    Only a command that `writes`, and so must have the ledger itself, waits for another.
+    """
     clock = Clock(options.zone)
     since_ms = None if any_age else options.range.start_ms(clock)
-    with open_ledger(options.ledger, progress.waiting) as db, Workers(options.jobs, progress) as workers:
-        options = _with_former_files(options, shared_paths(db))
+    opened = open_ledger(options.ledger, progress.waiting if writes else None)
+    with opened as (db, path), Workers(options.jobs, progress) as workers:
+        options = _with_former_files(options._replace(ledger=path), shared_paths(db))
         options = options if with_shared else options._replace(shared=())
         options = options._replace(sources=(*options.sources, *archives(db, options.named, options.sources)))
         refreshed = refresh(
@@ -122,11 +132,11 @@ def _outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None
         ledger.shared.outdate_overlaps()
         changed = ledger.sessions_without_outline()
     for cluster in ledger.clusters_of(changed):
-        ledger.keep_claims(settle(ledger.cluster(cluster)))
+        ledger.derived.keep_claims(settle(ledger.cluster(cluster)))
     ledger.db.commit()
     jobs = [(options, batch) for batch in batches(changed, 200)]
     # Nothing is written until the workers have finished reading.
-    ledger.keep_outlines(chain(*workers.run("Sorting days", _outlines, jobs, is_heavy=len(jobs) > 3)))
+    ledger.derived.keep_outlines(chain(*workers.run("Sorting days", _outlines, jobs, is_heavy=len(jobs) > 3)))
     ledger.db.commit()
 
 

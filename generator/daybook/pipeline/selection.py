@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from daybook.model.errors import BuildWarning
+from daybook.model.keys import digest_of
 from daybook.model.places import HIDDEN_FOLDER, Placement, Spot
 from daybook.model.reports import Kin
 from daybook.pipeline.catalog import Catalog
@@ -35,6 +36,7 @@ class Selection:
         self._passes, self._inside = cache(self._passes_filter), cache(self._spots_inside)
         has_day = has_day or options.range.holds
         self.shown: dict[str, Sequence[OutlineDay]] = {}
+        self._surroundings = cache(self._digest_around)
         self._detours: dict[str, bool] = {}
         self.withheld: set[str] = set()
         allowed: dict[tuple[Spot, ...], bool] = {}  # oldest first, and whether each is on a day that is shown
@@ -69,6 +71,20 @@ class Selection:
             self.chains.kin(session),
             by_day,
         )
+
+    def digest(self, session: str) -> str:
+        """Of all that a session's cards are made from, but for the settings and its relatives."""
+        outline, days = self._catalog.outlines[session], self.shown[session]
+        around = self._surroundings(tuple(outline.sources), tuple([(day.spots, day.filter) for day in days]))
+        dates = "" if days is outline.days else " ".join(day.date for day in days)
+        return f"{outline.digest} {around} {session in self.withheld} {dates}"
+
+    def _digest_around(self, sources: tuple[int, ...], days: tuple[tuple[tuple[Spot, ...], str], ...]) -> str:
+        """Years of sessions share a few of these."""
+        labels = sorted(self._catalog.options.labels[self._catalog.ledger.homes[source]] for source in sources)
+        spots = sorted({spot for day in days for spot in self._inside(*day)})
+        places = [(spot, self.places[self._checkouts.of(spot)]) for spot in spots]
+        return digest_of(labels, places, self._has_several_agents)
 
     def project_of(self, day: OutlineDay) -> str:
         """The main project's name, on a day that is shown whole."""

@@ -48,8 +48,14 @@ def _plain(path: str) -> BinaryIO:
 class Lines:
     """Iterates over a log's records, and counts the lines that hold none."""
 
-    def __init__(self, path: str, opened: Callable[[str], AbstractContextManager[BinaryIO]] = _plain) -> None:
-        self.path, self._opened = path, opened
+    def __init__(
+        self,
+        path: str,
+        opened: Callable[[str], AbstractContextManager[BinaryIO]] = _plain,
+        ignored: tuple[bytes, ...] = (),
+    ) -> None:
+        """A whole line that opens with one of `ignored` is counted, and not parsed."""
+        self.path, self._opened, self._ignored = path, opened, ignored
         self.total = self.malformed = self.refused = 0
         self.checksum = 0  # CRC-32 of the bytes so far
         self.unfinished = b""  # a last line with no end, which is taken to be still being written
@@ -61,6 +67,9 @@ class Lines:
                 if len(line) == _CHUNK and not line.endswith(b"\n") and not (line := self._long_line(stream)):
                     self.total += 1
                     self.refused += 1
+                    continue
+                if line.startswith(self._ignored) and line.endswith(b"}\n"):
+                    self.total += 1
                     continue
                 try:
                     record = parse(line)

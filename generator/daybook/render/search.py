@@ -56,6 +56,11 @@ class Query:
         held = set(filter(holds, self.terms))
         return APART if len(held) < len(self.terms) else EXACT if holds(self.whole) else TOGETHER, held
 
+    def is_in_any(self, texts: Iterable[str]) -> bool:
+        """A quick test that most cards fail: whether a term may be in one of the texts."""
+        folded = fold("\n".join(texts))
+        return any(term in folded for term in self.terms)
+
     def snippet(self, text: str) -> str:
         """One line around the first match."""
         words = text.split()

@@ -6,9 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import orjson
+
+from daybook.ledger.derived import Brief
 from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.places import slug_of
+from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.workers import Workers, batches
 from daybook.site import index, pages
 from daybook.site.folder import PRIVATE, Folder
@@ -29,7 +33,8 @@ class Drawn(NamedTuple):
     removed: int
 
 
-def draw_site(site: Site, plan: Plan, workers: Workers) -> Drawn:
+def draw_site(site: Site, plan: Plan, catalog: Catalog) -> Drawn:
+    workers = catalog.workers
     settings, old, manifest = site.settings, site.old, plan.manifest
     folder = Folder(settings.out)
     days = sorted([*((job.date, job.digest) for job in plan.days), *((d, e.digest) for d, e in manifest.days.items())])
@@ -45,11 +50,9 @@ def draw_site(site: Site, plan: Plan, workers: Workers) -> Drawn:
     mark_unfinished(settings.out, settings.grants)
     folder.remove_drafts()
     with _spool(settings.out) as spool:
-        written = _make_cards(settings, plan, spool, workers) + _draw_days(settings, plan, spool, workers)
-    jobs, sound = (
-        summary_jobs(settings, manifest, plan.former_names),
-        () if site.unfinished else site.known.header.summaries,
-    )
+        written = _make_cards(settings, plan, spool, catalog) + _draw_days(settings, plan, spool, workers)
+    jobs = summary_jobs(settings, manifest, plan.former_names)
+    sound = () if site.unfinished else site.known.header.summaries
     summaries, summaries_written = draw_summaries(settings, jobs, sound, workers)
     files = index.draw_index(settings, folder, manifest, plan.loose_warnings)
     manifest.header = manifest.header._replace(files=files, summaries=summaries)
@@ -74,16 +77,21 @@ def _planned_paths(settings: SiteSettings, plan: Plan, folder: Folder) -> Iterat
             yield from (p for p in folder.files_in(f"sessions/{job.name}") if p.endswith(("html", "md", "js")))
 
 
-def _make_cards(settings: SiteSettings, plan: Plan, spool: Path, workers: Workers) -> int:
+def _make_cards(settings: SiteSettings, plan: Plan, spool: Path, catalog: Catalog) -> int:
     """The changed sessions' cards, and with them their own pages. Returns the number of pages written."""
     written = 0
     jobs = [(settings, batch) for batch in batches(plan.sessions, 4 if settings.options.privacy.transcripts else 40)]
-    for drawn in workers.run("Drawing sessions", pages.draw_sessions, jobs, is_heavy=len(jobs) > 8):
+    for drawn in catalog.workers.run("Drawing sessions", pages.draw_sessions, jobs, is_heavy=len(jobs) > 8):
         plan.manifest.sessions.lines.update(drawn.entries.lines)
         written += drawn.written
         for date, card in drawn.cards:
             with (spool / date).open("ab") as stream:
                 stream.write(card)
+        with (spool / "briefs").open("ab") as stream:
+            stream.writelines(drawn.briefs)
+    if jobs:  # only now, since the workers were reading the ledger
+        with (spool / "briefs").open("rb") as stream:
+            catalog.ledger.derived.keep_briefs(Brief(*orjson.loads(line)) for line in stream)
     return written
 
 

@@ -1,6 +1,8 @@
 """Reads a site's manifest, in any format that a release wrote."""
 
-from collections.abc import Iterable
+import zlib
+from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ def load_manifest(root: Path, *, even_if_damaged: bool = False) -> Manifest | No
     """None when the site has none."""
     try:
         with (root / MANIFEST_FILE).open("rb") as stream:
-            return _parsed(orjson.loads(stream.readline()), filter(bytes.strip, stream))
+            return _parsed(orjson.loads(stream.readline()), list(filter(bytes.strip, stream)))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except NewerDataError:
@@ -36,13 +38,16 @@ def newer_site(root: Path) -> DaybookError:
     return DaybookError(f"the site {root.name} is from a newer daybook: upgrade daybook, or choose another --out")
 
 
-def _parsed(stored: Json, lines: Iterable[bytes]) -> Manifest:
+def _parsed(stored: Json, lines: Sequence[bytes]) -> Manifest:
     if stored["format"] > FORMAT:
         raise NewerDataError
     is_positional = stored["format"] == 1
     header = from_json(Header, _header_of_1(stored) if is_positional else stored)
     Clock(header.timezone)
-    manifest = Manifest(header._replace(days=()), {day.totals.date: day for day in header.days})
+    manifest = Manifest(header._replace(days=(), checksum=0), {day.totals.date: day for day in header.days})
+    if header.checksum and header.checksum == reduce(lambda crc, line: zlib.crc32(line, crc), lines, 0):
+        manifest.sessions.lines = {orjson.loads(line)["name"]: line for line in lines}
+        return manifest
     for line in lines:  # damage is found now, before anything is written
         value = orjson.loads(line)
         manifest.sessions.add(from_json(SessionEntry, _session_of_1(value) if is_positional else value))

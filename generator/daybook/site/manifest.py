@@ -4,6 +4,7 @@ The first line is a `Header`, and each further line a `SessionEntry`, as `model/
 depends only on the logs, the options and daybook itself, and all text in it has passed the gate.
 """
 
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
@@ -71,6 +72,16 @@ class SessionEntry(NamedTuple):
         return [*self.files, *(file for page in self.pages for file in page.files)]
 
 
+class Glance(NamedTuple):
+    """Enough of a `SessionEntry` to tell whether it is up to date."""
+
+    name: str
+    digest: str
+    facts: str
+    days: Sequence[str]
+    all_files: Files
+
+
 class DayEntry(NamedTuple):
     totals: DayTotals
     digest: str = ""  # of its sessions' digests and its neighbours
@@ -101,6 +112,7 @@ class Header(NamedTuple):
     files: Files = ()
     days: Sequence[DayEntry] = ()
     summaries: Sequence[SummaryEntry] = ()
+    checksum: int = 0  # CRC-32 of the further lines: while it holds, they need no other check
 
     @property
     def all_files(self) -> Files:
@@ -124,6 +136,14 @@ class Entries:
 
     def __iter__(self) -> Iterator[SessionEntry]:
         return map(self.__getitem__, self.lines)
+
+    def glances(self) -> Iterator[Glance]:
+        """Several times quicker than whole entries, of which a daily build needs few."""
+        for name, line in self.lines.items():
+            entry = orjson.loads(line)
+            in_pages = (file for page in entry.get("pages", ()) for file in page.get("files", ()))
+            files = [*entry.get("files", ()), *in_pages]
+            yield Glance(name, entry.get("digest", ""), entry.get("facts", ""), entry.get("days", ()), files)
 
     def only(self, names: Iterable[str]) -> "Entries":
         return Entries({name: self.lines[name] for name in names})
@@ -157,5 +177,6 @@ class Manifest:
         return sum(day.redactions + day.transcript_redactions for day in self.days.values())
 
     def to_bytes(self) -> bytes:
-        header = self.header._replace(format=FORMAT, days=[self.days[date] for date in sorted(self.days)])
-        return b"".join([to_json(header), *(self.sessions.lines[name] for name in sorted(self.sessions.lines))])
+        lines = b"".join(self.sessions.lines[name] for name in sorted(self.sessions.lines))
+        days = [self.days[date] for date in sorted(self.days)]
+        return to_json(self.header._replace(format=FORMAT, days=days, checksum=zlib.crc32(lines))) + lines

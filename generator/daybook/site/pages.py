@@ -5,10 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import orjson
+
 from daybook.model.cards import Card
 from daybook.model.errors import DaybookError
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of, file_key
+from daybook.pipeline.briefs import brief_of
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import reading
 from daybook.render.paths import page_name, transcript_link
@@ -31,6 +34,7 @@ from daybook.site.writing import draw_pages
 class DrawnSessions(NamedTuple):
     entries: Entries
     cards: list[tuple[str, bytes]]  # by date
+    briefs: list[bytes]  # lines of JSON
     written: int
 
 
@@ -45,14 +49,16 @@ class _PageLink(NamedTuple):
 
 
 def draw_sessions(settings: SiteSettings, jobs: Sequence[SessionJob]) -> DrawnSessions:
-    folder, entries, cards = Folder(settings.out), Entries(), []
+    folder, entries, cards, briefs = Folder(settings.out), Entries(), [], []
     with reading(settings.options) as ledger:
         for job in jobs:
             made = SessionCards(settings.tools, ledger, job.scope)
             cards += [(card.date, card.to_bytes()) for card in made.cards]
+            brief = brief_of(job.scope.session, job.brief, made.cards)
+            briefs.append(orjson.dumps(tuple(brief), option=orjson.OPT_APPEND_NEWLINE))
             if not job.is_frozen:
                 entries.add(_draw_session(settings, folder, job, made))
-    return DrawnSessions(entries, cards, folder.written)
+    return DrawnSessions(entries, cards, briefs, folder.written)
 
 
 def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made: SessionCards) -> SessionEntry:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from daybook.model.errors import LOG_CUT, PAGE_KEPT, BuildWarning
 from daybook.model.keys import digest_of
+from daybook.pipeline.briefs import settings_digest
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.render.human import date_range, plural
@@ -23,6 +24,7 @@ class SessionJob(NamedTuple):
     scope: SessionScope
     digest: str
     facts: str
+    brief: str  # the digest under which the ledger keeps its brief
     kept_pages: Sequence[TranscriptPage]
     is_frozen: bool  # only its cards are wanted, for its days that are not
 
@@ -63,7 +65,6 @@ class _Planner:
         self.selection = Selection(catalog, self.dates.__contains__)
         self.ids = {name: session for name, session in site.ids.items() if session in self.selection.shown}
         self._without_cards: set[str] = set()
-        self._surroundings: dict[object, str] = {}
         self.digests = {name: self._digest(session) for name, session in self.ids.items()}
 
     def plan(self) -> Plan:
@@ -86,13 +87,16 @@ class _Planner:
         plan.notes = selection.notes() + kept.notes + self._days_left_out(kept) + self._widened()
         self._plan_days(plan, on_day, current, kept)
         plan.manifest.sessions.lines = {name: old.sessions.lines[name] for name in current | kept.sessions}
+        for_briefs = settings_digest(self.catalog.options)
         for name, session in self.ids.items():
             if name not in current and not kept.days.issuperset(
                 self._dates_of(name) if name in kept.sessions else [""]
             ):
                 facts, pages = self.catalog.outlines[session].digest, kept.transcripts.get(name, ())
-                scope = selection.scope(session)
-                plan.sessions.append(SessionJob(name, scope, self.digests[name], facts, pages, name in kept.sessions))
+                scope, brief = selection.scope(session), digest_of(for_briefs, selection.digest(session))
+                plan.sessions.append(
+                    SessionJob(name, scope, self.digests[name], facts, brief, pages, name in kept.sessions)
+                )
         # A day that only other sources have comes back with them, as after a mistyped --source.
         elsewhere = old.header.remembered if self.catalog.ledger.has_other_sources() else ()
         plan.manifest.header = plan.manifest.header._replace(
@@ -105,30 +109,23 @@ class _Planner:
 
     def _digest(self, session: str) -> str:
         """Of all that a session's pages are drawn from: its own facts, and what they take from around it."""
-        outline, days = self.catalog.outlines[session], self.selection.shown[session]
-        # Most sessions are shown whole and have no relatives, so years of them share a few surroundings.
-        is_usual = days is outline.days and not (outline.fork or self.selection.chains.forks_of(session))
-        key = (outline.sources, *[day.spots for day in days]) if is_usual else session
-        around = self._surroundings.get(key)
-        if around is None:
-            labels, scope = self.settings.options.labels, self.selection.scope(session)
-            sources = sorted(labels[self.catalog.ledger.homes[source]] for source in outline.sources)
-            taken = (scope.places, scope.is_withheld, scope.names_agent) if is_usual else scope
-            around = self._surroundings[key] = digest_of(self.settings.digest, sources, taken)
-        return digest_of(outline.digest, around, self.settings.options.privacy.transcripts and outline.logs_digest)
+        selection, outline = self.selection, self.catalog.outlines[session]
+        scope = selection.scope(session) if selection.chains.has_relatives(session) else None
+        logs = self.settings.options.privacy.transcripts and outline.logs_digest
+        return digest_of(self.settings.digest, selection.digest(session), logs, scope and (scope.kin, scope.kin_by_day))
 
     def _compare_sessions(self) -> tuple[set[str], Kept]:
         """The sessions whose cards and pages are as they should be, and what is kept of the others."""
         site = self.site
         keeper = Keeper(self.catalog, self.settings, site.ids, site.recovery, site.unfinished)
         current = set()
-        for entry in self.old.sessions:
+        for entry in self.old.sessions.glances():
             is_same = entry.digest == self.digests.get(entry.name) and not site.unfinished
             if is_same and self._without_cards.isdisjoint(entry.days) and self.folder.holds(entry.all_files):
                 current.add(entry.name)
             else:
                 is_withheld = self.ids.get(entry.name) in self.selection.withheld
-                keeper.consider(entry, () if is_withheld else self._dates_of(entry.name))
+                keeper.consider(self.old.sessions[entry.name], () if is_withheld else self._dates_of(entry.name))
         return current, keeper.verdict(self.old)
 
     def _has_cards(self, date: str) -> bool:

@@ -66,7 +66,7 @@ def _doubtful_cards(
         yield from every_card(root)
         return
     changed = defaultdict(set)
-    for entry in old.sessions:
+    for entry in old.sessions.glances():
         if entry.facts and not (entry.name in ids and catalog.outlines[ids[entry.name]].digest == entry.facts):
             for date in entry.days:
                 changed[date].add(entry.name)

@@ -23,6 +23,8 @@ def draw_summaries(
             entries.append(entry)
         else:
             stale.append((settings, job))
+    # In order of time, the pages that share days follow each other.
+    stale.sort(key=lambda one: one[1].days[-1].totals.date if one[1].days else "")
     # A project's page reads what its months' have written.
     for batch in ([one for one in stale if not one[1].archive], [one for one in stale if one[1].archive]):
         is_heavy = sum(len(job.days) for _, job in batch) > 600

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-import orjson
-
 from daybook.model import periods
 from daybook.model.keys import digest_of
 from daybook.model.places import slug_of
@@ -91,7 +89,7 @@ def _of_project(
 def _later_cards(manifest: Manifest) -> dict[str, list[str]]:
     """By date, the page names of the sessions that have a card on a later day too."""
     names = defaultdict(list)
-    for name, line in sorted(manifest.sessions.lines.items()):
-        for date in orjson.loads(line).get("days", ())[:-1]:
-            names[date].append(name)
-    return dict(names)
+    for entry in manifest.sessions.glances():
+        for date in entry.days[:-1]:
+            names[date].append(entry.name)
+    return {date: sorted(own) for date, own in names.items()}

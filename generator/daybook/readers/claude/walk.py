@@ -21,6 +21,7 @@ _ASIDES = TITLES | {
     "cost-state",
     "worktree-state",
 }
+_BULKY = b'{"type":"api-request', b'{"type":"file-history-'  # most of a recent log's bytes, and of no use
 COPIED = "copied"
 
 
@@ -28,7 +29,7 @@ class Walk:
     """Gives the records of known types. Only those in `CONVERSATION` have a key; `COPIED` is an inherited one."""
 
     def __init__(self, home: str, file: SourceFile) -> None:
-        self.lines = Lines(f"{home}/{file.path}")
+        self.lines = Lines(f"{home}/{file.path}", ignored=_BULKY)
         self.file = file
         self.session = ""
         self.relocated_to = ""

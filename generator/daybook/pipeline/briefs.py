@@ -1,0 +1,80 @@
+"""Keeps the little that `totals` and `search` need of each session's cards, so that they need not make them all."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import orjson
+
+from daybook.ledger.derived import Brief
+from daybook.model.cards import Card
+from daybook.model.fingerprint import code_digest
+from daybook.model.keys import digest_of
+from daybook.model.named_json import from_json, to_json
+from daybook.model.outcomes import Friction
+from daybook.model.slices import Slice
+from daybook.model.work import Work
+from daybook.options.settings import Options
+from daybook.pipeline.cards import SessionCards
+from daybook.pipeline.catalog import Catalog, reading
+from daybook.pipeline.selection import Selection, SessionScope
+from daybook.pipeline.toolkit import Toolkit
+from daybook.pipeline.workers import batches
+from daybook.render.search_entries import card_texts
+from daybook.report.price_list import price_list_digest
+from daybook.report.slices import slices_of
+
+
+class CardTexts(NamedTuple):
+    id: str
+    date: str
+    project: str
+    headline: str
+    texts: Sequence[Sequence[str]]  # each with its kind first
+
+
+def slices_in(catalog: Catalog, selection: Selection) -> Iterator[Slice]:
+    """Only with their figures and commits. They have passed the gate, but are plain text again."""
+    lines = (line for brief in _briefs(catalog, selection, "slices") for line in brief.splitlines())
+    return (from_json(Slice, orjson.loads(line)) for line in lines)
+
+
+def texts_in(catalog: Catalog, selection: Selection) -> Iterator[CardTexts]:
+    """They have passed the gate, but are plain text again."""
+    return (CardTexts(*card) for brief in _briefs(catalog, selection, "texts") for card in orjson.loads(brief))
+
+
+def settings_digest(options: Options) -> str:
+    """Of all that decides what a brief holds, apart from its session."""
+    privacy = options.privacy
+    gate = int(privacy.level), privacy.redact, privacy.rules_digest, privacy.homes
+    return digest_of(code_digest(""), price_list_digest(), options.prices, options.filter_digest, gate)
+
+
+def brief_of(session: str, digest: str, cards: Sequence[Card]) -> Brief:
+    sessions = [card.session for card in cards]
+    slices = b"".join(to_json(_figures_only(one)) for card in sessions for one in slices_of(card))
+    texts = [(one.id, one.days[0], one.project, one.headline, card_texts(one)) for one in sessions]
+    return Brief(session, digest, slices.decode(), orjson.dumps(texts).decode())
+
+
+def _figures_only(one: Slice) -> Slice:
+    commits = [commit._replace(url="") for commit in one.work.commits]
+    return one._replace(folder="", work=Work(commits), open=(), friction=Friction(), agent_types=(), is_main=False)
+
+
+def _briefs(catalog: Catalog, selection: Selection, part: Literal["slices", "texts"]) -> Iterator[bytes]:
+    settings = settings_digest(catalog.options)
+    missing = {session: digest_of(settings, selection.digest(session)) for session in selection.shown}
+    for session, brief in catalog.ledger.derived.briefs(part, missing):
+        del missing[session]
+        yield brief
+    jobs = [(catalog.options, batch) for batch in batches([(selection.scope(s), missing[s]) for s in missing], 100)]
+    made = [one for batch in catalog.workers.run("Reporting", _made, jobs, is_heavy=len(jobs) > 3) for one in batch]
+    catalog.ledger.derived.keep_briefs(made)
+    yield from (getattr(one, part).encode() for one in made)
+
+
+def _made(options: Options, sessions: Sequence[tuple[SessionScope, str]]) -> list[Brief]:
+    tools = Toolkit(options)
+    with reading(options) as ledger:
+        return [brief_of(scope.session, digest, SessionCards(tools, ledger, scope).cards) for scope, digest in sessions]
