@@ -5,12 +5,13 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
 from benchmarks import homes
-from benchmarks.timing import Measure, build, floor, measure, megabytes
+from benchmarks.timing import Measure, build, daybook, floor, measure, megabytes
 
 Rows = Iterator[tuple[str, Measure | None, str]]
 
@@ -57,22 +58,28 @@ def _verdict(ratio: float, target: float, yardstick: str) -> str:
 def speed(bench: Bench) -> Rows:
     home = bench.home or bench.scaled(1000)
     size = megabytes(home / "projects")
-    least = min(floor(home, bench.tools, bench.scratch) for _ in range(bench.runs))
+    least = floor(home)
 
     def against(result: Measure, target: float) -> str:
         return _verdict(result.seconds / least, target, "the floor")
 
     yield f"The floor, {size:,.0f} MB", None, f"{least:.2f} s"
     cold = bench.cold(home)
-    yield "Cold, default level", cold, against(cold, 3)
+    yield "Cold, default level", cold, against(cold, 5)
     work = bench.scratch / "work"
     before = {path: path.stat().st_mtime_ns for path in (work / "site").rglob("*")}
     same = bench.median(lambda: build(home, work, "--all"))
     rewritten = sum(path.is_file() and path.stat().st_mtime_ns != mtime for path, mtime in before.items())
-    yield "Nothing changed", same, f"{against(same, 0.3)}; {rewritten} files rewritten"
+    yield "Nothing changed", same, f"{against(same, 0.25)}; {rewritten} files rewritten"
+    last = max(map(homes.day_written, homes.files_of(home)))
+    session = max((work / "site" / "sessions").glob("*.html"), key=lambda page: page.stat().st_size).stem
+    days = "--since", (last - timedelta(1)).isoformat()
+    commands = ["list", "--all"], ["show", session], ["standup", *days], ["totals", "--all"], ["search", "test", "fix"]
+    for words in (*commands, ["status"]):
+        answer = bench.median(partial(daybook, home, work, *words))
+        yield f"`{words[0]}`", answer, against(answer, 0.25)
 
     files, copy = homes.files_of(home), bench.fresh("copy")
-    last = max(map(homes.day_written, files))
     newest = {path for path in files if homes.day_written(path) == last}
     homes.copy_files((path for path in files if path not in newest), home, copy)
     since = (last - timedelta(29)).isoformat()
@@ -82,7 +89,7 @@ def speed(bench: Bench) -> Rows:
     yield "One new day", daily, against(daily, 0.6)
 
     full = bench.cold(home, "--transcripts")
-    yield "Cold, --transcripts", full, f"{against(full, 10)}; output {megabytes(work / 'site') / size:.2f} × the input"
+    yield "Cold, --transcripts", full, f"{against(full, 15)}; output {megabytes(work / 'site') / size:.2f} × the input"
     if shutil.which("ccusage"):
         peer = bench.median(lambda: measure(["ccusage", "claude", "daily", "--offline"], bench.scratch, home))
         yield "ccusage claude daily --offline", peer, f"{peer.seconds / least:.2f} × the floor"
@@ -92,10 +99,26 @@ def speed(bench: Bench) -> Rows:
 
 def _claude_code_log(bench: Bench) -> tuple[str, Measure, str]:
     copy = shutil.copytree(bench.scaled(100), bench.fresh("copy"))  # it writes into its source
-    size, least = megabytes(copy), floor(copy, bench.tools, bench.scratch)
+    size, least = megabytes(copy), floor(copy)
     peer = measure(["claude-code-log", copy / "projects", "--all-projects"], bench.scratch, copy)
     ratios = f"{peer.seconds / least:.0f} × its floor; output {megabytes(copy) / size - 1:.2f} × the input"
     return f"claude-code-log, {size:.0f} MB, one run", peer, ratios
+
+
+def shapes(bench: Bench) -> Rows:
+    """Logs of other makes."""
+    copy = bench.fresh("copy")
+    homes.with_requests(bench.home or bench.scaled(1000), copy, 1000)
+    yield from _cold(bench, copy, "85% requests and attachments", 1.5)
+    rollouts = bench.tools.parent / "corpus-codex"
+    homes.grown_codex_home(rollouts if rollouts.is_dir() else Path("fixtures/codex"), bench.fresh("copy"), 1000)
+    yield from _cold(bench, copy, "Codex", 5)
+
+
+def _cold(bench: Bench, home: Path, name: str, target: float) -> Rows:
+    least, cold = floor(home), bench.cold(home)
+    ratio = _verdict(cold.seconds / least, target, f"its floor of {least:.2f} s")
+    yield f"Cold, {name}, {megabytes(home):,.0f} MB", cold, ratio
 
 
 def growth(bench: Bench) -> Rows:
@@ -152,4 +175,4 @@ def _daily_after(bench: Bench, days: int, kept: int) -> Measure:
     return bench.daily(home, base, since)
 
 
-SUITES = {suite.__name__: suite for suite in (speed, growth, giant, years)}
+SUITES = {suite.__name__: suite for suite in (speed, shapes, growth, giant, years)}

@@ -21,6 +21,7 @@ class Measure(NamedTuple):
 def measure(command: Sequence[object], scratch: Path, claude_home: Path | None = None) -> Measure:
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "PYTHON"))}
     environment |= {"HOME": str(scratch), "CLAUDE_CONFIG_DIR": str(claude_home or scratch / "none")}
+    environment["CODEX_HOME"] = str(scratch / "none")
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), env=environment, stdout=output, stderr=output)
@@ -36,20 +37,22 @@ def measure(command: Sequence[object], scratch: Path, claude_home: Path | None =
 def build(home: Path, work: Path, *flags: str) -> Measure:
     """`work` holds the site and the ledger."""
     work.mkdir(exist_ok=True)
-    places = ["--source", home, "--out", work / "site", "--ledger", work / "ledger.sqlite", "--tz", "UTC"]
-    return measure([sys.executable, "-m", "daybook", "build", *places, *flags], work)
+    return daybook(home, work, "build", "--out", str(work / "site"), *flags)
 
 
-def floor(home: Path, tools: Path, scratch: Path) -> float:
-    """Seconds for one core to parse every line with orjson: the better of two passes."""
-    if (tools / "parse_floor.py").exists():
-        return float(measure([sys.executable, tools / "parse_floor.py", home], scratch).said)
-    return min(_parse_everything(home) for _ in range(2))
+def daybook(home: Path, work: Path, *words: str) -> Measure:
+    places = ["--source", home, "--ledger", work / "ledger.sqlite", "--tz", "UTC"]
+    return measure([sys.executable, "-m", "daybook", *words, *places], work)
+
+
+def floor(home: Path) -> float:
+    """Seconds for one core to parse every line with orjson: the best of four passes."""
+    return min(_parse_everything(home) for _ in range(4))
 
 
 def _parse_everything(home: Path) -> float:
     start = time.perf_counter()
-    for log in (home / "projects").rglob("*.jsonl"):
+    for log in home.rglob("*.jsonl"):
         with open(log, "rb", 1 << 20) as stream:
             for line in stream:
                 try:
