@@ -1,0 +1,119 @@
+/** Runs the daybook command. The shapes here are the parts of docs/json.md that the view uses. */
+
+import { execFile } from "node:child_process";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+
+export interface Session {
+  id: string;
+  headline: string;
+  project: string;
+  end: string;
+}
+
+export interface Task {
+  id: string;
+  subject: string;
+  description: string;
+  status: string;
+  blockedBy: string[];
+}
+
+export interface SessionTasks {
+  tasks: Task[];
+  checklists: { agent: string | null; tasks: Task[] }[];
+}
+
+export class NotFoundError extends Error {}
+
+export class Daybook {
+  constructor(private readonly command: string) {}
+
+  sessions(): Promise<Session[]> {
+    return this.json(["list", "--json"], (value) => isListOf(value, isSession));
+  }
+
+  tasks(session: string): Promise<SessionTasks> {
+    return this.json(["tasks", "--json", "--", session], isSessionTasks);
+  }
+
+  /** The session as one self-contained HTML page, for which no site need exist. */
+  async page(session: string): Promise<string> {
+    const folder = await mkdtemp(join(tmpdir(), "daybook-"));
+    try {
+      const file = join(folder, "session.html");
+      await this.run(["export", "--no-strict", `--session=${session}`, `--output=${file}`]);
+      return await readFile(file, "utf8");
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+
+  private async json<T>(args: string[], isExpected: (value: unknown) => value is T): Promise<T> {
+    const value = parsed(await this.run(args));
+    if (!isExpected(value)) {
+      throw new Error(`"${this.command} ${args[0]}" did not print the JSON that was expected. Try upgrading daybook.`);
+    }
+    return value;
+  }
+
+  private run(args: string[]): Promise<string> {
+    const program = this.command.replace(/^~(?=[/\\])/, homedir);
+    // Never in the workspace: Windows looks for a program in the current folder first.
+    const options = { cwd: homedir(), maxBuffer: Number.POSITIVE_INFINITY, windowsHide: true };
+    return new Promise((resolve, reject) => {
+      execFile(program, args, options, (error, stdout, stderr) => {
+        if (!error) {
+          resolve(stdout);
+        } else if (error.code === "ENOENT") {
+          reject(new NotFoundError(`"${this.command}" was not found. Check the setting daybook.command.`));
+        } else {
+          // Warnings come first, and the reason last.
+          const reason = stderr.trim().split(/\r?\n/).at(-1);
+          reject(new Error(reason || `"${this.command}" failed (${error.code ?? error.signal}).`));
+        }
+      });
+    });
+  }
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function isString(value: unknown): value is string {
+  return typeof value === "string";
+}
+
+function isListOf<T>(value: unknown, isItem: (item: unknown) => item is T): value is T[] {
+  return Array.isArray(value) && value.every(isItem);
+}
+
+function fieldsOf(value: unknown): Record<string, unknown> {
+  return Object(value);
+}
+
+function isSession(value: unknown): value is Session {
+  const { id, headline, project, end } = fieldsOf(value);
+  return [id, headline, project, end].every(isString);
+}
+
+function isTask(value: unknown): value is Task {
+  const { id, subject, description, status, blockedBy } = fieldsOf(value);
+  return [id, subject, description, status].every(isString) && isListOf(blockedBy, isString);
+}
+
+function isChecklist(value: unknown): value is SessionTasks["checklists"][number] {
+  const { agent, tasks } = fieldsOf(value);
+  return (agent === null || isString(agent)) && isListOf(tasks, isTask);
+}
+
+function isSessionTasks(value: unknown): value is SessionTasks {
+  const { tasks, checklists } = fieldsOf(value);
+  return isListOf(tasks, isTask) && isListOf(checklists, isChecklist);
+}
