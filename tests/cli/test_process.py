@@ -121,7 +121,7 @@ def test_pages_of_a_killed_build_go_when_the_next_does_not_allow_them(start, day
 @pytest.mark.parametrize(("is_indexed", "message"), [(False, "cannot use the ledger"), (True, "cannot write")])
 def test_a_full_disk_gives_one_line_and_the_next_build_completes(start, daybook, logs, cold, is_indexed, message):
     if is_indexed:
-        daybook.run("rebuild-index", logs)
+        daybook.run("build", logs, "--all", "--transcripts", "--out", daybook.folder / "another")
     code, errors = ending(start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))))
     assert (code, len(errors.splitlines())) == (1, 1)
     assert message in errors

@@ -78,7 +78,7 @@ def test_planted_markup_stays_text_and_no_request_leaves(daybook, home, visit, t
     site = daybook.build(home, "--transcripts")
     daybook.run("export", home, "--all", "--transcripts", "-o", site.root / "export.html")
     pages = list(site.root.rglob("*.html"))
-    assert len(pages) == 6
+    assert len(pages) == 9
     for path in pages:
         # With the policy off, so that escaping is what is tested.
         tab = visit(path, bypass_csp=True)

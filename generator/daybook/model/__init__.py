@@ -1,3 +1,3 @@
 """Frozen, typed facts, reports and events. Imports nothing else of daybook."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -31,9 +31,6 @@ _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")  # never S
 # A prompt's first line comes without the rest, so no footer can show that it is a line of a private key.
 _KEY_LINE = re.compile(r"(?![0-9a-f]*$|/\w+/)[A-Za-z0-9+/]{64,76}")
 _KEY_LINES = re.compile(rf"^[ \t]*+{_KEY_LINE.pattern}$", re.MULTILINE)
-# What may stand inside a secret and leave it readable: a backslash that rendering Markdown would drop, or a colour
-# or an invisible character as JSON spells it.
-_SPLITTER = re.compile(r"\\(?:(?=[_@])|u001[bB]\[[0-9;]{0,20}[A-Za-z]|u200[b-fB-F]|u2060|u[fF][eE][fF]{2}|u00[aA][dD])")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 
 
@@ -131,9 +128,6 @@ class Gate:
         text, count = sanitize(str(raw)), 0
         if self.privacy.redact:
             text, count = self._redactor.redact_named(name, text) if name else self._redactor.redact(text)
-            if "\\" in text and (unsplit := _SPLITTER.sub("", text)) != text:
-                joined, more = self._redactor.redact(unsplit)
-                text, count = (joined, count + more) if more else (text, count)
             for folder, alias in self._aliases:
                 text = folder.sub(alias, text)
         return text, count

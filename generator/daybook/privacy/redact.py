@@ -14,6 +14,11 @@ from daybook.privacy.writing import composed, composed_pattern
 
 _MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
 _ID = re.compile(r"[0-9a-f-]*|(?:toolu|msg|req)_[A-Za-z0-9]+")  # the most frequent strings, and each is new
+# What may stand inside a secret and leave it readable: a backslash that rendering Markdown would drop, or a colour
+# or an invisible character as JSON spells it.
+_SPLITTER = re.compile(
+    r"\\(?=[_@])|\\{1,4}(?:u001[bB]\[[0-9;]{0,20}[A-Za-z]|u200[b-fB-F]|u2060|u[fF][eE][fF]{2}|u00[aA][dD])"
+)
 _MOST_PASSES = 4
 _LONGEST_REMEMBERED = 200
 _MOST_REMEMBERED = 20_000
@@ -79,7 +84,15 @@ class Redactor:
         return self.redact(value)
 
     def _redact(self, text: str) -> tuple[str, int]:
-        text, total = composed(text), 0
+        text, count = self._replace_all(composed(text))
+        if "\\" in text and (unsplit := _SPLITTER.sub("", text)) != text:
+            joined, more = self._replace_all(composed(unsplit))
+            if more:
+                return joined, count + more
+        return text, count
+
+    def _replace_all(self, text: str) -> tuple[str, int]:
+        total = 0
         for _ in range(_MOST_PASSES):
             spans = self._find(text)
             if not spans:
