@@ -101,7 +101,12 @@ class Derived:
             )
             for one in briefs
         )
-        self._db.executemany("INSERT OR REPLACE INTO briefs VALUES (?, ?, ?, ?, ?)", rows)
+        self._db.executemany(
+            "INSERT INTO briefs VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, scope) DO UPDATE "
+            "SET (digest, slices, texts) = (excluded.digest, excluded.slices, excluded.texts) "
+            "WHERE (digest, slices, texts) != (excluded.digest, excluded.slices, excluded.texts)",
+            rows,
+        )
         self._db.commit()
 
 
