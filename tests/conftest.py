@@ -10,6 +10,9 @@ from tests.logs.codex import CodexHome
 from tests.support import CORPUS, Daybook, Tab
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# The address bar's two popups are pages, loaded for every new tab at more cost than the page under test.
+# This list takes the place of Playwright's own, so it repeats the features that would use the network.
+_DISABLED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying"
 
 
 def _isolate(patch, folder):
@@ -73,7 +76,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_QUIET)
+        yield playwright.chromium.launch(executable_path=program, args=[*_QUIET, f"--disable-features={_DISABLED}"])
 
 
 @pytest.fixture

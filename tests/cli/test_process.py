@@ -150,7 +150,7 @@ def test_a_worker_that_dies_gives_a_clear_error(start, daybook, logs, cold, firs
     assert daybook.build(logs, "--transcripts").files() == cold
 
 
-STALL = "print('stalled', flush=True); time.sleep(600)"
+STALL = "os.write(1, b'stalled\\n'); time.sleep(600)"
 
 
 @pytest.mark.parametrize(

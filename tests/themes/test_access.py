@@ -44,17 +44,22 @@ def opened(tab):
     return tab.page
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+def violations(page, **options):
+    found = Axe().run(page, options={"resultTypes": ["violations"], **options}).response["violations"]
+    return [(one["id"], one["nodes"][0]["html"]) for one in found]
+
+
 @pytest.mark.parametrize("kind", [*KINDS, "exported day", "exported range", "exported session", "gallery"])
-def test_axe_finds_no_violation_and_nothing_overflows(pages, visit, kind, scheme):
-    tab = visit(pages[kind], color_scheme=scheme)
+def test_axe_finds_no_violation_and_nothing_overflows(pages, visit, kind):
+    tab = visit(pages[kind], color_scheme="light")
     page = opened(tab)
     assert tab.errors == []
     if kind == "index":
         page.get_by_role("searchbox").fill("the")
         page.locator(".results a").first.wait_for()
-    violations = Axe().run(page).response["violations"]
-    assert [(found["id"], found["nodes"][0]["html"]) for found in violations] == []
+    assert violations(page) == []
+    page.emulate_media(color_scheme="dark")  # which changes only colours
+    assert violations(page, runOnly=["color-contrast", "link-in-text-block"]) == []
     page.set_viewport_size({"width": 320, "height": 800})
     assert page.evaluate(TOO_WIDE) == []
     assert page.evaluate("document.documentElement.scrollWidth") == 320
