@@ -43,7 +43,7 @@ def list_sessions(show_chain: bool, as_json: bool, **flags: Any) -> None:
     with _looking_up(flags, days=30) as lookup:
         rows, clock = lookup.listed(), lookup.tools.clock
     if as_json:
-        result(data.dumps([listing.listed_data(row, clock) for row in rows]))
+        result(data.dumps([data.listed_data(row, clock) for row in rows]))
     else:
         _print(listing.list_lines(rows, clock, with_chain=show_chain))
 

@@ -237,3 +237,16 @@ class Overview(NamedTuple):
     projects: Sequence[Spend]
     models: Sequence[Spend]
     agent_types: Sequence[Spend]
+
+
+class Listed(NamedTuple):
+    """A line of `daybook list`."""
+
+    node: ChainNode
+    project: str
+    start: int
+    end: int
+    prompts: int
+    parent_message: Id
+    ancestor: ChainNode | None
+    descendants: Sequence[ChainNode]

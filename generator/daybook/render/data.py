@@ -1,7 +1,6 @@
-"""The JSON of days, sessions, tasks and events. Its keys are a contract: add, never rename."""
+"""The JSON of days, sessions, chains, tasks and events. Its keys are a contract: add, never rename."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import orjson
 
@@ -9,17 +8,26 @@ from daybook.model.agents import Agent, Stint, Workflow
 from daybook.model.clock import Clock
 from daybook.model.events import GatedEvent
 from daybook.model.facts import MAIN
-from daybook.model.outcomes import Extensions, Friction, OpenItem
-from daybook.model.reports import ChainNode, Day, Figures, Session
-from daybook.model.slices import Total
-from daybook.model.spend import Spend
+from daybook.model.outcomes import Extensions, Friction
+from daybook.model.reports import ChainNode, Day, Listed, Session
 from daybook.model.tasks import Task, TaskList
 from daybook.model.text import gated_only
 from daybook.model.work import Work
+from daybook.render.data_parts import (
+    HEAD,
+    Json,
+    commit_data,
+    figures_data,
+    friction_data,
+    messages_data,
+    models_data,
+    open_item_data,
+    spend_data,
+    timestamp,
+    usd,
+)
 from daybook.report.trees import beside_agents, workflow_spend
 
-Json = dict[str, Any]
-_HEAD = {"schema": 1, "generator": "daybook"}
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS  # to orjson, gated text is not quite a str
 
 
@@ -30,32 +38,22 @@ def dumps(value: object, *, indent: bool = True) -> bytes:
 @gated_only
 def day_data(day: Day, clock: Clock) -> Json:
     return {
-        **_HEAD,
+        **HEAD,
         "date": day.date,
         "timezone": clock.zone,
         "totals": {
             "sessions": len(day.sessions),
-            **_messages(day.figures),
-            **_figures(day.figures, day.models),
+            **messages_data(day.figures),
+            **figures_data(day.figures),
+            "models": models_data(day.models),
             **_outcomes(day.friction, day.extensions),
         },
-        "sessions": [card_data(session, clock) for session in day.sessions],
+        "sessions": [_card(session, clock) for session in day.sessions],
         "warnings": [{"code": warning.code, "file": warning.file} for warning in day.warnings],
     }
 
 
-def summed_totals(total: Total, models: Sequence[Spend], friction: Friction) -> Json:
-    """A day's `totals` for a sum of slices, which do not count skills, slash commands or MCP servers."""
-    return {
-        "sessions": total.sessions,
-        **_messages(total.figures),
-        **_figures(total.figures, models),
-        "commits": total.commits,
-        "friction": _outcomes(friction, Extensions())["friction"],
-    }
-
-
-def card_data(session: Session, clock: Clock) -> Json:
+def _card(session: Session, clock: Clock) -> Json:
     named = {"git_branch": session.branch, "cli_version": session.version}
     return {
         "kind": "agent-session",
@@ -63,9 +61,9 @@ def card_data(session: Session, clock: Clock) -> Json:
         "title": session.title,
         "headline": session.headline,
         "project": session.project,
-        "start": _time(session.start, clock),
-        "end": _time(session.end, clock),
-        "meta": {"agent": session.agent, **_messages(session.figures), **{k: v for k, v in named.items() if v}},
+        "start": timestamp(session.start, clock),
+        "end": timestamp(session.end, clock),
+        "meta": {"agent": session.agent, **messages_data(session.figures), **{k: v for k, v in named.items() if v}},
         **_activity(session, clock),
     }
 
@@ -73,6 +71,7 @@ def card_data(session: Session, clock: Clock) -> Json:
 @gated_only
 def session_data(session: Session, clock: Clock) -> Json:
     kin = session.kin
+    main, housekeeping = beside_agents(session)
     approvals = [
         {
             "kind": approval.kind,
@@ -81,30 +80,30 @@ def session_data(session: Session, clock: Clock) -> Json:
             "decision_reason": approval.reason or None,
             "decided_by": approval.by or None,
             "agent": None if approval.thread == MAIN else approval.thread,
-            "ts": _time(approval.time, clock),
+            "ts": timestamp(approval.time, clock),
         }
         for approval in session.approvals
     ]
     return {
-        **_HEAD,
+        **HEAD,
         "id": session.id,
         "title": session.title,
         "headline": session.headline,
         "project": session.project,
         "days": session.days,
-        "start": _time(session.start, clock),
-        "end": _time(session.end, clock),
+        "start": timestamp(session.start, clock),
+        "end": timestamp(session.end, clock),
         "is_fork": bool(kin.parent),
         "parent_session_id": kin.parent or None,
         "parent_message_uuid": kin.parent_message or None,
         "forks": kin.forks,
-        **_messages(session.figures),
+        **messages_data(session.figures),
         **_activity(session, clock),
         "agents": [_agent(agent, clock) for agent in session.agents],
         "workflows": [_workflow(run, session.agents, clock) for run in session.workflows],
-        "main_thread": _spend(beside_agents(session)[0]),
-        "housekeeping": _spend(beside_agents(session)[1]),
-        "modes": [{"ts": _time(change.time, clock), "mode": change.mode} for change in session.modes],
+        "main_thread": spend_data(main),
+        "housekeeping": spend_data(housekeeping),
+        "modes": [{"ts": timestamp(change.time, clock), "mode": change.mode} for change in session.modes],
         "denials": [
             {key: approval[key] for key in ("tool_use_id", "tool", "decision_reason", "decided_by")}
             for approval in approvals
@@ -116,6 +115,24 @@ def session_data(session: Session, clock: Clock) -> Json:
         "pending_workflows": session.pending_workflows,
         "skipped_lines": session.skipped_lines,
         "tasks": tasks_data(session.id, session.task_lists),
+    }
+
+
+@gated_only
+def listed_data(row: Listed, clock: Clock) -> Json:
+    return {
+        "id": row.node.id,
+        "title": row.node.title,
+        "headline": row.node.headline,
+        "project": row.project,
+        "start": clock.iso(row.start),
+        "end": clock.iso(row.end),
+        "prompts": row.prompts,
+        "messages": row.node.messages,
+        "is_fork": row.ancestor is not None,
+        "parent_session_id": row.ancestor.id if row.ancestor else None,
+        "parent_message_uuid": row.parent_message or None,
+        "forks": [node.id for node in row.descendants],
     }
 
 
@@ -152,21 +169,21 @@ def chain_data(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Json:
                 "is_current": node.id == asked,
                 "is_latest": node.is_latest,
                 "is_missing": node.state == "missing",
-                "forked_at": _time(node.forked_at, clock),
+                "forked_at": timestamp(node.forked_at, clock),
                 "first_day": node.first_day or None,
                 "last_day": node.last_day or None,
                 "messages": node.messages,
             }
         )
         line.append(node.id)
-    return {**_HEAD, "id": asked, "root": chain[0].id, "sessions": nodes}
+    return {**HEAD, "id": asked, "root": chain[0].id, "sessions": nodes}
 
 
 @gated_only
 def event_data(event: GatedEvent, clock: Clock) -> Json:
     return {
         "kind": event.kind,
-        "ts": _time(round(event.ts.timestamp() * 1000), clock) if event.ts else None,
+        "ts": timestamp(round(event.ts.timestamp() * 1000), clock) if event.ts else None,
         "session_id": event.session_id,
         "span_id": event.span_id,
         "parent_span_id": event.parent_span_id,
@@ -174,82 +191,28 @@ def event_data(event: GatedEvent, clock: Clock) -> Json:
     }
 
 
-def front_figures(figures: Figures, sessions: int) -> Json:
-    """For a digest's front matter."""
-    cost = usd(figures.spend)
-    minutes = round(figures.active_ms / 60_000)
-    return {
-        "sessions": sessions,
-        "prompts": figures.prompts,
-        "active_minutes": minutes,
-        "cost_usd": cost and round(cost, 2),
-    }
-
-
-def _time(ms: int, clock: Clock) -> str | None:
-    return clock.iso(ms) if ms else None
-
-
-def usd(spend: Spend) -> float | None:
-    """An unknown price is never zero."""
-    return None if spend.unpriced and not spend.usd else round(spend.usd, 6)
-
-
-def _messages(figures: Figures) -> Json:
-    return {name: getattr(figures, name) for name in ("user_messages", "assistant_messages", "sidechain_messages")}
-
-
-def _spend(spend: Spend) -> Json:
-    return {
-        "cost_usd": usd(spend),
-        "tokens": spend.tokens._asdict(),
-        "unpriced_tokens": spend.unpriced,
-        "approximate_tokens": spend.approximate,
-    }
-
-
-def _figures(figures: Figures, models: Sequence[Spend]) -> Json:
-    return {
-        "prompts": figures.prompts,
-        "tool_calls": figures.tool_calls,
-        "denials": figures.denials,
-        "active_seconds": round(figures.active_ms / 1000),
-        **_spend(figures.spend),
-        "models": [{"model": spend.name, **_spend(spend)} for spend in models],
-    }
-
-
 def _activity(session: Session, clock: Clock) -> Json:
     check = session.last_check
     return {
-        **_figures(session.figures, session.models),
+        **figures_data(session.figures),
+        "models": models_data(session.models),
         "tools": dict(session.tools),
         "work": _work(session.work),
         "yolo": session.is_yolo,
         "sources": session.sources,
-        "open": [_open_item(item, clock) for item in session.open],
-        "last_check": check and {"passed": check.passed, "ts": _time(check.time, clock)},
+        "open": [open_item_data(item, clock) for item in session.open],
+        "last_check": check and {"passed": check.passed, "ts": timestamp(check.time, clock)},
         **_outcomes(session.friction, session.extensions),
         **({"recap": session.recap} if session.recap else {}),
         **({"withheld": True} if session.is_withheld else {}),
     }
 
 
-def _open_item(item: OpenItem, clock: Clock) -> Json:
-    more = {"ts": _time(item.time, clock), "reason": item.reason, "names": item.names, "count": item.size}
-    return {"kind": item.kind, **{key: value for key, value in more.items() if value}}
-
-
 def _outcomes(friction: Friction, extensions: Extensions) -> Json:
-    """What was not collected from every log is null: a part of a count is a wrong one."""
-    figures = {
-        **friction.counts,
-        "cache_rebuild_usd": round(friction.rebuild_usd, 6),
-        "failing_tools": dict(friction.failing_tools),
-    }
+    """Skills and slash commands are collected with friction, and so are null when it is."""
     named = {"skills": dict(extensions.skills), "slash_commands": dict(extensions.commands)}
     return {
-        "friction": dict.fromkeys(figures) if friction.is_partial else figures,
+        "friction": friction_data(friction),
         **(dict.fromkeys(named) if friction.is_partial else named),
         "mcp_servers": dict(extensions.mcp_servers),
     }
@@ -257,7 +220,7 @@ def _outcomes(friction: Friction, extensions: Extensions) -> Json:
 
 def _work(work: Work) -> Json:
     return {
-        "commits": [{"sha": c.sha, "branch": c.branch, "subject": c.subject} for c in work.commits],
+        "commits": [commit_data(commit) for commit in work.commits],
         "pull_requests": [pull._asdict() for pull in work.pull_requests],
         "tasks_completed": work.tasks,
         "files": [{"path": file.path, "added": file.added, "removed": file.removed} for file in work.files],
@@ -279,8 +242,8 @@ def _agent(agent: Agent, clock: Clock) -> Json:
         "model": agent.model or None,
         "phase": agent.phase or None,
         "attempt": agent.attempt,
-        "start": _time(agent.start, clock),
-        "end": _time(agent.end, clock),
+        "start": timestamp(agent.start, clock),
+        "end": timestamp(agent.end, clock),
         "duration_ms": agent.duration_ms if agent.start else None,
         "runs": [_stint(stint, clock) for stint in agent.stints],
         "retry_of": agent.retry_of or None,
@@ -303,12 +266,12 @@ def _workflow(run: Workflow, agents: Sequence[Agent], clock: Clock) -> Json:
         "status": run.status,
         "runs": [_stint(stint, clock) for stint in run.stints],
         "is_made_good": run.is_made_good,
-        **_spend(workflow_spend(run, agents)),
+        **spend_data(workflow_spend(run, agents)),
     }
 
 
 def _stint(stint: Stint, clock: Clock) -> Json:
-    times = {"start": _time(stint.start, clock), "end": _time(stint.end, clock)}
+    times = {"start": timestamp(stint.start, clock), "end": timestamp(stint.end, clock)}
     return {"number": stint.number, **times, "status": stint.status}
 
 

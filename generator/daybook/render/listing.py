@@ -1,51 +1,18 @@
 """Sessions, chains and tasks as lines for a terminal."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from daybook.model.clock import Clock
 from daybook.model.headlines import short_id
-from daybook.model.reports import ChainNode, Session
+from daybook.model.reports import ChainNode, Listed, Session
 from daybook.model.tasks import TaskList
-from daybook.model.text import Id, gated_only
+from daybook.model.text import gated_only
 from daybook.render import human, wording
-from daybook.render.data import Json
 from daybook.render.nesting import list_name, task_groups
 
 _BOXES = {"completed": "[x]", "in_progress": "[>]", "pending": "[ ]"}
 _DEEPEST = 30
 _FILES = 40
-
-
-class Listed(NamedTuple):
-    """A line of `daybook list`."""
-
-    node: ChainNode
-    project: str
-    start: int
-    end: int
-    prompts: int
-    parent_message: Id
-    ancestor: ChainNode | None
-    descendants: Sequence[ChainNode]
-
-
-@gated_only
-def listed_data(row: Listed, clock: Clock) -> Json:
-    return {
-        "id": row.node.id,
-        "title": row.node.title,
-        "headline": row.node.headline,
-        "project": row.project,
-        "start": clock.iso(row.start),
-        "end": clock.iso(row.end),
-        "prompts": row.prompts,
-        "messages": row.node.messages,
-        "is_fork": row.ancestor is not None,
-        "parent_session_id": row.ancestor.id if row.ancestor else None,
-        "parent_message_uuid": row.parent_message or None,
-        "forks": [node.id for node in row.descendants],
-    }
 
 
 @gated_only

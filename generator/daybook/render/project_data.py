@@ -7,20 +7,19 @@ from daybook.model.places import slug_of
 from daybook.model.project_pages import Branch, ProjectHistory
 from daybook.model.slices import Total
 from daybook.model.text import gated_only
-from daybook.render.data import _HEAD, Json, summed_totals, usd
+from daybook.render.data_parts import HEAD, Json, active_seconds, summed_totals, usd
 
 
 @gated_only
 def project_data(project: ProjectHistory, clock: Clock) -> Json:
-    total = project.total
     return {
-        **_HEAD,
+        **HEAD,
         "project": project.name,
         "slug": slug_of(project.name),
         "timezone": clock.zone,
         "days": project.days,
         **_earlier([month.total.name for month in project.months if month.is_archived]),
-        "totals": summed_totals(total, project.models, project.friction),
+        "totals": summed_totals(project.total, project.models, project.friction),
         "weeks": [_row("week", week) for week in project.weeks],
         "branches": [_branch(branch) for branch in project.branches],
         "files": [
@@ -45,7 +44,7 @@ def project_data(project: ProjectHistory, clock: Clock) -> Json:
                 "headline": session.headline,
                 "days": session.days,
                 "prompts": session.figures.prompts,
-                "active_seconds": round(session.figures.active_ms / 1000),
+                "active_seconds": active_seconds(session.figures),
                 "cost_usd": usd(session.figures.spend),
                 "tokens": session.figures.spend.tokens._asdict(),
             }
@@ -66,7 +65,7 @@ def _row(key: str, total: Total) -> Json:
         "last_day": total.last_day,
         "sessions": total.sessions,
         "prompts": figures.prompts,
-        "active_seconds": round(figures.active_ms / 1000),
+        "active_seconds": active_seconds(figures),
         "commits": total.commits,
         "cost_usd": usd(figures.spend),
         "tokens": figures.spend.tokens._asdict(),

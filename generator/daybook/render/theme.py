@@ -19,7 +19,7 @@ from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.text import require_gated
 from daybook.privacy.gate import Privacy
-from daybook.render import data, digests, geometry, human, markdown_text, nesting, paths, wording
+from daybook.render import data_parts, digests, geometry, human, markdown_text, nesting, paths, wording
 from daybook.render.bytecode import TemplateCache
 from daybook.render.context_chart import context_chart
 from daybook.render.day_views import day_views, shipped_first
@@ -43,7 +43,7 @@ _FUNCTIONS = (
     *(day_views, shipped_first, nesting.is_past_peak, nesting.trouble_first),
     *(digests.whole_sessions, digests.chains_once),
     *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),
-    *(nesting.gist, geometry.months, geometry.share, paths.anchor, data.front_figures),
+    *(nesting.gist, geometry.months, geometry.share, paths.anchor, data_parts.front_figures),
 )
 _SET_UP = digest_of(Path(__file__).read_bytes())
 

@@ -8,7 +8,8 @@ from decimal import Decimal
 from daybook.model.slices import Total
 from daybook.model.text import require_gated
 from daybook.model.totals import Totals
-from daybook.render.data import Json, dumps, usd
+from daybook.render.data import dumps
+from daybook.render.data_parts import Json, active_seconds, usd
 
 _NOT_OF_A_MODEL = ("prompts", "active_seconds", "commits")
 # Where a cell may start. In many countries, spreadsheets split a line at semicolons.
@@ -21,7 +22,10 @@ def totals_json(table: Totals) -> str:
 
 def totals_csv(table: Totals) -> str:
     out = io.StringIO()
-    csv.writer(out).writerow([*table.keys, *_figures(Total()), *["headline"] * ("session" in table.keys)])
+    columns = [*table.keys, *_figures(Total())]
+    if "session" in table.keys:
+        columns.append("headline")
+    csv.writer(out).writerow(columns)
     csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row.values()) for row in _records(table))
     text = out.getvalue()
     return text if text.isascii() else f"\ufeff{text}"  # without the mark, Excel reads a local code page
@@ -46,7 +50,7 @@ def _figures(total: Total) -> Json:
     return {
         "sessions": total.sessions,
         "prompts": total.figures.prompts,
-        "active_seconds": round(total.figures.active_ms / 1000),
+        "active_seconds": active_seconds(total.figures),
         "commits": total.commits,
         **{f"{kind}_tokens": count for kind, count in spend.tokens._asdict().items()},
         "cost_usd": usd(spend),

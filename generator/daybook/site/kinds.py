@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from daybook.pipeline.toolkit import Toolkit
 from daybook.render import data, scripts
+from daybook.render.data_parts import Json
 from daybook.render.paths import Links
 from daybook.render.project_data import project_data
 from daybook.render.review_data import review_data
@@ -64,7 +65,7 @@ def _search(_: Toolkit, view: View) -> bytes:
     return scripts.search_file(groups, view.searches, view.search_filters)
 
 
-def _json(name: str, data_of: Callable[..., data.Json]) -> Callable[[Toolkit, View], bytes]:
+def _json(name: str, data_of: Callable[..., Json]) -> Callable[[Toolkit, View], bytes]:
     return lambda tools, view: data.dumps(data_of(view.values[name], tools.clock))
 
 
