@@ -11,8 +11,8 @@ from daybook.model.facts import MAIN, MESSAGE
 from daybook.pipeline.toolkit import Toolkit
 from daybook.readers import reader_named
 from daybook.readers.protocol import Delegations
-from daybook.render.gathering import Turns
 from daybook.render.rewinds import with_rewinds
+from daybook.render.turn_builder import Turns
 from daybook.render.turns import Turn
 from daybook.report.delegation import Delegation
 from daybook.report.history import Log

@@ -1,11 +1,12 @@
 """Where things go in the picture of a session's context. Positions are percentages."""
 
-from itertools import count, groupby
+from itertools import groupby
+from math import ceil
 from typing import NamedTuple
 
 from daybook.model.clock import Clock
 from daybook.model.reports import Session
-from daybook.render.geometry import Axis, Bar, axis
+from daybook.render.geometry import Axis, Bar, axis, round_step
 from daybook.render.human import compact
 from daybook.render.paths import Links, anchor
 
@@ -41,8 +42,8 @@ def context_chart(session: Session, links: Links | None = None, *, clock: Clock)
     if len(session.context) < _FEWEST_CALLS:
         return None
     peak = max(size for _, size in session.context)
-    step = next(step for power in count(3) for unit in (1, 2, 5) if (step := unit * 10**power) * 5 >= peak)
-    top = step * max(1, -(-peak // step))
+    step = int(round_step(max(peak / 5, 1000)))
+    top = step * max(1, ceil(peak / step))
     levels = [(round(100 - size * 100 / top, 2), compact(size)) for size in range(top, -1, -step)]
     by_day = groupby(session.context, key=lambda point: clock.day(point[0]))
     panels = [_panel(session, day, list(points), top, clock, links or Links()) for day, points in by_day]

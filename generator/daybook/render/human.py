@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from daybook.model.clock import Clock
 from daybook.model.headlines import CODEX
+from daybook.model.periods import bounds, is_week
 from daybook.model.reports import YOLO
 from daybook.model.spend import Spend
 
@@ -83,6 +84,18 @@ def date_range(days: Sequence[str]) -> str:
     if first == last:
         return short_date(first)
     return f"{short_date(first, year=first[:4] != last[:4])} – {short_date(last)}"
+
+
+def period_title(name: str, *, year: bool = True) -> str:
+    """`Week 20, 2026`, or `May 2026`."""
+    if is_week(name):
+        return f"Week {int(name[-2:])}" + (f", {name[:4]}" if year else "")
+    return MONTHS[int(name[-2:]) - 1] + (f" {name[:4]}" if year else "")
+
+
+def period_label(name: str) -> str:
+    """`11 May – 17 May 2026`, or `May 2026`."""
+    return date_range(bounds(name)) if is_week(name) else period_title(name)
 
 
 def time_of_day(ms: int, clock: Clock, *, seconds: bool = False) -> str:

@@ -8,7 +8,7 @@ from daybook.model.reports import ChainNode, Listed, Session
 from daybook.model.tasks import TaskList
 from daybook.model.text import gated_only
 from daybook.render import human, wording
-from daybook.render.nesting import list_name, task_groups
+from daybook.render.task_lists import list_name, task_groups
 
 _BOXES = {"completed": "[x]", "in_progress": "[>]", "pending": "[ ]"}
 _DEEPEST = 30

@@ -1,4 +1,4 @@
-"""Shapes reports for templates: depth-first rows as nested branches, a task list as its groups."""
+"""Nests depth-first rows into branches: the delegation tree and the fork chain."""
 
 from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -6,7 +6,6 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from daybook.model.agents import FAILED, Agent, Workflow
 from daybook.model.reports import Session
 from daybook.model.spend import Spend
-from daybook.model.tasks import Task, TaskList
 from daybook.report.trees import beside_agents, workflow_spend
 
 DEEPEST = 8
@@ -75,26 +74,3 @@ def failures(branches: Iterable[Branch[Agent]]) -> int:
 
 def trouble_first(branches: Iterable[Branch[Agent]]) -> list[Branch[Agent]]:
     return sorted(branches, key=lambda branch: not failures([branch]))
-
-
-def task_groups(tasks: TaskList) -> list[tuple[str, list[Task]]]:
-    groups = (
-        (status, [t for t in tasks.tasks if t.status == status]) for status in ("in_progress", "pending", "completed")
-    )
-    return [group for group in groups if group[1]]
-
-
-def list_name(session: Session, tasks: TaskList) -> str:
-    if tasks.thread in ("", "main"):
-        return "Checklist" if tasks.thread else "Tasks"
-    owner = next((agent.label for agent in session.agents if agent.id == tasks.thread), f"agent {tasks.thread[:10]}")
-    return f"Checklist of {owner}"
-
-
-def task_statuses(tasks: TaskList) -> dict[str, str]:
-    return {task.id: task.status for task in tasks.tasks}
-
-
-def gist(session: Session) -> str:
-    """For templates copied from 0.1.0, which head a card by its title and not its headline."""
-    return "" if session.stored_title or session.prompt else session.clues.gist

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
-from math import ceil, floor, log10
+from math import ceil
 from typing import NamedTuple
 
 from daybook.model.reviews import Review, ReviewDay
 from daybook.model.spend import Spend
+from daybook.render.geometry import round_step
 from daybook.render.human import WEEKDAYS, compact, short_date
 
 _SERIES = 5  # as many as the theme has fills
@@ -45,7 +46,7 @@ def review_chart(review: Review) -> ReviewChart | None:
         return None
     names = [project.name for project in review.projects if amount(project.total.figures.spend)]
     series_of = {name: min(place, _SERIES - 1) for place, name in enumerate(names)}
-    step = max(_round_step(highest / 4), 0.01 if is_priced else 1)
+    step = round_step(highest / 4 if is_priced else max(highest / 4, 1))
     steps = ceil(highest / step)
     start = date.fromisoformat(review.since)
     length = (date.fromisoformat(review.until) - start).days + 1
@@ -71,11 +72,6 @@ def review_chart(review: Review) -> ReviewChart | None:
         [(round(100 - 100 * n / steps, 2), level(n * step)) for n in range(steps + 1)],
         _ticks(start, length),
     )
-
-
-def _round_step(least: float) -> float:
-    power = 10.0 ** floor(log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 def _ticks(start: date, length: int) -> list[tuple[float, str]]:

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from daybook.model.periods import is_week
 from daybook.model.reviews import Review, Shipped
 from daybook.model.slices import Total
-from daybook.render.human import MONTHS, cost, date_range, duration, noun, number, plural, short_date
+from daybook.render.human import cost, date_range, duration, noun, number, period_title, plural, short_date
 
 
 class Figure(NamedTuple):
@@ -14,12 +13,6 @@ class Figure(NamedTuple):
     value: str
     was: str = ""  # in the period before; empty where there is nothing to compare
     change: str = ""  # empty unless both periods are known alike
-
-
-def period_title(name: str, *, year: bool = True) -> str:
-    if is_week(name):
-        return f"Week {int(name[-2:])}" + (f", {name[:4]}" if year else "")
-    return MONTHS[int(name[-2:]) - 1] + (f" {name[:4]}" if year else "")
 
 
 def review_title(review: Review) -> str:
@@ -45,7 +38,7 @@ def review_figures(review: Review) -> list[Figure]:
         found = figure(noun(amount(now), name), amount, lambda total: number(amount(total)) if amount(total) else "")
         if needs_cards and review.bare_days:
             return Figure(found.label, found.value and f"{found.value}+")
-        return Figure(*found[:2]) if needs_cards and earlier and earlier.has_bare_days else found
+        return Figure(found.label, found.value) if needs_cards and earlier and earlier.has_bare_days else found
 
     is_priced = not any(total.figures.spend.unpriced for total in (now, before) if total)
     figures = [
@@ -71,7 +64,7 @@ def review_notes(review: Review) -> list[str]:
     """Sentences that say what the changes compare, and what the figures lack."""
     notes, earlier, (first, last) = [], review.earlier, review.coverage
     if earlier:
-        kind = "week" if is_week(review.name) else "month"
+        kind = "week" if review.is_week else "month"
         dates = date_range([earlier.since, earlier.until])
         if last:
             notes.append(f"The records end on {_day(last)}, so this {kind} may be incomplete.")

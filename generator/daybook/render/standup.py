@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from daybook.model.outcomes import Friction, OpenItem
 from daybook.model.reports import Concern, Day, Project, Session
-from daybook.render.digests import whole_sessions
+from daybook.render.repeats import whole_sessions
 
 _LINES = 19  # for the projects, between the title and the line about the rest
 _WRONG = ("error", "checks", "agents")

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, TemplateError, TemplateSyntaxError
 from markupsafe import Markup
 
 from daybook.model.agents import FAILED
@@ -19,31 +19,82 @@ from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.text import require_gated
 from daybook.privacy.gate import Privacy
-from daybook.render import data_parts, digests, geometry, human, markdown_text, nesting, paths, wording
+from daybook.render import (
+    calendars,
+    data_parts,
+    geometry,
+    human,
+    lanes,
+    markdown_text,
+    nesting,
+    paths,
+    repeats,
+    task_lists,
+    wording,
+)
 from daybook.render.bytecode import TemplateCache
 from daybook.render.context_chart import context_chart
 from daybook.render.day_views import day_views, shipped_first
 from daybook.render.review_chart import review_chart
-from daybook.render.review_words import period_title, review_figures, review_notes, review_title, shipped_counts
+from daybook.render.review_words import review_figures, review_notes, review_title, shipped_counts
 from daybook.render.theme_files import theme_folders
-from daybook.render.time_chart import cost_by_time, cost_by_week, period_label
+from daybook.render.time_chart import cost_by_time, cost_by_week
 from daybook.report.reviews import people_of
 
+# Templates know these by their Python names, so one that is renamed breaks a user's theme.
 _FILTERS = (
-    *(product, short_id),
-    period_label,
-    *(week_of, month_of, period_title, review_title),
-    *(human.number, human.compact, human.noun, human.plural, human.cost, human.dollars, human.duration),
-    *(human.long_date, human.short_date, human.date_range, human.brief, human.mode, human.status, human.decider),
-    *(wording.open_words, wording.open_label, wording.friction_words, wording.some),
+    human.brief,
+    human.compact,
+    human.cost,
+    human.date_range,
+    human.decider,
+    human.dollars,
+    human.duration,
+    human.long_date,
+    human.mode,
+    human.noun,
+    human.number,
+    human.period_label,
+    human.period_title,
+    human.plural,
+    human.short_date,
+    human.status,
+    markdown_text.web_address,
+    month_of,
+    product,
+    review_title,
+    short_id,
+    week_of,
+    wording.friction_words,
+    wording.open_label,
+    wording.open_words,
+    wording.some,
 )
 _FUNCTIONS = (
-    *(cost_by_time, cost_by_week),
-    *(review_chart, review_figures, review_notes, shipped_counts, people_of),
-    *(day_views, shipped_first, nesting.is_past_peak, nesting.trouble_first),
-    *(digests.whole_sessions, digests.chains_once),
-    *(nesting.nest, nesting.tree, nesting.failures, nesting.task_groups, nesting.task_statuses, nesting.list_name),
-    *(nesting.gist, geometry.months, geometry.share, paths.anchor, data_parts.front_figures),
+    calendars.months,
+    cost_by_time,
+    cost_by_week,
+    data_parts.front_figures,
+    day_views,
+    geometry.share,
+    nesting.failures,
+    nesting.is_past_peak,
+    nesting.nest,
+    nesting.tree,
+    nesting.trouble_first,
+    paths.anchor,
+    people_of,
+    repeats.chains_once,
+    repeats.gist,
+    repeats.whole_sessions,
+    review_chart,
+    review_figures,
+    review_notes,
+    shipped_counts,
+    shipped_first,
+    task_lists.list_name,
+    task_lists.task_groups,
+    task_lists.task_statuses,
 )
 _SET_UP = digest_of(Path(__file__).read_bytes())
 
@@ -65,13 +116,13 @@ class Theme:
     def render(self, template: str, **context: Any) -> str:
         require_gated(list(context.values()))
         with self.explaining():
-            return self._environments[template.rpartition(".")[2]].get_template(template).render(context)
+            return self._template(template).render(context)
 
     def macros(self, template: str, image_source: Callable[[Mapping[str, str]], str], **context: Any) -> Any:
         require_gated(list(context.values()))
         context["image_source"] = image_source
         with self.explaining():
-            return self._environments[template.rpartition(".")[2]].get_template(template).make_module(context)
+            return self._template(template).make_module(context)
 
     def asset(self, name: str) -> str:
         """`style.css` comes after the files in `styles/`, and `daybook.js` before those in `scripts/`.
@@ -83,6 +134,9 @@ class Theme:
             {f"{kind}/{one.name}" for folder in self._folders for one in (folder / kind).glob(f"*{Path(name).suffix}")}
         )
         return "".join(map(self._text, [*parts, name] if kind == "styles" else [name, *parts]))
+
+    def _template(self, name: str) -> Template:
+        return self._environments[name.rpartition(".")[2]].get_template(name)
 
     def _text(self, name: str) -> str:
         path = next(folder / name for folder in self._folders if (folder / name).is_file())
@@ -130,7 +184,6 @@ class Theme:
         environment.filters.update(
             time=partial(human.time_of_day, clock=clock),
             moment=partial(human.moment, clock=clock),
-            web_address=markdown_text.web_address,
         )
         environment.globals.update(
             {function.__name__: function for function in _FUNCTIONS},
@@ -138,9 +191,9 @@ class Theme:
             zone=clock.zone,
             privacy=privacy._replace(patterns=(), words=(), allow=(), aliases=(), homes=()),
             time_span=partial(human.time_span, clock=clock),
-            timeline=partial(geometry.timeline, clock=clock),
-            swimlanes=partial(geometry.swimlanes, clock=clock),
+            timeline=partial(lanes.timeline, clock=clock),
+            swimlanes=partial(lanes.swimlanes, clock=clock),
             context_chart=partial(context_chart, clock=clock),
-            on_day=partial(geometry.on_day, clock=clock),
+            on_day=partial(lanes.on_day, clock=clock),
         )
         return environment

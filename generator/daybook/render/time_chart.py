@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from itertools import count
 from math import ceil
 from typing import Literal, NamedTuple
 
@@ -10,7 +9,8 @@ from daybook.model import periods
 from daybook.model.reports import DayTotals
 from daybook.model.slices import Total
 from daybook.model.spend import Spend
-from daybook.render.human import MONTHS, date_range, short_date
+from daybook.render.geometry import round_step
+from daybook.render.human import MONTHS, period_label, short_date
 from daybook.report.sums import total_spend
 
 Unit = Literal["day", "week", "month"]
@@ -36,7 +36,7 @@ class CostChart(NamedTuple):
 
 def cost_by_time(days: Sequence[DayTotals]) -> CostChart:
     """By day, week or month: the finest that leaves the bars wide enough."""
-    span = _number(days[-1].date) - _number(days[0].date) + 1
+    span = _ordinal(days[-1].date) - _ordinal(days[0].date) + 1
     if span <= _MOST_BARS:
         return _chart("day", ((day.date, day.figures.spend) for day in days))
     if span <= _MOST_BARS * 7:
@@ -48,14 +48,7 @@ def cost_by_week(weeks: Sequence[Total]) -> CostChart:
     return _chart("week", ((week.name, week.figures.spend) for week in weeks))
 
 
-def period_label(period: str) -> str:
-    """`11 May – 17 May 2026`, or `May 2026`."""
-    if periods.is_week(period):
-        return date_range(periods.bounds(period))
-    return f"{MONTHS[int(period[5:]) - 1]} {period[:4]}"
-
-
-def _number(day: str) -> int:
+def _ordinal(day: str) -> int:
     return date.fromisoformat(day).toordinal()
 
 
@@ -64,10 +57,12 @@ def _chart(unit: Unit, parts: Iterable[tuple[str, Spend]]) -> CostChart:
     for name, spend in parts:
         named.setdefault(name, []).append(spend)
     spends = {name: total_spend(own) for name, own in named.items()}
-    spans = {name: [*map(_number, (name, name) if unit == "day" else periods.bounds(name))] for name in spends}
+    spans = {name: [*map(_ordinal, (name, name) if unit == "day" else periods.bounds(name))] for name in spends}
     end = max(last for _, last in spans.values()) + 1
     start = min(first for first, _ in spans.values())
-    step, steps = _scale(max(spend.usd for spend in spends.values()))
+    highest = max(spend.usd for spend in spends.values())
+    step = round_step(highest / 4)
+    steps = max(1, ceil(highest / step))
     per_day = 100 / (end - start)
     bars = []
     for name, spend in spends.items():
@@ -81,12 +76,6 @@ def _chart(unit: Unit, parts: Iterable[tuple[str, Spend]]) -> CostChart:
     ticks = [(round((day - start + middle) * per_day, 2), label) for day, label in _ticks(unit, start, end)]
     levels = [(round(100 - n * 100 / steps, 2), f"${n * step:,.{2 if step < 1 else 0}f}") for n in range(steps + 1)]
     return CostChart(unit, bars, ticks, levels[::-1])
-
-
-def _scale(highest: float) -> tuple[float, int]:
-    """A round step in dollars, and how many of them reach the highest bar."""
-    step = next(s for power in count() for s in (n * 10**power / 100 for n in (1, 2, 5)) if s * 4 >= highest)
-    return step, max(1, ceil(highest / step))
 
 
 def _ticks(unit: Unit, start: int, end: int) -> list[tuple[int, str]]:

@@ -13,13 +13,13 @@ def whole_sessions(project: Project) -> list[Session]:
     cards = defaultdict(list)
     for card in project.contributions:
         cards[card.id].append(card)
-    commits_left, pulls_left = Counter(map(_named, project.work.commits)), set(project.work.pull_requests)
+    commits_left, pulls_left = Counter(map(_sha_and_subject, project.work.commits)), set(project.work.pull_requests)
     sessions = []
     for session in map(merged, cards.values()):
         commits = []
         for commit in session.work.commits:
-            if commits_left[_named(commit)]:
-                commits_left[_named(commit)] -= 1
+            if commits_left[_sha_and_subject(commit)]:
+                commits_left[_sha_and_subject(commit)] -= 1
                 commits.append(commit)
         pulls = [pull for pull in session.work.pull_requests if pull in pulls_left]
         pulls_left.difference_update(pulls)
@@ -36,5 +36,10 @@ def chains_once(projects: Iterable[Project]) -> dict[str, Session]:
     return cards
 
 
-def _named(commit: CommitRow) -> tuple[str, str]:
+def gist(session: Session) -> str:
+    """For templates copied from 0.1.0, which head a card by its title and not its headline."""
+    return "" if session.stored_title or session.prompt else session.clues.gist
+
+
+def _sha_and_subject(commit: CommitRow) -> tuple[str, str]:
     return commit.sha, commit.subject

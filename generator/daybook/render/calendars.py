@@ -1,0 +1,29 @@
+"""The index's calendar: each month as a grid of days, shaded by active time."""
+
+import calendar
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from daybook.model.reports import DayTotals
+from daybook.render.human import period_title
+
+
+class Month(NamedTuple):
+    name: str
+    cells: list[tuple[int, DayTotals | None, int]]  # day of the month or 0, its totals, and a shade from 1 to 4
+
+
+def months(days: Sequence[DayTotals]) -> list[Month]:
+    """The months that have any activity, oldest first. Shades are quartiles of active time."""
+    ranked = sorted(day.figures.active_ms for day in days)
+    limits = [ranked[len(ranked) * n // 4] for n in (1, 2, 3)] if ranked else []
+    by_date = {day.date: day for day in days}
+    found = []
+    for prefix in sorted({day.date[:7] for day in days}):
+        year, month = int(prefix[:4]), int(prefix[5:])
+        cells = []
+        for number in calendar.Calendar().itermonthdays(year, month):
+            day = by_date.get(f"{prefix}-{number:02}")
+            cells.append((number, day, 1 + sum(day.figures.active_ms >= limit for limit in limits) if day else 0))
+        found.append(Month(period_title(prefix), cells))
+    return found
