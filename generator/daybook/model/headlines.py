@@ -39,7 +39,7 @@ def title_of(session: str, stored: str, prompt: str, agent: str = CLAUDE_CODE) -
 
 def headline_of(title: str, stored: str, prompt: str, clues: Clues) -> str:
     """`title` is the last resort."""
-    says_little = prompt.startswith(HANDOFF) or (prompt.startswith(("/", "!")) and clues.weight)
+    says_little = prompt.startswith(HANDOFF) or (_is_command(prompt) and clues.weight)
     typed = "" if says_little else prompt
     return stored or clues.plan or clues.handoff or typed or clues.gist or title
 
@@ -51,3 +51,12 @@ def best_clues(days: Iterable[Clues]) -> Clues:
         told = day if day.gist and (day.weight > best.weight or not best.gist) else best
         best = told._replace(plan=best.plan or day.plan, handoff=best.handoff or day.handoff)
     return best
+
+
+def best_prompt(days: Iterable[str]) -> str:
+    """The first, but a day of nothing but commands makes a poor title."""
+    return min(filter(None, days), key=_is_command, default="")
+
+
+def _is_command(prompt: str) -> bool:
+    return prompt.startswith(("/", "!"))

@@ -53,12 +53,21 @@ class PullRow(NamedTuple):
     url: str
     repository: str
 
+    @property
+    def identity(self) -> object:
+        """The same wherever one pull request is named."""
+        return self.url or self
+
 
 class FileRow(NamedTuple):
     path: str
     added: int
     removed: int
     outside: int = 0  # for a file outside the project, which is shown by name alone: tells it from a namesake
+
+    @property
+    def identity(self) -> tuple[str, int]:
+        return self.path, self.outside
 
 
 class Work(NamedTuple):

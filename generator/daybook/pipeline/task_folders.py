@@ -6,7 +6,7 @@ from daybook.ledger.queries import Ledger
 from daybook.model.files import TASK, StoredFile
 from daybook.model.tasks import short_folder
 from daybook.report.history import History
-from daybook.report.shared_lists import shared_list, uses_tasks
+from daybook.report.shared_tasks import shared_list, uses_tasks
 
 
 def shared_tasks(ledger: Ledger, history: History) -> Sequence[StoredFile]:

@@ -8,7 +8,7 @@ from daybook.model.facts import MAIN, PROMPT
 from daybook.model.headlines import Clues
 from daybook.report.history import History
 from daybook.report.sums import ranked
-from daybook.report.tasks import TaskHistory
+from daybook.report.tasks import TaskHistory, own_tasks
 from daybook.report.work import WorkHistory
 
 _USUAL_BRANCHES = ("", "main", "master", "HEAD")
@@ -37,8 +37,7 @@ class ClueFinder:
         """Best first. The last has no weight, so that even a slash command says more."""
         work, branch = self._work.on(day), self._history.place([day]).branch
         commits = [commit.subject for commit in work.commits if commit.subject]
-        lists = [found for found in self._tasks.at_end_of(day) if found.thread in ("", MAIN)]
-        tasks = self._tasks.completed[day] or [task.subject for found in lists for task in found.tasks]
+        tasks = self._tasks.completed[day] or [task.subject for task in own_tasks(self._tasks.at_end_of(day))]
         agents = [f"Workflow {found.fact.name}" for found in self._workflows[day] if found.fact.name]
         agents += [
             _agent(found.fact.description)

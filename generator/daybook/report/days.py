@@ -8,8 +8,8 @@ from daybook.model.reports import Concern, Day, DayTotals, Figures, Overview, Pr
 from daybook.model.text import composed
 from daybook.report.friction import total_extensions, total_friction
 from daybook.report.narrowing import in_project
-from daybook.report.sums import by_name, person_ms, total_figures
-from daybook.report.work import total_work
+from daybook.report.sums import by_name, person_ms, total_days, total_figures
+from daybook.report.work_totals import total_work
 
 _WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks", "yolo")
 _GUARDS = ("rule", "hook", "classifier", "reviewer")
@@ -71,7 +71,7 @@ def overview_of(days: Sequence[DayTotals], sessions: int) -> Overview:
     return Overview(
         days,
         sessions,
-        total_figures([day.figures for day in days], sum(day.figures.active_ms for day in days)),
+        total_days([day.figures for day in days]),
         by_name(spend for day in days for spend in day.projects),
         by_name(spend for day in days for spend in day.models),
         by_name(spend for day in days for spend in day.agent_types),

@@ -1,16 +1,18 @@
 """Who delegated what to whom, over a session's whole life."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from daybook.model.agents import FAILED, Agent, AgentMeta, Answer, RunAgent, Spawn, Stint, Workflow
 from daybook.model.facts import ASSISTANT, MAIN, MESSAGE
+from daybook.report.cycles import in_cycles
 from daybook.report.history import Dated, History
-from daybook.report.links import Evidence, Link, in_cycles, link_spawns
+from daybook.report.links import Evidence, Link, link_spawns
 from daybook.report.prices import model_name
 from daybook.report.runs import RunFacts, runs_of
 from daybook.report.stints import Message, Stretch, stretches
+from daybook.report.workflows import run_stretches, status_at, workflow_of
 
 _MODEL_CALLS = "model-calls"  # the thread of the calls that the program makes for itself
 _NO_META = AgentMeta("", "", "", "", "", "", "", False)
@@ -49,18 +51,18 @@ class _Delegator:
         called = [(run.call.record, run) for run in self.runs.values() if run.call]
         calls_in = Counter([*(record for record, _ in called), *(spawn.record for spawn in self.spawns.values())])
         self.run_by_record = {record: run for record, run in called if calls_in[record] == 1}
-        self.run_stretches = {run.id: _stretches_of(run) for run in self.runs.values()}
+        self.parts_of = {run.id: run_stretches(run) for run in self.runs.values()}
         self.messages = _messages(history)
         self.news: dict[str, list[Answer]] = defaultdict(list)
         for answer in answers:
             for name in {answer.call, answer.task} - {""}:
                 self.news[name].append(answer)
-        self.chores = {agent for agent, opening in self.openings.items() if opening.is_housekeeping}
+        self.housekeepers = {agent for agent, opening in self.openings.items() if opening.is_housekeeping}
         evidence = Evidence(self.spawns, self.metas, answers, self.openings, {record for record, _ in called})
         started_by_runs = {
             a for run in self.runs.values() for a in run.started if not self.metas.get(a, _NO_META).parent
         }
-        self.links = link_spawns(evidence, no_guessing=self.chores | started_by_runs)
+        self.links = link_spawns(evidence, no_guessing=self.housekeepers | started_by_runs)
 
     def result(self) -> Delegation:
         taken = {link.call for link in self.links.values()}
@@ -69,14 +71,16 @@ class _Delegator:
             if not any(answer.status == "denied" or answer.task in resumable for answer in self.news[call]):
                 self.links[call] = Link(call, "spawn")
         known = {*self.links, *self.run_of, *self.metas}
-        chores = {
+        housekeepers = {
             agent
             for agent, thread in self.threads.items()
             if agent == _MODEL_CALLS
             or agent.startswith("acompact-")
             or (agent not in known and thread.messages == thread.replies == 1)
-        } | (self.chores - self.links.keys())
-        agents = {agent: self._agent(agent) for agent in {*self.threads, *self.links, *self.run_of} - chores - {MAIN}}
+        } | (self.housekeepers - self.links.keys())
+        agents = {
+            agent: self._agent(agent) for agent in {*self.threads, *self.links, *self.run_of} - housekeepers - {MAIN}
+        }
         cyclic = in_cycles({agent.id: agent.parent for agent in agents.values()})
         for agent in list(agents.values()):
             if agent.id in cyclic or (agent.parent != MAIN and agent.parent not in agents):
@@ -86,7 +90,7 @@ class _Delegator:
         members = defaultdict(list)
         for agent in ranked:
             members[agent.run_id].append(agent)
-        workflows = [_workflow(run, self.run_stretches[run.id], members[run.id]) for run in self.runs.values()]
+        workflows = [workflow_of(run, self.parts_of[run.id], members[run.id]) for run in self.runs.values()]
         workflows.sort(key=lambda workflow: (workflow.start, workflow.run_id))
         return Delegation({agent.id: agent for agent in ranked}, workflows)
 
@@ -122,22 +126,19 @@ class _Delegator:
         news = [answer for name in (agent.call, agent.id, *resumes) for answer in self.news.get(name, ())]
         thread, messages = self.threads.get(agent.id), self.messages.get(agent.id, [])
         parts = stretches(start, news, list(resumes.values()), messages)
+        first_status = member.status or ("running" if agent.call else "unknown")
         stints = []
         for number, part in enumerate(parts, 1):
             if number < len(parts):
                 written = max((m.time for m in messages if m.time < parts[number].start), default=0)
             else:
                 written = thread.end if thread else 0
-            status = member.status or ("running" if agent.call else "unknown") if number == 1 else "running"
-            if run and status == member.status == "running" and self._run_status_at(run, start) in FAILED:
+            status = first_status if number == 1 else "running"
+            if run and status == member.status == "running" and status_at(run, self.parts_of[run.id], start) in FAILED:
                 status = "stopped"
             end = max(_end_of(part, written), start + member.duration_ms)
             stints.append(Stint(number, part.start, end, part.ending.status if part.ending else status))
         return stints
-
-    def _run_status_at(self, run: RunFacts, time: int) -> str:
-        parts = self.run_stretches[run.id]
-        return _run_status(run, parts, _place_of(time, parts))
 
     def _placed(self, agent_id: str, meta: AgentMeta) -> tuple[Agent, RunFacts | None]:
         """The agent under its parent, with what its spawn says, and the run that it is part of."""
@@ -219,47 +220,3 @@ def _end_of(part: Stretch, written: int) -> int:
         return max(end, ending.time)
     # The results of parallel calls may be written together, once the slowest has ended.
     return max(end, start + min(ending.duration_ms, ending.time - start))
-
-
-def _stretches_of(run: RunFacts) -> list[Stretch]:
-    """Each call starts a run, even when the one before died and left no end."""
-    starts = [Stretch(start, None) for start in (run.call.time if run.call else 0, *sorted(run.resumes))]
-    for answer in sorted(run.answers, key=lambda answer: answer.time):
-        place = _place_of(answer.time, starts)
-        known = starts[place].ending
-        if answer.status != "running" and not (known and known.status == answer.status):
-            starts[place] = starts[place]._replace(ending=answer)
-    return starts
-
-
-def _place_of(time: int, parts: Sequence[Stretch]) -> int:
-    return sum(part.start <= time for part in parts[1:])
-
-
-def _run_status(run: RunFacts, parts: Sequence[Stretch], place: int) -> str:
-    """Each run writes the run file anew as it ends, so the file speaks for the last one that ended."""
-    ending = parts[place].ending
-    is_stated = len(parts) == 1 or (ending and not any(part.ending for part in parts[place + 1 :]))
-    return (run.stated_status if is_stated else "") or (ending.status if ending else "running")
-
-
-def _workflow(run: RunFacts, parts: Sequence[Stretch], agents: Sequence[Agent]) -> Workflow:
-    times = [[part.start, part.ending.time if part.ending else 0] for part in parts]
-    for agent in agents:
-        times[_place_of(agent.start, parts)] += agent.start, agent.stints[0].end
-    stints = [
-        Stint(place + 1, min(filter(None, found), default=0), max(found), _run_status(run, parts, place))
-        for place, found in enumerate(times)
-    ]
-    phases = dict.fromkeys([*run.phases, *(agent.phase for agent in agents if agent.phase)])
-    return Workflow(
-        run.id,
-        run.call.fact.call if run.call else "",
-        run.name,
-        list(phases),
-        stints[-1].status,
-        stints[0].start,
-        stints[-1].end,
-        [agent.id for agent in agents],
-        stints if len(stints) > 1 else (),
-    )

@@ -42,8 +42,20 @@ class Tally:
     times: "array[int]" = field(default_factory=lambda: array("q"))
     prompt_times: list[int] = field(default_factory=list)
 
-    def having(self, flag: int, without: int = 0) -> int:
-        return sum(count for flags, count in self.flags.items() if flags & flag and not flags & without)
+    def having(self, flag: int) -> int:
+        return count_flagged(self.flags, flag)
+
+
+def count_flagged(counts: Counter[int], flag: int, without: int = 0) -> int:
+    """`counts` has the number of records with each combination of flags."""
+    return sum(count for flags, count in counts.items() if flags & flag and not flags & without)
+
+
+def count_messages(parts: Sequence[Counter[int]]) -> tuple[int, int, int]:
+    """User, assistant and sidechain."""
+    user = sum(count_flagged(counts, f.USER, without=f.SIDECHAIN) for counts in parts)
+    assistant = sum(count_flagged(counts, f.ASSISTANT, without=f.SIDECHAIN) for counts in parts)
+    return user, assistant, sum(count_flagged(counts, f.MESSAGE) for counts in parts) - user - assistant
 
 
 class Log:
@@ -128,10 +140,7 @@ class History:
         return [tally for day in days for tally in self.tallies[day].values()]
 
     def messages(self, days: Iterable[str]) -> tuple[int, int, int]:
-        """User, assistant and sidechain."""
-        tallies = self.over(days)
-        user, assistant = (sum(t.having(flag, without=f.SIDECHAIN) for t in tallies) for flag in (f.USER, f.ASSISTANT))
-        return user, assistant, sum(tally.having(f.MESSAGE) for tally in tallies) - user - assistant
+        return count_messages([tally.flags for tally in self.over(days)])
 
     def span(self, days: Iterable[str]) -> tuple[int, int]:
         tallies = self.over(days)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from daybook.model.agents import Agent, Stint, Workflow
-from daybook.model.headlines import best_clues
+from daybook.model.headlines import best_clues, best_prompt
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.reports import Portion, Session
 from daybook.report.friction import total_extensions, total_friction
 from daybook.report.stints import recovered
 from daybook.report.sums import by_name, joined_spans, most_used, total_counts, total_figures, total_spend, union_ms
 from daybook.report.trees import Delegate, arranged, beside_agents
-from daybook.report.work import total_work
+from daybook.report.work_totals import total_work
 
 
 def merged(cards: Sequence[Session]) -> Session:
@@ -29,7 +29,7 @@ def merged(cards: Sequence[Session]) -> Session:
         start=min(card.start for card in cards),
         end=max(card.end for card in cards),
         stored_title=_first(card.stored_title for card in reversed(cards)),
-        prompt=first_prompt(card.prompt for card in cards),
+        prompt=best_prompt(card.prompt for card in cards),
         project=Counter(card.project for card in cards).most_common(1)[0][0],
         sources=sorted({source for card in cards for source in card.sources}),
         branch=_most_used(cards, lambda card: card.branch),
@@ -86,11 +86,6 @@ def _total_portion(parts: Sequence[Portion]) -> Portion:
 
 def _first(texts: Iterable[str]) -> str:
     return next(filter(None, texts), "")
-
-
-def first_prompt(days: Iterable[str]) -> str:
-    """A day of nothing but slash commands makes a poor title."""
-    return _first(sorted(days, key=lambda prompt: prompt.startswith(("/", "!"))))
 
 
 def _most_used(cards: Sequence[Session], pick: Callable[[Session], str]) -> str:

@@ -8,7 +8,7 @@ from daybook.model.reports import Portion, Session
 from daybook.model.work import Work
 from daybook.report.remotes import owner_and_name, remote_of_pull
 from daybook.report.sums import by_name, joined_spans, total_figures, union_ms
-from daybook.report.work import total_work
+from daybook.report.work_totals import total_work
 
 
 def spots_of(portion: Portion) -> list[Spot]:

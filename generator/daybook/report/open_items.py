@@ -9,6 +9,7 @@ from daybook.model.facts import MAIN, PROMPT
 from daybook.model.reports import Session
 from daybook.report.history import Dated, History
 from daybook.report.sums import IDLE_MS
+from daybook.report.tasks import own_tasks
 
 
 class OpenItems:
@@ -99,8 +100,7 @@ def _name(agent: Agent) -> str:
 
 
 def _unfinished_tasks(card: Session) -> Iterator[o.OpenItem]:
-    lists = (found for found in card.task_lists if found.thread in ("", MAIN))
-    unfinished = [task for found in lists for task in found.tasks if task.status != "completed"]
+    unfinished = [task for task in own_tasks(card.task_lists) if task.status != "completed"]
     started = [task for task in unfinished if task.status == "in_progress"]
     if unfinished:
         subjects = [task.subject for task in started or unfinished]

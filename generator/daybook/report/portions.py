@@ -10,12 +10,15 @@ from daybook.model.reports import Figures, Portion
 from daybook.model.spend import Spend
 from daybook.model.work import CommitRow, FileRow, PullRow, Work
 from daybook.report.folders import home_of, is_root, lies_in
-from daybook.report.history import History
+from daybook.report.history import History, count_flagged, count_messages
 from daybook.report.remotes import commit_url
 from daybook.report.spots import Spots
 from daybook.report.sums import active_spans, by_name, total_spend, union_ms
 from daybook.report.usage import ThreadUsage
-from daybook.report.work import Done, Row, WorkHistory, named, total_work
+from daybook.report.work import Done, Row, WorkHistory, relative_file
+from daybook.report.work_totals import total_work
+
+_NO_WORK = total_work([])
 
 
 @dataclass(slots=True)
@@ -31,9 +34,6 @@ class _Part:
     files: list[FileRow] = field(default_factory=list)
     visited: set[str] = field(default_factory=set)
     keys: set[int] = field(default_factory=set)
-
-    def having(self, flag: int, without: int = 0) -> int:
-        return sum(count for flags, count in self.flags.items() if flags & flag and not flags & without)
 
 
 class Division:
@@ -120,15 +120,11 @@ class Division:
         return part
 
 
-_NO_WORK = total_work([])
-
-
 def _portion(place: Placement, branch: str, part: _Part) -> Portion:
     remote = "" if place.is_aliased else place.remote
     active, models = active_spans(part.times), by_name(part.models)
-    user, assistant = (part.having(flag, without=f.SIDECHAIN) for flag in (f.USER, f.ASSISTANT))
-    counts = user, assistant, part.having(f.MESSAGE) - user - assistant, part.having(f.PROMPT)
-    files = [named(file, place.folder) for file in part.files]
+    counts = *count_messages([part.flags]), count_flagged(part.flags, f.PROMPT)
+    files = [relative_file(file, place.folder) for file in part.files]
     return Portion(
         place.project,
         HIDDEN_FOLDER + place.project if place.is_aliased else place.folder,

@@ -9,14 +9,14 @@ from daybook.model.project_pages import Branch, FileHistory, OpenTasks, ProjectH
 from daybook.model.slices import Slice, Total
 from daybook.model.work import FileRow, Work
 from daybook.report.friction import total_friction
-from daybook.report.slices import grouped, sessions_of, total_of, totals_by
+from daybook.report.slices import grouped, oldest_first, sessions_of, total_of, totals_by
 from daybook.report.sums import by_name
-from daybook.report.work import total_work
+from daybook.report.work_totals import total_work
 
 
 def project_history(name: str, slices: Sequence[Slice], is_last_card: Callable[[Slice], bool]) -> ProjectHistory:
     """A session's last card may be in another project, so these slices cannot tell which it is."""
-    slices = sorted(slices, key=lambda one: (one.date, one.start, one.session))
+    slices = oldest_first(slices)
     people = totals_by((one for one in slices if one.session), lambda one: one.person)
     months = grouped(slices, lambda one: month_of(one.date))
     return ProjectHistory(
@@ -55,11 +55,11 @@ def _by_session(slices: Sequence[Slice]) -> list[Total]:
 
 def _branches(slices: Sequence[Slice]) -> list[Branch]:
     # A session names its pull request again after it has left that branch.
-    opened = {pull.url or pull for one in slices for pull in one.work.pull_requests}
+    opened = {pull.identity for one in slices for pull in one.work.pull_requests}
     branches = []
     for name, own in _latest_first(slices, lambda one: one.branch):
         work = total_work([one.work._replace(commits=(), files=(), tasks=()) for one in own])
-        linked = [pull for pull in work.linked_pull_requests if (pull.url or pull) not in opened]
+        linked = [pull for pull in work.linked_pull_requests if pull.identity not in opened]
         branches.append(Branch(total_of(own, name), work.pull_requests, linked, _by_session(own)))
     return sorted(branches, key=lambda branch: not branch.total.name)
 
@@ -79,8 +79,9 @@ def _files(slices: Sequence[Slice]) -> list[FileHistory]:
     sessions: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
     for one in reversed(slices):
         for file in one.work.files:
-            rows[file.path, file.outside].append(file)
-            sessions[file.path, file.outside].setdefault(one.session, one.date)
+            key = file.identity
+            rows[key].append(file)
+            sessions[key].setdefault(one.session, one.date)
     return most_changed(
         FileHistory(
             own[0]._replace(added=sum(row.added for row in own), removed=sum(row.removed for row in own)),

@@ -9,9 +9,9 @@ from daybook.model.reports import Session
 from daybook.model.reviews import Coverage, Earlier, LeftOpen, ProjectReview, Review, ReviewDay, Shipped
 from daybook.model.slices import Slice, Total
 from daybook.report.friction import total_friction
-from daybook.report.slices import grouped, sessions_of, total_of, totals_by
+from daybook.report.slices import grouped, oldest_first, sessions_of, total_of, totals_by
 from daybook.report.sums import by_name
-from daybook.report.work import total_commits, total_files
+from daybook.report.work_totals import total_commits, total_files
 
 _COSTLIEST = 5
 
@@ -29,7 +29,7 @@ def period_review(name: str, slices: Sequence[Slice], earlier: Sequence[Slice], 
 
 
 def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
-    slices = sorted(slices, key=lambda one: (one.date, one.start, one.session))
+    slices = oldest_first(slices)
     sessions = {session.id: session for session in sessions_of(slices)}
     by_project, last_days = grouped(slices, lambda one: one.project), {one.session: one.date for one in slices}
     projects = [
@@ -90,7 +90,7 @@ def _earlier(name: str, slices: Sequence[Slice], coverage: Coverage) -> Earlier:
 
 def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[Shipped]:
     rows = [(Shipped(one.date, sessions[one.session]), one.work) for one in slices if one.session]
-    pulls = {pull.url or pull: row._replace(pull=pull) for row, work in rows for pull in work.pull_requests}
+    pulls = {pull.identity: row._replace(pull=pull) for row, work in rows for pull in work.pull_requests}
     # Sessions that share a task list may each report the same task.
     tasks = {(row.date, task): row._replace(task=task) for row, work in rows for task in work.tasks}
     commits = list(_commits([one for one in slices if one.session], sessions))

@@ -13,7 +13,7 @@ from daybook.report.clues import ClueFinder
 from daybook.report.context import thinned
 from daybook.report.delegation import delegation_of
 from daybook.report.friction import extensions_of, friction_of
-from daybook.report.history import History
+from daybook.report.history import Dated, History
 from daybook.report.modes import Modes
 from daybook.report.open_items import OpenItems
 from daybook.report.portions import Division
@@ -91,8 +91,8 @@ class SessionReport:
             housekeeping_spend=self._trees.housekeeping_spend(day),
             modes=self._modes.changes(days),
             is_yolo=self._modes.is_yolo(days),
-            pending_agents=self._most("pending_agents", day),
-            pending_workflows=self._most("pending_workflows", day),
+            pending_agents=self._peak("pending_agents", day),
+            pending_workflows=self._peak("pending_workflows", day),
             approvals=approvals,
             other_approvals=max(0, sum(used.ran for used in usages) - kinds["approved"] - kinds["edited"]),
             task_lists=self._tasks.at_end_of(day),
@@ -129,10 +129,10 @@ class SessionReport:
         return sorted(Moment(time, kind) for kind, found in times.items() for time in found)
 
     def divided(self, day: str, places: Mapping[Spot, Placement]) -> Division:
-        decisions = {found.fact.call or found.record: found for found in self._decisions[day]}.values()
+        denied_at = [found.place for found in self._last_decisions(day) if found.fact.kind == "denied"]
         division = Division(self.spots, places)
         division.add_records(self.history, day)
-        division.add_usage(self._usage[day].values(), [one.place for one in decisions if one.fact.kind == "denied"])
+        division.add_usage(self._usage[day].values(), denied_at)
         division.add_work(self._work, day)
         return division
 
@@ -141,14 +141,15 @@ class SessionReport:
         files = self.history.files if day == next(reversed(self.history.tallies)) else ()
         return {file_key(stored.file.name) for stored in files if stored.file.kind in (TASK, TODOS)}
 
-    def _approvals(self, day: str) -> list[Approval]:
-        approvals = {}
-        for found in self._decisions[day]:
-            decision = found.fact
-            approvals[decision.call or found.record] = Approval(
-                decision.kind, found.time, decision.call, decision.tool, decision.reason, found.thread, decision.by
-            )
-        return list(approvals.values())
+    def _last_decisions(self, day: str) -> list[Dated[f.Decision]]:
+        """One for each call, since a denial may be told in two records."""
+        return list({found.fact.call or found.record: found for found in self._decisions[day]}.values())
 
-    def _most(self, kind: str, day: str) -> int:
+    def _approvals(self, day: str) -> list[Approval]:
+        return [
+            Approval(decision.kind, time, decision.call, decision.tool, decision.reason, thread, decision.by)
+            for decision, _, time, thread, *_ in self._last_decisions(day)
+        ]
+
+    def _peak(self, kind: str, day: str) -> int:
         return max((mark.fact.size for mark in self._marks[day] if mark.fact.kind == kind), default=0)

@@ -7,7 +7,7 @@ from itertools import groupby
 from daybook.model.periods import month_of, week_of
 from daybook.model.reports import DayTotals
 from daybook.model.site_index import PeriodRow, ProjectRow, SiteIndex
-from daybook.report.sums import by_name, total_figures, total_spend
+from daybook.report.sums import by_name, total_days, total_spend
 
 
 def site_index(days: Sequence[DayTotals]) -> SiteIndex:
@@ -30,6 +30,6 @@ def _periods(days: Sequence[DayTotals], period_of: Callable[[str], str]) -> list
 
 
 def _period(name: str, days: Sequence[DayTotals]) -> PeriodRow:
-    figures = total_figures([day.figures for day in days], sum(day.figures.active_ms for day in days))
+    figures = total_days([day.figures for day in days])
     projects = by_name(spend for day in days for spend in day.projects)
     return PeriodRow(name, days, figures, sum(day.commits for day in days), projects)

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from daybook.model.headlines import best_clues
+from daybook.model.headlines import best_clues, best_prompt
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.reports import DayTotals, Figures, Session
 from daybook.model.slices import Slice, Total
 from daybook.report.friction import total_friction
-from daybook.report.merging import first_prompt
 from daybook.report.sums import by_name, joined_spans, most_used, person_ms, total_figures
-from daybook.report.work import total_commits, total_work
+from daybook.report.work_totals import total_commits, total_work
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -52,11 +51,16 @@ def slices_of(card: Session) -> list[Slice]:
 def slices_of_totals(day: DayTotals) -> list[Slice]:
     """For a day that has no cards. Only its cost is known by project, so the rest goes with the first."""
     slices = [Slice(one.name, day.date, figures=Figures(spend=one._replace(name=""))) for one in day.projects]
-    for first in slices[:1]:
+    if slices:
+        first = slices[0]
         figures = day.figures._replace(spend=first.figures.spend)
         active = [(0, figures.active_ms)]
         slices[0] = first._replace(figures=figures, active=active, models=day.models, agent_types=day.agent_types)
     return slices
+
+
+def oldest_first(slices: Iterable[Slice]) -> list[Slice]:
+    return sorted(slices, key=lambda one: (one.date, one.start, one.session))
 
 
 def grouped(slices: Iterable[Slice], key: Callable[[Slice], Key]) -> dict[Key, list[Slice]]:
@@ -86,14 +90,16 @@ def total_of(slices: Sequence[Slice], name: str = "") -> Total:
 
 
 def totals_by(slices: Iterable[Slice], key: Callable[[Slice], str]) -> list[Total]:
-    """Dearest first."""
-    totals = (total_of(group, name) for name, group in grouped(slices, key).items())
+    return dearest_first(total_of(group, name) for name, group in grouped(slices, key).items())
+
+
+def dearest_first(totals: Iterable[Total]) -> list[Total]:
     return sorted(totals, key=lambda total: (-total.figures.spend.usd, total.name))
 
 
 def sessions_of(slices: Iterable[Slice]) -> list[Session]:
     """Each with its headline and the figures and work of these slices, oldest first. `open` is of its last day."""
-    sessions = grouped(sorted(slices, key=lambda one: (one.date, one.start, one.session)), lambda one: one.session)
+    sessions = grouped(oldest_first(slices), lambda one: one.session)
     return [_session(own) for name, own in sessions.items() if name]
 
 
@@ -105,7 +111,7 @@ def _session(slices: Sequence[Slice]) -> Session:
         first.start,
         max((end for one in slices for _, end in one.active), default=last.start),
         stored_title=last.stored_title,
-        prompt=first_prompt(one.prompt for one in slices),
+        prompt=best_prompt(one.prompt for one in slices),
         clues=best_clues(one.clues for one in slices),
         project=most_used((one.project, one.figures.messages) for one in slices),
         branch=most_used((one.branch, one.figures.messages) for one in slices),

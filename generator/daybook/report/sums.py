@@ -34,6 +34,11 @@ def total_figures(parts: Sequence[Figures], active_ms: int) -> Figures:
     return Figures(**counts, active_ms=active_ms, spend=total_spend(part.spend for part in parts))
 
 
+def total_days(days: Sequence[Figures]) -> Figures:
+    """Different days cannot overlap, so their active time adds up."""
+    return total_figures(days, sum(day.active_ms for day in days))
+
+
 def active_spans(times: Iterable[int]) -> list[Interval]:
     """Intervals in which records are at most five minutes apart."""
     spans: list[Interval] = []

@@ -112,6 +112,11 @@ class TaskHistory:
         return lists + [TaskList(thread, self._checklists[thread]) for thread in threads if self._checklists[thread]]
 
 
+def own_tasks(lists: Iterable[TaskList]) -> list[Task]:
+    """Those of the session's task list and of its own checklist, without its agents' checklists."""
+    return [task for found in lists if found.thread in ("", MAIN) for task in found.tasks]
+
+
 def _inherited(history: History) -> dict[str, Task]:
     """The tasks as the records that count for another session left them."""
     tasks: dict[str, Task] = {}

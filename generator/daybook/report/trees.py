@@ -114,8 +114,8 @@ class Trees:
         return total_spend((self.usages[day].get(MAIN) or ThreadUsage()).models)
 
     def housekeeping_spend(self, day: str) -> Spend:
-        chores = self.usages[day].keys() - self.delegation.agents.keys() - {MAIN}
-        return total_spend(spend for thread in chores for spend in self.usages[day][thread].models)
+        housekeepers = self.usages[day].keys() - self.delegation.agents.keys() - {MAIN}
+        return total_spend(spend for thread in housekeepers for spend in self.usages[day][thread].models)
 
     def agent_types(self, day: str) -> list[Spend]:
         return by_name(

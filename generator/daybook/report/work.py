@@ -9,6 +9,7 @@ from daybook.model.work import CommitRow, FileRow, PullRow, Work
 from daybook.report.file_names import outside_mark, relative_path, same_checkout
 from daybook.report.history import Dated, History
 from daybook.report.spots import Spots
+from daybook.report.work_totals import total_work
 
 Row = TypeVar("Row")
 
@@ -40,53 +41,13 @@ class WorkHistory:
     def on(self, day: str) -> Work:
         commits, opened, linked = self.commits[day], self.opened[day], self.linked[day]
         project = self._spots.main(day).checkout
-        files = [named(done.row, project) for done in self.files[day]]
+        files = [relative_file(done.row, project) for done in self.files[day]]
         return total_work([Work(_rows(commits), _rows(opened), (), files, _rows(linked))])
 
 
-def named(file: FileRow, project: str) -> FileRow:
+def relative_file(file: FileRow, project: str) -> FileRow:
     name = relative_path(file.path, project)
     return FileRow(name, file.added, file.removed, outside_mark(file.path, name))
-
-
-def total_files(changes: Iterable[FileRow]) -> list[FileRow]:
-    lines: dict[tuple[str, int], tuple[int, int]] = {}
-    for change in changes:
-        added, removed = lines.get((change.path, change.outside), (0, 0))
-        lines[change.path, change.outside] = added + change.added, removed + change.removed
-    rows = [FileRow(path, added, removed, outside) for (path, outside), (added, removed) in lines.items()]
-    return sorted(rows, key=lambda row: (-row.added - row.removed, row.path, row.outside))
-
-
-def total_work(parts: Sequence[Work]) -> Work:
-    pulls = {_identity(pull): pull for part in parts for pull in part.pull_requests}
-    links = {_identity(pull): pull for part in parts for pull in part.linked_pull_requests}
-    return Work(
-        total_commits(commit for part in parts for commit in part.commits),
-        list(pulls.values()),
-        [task for part in parts for task in part.tasks],
-        total_files(file for part in parts for file in part.files),
-        [pull for identity, pull in links.items() if identity not in pulls],
-    )
-
-
-def _identity(pull: PullRow) -> object:
-    return pull.url or pull
-
-
-def total_commits(commits: Iterable[CommitRow]) -> list[CommitRow]:
-    rows: dict[object, CommitRow] = {}
-    latest: dict[str, object] = {}  # by subject
-    for number, commit in enumerate(commits):
-        key: object = commit.sha[:7] or number
-        # One session's amend of another's commit is known by its subject alone.
-        if commit.amends and commit.subject and (first := latest.get(commit.subject)) in rows:
-            before = rows[first]
-            if before.branch == commit.branch or not (before.branch and commit.branch):
-                key, commit = first, commit._replace(amends=before.amends)
-        rows[key] = commit
-        latest[commit.subject] = key
-    return list(rows.values())
 
 
 def _rows(found: Iterable[Done[Row]]) -> list[Row]:
@@ -133,10 +94,10 @@ def _pull_requests(
         )
         if (last := next(before, None)) and last.branch == pull.branch:
             pull = pull._replace(branch=last.row.branch or pull.branch)
-        if found.fact.is_link or _identity(pull.row) in opened:
+        if found.fact.is_link or pull.row.identity in opened:
             linked.append(pull)
         else:
-            opened[_identity(pull.row)] = pull
+            opened[pull.row.identity] = pull
     return list(opened.values()), linked
 
 
