@@ -84,17 +84,22 @@ class RunAgent(NamedTuple):
 
 
 FAILED = ("failed", "killed", "stopped")
-
-
-Evidence = Annotated[
-    str,
-    OwnWords(
-        frozenset(
-            {"meta", "result", "progress", "notice", "source-call", "source-record", "prompt", "run-folder", "spawn"}
-            | {"teammate"}
-        )
-    ),
-]
+_EVIDENCE = frozenset(
+    {
+        "meta",
+        "result",
+        "progress",
+        "notice",
+        "source-call",
+        "source-record",
+        "prompt",
+        "run-folder",
+        "spawn",
+        "teammate",
+    }
+)
+LinkedBy = Annotated[str, OwnWords(_EVIDENCE)]
+"""The kind of evidence that ties an agent to its parent."""
 
 
 class Stint(NamedTuple):
@@ -112,7 +117,7 @@ class Agent(NamedTuple):
     depth: int = 0
     call: Id = ""
     run_id: Id = ""
-    linked_by: Evidence = ""
+    linked_by: LinkedBy = ""
     description: str = ""
     prompt: PromptLine = ""
     name: str = ""
@@ -142,12 +147,10 @@ class Agent(NamedTuple):
 
     @property
     def label(self) -> str:
-        return (
-            self.description
-            or self.name
-            or self.prompt
-            or composed("agent {:.{}}", self.id, max(10, len(short_id(self.id))))
-        )
+        if named := self.description or self.name or self.prompt:
+            return named
+        length = max(10, len(short_id(self.id)))
+        return composed("agent {:.{}}", self.id, length)  # a slice of the id would no longer be gated text
 
 
 class Workflow(NamedTuple):

@@ -57,10 +57,6 @@ def caution(message: str) -> None:
     warnings.warn(message, SettingWarning, stacklevel=2)
 
 
-def cut_warning(session: str) -> "BuildWarning":
-    return BuildWarning(LOG_CUT, f"{session}.jsonl")
-
-
 class BuildWarning(NamedTuple):
     """`file` is a basename or a page's path within the site, never a path on this machine."""
 
@@ -76,3 +72,7 @@ class BuildWarning(NamedTuple):
     def meaning(self) -> str:
         meaning = _MEANINGS.get(self.code, "has a flaw that this daybook does not know")
         return meaning.format(session=shlex.quote(self.file.removesuffix(".jsonl")))
+
+
+def cut_warning(session: str) -> BuildWarning:
+    return BuildWarning(LOG_CUT, f"{session}.jsonl")

@@ -30,7 +30,8 @@ def product(agent: str) -> str:
 
 def short_id(session: str) -> str:
     """Its start. A UUIDv7 opens with its time, so eight characters would name all of the same minute."""
-    return session[:13] if session[8:9] + session[13:15] == "--7" else session[:8]
+    is_version_7 = session[8:9] == "-" and session[13:15] == "-7"
+    return session[:13] if is_version_7 else session[:8]
 
 
 def title_of(session: str, stored: str, prompt: str, agent: str = CLAUDE_CODE) -> str:

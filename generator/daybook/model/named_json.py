@@ -17,6 +17,7 @@ from daybook.model.text import DATE
 Row = TypeVar("Row")
 _Parser = Callable[[Any], Any]
 _LARGEST = 10**13  # above any count, and as milliseconds a time that every platform can spell
+_YEARS = range(1969, 2300)  # those that such times fall in, in any zone
 _NO_DEFAULT = object()
 
 
@@ -83,9 +84,8 @@ def _checked(value: Any, is_right: bool) -> Any:
 
 def _date(value: Any) -> Any:
     if value != "":
-        date.fromisoformat(
-            _checked(value, type(value) is str and bool(DATE.fullmatch(value)) and "1969" < value < "23")
-        )
+        _checked(value, type(value) is str and bool(DATE.fullmatch(value)))
+        _checked(value, date.fromisoformat(value).year in _YEARS)
     return value
 
 

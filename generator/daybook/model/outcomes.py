@@ -6,13 +6,8 @@ from typing import Annotated, NamedTuple
 from daybook.model.text import OwnWords
 
 # Incident.kind
-TOOL_ERROR, API_ERROR, RATE_LIMIT, INTERRUPTION, COMPACTION = (
-    "tool_error",
-    "api_error",
-    "rate_limit",
-    "interruption",
-    "compaction",
-)
+TOOL_ERROR, API_ERROR, RATE_LIMIT = "tool_error", "api_error", "rate_limit"
+INTERRUPTION, COMPACTION = "interruption", "compaction"
 GAVE_UP = "gave_up"  # a turn ended on an API error; its name is API_ERROR or RATE_LIMIT
 ASKED, ANSWERED = "asked", "answered"  # the name of what was asked is "question" or "plan"
 SKILL, COMMAND = "skill", "command"

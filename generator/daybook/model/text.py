@@ -43,8 +43,19 @@ RecapText = Annotated[str, Level.RECAPS]
 """What the agent wrote about a session. It is empty unless recaps were asked for."""
 
 STATUSES = frozenset(
-    {"pending", "in_progress", "completed", "running", "continues", "failed", "killed", "stopped", "unknown"}
-    | {"approved", "denied"}
+    {
+        "pending",
+        "in_progress",
+        "completed",
+        "running",
+        "continues",
+        "failed",
+        "killed",
+        "stopped",
+        "unknown",
+        "approved",
+        "denied",
+    }
 )
 Status = Annotated[str, OwnWords(STATUSES)]
 

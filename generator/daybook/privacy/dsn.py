@@ -17,8 +17,11 @@ _USER = re.compile(r"(?:[^:]*://)?[^:]*[\w}]:(?!//)")
 
 def find_password(text: str, at: int) -> Span | None:
     """The password that ends at this at sign."""
-    pattern = _USER if _ADDRESS.match(text, at) else _ORACLE_USER if _ORACLE_ADDRESS.match(text, at) else None
-    if not pattern:
+    if _ADDRESS.match(text, at):
+        pattern = _USER
+    elif _ORACLE_ADDRESS.match(text, at):
+        pattern = _ORACLE_USER
+    else:
         return None
     word = _WORD_BACKWARDS.match(text[max(0, at - 200) : at][::-1])
     user = word and pattern.match(text, at - word.end(), at)

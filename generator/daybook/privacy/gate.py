@@ -1,7 +1,7 @@
 """The only road from facts to output. It sanitises, then redacts; whatever cuts or highlights comes after it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,7 +13,7 @@ from daybook.privacy.fields import map_texts
 from daybook.privacy.patches import gated_hunks
 from daybook.privacy.redact import Redactor
 from daybook.privacy.sanitize import sanitize
-from daybook.privacy.writing import composed
+from daybook.privacy.writing import nfc
 
 Value = TypeVar("Value")
 
@@ -49,7 +49,8 @@ class Privacy(NamedTuple):
 
     @property
     def level(self) -> Level:
-        return Level(Level.PROMPTS * self.prompts | Level.RECAPS * self.recaps)
+        level = Level.PROMPTS if self.prompts else Level(0)
+        return level | Level.RECAPS if self.recaps else level
 
     @property
     def rules_digest(self) -> str:
@@ -68,7 +69,7 @@ class Gate:
         # An alias stands for its project's folder in paths too.
         folders = ((re.split(r"[/\\]", glob.rstrip("/\\"))[-1], alias) for glob, alias in privacy.aliases)
         self._aliases = [
-            (_folder_pattern(composed(folder), composed(alias)), composed(alias).replace("\\", r"\\"))
+            (_folder_pattern(nfc(folder), nfc(alias)), nfc(alias).replace("\\", r"\\"))
             for folder, alias in folders
             if folder and not re.search(r"[*?\[]", folder)
         ]
@@ -92,7 +93,7 @@ class Gate:
             texts.add(safe)
             return safe
 
-        return map_texts(raw, on_text), sum(text.count("[redacted:") for text in texts) * self.privacy.redact
+        return map_texts(raw, on_text), self._markers_in(texts)
 
     def event(self, raw: ReplayEvent) -> tuple[GatedEvent, int]:
         counts: list[int] = []
@@ -113,10 +114,14 @@ class Gate:
         ids = self.ident(raw.session_id), self.ident(raw.span_id), raw.parent_span_id and self.ident(raw.parent_span_id)
         return GatedEvent(raw.kind, raw.ts, *ids, payload), sum(counts)
 
+    def _markers_in(self, texts: Iterable[str]) -> int:
+        """With redaction off, any marker came from the log."""
+        return sum(text.count("[redacted:") for text in texts) if self.privacy.redact else 0
+
     def _patch(self, file: FilePatch, counts: list[int]) -> FilePatch:
         path, count = self._safe(file["path"])
         hunks = gated_hunks(file["hunks"], self._part_of_file)
-        counts.append(count + sum("".join(hunk).count("[redacted:") for hunk in hunks) * self.privacy.redact)
+        counts.append(count + self._markers_in(map("".join, hunks)))
         return FilePatch(path=path, added=file["added"], removed=file["removed"], hunks=hunks)
 
     def _part_of_file(self, raw: str) -> str:

@@ -42,5 +42,6 @@ def _line_for_line(lines: list[str], gate: Callable[[str], str]) -> list[str]:
         room = len(rows) if is_same else sum(sign == "-" for sign, _ in rows)
         texts = [line for sign, line in rows if sign != "-"]
         if room:
-            placed += [*texts[: room - 1], " ".join(texts[room - 1 :]), *[""] * room][:room]
+            fitted = [*texts[: room - 1], " ".join(texts[room - 1 :])]
+            placed += fitted + [""] * (room - len(fitted))
     return placed

@@ -3,14 +3,14 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from daybook.privacy import dsn, emails, homes, named, pem
 from daybook.privacy.homes import HOME
 from daybook.privacy.rules import RULES
 from daybook.privacy.scan import Scanner, Span
-from daybook.privacy.writing import composed, composed_pattern
+from daybook.privacy.writing import nfc, nfc_pattern
 
 _MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
 _ID = re.compile(r"[0-9a-f-]*|(?:toolu|msg|req)_[A-Za-z0-9]+")  # the most frequent strings, and each is new
@@ -20,8 +20,7 @@ _SPLITTER = re.compile(
     r"\\(?=[_@])|\\{1,4}(?:u001[bB]\[[0-9;]{0,20}[A-Za-z]|u200[b-fB-F]|u2060|u[fF][eE][fF]{2}|u00[aA][dD])"
 )
 _MOST_PASSES = 4
-_LONGEST_REMEMBERED = 200
-_MOST_REMEMBERED = 20_000
+_LONGEST_CACHED = 200
 
 
 @cache
@@ -54,39 +53,33 @@ class Redactor:
         allow: Sequence[str] = (),
         homes: Sequence[str] = (),
     ) -> None:
-        words, allow = list(map(composed, words)), list(map(composed, allow))
-        self._extra = [(re.compile(composed_pattern(pattern)), "custom") for pattern in patterns]
+        words, allow = list(map(nfc, words)), list(map(nfc, allow))
+        self._extra = [(re.compile(nfc_pattern(pattern)), "custom") for pattern in patterns]
         self._extra += [(re.compile(re.escape(word), re.IGNORECASE), "word") for word in words if word.strip()]
-        self._homes = tuple(map(composed, homes))
+        self._homes = tuple(map(nfc, homes))
         self._allow = frozenset(allow)
-        self._remembered: dict[str, tuple[str, int]] = {}
+        self._redact_short = lru_cache(20_000)(self._redact)  # names, branches and paths recur all through a build
         self._kept = [_MARKER, *(re.compile(re.escape(value)) for value in allow if value)]
 
     def redact(self, text: str) -> tuple[str, int]:
         """Return sanitised text composed and redacted, and the number of markers made."""
-        if len(text) > _LONGEST_REMEMBERED:
+        if len(text) > _LONGEST_CACHED:
             return self._redact(text)
         if not self._extra and _ID.fullmatch(text):
             return text, 0
-        # Names, branches and paths recur all through a build.
-        result = self._remembered.get(text)
-        if result is None:
-            if len(self._remembered) >= _MOST_REMEMBERED:
-                self._remembered.clear()
-            result = self._remembered[text] = self._redact(text)
-        return result
+        return self._redact_short(text)
 
     def redact_named(self, name: str, value: str) -> tuple[str, int]:
         """Like `redact`, for a string found under this key: a secret's name hides the whole value."""
         meaning = named.meaning_of(name)
-        if meaning and composed(value) not in self._allow and named.is_secret(meaning, value):
+        if meaning and nfc(value) not in self._allow and named.is_secret(meaning, value):
             return f"[redacted:{meaning.kind}]", 1
         return self.redact(value)
 
     def _redact(self, text: str) -> tuple[str, int]:
-        text, count = self._replace_all(composed(text))
+        text, count = self._replace_all(nfc(text))
         if "\\" in text and (unsplit := _SPLITTER.sub("", text)) != text:
-            joined, more = self._replace_all(composed(unsplit))
+            joined, more = self._replace_all(nfc(unsplit))
             if more:
                 return joined, count + more
         return text, count

@@ -12,11 +12,11 @@ UNSPACED = (
 _ESCAPED_ACCENT = re.compile(r"(?<=[^\W\d_])\\u(03[0-6][0-9A-Fa-f])")
 
 
-def composed(text: str) -> str:
+def nfc(text: str) -> str:
     """With each accent joined to its letter. macOS writes them apart in file names, and a keyboard together."""
     return unicodedata.normalize("NFC", text)
 
 
-def composed_pattern(pattern: str) -> str:
+def nfc_pattern(pattern: str) -> str:
     """A regular expression for composed text, also where it spells an accent as an escape."""
-    return composed(_ESCAPED_ACCENT.sub(lambda match: chr(int(match[1], 16)), pattern))
+    return nfc(_ESCAPED_ACCENT.sub(lambda match: chr(int(match[1], 16)), pattern))

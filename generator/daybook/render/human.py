@@ -58,9 +58,11 @@ def cost(spend: Spend) -> str:
 
 
 def duration(ms: int) -> str:
+    if ms <= 0:
+        return ""
     seconds = round(ms / 1000)
     if seconds < 60:
-        return f"{seconds} s" if seconds else "<1 s" if ms > 0 else ""
+        return f"{seconds} s" if seconds else "<1 s"
     large, small = divmod(seconds, 60) if seconds < 600 else divmod(round(seconds / 60), 60)
     units = ("min", "s") if seconds < 600 else ("h", "min")
     return " ".join(f"{value:,} {unit}" for value, unit in zip((large, small), units, strict=True) if value)

@@ -1,6 +1,6 @@
 """Sessions, chains and tasks as lines for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from daybook.model.clock import Clock
 from daybook.model.headlines import short_id
@@ -34,13 +34,12 @@ def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Ite
 def kin_lines(parent: ChainNode | None, forks: Sequence[ChainNode]) -> Iterator[str]:
     if parent:
         yield f"parent:   {describe_node(parent)}"
-    for at, fork in enumerate(forks):
-        yield f"{'' if at else 'forks:':<10}{describe_node(fork)}"
+    yield from _labelled("forks", map(describe_node, forks))
 
 
 @gated_only
 def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[ChainNode], clock: Clock) -> Iterator[str]:
-    figures, work = session.figures, session.work
+    figures, work, cost = session.figures, session.work, human.cost(session.figures.spend)
     counts = {"prompt": figures.prompts, "message": figures.messages, "tool call": figures.tool_calls}
     done = {"commit": len(work.commits), "pull request": len(work.pull_requests), "task": len(work.tasks)}
     rows = {
@@ -52,8 +51,7 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
         "when": _when(session, clock) if session.start else "",
         "active": human.duration(figures.active_ms),
         "size": _counted(counts),
-        "cost": (cost := human.cost(figures.spend))
-        and f"{cost} (estimate), {human.compact(figures.spend.tokens.total)} tokens",
+        "cost": f"{cost} (estimate), {human.compact(figures.spend.tokens.total)} tokens" if cost else "",
         "mode": " > ".join(human.mode(change.mode, session.agent) for change in session.modes),
         "done": _counted({**done, "changed file": len(work.files)}),
         "agents": _counted({"agent": len(session.agents), "workflow": len(session.workflows)}),
@@ -63,7 +61,7 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
     }
     yield from (f"{name + ':':<10}{human.brief(value, 300)}" for name, value in rows.items() if value)
     for name, values in _details(session, clock).items():
-        yield from (f"{'' if at else name + ':':<10}{human.brief(value, 300)}" for at, value in enumerate(values))
+        yield from _labelled(name, (human.brief(value, 300) for value in values))
     yield from kin_lines(parent, forks)
 
 
@@ -92,8 +90,9 @@ def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterato
         forked = (
             f", forked {clock.day(node.forked_at)} {human.time_of_day(node.forked_at, clock)}" if node.forked_at else ""
         )
-        marks = ["this session"] * (node.id == asked) + ["latest"] * node.is_latest
-        lines.append(f"{stem}{twig}{describe_node(node, forked)}{'  <- ' * bool(marks)}{', '.join(marks)}")
+        marks = [mark for mark, applies in (("this session", node.id == asked), ("latest", node.is_latest)) if applies]
+        pointer = f"  <- {', '.join(marks)}" if marks else ""
+        lines.append(f"{stem}{twig}{describe_node(node, forked)}{pointer}")
         has_more[-1] = True
     return reversed(lines)
 
@@ -109,6 +108,13 @@ def task_lines(session: Session, lists: Sequence[TaskList]) -> Iterator[str]:
                 blockers = [other for other in task.blocked_by if other in unfinished]
                 after = f" (blocked by #{', #'.join(blockers)})" if blockers and status != "completed" else ""
                 yield f"  {_BOXES[status]} {human.brief(f'#{task.id} {task.subject}{after}', 300)}"
+
+
+def _labelled(name: str, values: Iterable[str]) -> Iterator[str]:
+    """A line for each value, with the name before the first."""
+    for at, value in enumerate(values):
+        label = "" if at else f"{name}:"
+        yield f"{label:<10}{value}"
 
 
 def _when(session: Session, clock: Clock) -> str:

@@ -30,7 +30,7 @@ def transcript_path(session: str, thread: str, day: str, part: int) -> str:
 
 def transcript_link(session: str, thread: str, day: str, part: int) -> str:
     """The same for a template, which takes it only if the ids have passed the gate."""
-    require_gated([session, day, thread != MAIN and thread])
+    require_gated([session, day] if thread == MAIN else [session, day, thread])
     return SafeText(transcript_path(session, thread, day, part))
 
 
@@ -53,7 +53,8 @@ class Links(Presentable):
         return self.page(f"{'weeks' if is_week(name) else 'months'}/{name}")
 
     def project(self, name: str, month: str = "") -> str:
-        return self.page(f"projects/{slug_of(name)}{month and f'.{month}'}")
+        path = f"projects/{slug_of(name)}"
+        return self.page(f"{path}.{month}" if month else path)
 
     def session(self, session: str) -> str:
         return f"{self.root}sessions/{page_name(session)}.html" if self.extension == "html" or self.has_html else ""

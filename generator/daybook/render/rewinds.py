@@ -14,17 +14,23 @@ def with_rewinds(turns: Iterable[tuple[str, Turn]]) -> Iterator[tuple[str, Turn]
     held: deque[tuple[str, Turn]] = deque()
     size = 0
     for thread, turn in turns:
-        for earlier in (one for its_thread, one in reversed(held) if its_thread == thread) if turn.rewinds else ():
-            if not turn.rewinds or earlier.day != turn.day:
-                break
-            earlier.is_rewound = True
-            turn.rewinds -= earlier.prompt is not None
+        if turn.rewinds:
+            _take_back(turn, (one for its_thread, one in reversed(held) if its_thread == thread))
         held.append((thread, turn))
         size += _weight(turn)
         while size > HELD_SIZE:
             size -= _weight(held[0][1])
             yield held.popleft()
     yield from held
+
+
+def _take_back(turn: Turn, latest_first: Iterable[Turn]) -> None:
+    for earlier in latest_first:
+        if not turn.rewinds or earlier.day != turn.day:
+            break
+        earlier.is_rewound = True
+        if earlier.prompt is not None:
+            turn.rewinds -= 1
 
 
 def _weight(turn: Turn) -> int:

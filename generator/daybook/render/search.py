@@ -54,7 +54,9 @@ class Query:
         folded = fold(text)
         holds = folded.startswith if kind in _FROM_START else folded.__contains__
         held = set(filter(holds, self.terms))
-        return APART if len(held) < len(self.terms) else EXACT if holds(self.whole) else TOGETHER, held
+        if len(held) < len(self.terms):
+            return APART, held
+        return (EXACT if holds(self.whole) else TOGETHER), held
 
     def is_in_any(self, texts: Iterable[str]) -> bool:
         """A quick test that most cards fail: whether a term may be in one of the texts."""
@@ -74,7 +76,8 @@ class Query:
         line = " ".join(words)
         if start:  # at a word's start, if one is near
             start = line.find(" ", start - 1, start + _BEFORE // 2) + 1 or start
-        return "…" * (start > 0) + line[start : start + _LENGTH] + "…" * (len(line) > start + _LENGTH)
+        end = start + _LENGTH
+        return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
 
 
 def ranked(query: Query, sessions: Iterable[tuple[str, Iterable[Match]]]) -> list[Result]:
@@ -91,7 +94,9 @@ def _result(query: Query, name: str, texts: Iterable[Match]) -> Result | None:
         rank, held = query.test(text.kind, text.text)
         if rank < best:
             best, matches = rank, [text]
-        elif rank == best and (held & missing if rank == APART else len(matches) < _MOST_MATCHES):
-            matches += [text] if all(text[:2] != other[:2] for other in matches) else []
+        elif rank == best:
+            is_wanted = held & missing if rank == APART else len(matches) < _MOST_MATCHES
+            if is_wanted and not any((text.kind, text.text) == (other.kind, other.text) for other in matches):
+                matches.append(text)
         missing -= held
     return None if missing else Result(name, best, matches)

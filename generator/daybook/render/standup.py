@@ -12,7 +12,7 @@ _LINES = 19  # for the projects, between the title and the line about the rest
 _WRONG = ("error", "checks", "agents")
 
 
-class Left(NamedTuple):
+class OpenLine(NamedTuple):
     session: Session
     item: OpenItem
 
@@ -20,8 +20,8 @@ class Left(NamedTuple):
 class ProjectNote(NamedTuple):
     name: str
     sessions: Sequence[Session]  # those that did most come first
-    open: Sequence[Left]
-    wrong: Sequence[Left]
+    open: Sequence[OpenLine]
+    wrong: Sequence[OpenLine]
     blocked: Sequence[Concern]
     outages: Friction  # API errors and limits, unless `wrong` already tells of one
     room: int = 1  # lines for its sessions
@@ -63,7 +63,7 @@ def _note(project: Project, blocked: Sequence[Concern], latest: Mapping[str, Ses
     """A session's last card says what is open, under whichever project that card stands."""
     sessions = sorted((one for one in whole_sessions(project) if not one.is_housekeeping), key=_output, reverse=True)
     left = [
-        Left(session, item)
+        OpenLine(session, item)
         for session in sessions
         if latest[session.id].project == project.name
         for item in session.open
@@ -80,7 +80,7 @@ def _note(project: Project, blocked: Sequence[Concern], latest: Mapping[str, Ses
     )
 
 
-def _urgency(left: Left) -> tuple[bool, bool]:
+def _urgency(left: OpenLine) -> tuple[bool, bool]:
     """What awaits an answer, then what was left in progress, then what was never started."""
     return left.item.kind == "tasks", left.item.reason != "in_progress"
 

@@ -50,11 +50,11 @@ def _file_names(root: Path, repeats: dict[str, str]) -> Iterator[str]:
             folders.clear()
             continue
         entered[real] = name
-        folders[:] = sorted(folder for folder in folders if not _is_a_tools(Path(parent, folder)))
+        folders[:] = sorted(folder for folder in folders if not _belongs_to_a_tool(Path(parent, folder)))
         yield from (f"{name}/{file}".removeprefix("./") for file in files if not file.startswith("."))
 
 
-def _is_a_tools(folder: Path) -> bool:
+def _belongs_to_a_tool(folder: Path) -> bool:
     is_output = any(os.path.exists(folder / mark) for mark in _MARKS_OF_OUTPUT)
     return is_output or folder.name.startswith(".") or folder.name in _TOOL_FOLDERS
 

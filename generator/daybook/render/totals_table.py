@@ -60,13 +60,14 @@ def _hours(ms: int) -> str:
 
 def _notes(table: Totals) -> Iterator[str]:
     totals, spend = [row.total for row in table.rows], table.total.figures.spend
-    yield "Costs are estimates at API list prices." + " Active time is hours:minutes." * ("model" not in table.keys)
+    has_time = "model" not in table.keys
+    yield "Costs are estimates at API list prices." + (" Active time is hours:minutes." if has_time else "")
     if spend.unpriced:
         yield f"They leave out {human.plural(spend.unpriced, 'token')} with no known price; the config can set one."
     if sum(total.sessions for total in totals) > table.total.sessions:
         yield "A session that is in several rows counts once in the total."
     gap = sum(total.figures.active_ms for total in totals) - table.total.figures.active_ms
-    if abs(gap) >= 60_000 and "model" not in table.keys:
+    if abs(gap) >= 60_000 and has_time:
         yield (
             "Time that several rows share counts once in the total."
             if gap > 0

@@ -70,7 +70,8 @@ class Turns:
             event.kind == "agent.return" and event.span_id in self._calls
         )
         repeats_its_result = event.kind == "approval.decided" and "note" in event.payload
-        turn.redactions += 0 if repeats_its_call or repeats_its_result else redactions
+        if not (repeats_its_call or repeats_its_result):
+            turn.redactions += redactions
         self._read(turn, event, redactions)
 
     def skip(self) -> None:
@@ -98,7 +99,7 @@ class Turns:
         payload, call = event.payload, event.span_id
         match event.kind:
             case "llm.call":
-                turn.prompt, turn.images = self._kept(payload["text"], PROSE_LIMIT), payload.get("images", ())
+                turn.prompt, turn.images = self._excerpt(payload["text"], PROSE_LIMIT), payload.get("images", ())
                 turn.rewinds = payload.get("rewound", 0)
                 self._size += _images_size(turn.images)
                 target = anchor("prompt", self._session, str(turn.time))
@@ -106,14 +107,14 @@ class Turns:
                     self._anchored.add(target)
                     turn.prompt_anchor = target
             case "llm.response" if payload["refusal"]:
-                step = self._add(turn, Step("mark", "refusal", self._kept(payload["text"], OUTPUT_LIMIT)))
+                step = self._add(turn, Step("mark", "refusal", self._excerpt(payload["text"], OUTPUT_LIMIT)))
                 step.subject = human.brief(payload["refusal"], 80)
                 self._anchor(step, call)
             case "llm.response" | "thinking" if payload["text"].strip():
                 kind = "thinking" if event.kind == "thinking" else "text"
-                self._add(turn, Step(kind, text=self._kept(payload["text"], PROSE_LIMIT)))
+                self._add(turn, Step(kind, text=self._excerpt(payload["text"], PROSE_LIMIT)))
             case "notice":
-                self._add(turn, Step("mark", payload["type"], self._kept(payload.get("text", ""), INPUT_LIMIT)))
+                self._add(turn, Step("mark", payload["type"], self._excerpt(payload.get("text", ""), INPUT_LIMIT)))
             case "tool.call":
                 self._draw_proposal(call)  # an id may be used again
                 view = self._describe(payload["name"], payload["input"])
@@ -129,7 +130,7 @@ class Turns:
                 self._decide(turn, call, payload)
             case "tool.result":
                 step = self._step(turn, call)
-                step.text, step.is_error = self._kept(payload["text"], OUTPUT_LIMIT), payload["is_error"]
+                step.text, step.is_error = self._excerpt(payload["text"], OUTPUT_LIMIT), payload["is_error"]
                 step.images = payload.get("images", ())
                 answers = payload.get("answers", {}).items()
                 step.answers = {asked: human.brief(str(said), _ANSWER_LIMIT) for asked, said in answers}
@@ -147,12 +148,13 @@ class Turns:
                 self._end(turn, event)
 
     def _tool(self, name: str, view: ToolView) -> Step:
-        subject = (path_end if view.kind in ("read", "edit") else human.brief)(view.subject, 100)
+        shorten = path_end if view.kind in ("read", "edit") else human.brief
+        subject = shorten(view.subject, 100)
         step = Step("tool", human.brief(name, 80), tool_kind=view.kind, subject=subject)
         if view.command or view.rest:
-            step.source, step.language = self._kept(view.command or _json(view.rest), INPUT_LIMIT), view.language
+            step.source, step.language = self._excerpt(view.command or _json(view.rest), INPUT_LIMIT), view.language
         if view.prose:
-            step.prose = self._kept(view.prose, INPUT_LIMIT * 2)
+            step.prose = self._excerpt(view.prose, INPUT_LIMIT * 2)
         step.checklist = [(human.brief(text, 300), status) for text, status in view.checklist[:_LIST_LIMIT]]
         if (more := len(view.checklist) - _LIST_LIMIT) > 0:
             step.checklist.append((f"… {more:,} more cut", "pending"))
@@ -197,7 +199,7 @@ class Turns:
         elif payload["edit_diff"]:
             step.decision, step.is_as_proposed = "edited", payload["edit_diff"]["after"] is None
             if not step.is_as_proposed:
-                step.changes = self._kept(_json(payload["edit_diff"]), OUTPUT_LIMIT)
+                step.changes = self._excerpt(_json(payload["edit_diff"]), OUTPUT_LIMIT)
                 if proposed and (proposal := self._proposals.get(call)):
                     view = self._describe(step.name, proposed | payload["edit_diff"]["after"])
                     self._proposals[call] = proposal._replace(view=view)
@@ -215,7 +217,7 @@ class Turns:
             step = self._add(turn, Step("mark", name, agent=event.payload.get("child_session_id") or ""))
         step.status = status
         if said:
-            step.text = self._kept(said, OUTPUT_LIMIT)
+            step.text = self._excerpt(said, OUTPUT_LIMIT)
 
     def _step(self, turn: Turn, call: str) -> Step:
         if call not in self._calls:  # its call is in an earlier turn, or on another day
@@ -230,7 +232,7 @@ class Turns:
         self._size += _STEP_OVERHEAD
         return step
 
-    def _kept(self, text: str, limit: int) -> Excerpt:
+    def _excerpt(self, text: str, limit: int) -> Excerpt:
         kept = excerpt(text, limit)
         self._size += kept.size
         return kept

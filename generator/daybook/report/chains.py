@@ -14,6 +14,7 @@ from daybook.report.outlines import Outline, OutlineDay
 
 DRAWN_LIMIT = 40
 _ALONE = Kin()
+_NO_FORK = Fork("", "", 0)
 _EVER = "9999"  # after every date
 
 
@@ -45,7 +46,9 @@ class Chains:
         self._parents = {fork: parent for _, fork, parent in forks}
         cyclic = in_cycles(self._parents)
         for session in sorted(cyclic):  # each cycle is opened at its lowest id
-            member = self._parents.pop(session) if session in cyclic else ""
+            if session not in cyclic:
+                continue
+            member = self._parents.pop(session)
             while member in cyclic:
                 cyclic.remove(member)
                 member = self._parents.get(member, "")
@@ -62,7 +65,8 @@ class Chains:
     def kin(self, session: str, *, day: str = _EVER, steps: int | None = None, limit: int | None = DRAWN_LIMIT) -> Kin:
         """The chain at the end of a day, from its root, depth first, as far as `steps` and `limit` nodes allow."""
         fork = self._outlines[session].fork
-        if not fork and not (session in self._forks and self.forks_of(session, day)):
+        has_forks = session in self._forks and self.forks_of(session, day)
+        if not (fork or has_forks):
             return _ALONE
         family = self._family(session, day)
         drawn = set(islice(self._by_distance(session, day, steps), limit))
@@ -85,7 +89,7 @@ class Chains:
             node = self.node(name, depth, day)
             nodes.append(node._replace(is_latest=True, skipped=skipped) if name == family.latest else node)
             stack += [(child, depth + 1) for child in children[name]]
-        fork = fork or Fork("", "", 0)
+        fork = fork or _NO_FORK
         return Kin(fork.parent, fork.message, self.forks_of(session, day), nodes, family.size - len(nodes), fork.time)
 
     def relatives(self, session: str, day: str, *, is_whole: bool) -> list[Relative]:
@@ -95,7 +99,7 @@ class Chains:
         then, now = self.kin(session, day=day), self.kin(session, limit=None if is_whole else DRAWN_LIMIT)
         latest = self._family(session, day).latest, self._family(session, _EVER).latest
         forks = {
-            node.id: self._outlines[node.id].fork or Fork("", "", 0)
+            node.id: self._outlines[node.id].fork or _NO_FORK
             for node in (*now.chain, *then.chain)
             if node.state != "missing"
         }

@@ -18,9 +18,10 @@ def settle(cluster: Sequence[StoredFile]) -> dict[int, Claim]:
         keys = log.facts.records.column("key")
         inherited[log.id] = seen.intersection(keys)
         seen.update(_claimable(log))
-        for at, key in enumerate(keys) if leaves else ():
-            if key in leaves:
-                owners.setdefault(key, (log.id, at))
+        if leaves:
+            for at, key in enumerate(keys):
+                if key in leaves:
+                    owners.setdefault(key, (log.id, at))
     summaries: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for title in (title for log in logs for title in log.facts.titles if title.leaf in owners):
         log_id, at = owners[title.leaf]
@@ -42,11 +43,9 @@ def settle(cluster: Sequence[StoredFile]) -> dict[int, Claim]:
 def _claimable(log: StoredFile) -> Iterable[int]:
     """The keys of its records, but for those that say that they are copies."""
     keys, flags = log.facts.records.column("key"), log.facts.records.column("flags")
-    return (
-        keys
-        if max(flags, default=0) < COPY
-        else (key for key, flag in zip(keys, flags, strict=True) if not flag & COPY)
-    )
+    if max(flags, default=0) < COPY:  # the highest flag, so no record has it
+        return keys
+    return (key for key, flag in zip(keys, flags, strict=True) if not flag & COPY)
 
 
 def _continued(logs: Iterable[StoredFile]) -> dict[str, str]:

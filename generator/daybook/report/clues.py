@@ -40,7 +40,7 @@ class ClueFinder:
         tasks = self._tasks.completed[day] or [task.subject for task in own_tasks(self._tasks.at_end_of(day))]
         agents = [f"Workflow {found.fact.name}" for found in self._workflows[day] if found.fact.name]
         agents += [
-            _agent(found.fact.description)
+            _agent_gist(found.fact.description)
             for found in self._spawns[day]
             if found.thread == MAIN and found.fact.description
         ]
@@ -49,7 +49,7 @@ class ClueFinder:
         where = f" on {branch}" if branch not in ("", "HEAD") else ""
         has_prompts = any(tally.having(PROMPT) for tally in self._history.over([day]))
         return [
-            pull and (f"{pull}: {_telling(commits)}" if commits else f"Opened {pull}{where}"),
+            pull and (f"{pull}: {_most_telling(commits)}" if commits else f"Opened {pull}{where}"),
             _first_of(commits, "commit"),
             _first_of(tasks, "task"),
             _first_of(list(dict.fromkeys(agents)), "agent"),
@@ -65,17 +65,19 @@ class ClueFinder:
         return [name for name, _ in ranked(calls)]
 
 
-def _agent(description: str) -> str:
+def _agent_gist(description: str) -> str:
     """A single word is a name, which alone would not read as a headline."""
     return f"Agent {description}" if re.fullmatch(r"[\w/-]+", description, re.ASCII) else description
 
 
 def _first_of(texts: Sequence[str], noun: str) -> str:
-    first, more = _telling(texts), len(texts) - 1
-    return f"{first} (+{more} {noun}{'s' * (more > 1)})" if more > 0 else first
+    first, more = _most_telling(texts), len(texts) - 1
+    if more < 1:
+        return first
+    return f"{first} (+1 {noun})" if more == 1 else f"{first} (+{more} {noun}s)"
 
 
-def _telling(texts: Sequence[str]) -> str:
+def _most_telling(texts: Sequence[str]) -> str:
     """The first that is no routine step, if there is one."""
     return min(texts, key=lambda text: bool(_ROUTINE.match(text)), default="")
 

@@ -26,16 +26,15 @@ def bulk(value: object) -> float:
 def is_consistent(card: Session, clock: Clock) -> bool:
     """`clock` is the sharer's."""
     return (
-        all(_words(card))
-        and all(_times(card, clock))
-        and all(_sums(card))
-        and all(_tree(card))
+        all(_required_words(card))
+        and all(_time_checks(card, clock))
+        and all(_sum_checks(card))
+        and all(_tree_checks(card))
         and _has_known_tasks(card)
     )
 
 
-def _words(card: Session) -> Iterator[str]:
-    """Those that cannot be empty."""
+def _required_words(card: Session) -> Iterator[str]:
     yield from (card.id, card.agent)
     for rows in (card.moments, card.open, card.approvals):
         yield from (row.kind for row in rows)
@@ -46,7 +45,7 @@ def _has_known_tasks(card: Session) -> bool:
     return statuses <= {"pending", "in_progress", "completed"}
 
 
-def _times(card: Session, clock: Clock) -> Iterator[bool]:
+def _time_checks(card: Session, clock: Clock) -> Iterator[bool]:
     first, last = clock.start_of(card.days[0]) - _SLACK_MS, clock.end_of(card.days[0]) + _SLACK_MS
     yield first <= card.start <= card.end <= last
     for active, figures in [(card.active, card.figures), *((one.active, one.figures) for one in card.portions)]:
@@ -55,7 +54,7 @@ def _times(card: Session, clock: Clock) -> Iterator[bool]:
     yield all(first <= time <= last for time, _ in (*card.context, *card.moments))
 
 
-def _sums(card: Session) -> Iterator[bool]:
+def _sum_checks(card: Session) -> Iterator[bool]:
     whole = card.figures
     parts = total_figures([portion.figures for portion in card.portions], whole.active_ms)
     yield (parts.messages, parts.prompts) == (whole.messages, whole.prompts)
@@ -68,7 +67,7 @@ def _adds_up(parts: Sequence[Spend], whole: Spend) -> bool:
     return total.tokens == whole.tokens and isclose(total.usd, whole.usd, abs_tol=1e-6)
 
 
-def _tree(card: Session) -> Iterator[bool]:
+def _tree_checks(card: Session) -> Iterator[bool]:
     ids = {agent.id for agent in card.agents} - {MAIN}
     yield len(ids) == len(card.agents)  # first: a tree with an agent in it twice has no end
     yield [(one.id, one.depth) for one in arranged(card.agents)] == [(one.id, one.depth) for one in card.agents]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 from daybook.model.facts import Usage
@@ -47,7 +48,7 @@ def thinned(points: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     points = sorted(points)
     if len(points) <= _MOST_POINTS:
         return points
-    step = -(-len(points) * 2 // _MOST_POINTS)
+    step = ceil(len(points) * 2 / _MOST_POINTS)
     stretches = (points[start : start + step] for start in range(0, len(points), step))
     kept = {pick(stretch, key=lambda point: point[1]) for stretch in stretches for pick in (min, max)}
     return sorted({points[0], *kept, points[-1]})

@@ -90,7 +90,8 @@ def _attention(sessions: Sequence[Session]) -> list[Concern]:
 
 
 def _concerns(session: Session) -> Iterator[Concern]:
-    for item in () if session.is_housekeeping else session.open:  # such a day only repeats the one before
+    left_open = () if session.is_housekeeping else session.open  # such a day only repeats the one before
+    for item in left_open:
         if not item.is_under_way and (item.kind != "tasks" or item.reason == "in_progress"):
             kind = composed("agent") if item.kind == "agents" else item.kind
             yield Concern(kind, session, list(Counter(item.names).items()), item)

@@ -65,7 +65,7 @@ class Log:
         self.stored, self.facts = stored, stored.facts
         self.inherited = set(stored.claim.inherited)
         keys, times, flags = map(self.facts.records.column, ("key", "time", "flags"))
-        if max(flags, default=0) >= f.FORGOTTEN:
+        if max(flags, default=0) >= f.FORGOTTEN:  # the two flags of NOT_OWN are the highest
             self.inherited.update(key for key, flag in zip(keys, flags, strict=True) if flag & f.NOT_OWN)
         first, last = min(times, default=0), max(times, default=0)
         if first and not self.inherited and clock.day(first) == clock.day(last):  # as most logs are
@@ -100,7 +100,7 @@ class History:
         self.logs = sorted(logs, key=_log_order)
         tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         for log in self.logs:
-            _count(log, tallies)
+            _add_to_tallies(log, tallies)
         self.tallies = {
             day: dict(threads) for day, threads in sorted(tallies.items()) if any(t.places for t in threads.values())
         }
@@ -215,7 +215,7 @@ def _first_folder(log: Log) -> str:
     return next((places[record.place].cwd for record in own if places[record.place].cwd), "")
 
 
-def _count(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
+def _add_to_tallies(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
     records, names = log.facts.records, log.facts.names
     threads = records.column("thread")
     kinds = Counter(zip(log.days, threads, records.column("flags"), records.column("place"), strict=True))

@@ -9,6 +9,7 @@ from daybook.model.headlines import best_clues, best_prompt
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.reports import Portion, Session
 from daybook.report.friction import total_extensions, total_friction
+from daybook.report.overlay import overlaid
 from daybook.report.stints import recovered
 from daybook.report.sums import by_name, joined_spans, most_used, total_counts, total_figures, total_spend, union_ms
 from daybook.report.trees import Delegate, arranged, beside_agents
@@ -107,7 +108,7 @@ def _agents(cards: Sequence[Session]) -> list[Agent]:
     known: dict[str, Agent] = {}
     for agent in (agent for card in cards for agent in card.agents):
         if before := known.get(agent.id):
-            filled = Agent._make(new or old for new, old in zip(agent, before, strict=True))
+            filled = overlaid(agent, before)
             agent = _carried_on(before, filled)._replace(
                 model=max((before, filled), key=lambda one: one.spend.usd).model,
                 tool_calls=before.tool_calls + agent.tool_calls,

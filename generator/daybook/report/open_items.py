@@ -84,9 +84,9 @@ def _failed_agents(card: Session) -> Iterator[o.OpenItem]:
         )
 
 
-def _is_made_good(failed: Agent | Workflow, all_: Sequence[Agent | Workflow]) -> bool:
+def _is_made_good(failed: Agent | Workflow, others: Sequence[Agent | Workflow]) -> bool:
     """By a retry or a resume, or by a later one that was given the same job."""
-    again = (other for other in all_ if other.status == "completed" and other.start >= failed.end)
+    again = (other for other in others if other.status == "completed" and other.start >= failed.end)
     return failed.is_made_good or (bool(_job(failed)) and any(_job(other) == _job(failed) for other in again))
 
 

@@ -40,7 +40,7 @@ _NO_CLUES = Clues()
 
 class Outline(NamedTuple):
     id: str
-    digest: str  # of all that the session's facts pages are drawn from
+    digest: str  # of every fact and card that its pages are drawn from
     logs_digest: str  # of the logs that still exist
     title: str
     fork: Fork | None

@@ -96,7 +96,7 @@ def _first_priority_factor(info: Any) -> float:
         return 0.0
     when = datetime.combine(min(days), time(), UTC)
     standard, priority = (_rate(info.get_prices(when, tier).output_mtok or 0, -1) for tier in (None, _FAST))
-    return standard and priority / standard
+    return priority / standard if standard else 0.0
 
 
 def _rate(price: Any, start: int) -> float:

@@ -98,7 +98,7 @@ def _alias(paths: Sequence[str], aliases: Mapping[str, str]) -> str:
 class _Group(NamedTuple):
     """The repositories of one project."""
 
-    all: tuple[str, ...]
+    repositories: tuple[str, ...]
     remote: str
     age: int  # 0 for the oldest
 
@@ -106,7 +106,7 @@ class _Group(NamedTuple):
     def folder(self) -> str:
         """The one that names it."""
         name = self.remote.rpartition("/")[2].casefold()
-        return min(self.all, key=lambda one: folders.basename(one).casefold() != name)
+        return min(self.repositories, key=lambda one: folders.basename(one).casefold() != name)
 
 
 def _groups(repositories: Sequence[str], remotes: Mapping[str, Counter[str]]) -> dict[str, _Group]:
@@ -126,15 +126,15 @@ def _groups(repositories: Sequence[str], remotes: Mapping[str, Counter[str]]) ->
             is_in_a_home = folders.home_of(group.folder) and not group.folder.startswith(HIDDEN_FOLDER)
             namesakes[name_of(group.folder) if is_in_a_home else group].append(group)
         groups = [one for alike in namesakes.values() for one in ([_joined(alike)] if _are_one(alike) else alike)]
-    return {repository: group for group in groups for repository in group.all}
+    return {repository: group for group in groups for repository in group.repositories}
 
 
 def _are_one(namesakes: Sequence[_Group]) -> bool:
-    homes = [home for group in namesakes for home in set(map(folders.home_of, group.all))]
+    homes = [home for group in namesakes for home in set(map(folders.home_of, group.repositories))]
     return len(homes) == len(set(homes)) and sum(bool(group.remote) for group in namesakes) < 2
 
 
 def _joined(groups: Sequence[_Group]) -> _Group:
     groups = sorted(groups, key=lambda group: group.age)
     remote = next((group.remote for group in groups if group.remote), "")
-    return _Group(tuple(one for group in groups for one in group.all), remote, groups[0].age)
+    return _Group(tuple(one for group in groups for one in group.repositories), remote, groups[0].age)

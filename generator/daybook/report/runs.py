@@ -8,6 +8,7 @@ from daybook.model import files
 from daybook.model.agents import Answer, Run, RunAgent, WorkflowCall
 from daybook.model.facts import MAIN
 from daybook.report.history import Dated, History
+from daybook.report.overlay import overlaid
 
 
 @dataclass
@@ -54,7 +55,7 @@ class RunFacts:
 
     def add(self, news: RunAgent) -> None:
         known = self.members.get(news.agent, news)
-        self.members[news.agent] = RunAgent._make(new or old for new, old in zip(news, known, strict=True))
+        self.members[news.agent] = overlaid(news, known)
 
 
 def runs_of(history: History, answers: Sequence[Answer]) -> dict[str, RunFacts]:

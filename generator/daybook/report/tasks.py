@@ -8,6 +8,7 @@ from daybook.model.facts import MAIN
 from daybook.model.files import StoredFile
 from daybook.model.tasks import Checklist, Task, TaskChange, TaskList, short_folder
 from daybook.report.history import History
+from daybook.report.overlay import overlaid
 
 _UNNAMED = "Task {}"
 _PROGRESS = {"pending": 0, "in_progress": 1, "completed": 2, "deleted": 3}
@@ -89,11 +90,13 @@ class TaskHistory:
                 if stored.is_gone and logged and _PROGRESS[logged.status] > _PROGRESS[task.status]:
                     # It moved on between the last reading and its deletion. The file still fills the log's gaps.
                     named = logged._replace(subject="") if logged.subject == _UNNAMED.format(task.id) else logged
-                    task = Task._make(new or old for new, old in zip(named, task, strict=True))
+                    task = overlaid(named, task)
                 elif task.status == "completed" and is_only_day and not self._was_completed(task.id):
                     self.completed[days[0]].append(task.subject)  # there is no other day that it could have been
                 self._tasks[task.id] = task
-            for checklist in stored.facts.checklists if stored.file.kind == files.TODOS else ():
+            if stored.file.kind != files.TODOS:
+                continue
+            for checklist in stored.facts.checklists:
                 thread = MAIN if stored.file.agent == session else stored.file.agent
                 # Claude Code empties the file once everything is done.
                 if checklist.texts and not (stored.is_gone and thread in self._checklists):

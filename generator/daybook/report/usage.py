@@ -62,8 +62,9 @@ def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts
                 used.calls_by_place[log.facts.places[log.places[call.at]]] += 1
         for (day, thread, model, place), total in _spend(log, prices, blended, contexts).items():
             usages[day][names[thread]].spend_by_place.append((log.facts.places[place], total.spend(model)))
-    for used in (used for threads_ in usages.values() for used in threads_.values()):
-        used.models = by_name(spend for _, spend in used.spend_by_place)
+    for by_thread in usages.values():
+        for used in by_thread.values():
+            used.models = by_name(spend for _, spend in used.spend_by_place)
     return usages, contexts
 
 
