@@ -124,6 +124,11 @@ def mode(name: str, agent: str = "") -> str:
     return _OWN_MODES.get((agent, name)) or _MODES.get(name, name)
 
 
+def short_mode(name: str, agent: str = "") -> str:
+    """For a chip. Codex's modes name a sandbox and then an approval policy, which this leaves out."""
+    return mode(name, agent).partition(", ")[0]
+
+
 def status(name: str) -> str:
     """A log may hold any text as a status."""
     return _STATUSES.get(name, brief(name, 40))

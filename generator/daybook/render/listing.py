@@ -136,6 +136,5 @@ def describe_node(node: ChainNode, more: str = "") -> str:
     if node.state == "outside":
         return f"{_short(node.id)}  ({node.first_day or 'no activity'}{more})"
     days = " to ".join(dict.fromkeys((node.first_day, node.last_day)))
-    return (
-        f"{_short(node.id)}  {human.brief(node.headline, 80)} ({human.plural(node.messages, 'message')}, {days}{more})"
-    )
+    size = f"{human.plural(node.messages, 'message')}, " if node.messages else ""  # a withheld session has no count
+    return f"{_short(node.id)}  {human.brief(node.headline, 80)} ({size}{days}{more})"

@@ -58,6 +58,7 @@ _FILTERS = (
     human.period_title,
     human.plural,
     human.short_date,
+    human.short_mode,
     human.status,
     markdown_text.web_address,
     month_of,

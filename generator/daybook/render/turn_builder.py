@@ -8,6 +8,7 @@ import orjson
 
 from daybook.model.events import FilePatch, GatedEvent, ToolView
 from daybook.model.facts import MAIN
+from daybook.model.reports import YOLO
 from daybook.render import human
 from daybook.render.diffs import MOST_CHARACTERS, diff, patch_diff
 from daybook.render.excerpts import INPUT_LIMIT, OUTPUT_LIMIT, PROSE_LIMIT, Excerpt, excerpt, path_end
@@ -244,7 +245,7 @@ class Turns:
 
 
 def _mode_mark(mode: str, agent: str) -> Step:
-    return Step("mark", "mode", subject=human.brief(human.mode(mode, agent), 80))
+    return Step("mark", "mode", subject=human.brief(human.mode(mode, agent), 80), is_yolo=mode == YOLO)
 
 
 def _json(value: object) -> str:

@@ -43,6 +43,7 @@ class Step:
     answers: Mapping[str, str] = field(default_factory=dict)
     images: Images = ()
     is_error: bool = False
+    is_yolo: bool = False  # of a mode's mark
     decision: str = ""  # denied, approved (by a person) or edited
     reason: str = ""
     note: str = ""  # typed with a denial
