@@ -1,1 +1,1 @@
-"""The default theme: templates, one style sheet and one script."""
+"""The default theme: templates, style sheets and scripts."""

@@ -10,6 +10,7 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
   let current = null;
 
   // Pages opened from disk may not fetch, so a search file is a script, and `daybook.found` leaves its data on it.
+  // daybook.js has a loader too, but a theme's own copy of that file need not.
   const load = (name) => new Promise((resolve) => {
     const script = document.createElement("script");
     script.onload = script.onerror = () => { script.remove(); resolve(script.values ?? [[], []]); };

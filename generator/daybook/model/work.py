@@ -47,6 +47,10 @@ class CommitRow(NamedTuple):
     amends: bool = False  # it replaces a commit that its session did not make
     url: str = ""  # where the logs name the project's host
 
+    @property
+    def label(self) -> str:
+        return self.subject or f"Commit on {self.branch or 'a branch'}"
+
 
 class PullRow(NamedTuple):
     number: int
@@ -57,6 +61,11 @@ class PullRow(NamedTuple):
     def identity(self) -> object:
         """The same wherever one pull request is named."""
         return self.url or self
+
+    @property
+    def label(self) -> str:
+        """`owner/name#12`, or as much of that as the log gave."""
+        return f"{self.repository}#{self.number}" if self.number else self.repository
 
 
 class FileRow(NamedTuple):

@@ -72,7 +72,7 @@ def _details(session: Session, clock: Clock) -> dict[str, list[str]]:
         "open": [wording.open_words(item) for item in session.open],
         "tests": [f"passed {human.moment(check.time, clock)}"] if check and check.passed else [],
         "friction": wording.friction_words(session.friction),
-        "pulls": [pull.url or f"{pull.repository}#{pull.number}" for pull in work.pull_requests],
+        "pulls": [pull.url or pull.label for pull in work.pull_requests],
         "commits": [f"{commit.sha[:7]} {commit.subject or '(no subject logged)'}" for commit in work.commits],
         "files": files if len(files) <= _FILES else [*files[:_FILES], f"and {len(files) - _FILES:,} more; see --json"],
     }
