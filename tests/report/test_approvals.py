@@ -7,11 +7,6 @@ from tests.support import CASES, DAY
 
 
 @pytest.fixture
-def s(home):
-    return home.session("s1").prompt()
-
-
-@pytest.fixture
 def rail(daybook, home):
     """The listed approvals, and the count of the rest."""
 

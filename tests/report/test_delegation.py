@@ -12,11 +12,6 @@ CALL_USD = 0.00828  # 10 × $3 + 100 × $15 + 1,000 × $3.75 + 10,000 × $0.30, 
 
 
 @pytest.fixture
-def s(home):
-    return home.session("s1").prompt()
-
-
-@pytest.fixture
 def agents(daybook, home):
     """The named fields of each agent of the session `s1`, by id."""
 

@@ -3,16 +3,10 @@
 import pytest
 
 from tests.releases.test_0_1_0 import User
-from tests.support import DAY
 
 JSON = ("--format", "json")
 WARM = {"cache_read": 99_000, "cache_write": 1_000}
 COLD = {"cache_read": 0, "cache_write": 101_000}
-
-
-@pytest.fixture
-def card(home, daybook):
-    return lambda day=DAY: daybook.build(home, *JSON).day(day)["sessions"][0]
 
 
 def counted(holder):

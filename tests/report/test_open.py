@@ -6,20 +6,14 @@ import pytest
 
 from daybook.report.days import day_of
 from daybook.site import pages
-from tests.support import DAY, Daybook
+from tests.support import DAY
 
-JSON = ("--format", "json")
 NEXT = "2026-05-18"
 GREEN, RED = "4 passed in 0.20s", "1 failed, 3 passed in 0.20s"
 
 
 def kinds(card):
     return [item["kind"] for item in card["open"]]
-
-
-@pytest.fixture
-def card(home, daybook):
-    return lambda day=DAY: daybook.build(home, *JSON).day(day)["sessions"][0]
 
 
 @pytest.fixture
@@ -132,8 +126,8 @@ def test_a_workflows_retry_makes_a_failure_good(home, card):
 )
 def test_an_unfinished_task_is_open_and_needs_a_look_once_started(home, card, attention, status, is_open, needs_a_look):
     home.session("s").prompt().task_create("Paint the door").task_update(1, status)
-    assert attention() == [("tasks", "s")] * needs_a_look
-    assert kinds(card()) == ["tasks"] * is_open
+    assert attention() == ([("tasks", "s")] if needs_a_look else [])
+    assert kinds(card()) == (["tasks"] if is_open else [])
 
 
 @pytest.mark.parametrize(("resumed", "expected"), [("00:01", []), ("09:00", [("checks", "s"), ("tasks", "s")])])
@@ -163,20 +157,19 @@ def test_the_worst_comes_first_and_a_persons_own_rejection_not_at_all(home, atte
     assert attention() == list(zip(worst_first, "gfedcba", strict=True))
 
 
-def last_open(corpus, name, folder):
-    if not (source := corpus.with_name(name)).is_dir():
-        pytest.skip(f"{name} is absent")
-    site = Daybook(folder).build(source, *JSON)
+def last_open(site):
     return {card["ref"]: kinds(card) for day in site.days() for card in site.day(day)["sessions"]}
 
 
-def test_what_the_scripted_sessions_left_open(corpus, tmp_path):
-    found = last_open(corpus, "corpus-scripted", tmp_path)
-    truth = json.loads((corpus.with_name("corpus-scripted") / "truth.json").read_bytes())
+def test_what_the_scripted_sessions_left_open(other_corpus):
+    source, site = other_corpus("corpus-scripted")
+    found = last_open(site)
+    truth = json.loads((source / "truth.json").read_bytes())
     expected = {"testsred": ["checks"], "tests": [], "e429": ["error"], "e500": ["error"], "retry": []}
     assert {name: found[truth[name]["id"]] for name in expected} == expected
 
 
-def test_what_the_recent_sessions_left_open(corpus, tmp_path):
-    found = {id[:8]: open_ for id, open_ in last_open(corpus, "corpus-recent", tmp_path).items() if open_}
+def test_what_the_recent_sessions_left_open(other_corpus):
+    _, site = other_corpus("corpus-recent")
+    found = {id[:8]: open_ for id, open_ in last_open(site).items() if open_}
     assert found == {"f8814b3b": ["error"], "5632e712": ["tasks"]}

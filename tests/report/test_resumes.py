@@ -8,16 +8,6 @@ from tests.support import DAY
 NEXT = "2026-05-18"
 
 
-@pytest.fixture
-def s(home):
-    return home.session("s1").prompt()
-
-
-@pytest.fixture
-def show(daybook, home):
-    return lambda *flags: daybook.json("show", home, "s1", *flags)
-
-
 def runs(one):
     return [(run["number"], run["status"]) for run in one["runs"]]
 
@@ -68,7 +58,8 @@ def test_a_workflow_resumed_the_next_day_failed_on_the_first(s, show):
 def test_only_a_retry_of_the_same_step_makes_a_failure_good(s, show):
     run = s.workflow()
     first, other = run.agent("Map", id="a1"), run.agent("Count", id="a2")
-    first.fail(), other.fail()
+    first.fail()
+    other.fail()
     run.agent("Map", id="a3", retry_of=first).finish().finish()
     assert {a["id"]: a["is_made_good"] for a in show()["agents"]} == {"a1": True, "a2": False, "a3": False}
 

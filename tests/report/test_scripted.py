@@ -2,26 +2,12 @@
 
 import json
 
-import pytest
-
-from tests.support import Daybook
-
 DECIDERS = {"callback": "person", "nobody asked": "nobody"}
 
 
-@pytest.fixture(scope="module")
-def built(corpus, tmp_path_factory):
-    def build(name, reference):
-        if not (source := corpus.with_name(name)).is_dir():
-            pytest.skip(f"{name} is absent")
-        site = Daybook(tmp_path_factory.mktemp(name)).build(source, "--format", "json", "--strict")
-        return site, json.loads((source / reference).read_bytes())
-
-    return build
-
-
-def test_every_scripted_session_equals_its_truth(built):
-    site, truth = built("corpus-scripted", "truth.json")
+def test_every_scripted_session_equals_its_truth(other_corpus):
+    source, site = other_corpus("corpus-scripted")
+    truth = json.loads((source / "truth.json").read_bytes())
     for name, true in truth.items():
         session = site.session(true["id"])
         assert session["parent_session_id"] == true["fork_of"], name
@@ -33,7 +19,8 @@ def test_every_scripted_session_equals_its_truth(built):
         assert (session["unpriced_tokens"], session["approximate_tokens"]) == (0, 0), name
 
 
-def test_every_recent_day_equals_its_reference(built):
-    site, expected = built("corpus-recent", "expected-utc.json")
+def test_every_recent_day_equals_its_reference(other_corpus):
+    source, site = other_corpus("corpus-recent")
+    expected = json.loads((source / "expected-utc.json").read_bytes())
     found = {day: site.day(day)["totals"] for day in site.days()}
     assert {day: {key: totals[key] for key in expected[day]} for day, totals in found.items()} == expected

@@ -4,18 +4,12 @@ import json
 
 import pytest
 
-from tests.support import CORPUS, Daybook
-
-SCRIPTED = CORPUS.parent / "corpus-scripted"
-
 
 @pytest.fixture(scope="module")
-def pairs(tmp_path_factory):
+def pairs(other_corpus):
     """By name: what was scripted, and what daybook says."""
-    if not SCRIPTED.is_dir():
-        pytest.skip("the corpus of scripted logs is absent; it lies beside DAYBOOK_CORPUS")
-    site = Daybook(tmp_path_factory.mktemp("scripted")).build(SCRIPTED, "--format", "json")
-    truth = json.loads((SCRIPTED / "truth.json").read_bytes())
+    source, site = other_corpus("corpus-scripted")
+    truth = json.loads((source / "truth.json").read_bytes())
     return {name: (true, site.session(true["id"])) for name, true in truth.items()}
 
 
@@ -29,9 +23,8 @@ def test_every_session_has_its_tasks(pairs):
     for name, (true, ours) in pairs.items():
         tasks = ours["tasks"]["tasks"]
         assert len(tasks) == len(true["tasks"]), name
-        assert [{k: task.get(k) for k in want} for task, want in zip(tasks, true["tasks"], strict=True)] == true[
-            "tasks"
-        ]
+        found = [{key: task.get(key) for key in want} for task, want in zip(tasks, true["tasks"], strict=True)]
+        assert found == true["tasks"], name
 
 
 def test_a_shared_task_is_done_by_the_session_that_completed_it(pairs):

@@ -8,11 +8,6 @@ from tests.support import CASES, DAY
 
 
 @pytest.fixture
-def s(home):
-    return home.session("s1").prompt()
-
-
-@pytest.fixture
 def plan(daybook, home):
     """The tasks at the end of the range, and the subjects completed in it."""
 

@@ -6,16 +6,6 @@ from tests.logs import OMIT
 from tests.support import CASES
 
 
-@pytest.fixture
-def s(home):
-    return home.session("s1").prompt()
-
-
-@pytest.fixture
-def show(daybook, home):
-    return lambda *flags: daybook.json("show", home, "s1", *flags)
-
-
 def each(rows, *fields):
     return [tuple(row[name] for name in fields) for row in rows]
 
