@@ -40,11 +40,11 @@ def test_a_transcript_marks_only_the_change_to_yolo_as_bad(daybook, home, mode, 
 
 
 def test_a_relative_whose_text_is_withheld_is_not_said_to_have_no_messages(daybook, home):
-    parent = home.session("s1", cwd="/srv/shop").prompt().reply().edit("/srv/globex/a.py")
-    parent.fork("s2").prompt().reply()
+    parent = home.session("s1", cwd="/srv/shop").prompt().reply()
+    parent.fork("s2").prompt().reply().edit("/srv/globex/a.py")
     flags = "--exclude-project", "globex"
-    page = daybook.build(home, *flags).page("s2").read_text("utf-8")
+    page = daybook.build(home, *flags).page("s1").read_text("utf-8")
     for text in (page, daybook.run("chain", home, "s2", *flags).stdout):
-        assert "session s1" in text
+        assert "session s2" in text
         assert "2 messages" in text
         assert "0 messages" not in text

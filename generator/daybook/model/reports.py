@@ -1,4 +1,4 @@
-"""What pages show. These are all that templates see, and only after the privacy gate.
+"""What pages and listings show. These are all that templates see, and only after the privacy gate.
 
 Times are UTC milliseconds. Cards store these by name, and copied templates use them: add fields, never rename one.
 """

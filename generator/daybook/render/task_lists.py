@@ -7,6 +7,7 @@ from daybook.model.tasks import Task, TaskList
 
 
 def task_groups(tasks: TaskList) -> list[tuple[str, list[Task]]]:
+    """By status, with what is in progress first."""
     groups = (
         (status, [t for t in tasks.tasks if t.status == status]) for status in ("in_progress", "pending", "completed")
     )
