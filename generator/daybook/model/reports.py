@@ -1,4 +1,4 @@
-"""What pages show. These are all that templates see, and only after the privacy gate.
+"""What pages and listings show. These are all that templates see, and only after the privacy gate.
 
 Times are UTC milliseconds. Cards store these by name, and copied templates use them: add fields, never rename one.
 """
@@ -237,3 +237,16 @@ class Overview(NamedTuple):
     projects: Sequence[Spend]
     models: Sequence[Spend]
     agent_types: Sequence[Spend]
+
+
+class Listed(NamedTuple):
+    """A line of `daybook list`."""
+
+    node: ChainNode
+    project: str
+    start: int
+    end: int
+    prompts: int
+    parent_message: Id
+    ancestor: ChainNode | None
+    descendants: Sequence[ChainNode]

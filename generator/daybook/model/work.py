@@ -47,11 +47,25 @@ class CommitRow(NamedTuple):
     amends: bool = False  # it replaces a commit that its session did not make
     url: str = ""  # where the logs name the project's host
 
+    @property
+    def label(self) -> str:
+        return self.subject or f"Commit on {self.branch or 'a branch'}"
+
 
 class PullRow(NamedTuple):
     number: int
     url: str
     repository: str
+
+    @property
+    def identity(self) -> object:
+        """The same wherever one pull request is named."""
+        return self.url or self
+
+    @property
+    def label(self) -> str:
+        """`owner/name#12`, or as much of that as the log gave."""
+        return f"{self.repository}#{self.number}" if self.number else self.repository
 
 
 class FileRow(NamedTuple):
@@ -59,6 +73,10 @@ class FileRow(NamedTuple):
     added: int
     removed: int
     outside: int = 0  # for a file outside the project, which is shown by name alone: tells it from a namesake
+
+    @property
+    def identity(self) -> tuple[str, int]:
+        return self.path, self.outside
 
 
 class Work(NamedTuple):

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from daybook.model.clock import Clock
 from daybook.model.headlines import CODEX
+from daybook.model.periods import bounds, is_week
 from daybook.model.reports import YOLO
 from daybook.model.spend import Spend
 
@@ -57,9 +58,11 @@ def cost(spend: Spend) -> str:
 
 
 def duration(ms: int) -> str:
+    if ms <= 0:
+        return ""
     seconds = round(ms / 1000)
     if seconds < 60:
-        return f"{seconds} s" if seconds else "<1 s" if ms > 0 else ""
+        return f"{seconds} s" if seconds else "<1 s"
     large, small = divmod(seconds, 60) if seconds < 600 else divmod(round(seconds / 60), 60)
     units = ("min", "s") if seconds < 600 else ("h", "min")
     return " ".join(f"{value:,} {unit}" for value, unit in zip((large, small), units, strict=True) if value)
@@ -85,6 +88,18 @@ def date_range(days: Sequence[str]) -> str:
     return f"{short_date(first, year=first[:4] != last[:4])} – {short_date(last)}"
 
 
+def period_title(name: str, *, year: bool = True) -> str:
+    """`Week 20, 2026`, or `May 2026`."""
+    if is_week(name):
+        return f"Week {int(name[-2:])}" + (f", {name[:4]}" if year else "")
+    return MONTHS[int(name[-2:]) - 1] + (f" {name[:4]}" if year else "")
+
+
+def period_label(name: str) -> str:
+    """`11 May – 17 May 2026`, or `May 2026`."""
+    return date_range(bounds(name)) if is_week(name) else period_title(name)
+
+
 def time_of_day(ms: int, clock: Clock, *, seconds: bool = False) -> str:
     return clock.local(ms).time().isoformat("seconds" if seconds else "minutes")
 
@@ -107,6 +122,11 @@ def brief(text: str, limit: int) -> str:
 def mode(name: str, agent: str = "") -> str:
     """In the agent's own words."""
     return _OWN_MODES.get((agent, name)) or _MODES.get(name, name)
+
+
+def short_mode(name: str, agent: str = "") -> str:
+    """For a chip. Codex's modes name a sandbox and then an approval policy, which this leaves out."""
+    return mode(name, agent).partition(", ")[0]
 
 
 def status(name: str) -> str:

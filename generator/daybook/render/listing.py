@@ -1,51 +1,18 @@
 """Sessions, chains and tasks as lines for a terminal."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from daybook.model.clock import Clock
 from daybook.model.headlines import short_id
-from daybook.model.reports import ChainNode, Session
+from daybook.model.reports import ChainNode, Listed, Session
 from daybook.model.tasks import TaskList
-from daybook.model.text import Id, gated_only
+from daybook.model.text import gated_only
 from daybook.render import human, wording
-from daybook.render.data import Json
-from daybook.render.nesting import list_name, task_groups
+from daybook.render.task_lists import list_name, task_groups
 
 _BOXES = {"completed": "[x]", "in_progress": "[>]", "pending": "[ ]"}
 _DEEPEST = 30
 _FILES = 40
-
-
-class Listed(NamedTuple):
-    """A line of `daybook list`."""
-
-    node: ChainNode
-    project: str
-    start: int
-    end: int
-    prompts: int
-    parent_message: Id
-    ancestor: ChainNode | None
-    descendants: Sequence[ChainNode]
-
-
-@gated_only
-def listed_data(row: Listed, clock: Clock) -> Json:
-    return {
-        "id": row.node.id,
-        "title": row.node.title,
-        "headline": row.node.headline,
-        "project": row.project,
-        "start": clock.iso(row.start),
-        "end": clock.iso(row.end),
-        "prompts": row.prompts,
-        "messages": row.node.messages,
-        "is_fork": row.ancestor is not None,
-        "parent_session_id": row.ancestor.id if row.ancestor else None,
-        "parent_message_uuid": row.parent_message or None,
-        "forks": [node.id for node in row.descendants],
-    }
 
 
 @gated_only
@@ -67,13 +34,12 @@ def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Ite
 def kin_lines(parent: ChainNode | None, forks: Sequence[ChainNode]) -> Iterator[str]:
     if parent:
         yield f"parent:   {describe_node(parent)}"
-    for at, fork in enumerate(forks):
-        yield f"{'' if at else 'forks:':<10}{describe_node(fork)}"
+    yield from _labelled("forks", map(describe_node, forks))
 
 
 @gated_only
 def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[ChainNode], clock: Clock) -> Iterator[str]:
-    figures, work = session.figures, session.work
+    figures, work, cost = session.figures, session.work, human.cost(session.figures.spend)
     counts = {"prompt": figures.prompts, "message": figures.messages, "tool call": figures.tool_calls}
     done = {"commit": len(work.commits), "pull request": len(work.pull_requests), "task": len(work.tasks)}
     rows = {
@@ -85,8 +51,7 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
         "when": _when(session, clock) if session.start else "",
         "active": human.duration(figures.active_ms),
         "size": _counted(counts),
-        "cost": (cost := human.cost(figures.spend))
-        and f"{cost} (estimate), {human.compact(figures.spend.tokens.total)} tokens",
+        "cost": f"{cost} (estimate), {human.compact(figures.spend.tokens.total)} tokens" if cost else "",
         "mode": " > ".join(human.mode(change.mode, session.agent) for change in session.modes),
         "done": _counted({**done, "changed file": len(work.files)}),
         "agents": _counted({"agent": len(session.agents), "workflow": len(session.workflows)}),
@@ -96,7 +61,7 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
     }
     yield from (f"{name + ':':<10}{human.brief(value, 300)}" for name, value in rows.items() if value)
     for name, values in _details(session, clock).items():
-        yield from (f"{'' if at else name + ':':<10}{human.brief(value, 300)}" for at, value in enumerate(values))
+        yield from _labelled(name, (human.brief(value, 300) for value in values))
     yield from kin_lines(parent, forks)
 
 
@@ -107,7 +72,7 @@ def _details(session: Session, clock: Clock) -> dict[str, list[str]]:
         "open": [wording.open_words(item) for item in session.open],
         "tests": [f"passed {human.moment(check.time, clock)}"] if check and check.passed else [],
         "friction": wording.friction_words(session.friction),
-        "pulls": [pull.url or f"{pull.repository}#{pull.number}" for pull in work.pull_requests],
+        "pulls": [pull.url or pull.label for pull in work.pull_requests],
         "commits": [f"{commit.sha[:7]} {commit.subject or '(no subject logged)'}" for commit in work.commits],
         "files": files if len(files) <= _FILES else [*files[:_FILES], f"and {len(files) - _FILES:,} more; see --json"],
     }
@@ -125,8 +90,9 @@ def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterato
         forked = (
             f", forked {clock.day(node.forked_at)} {human.time_of_day(node.forked_at, clock)}" if node.forked_at else ""
         )
-        marks = ["this session"] * (node.id == asked) + ["latest"] * node.is_latest
-        lines.append(f"{stem}{twig}{describe_node(node, forked)}{'  <- ' * bool(marks)}{', '.join(marks)}")
+        marks = [mark for mark, applies in (("this session", node.id == asked), ("latest", node.is_latest)) if applies]
+        pointer = f"  <- {', '.join(marks)}" if marks else ""
+        lines.append(f"{stem}{twig}{describe_node(node, forked)}{pointer}")
         has_more[-1] = True
     return reversed(lines)
 
@@ -142,6 +108,13 @@ def task_lines(session: Session, lists: Sequence[TaskList]) -> Iterator[str]:
                 blockers = [other for other in task.blocked_by if other in unfinished]
                 after = f" (blocked by #{', #'.join(blockers)})" if blockers and status != "completed" else ""
                 yield f"  {_BOXES[status]} {human.brief(f'#{task.id} {task.subject}{after}', 300)}"
+
+
+def _labelled(name: str, values: Iterable[str]) -> Iterator[str]:
+    """A line for each value, with the name before the first."""
+    for at, value in enumerate(values):
+        label = "" if at else f"{name}:"
+        yield f"{label:<10}{value}"
 
 
 def _when(session: Session, clock: Clock) -> str:
@@ -163,6 +136,5 @@ def describe_node(node: ChainNode, more: str = "") -> str:
     if node.state == "outside":
         return f"{_short(node.id)}  ({node.first_day or 'no activity'}{more})"
     days = " to ".join(dict.fromkeys((node.first_day, node.last_day)))
-    return (
-        f"{_short(node.id)}  {human.brief(node.headline, 80)} ({human.plural(node.messages, 'message')}, {days}{more})"
-    )
+    size = f"{human.plural(node.messages, 'message')}, " if node.messages else ""  # a withheld session has no count
+    return f"{_short(node.id)}  {human.brief(node.headline, 80)} ({size}{days}{more})"

@@ -42,8 +42,20 @@ class Tally:
     times: "array[int]" = field(default_factory=lambda: array("q"))
     prompt_times: list[int] = field(default_factory=list)
 
-    def having(self, flag: int, without: int = 0) -> int:
-        return sum(count for flags, count in self.flags.items() if flags & flag and not flags & without)
+    def having(self, flag: int) -> int:
+        return count_flagged(self.flags, flag)
+
+
+def count_flagged(counts: Counter[int], flag: int, without: int = 0) -> int:
+    """`counts` has the number of records with each combination of flags."""
+    return sum(count for flags, count in counts.items() if flags & flag and not flags & without)
+
+
+def count_messages(parts: Sequence[Counter[int]]) -> tuple[int, int, int]:
+    """User, assistant and sidechain."""
+    user = sum(count_flagged(counts, f.USER, without=f.SIDECHAIN) for counts in parts)
+    assistant = sum(count_flagged(counts, f.ASSISTANT, without=f.SIDECHAIN) for counts in parts)
+    return user, assistant, sum(count_flagged(counts, f.MESSAGE) for counts in parts) - user - assistant
 
 
 class Log:
@@ -53,7 +65,7 @@ class Log:
         self.stored, self.facts = stored, stored.facts
         self.inherited = set(stored.claim.inherited)
         keys, times, flags = map(self.facts.records.column, ("key", "time", "flags"))
-        if max(flags, default=0) >= f.FORGOTTEN:
+        if max(flags, default=0) >= f.FORGOTTEN:  # the two flags of NOT_OWN are the highest
             self.inherited.update(key for key, flag in zip(keys, flags, strict=True) if flag & f.NOT_OWN)
         first, last = min(times, default=0), max(times, default=0)
         if first and not self.inherited and clock.day(first) == clock.day(last):  # as most logs are
@@ -88,7 +100,7 @@ class History:
         self.logs = sorted(logs, key=_log_order)
         tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         for log in self.logs:
-            _count(log, tallies)
+            _add_to_tallies(log, tallies)
         self.tallies = {
             day: dict(threads) for day, threads in sorted(tallies.items()) if any(t.places for t in threads.values())
         }
@@ -128,10 +140,7 @@ class History:
         return [tally for day in days for tally in self.tallies[day].values()]
 
     def messages(self, days: Iterable[str]) -> tuple[int, int, int]:
-        """User, assistant and sidechain."""
-        tallies = self.over(days)
-        user, assistant = (sum(t.having(flag, without=f.SIDECHAIN) for t in tallies) for flag in (f.USER, f.ASSISTANT))
-        return user, assistant, sum(tally.having(f.MESSAGE) for tally in tallies) - user - assistant
+        return count_messages([tally.flags for tally in self.over(days)])
 
     def span(self, days: Iterable[str]) -> tuple[int, int]:
         tallies = self.over(days)
@@ -206,7 +215,7 @@ def _first_folder(log: Log) -> str:
     return next((places[record.place].cwd for record in own if places[record.place].cwd), "")
 
 
-def _count(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
+def _add_to_tallies(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
     records, names = log.facts.records, log.facts.names
     threads = records.column("thread")
     kinds = Counter(zip(log.days, threads, records.column("flags"), records.column("place"), strict=True))
