@@ -7,6 +7,8 @@ from typing import Any
 
 import orjson
 
+from daybook.ledger.clusters import sessions_holding
+from daybook.ledger.sql import json_array, placeholders
 from daybook.model.cards import Card
 
 _ONE_CARD = "session = ? AND date = ? AND zone = ? AND sources = ?"
@@ -17,9 +19,9 @@ class StoredCards:
 
     def __init__(self, db: sqlite3.Connection, sources: Collection[int], zone: str) -> None:
         self._db, self._zone = db, zone
-        self._sources = orjson.dumps(sorted(sources)).decode()
+        self._sources = json_array(sorted(sources))
         rows = db.execute("SELECT DISTINCT sources FROM cards WHERE zone = ?", [zone])
-        self._scopes = [scope for (scope,) in rows if set(orjson.loads(scope)) <= set(sources)]
+        self._source_sets = [one for (one,) in rows if set(orjson.loads(one)) <= set(sources)]
 
     def sessions(self) -> set[str]:
         return {session for (session,) in self._select("DISTINCT session", "cards", "1")}
@@ -32,18 +34,18 @@ class StoredCards:
 
     def held_for_others(self, session: str, keys: Iterable[int]) -> set[int]:
         """Those of a log's records that count for another session's card."""
-        if not self._scopes:
+        if not self._source_sets:
             return set()
         held = "json_each(?) AS listed CROSS JOIN card_records AS held ON held.key = listed.value"
         tables = f"{held} JOIN cards ON cards.id = card"
-        return {key for (key,) in self._select("held.key", tables, "session != ?", _listed(keys), session)}
+        return {key for (key,) in self._select("held.key", tables, "session != ?", json_array(keys), session)}
 
     def put(self, card: Card) -> None:
         identity = card.session.id, card.date, self._zone, self._sources
         delete_where(self._db, _ONE_CARD, identity)
         insert_card(self._db, card, self._zone, self._sources)
         self._outdate(card)
-        self._scopes = list({*self._scopes, self._sources})
+        self._source_sets = list({*self._source_sets, self._sources})
 
     def release(self, card: Card) -> None:
         """Lets a card go once this very choice of sources has all its facts again."""
@@ -57,21 +59,11 @@ class StoredCards:
         self._db.executemany("DELETE FROM outlines WHERE session = ?", zip(sessions))
 
     def _select(self, columns: str, tables: str, condition: str, *values: object) -> list[tuple[Any, ...]]:
-        if not self._scopes:  # as nearly always
+        if not self._source_sets:  # as nearly always
             return []
-        query = f"SELECT {columns} FROM {tables} WHERE {condition} AND zone = ? AND sources IN ({_marks(self._scopes)})"
-        return self._db.execute(query, [*values, self._zone, *self._scopes]).fetchall()
-
-
-def sessions_holding(db: sqlite3.Connection, keys: Iterable[int]) -> set[str]:
-    """Every session with a log that may have one of the records."""
-    rows = db.execute(
-        "WITH holders AS (SELECT file FROM json_each(?) AS listed CROSS JOIN ids ON ids.key = listed.value)"
-        " SELECT session FROM files WHERE id IN (SELECT file FROM holders UNION SELECT file FROM clusters"
-        " WHERE cluster IN (SELECT cluster FROM holders JOIN clusters USING (file)))",
-        [_listed(keys)],
-    )
-    return {session for (session,) in rows}
+        ours = f"zone = ? AND sources IN ({placeholders(self._source_sets)})"
+        query = f"SELECT {columns} FROM {tables} WHERE {condition} AND {ours}"
+        return self._db.execute(query, [*values, self._zone, *self._source_sets]).fetchall()
 
 
 def sessions_with_cards(db: sqlite3.Connection) -> list[str]:
@@ -92,17 +84,9 @@ def insert_card(db: sqlite3.Connection, card: Card, zone: str, sources: str) -> 
         "INSERT INTO cards (session, date, zone, sources, payload) VALUES (?, ?, ?, ?, ?)",
         [card.session.id, card.date, zone, sources, zlib.compress(card.to_bytes())],
     ).lastrowid
-    db.execute("INSERT INTO card_records SELECT value, ? FROM json_each(?)", [row, _listed(card.keys)])
+    db.execute("INSERT INTO card_records SELECT value, ? FROM json_each(?)", [row, json_array(card.keys)])
 
 
 def delete_where(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> bool:
     db.execute(f"DELETE FROM card_records WHERE card IN (SELECT id FROM cards WHERE {condition})", values)
     return db.execute(f"DELETE FROM cards WHERE {condition}", values).rowcount > 0
-
-
-def _listed(keys: Iterable[int]) -> str:
-    return orjson.dumps(list(keys)).decode()
-
-
-def _marks(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))

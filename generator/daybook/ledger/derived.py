@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import orjson
 
+from daybook.ledger.sql import json_array
 from daybook.model.files import Claim
 from daybook.model.fingerprint import code_digest
 from daybook.model.keys import digest_of
@@ -60,7 +61,7 @@ class Derived:
         claims = db.execute(
             "SELECT id, session, CAST(payload AS BLOB) FROM clusters CROSS JOIN files ON id = clusters.file"
             " LEFT JOIN claims ON claims.file = id AND scope = ? WHERE +source IN (SELECT value FROM json_each(?))",
-            [self.scope, orjson.dumps(self._sources).decode()],
+            [self.scope, json_array(self._sources)],
         )
         for file_id, session in [(file_id, session) for file_id, session, payload in claims if not _is_sound(payload)]:
             db.execute("DELETE FROM claims WHERE file = ? AND scope = ?", [file_id, self.scope])
@@ -91,16 +92,7 @@ class Derived:
                     yield session, zlib.decompress(payload)
 
     def keep_briefs(self, briefs: Iterable[Brief]) -> None:
-        rows = (
-            (
-                one.session,
-                self.scope,
-                one.digest,
-                zlib.compress(one.slices.encode(), 1),
-                zlib.compress(one.texts.encode(), 1),
-            )
-            for one in briefs
-        )
+        rows = ((one.session, self.scope, one.digest, _packed(one.slices), _packed(one.texts)) for one in briefs)
         self._db.executemany(
             "INSERT INTO briefs VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, scope) DO UPDATE "
             "SET (digest, slices, texts) = (excluded.digest, excluded.slices, excluded.texts) "
@@ -117,6 +109,10 @@ def claim_from(payload: bytes | None) -> Claim:
 def drop_derived(db: sqlite3.Connection) -> None:
     for table in _TABLES:
         db.execute(f"DELETE FROM {table}")
+
+
+def _packed(text: str) -> bytes:
+    return zlib.compress(text.encode(), 1)
 
 
 def _checked(data: bytes) -> bytes:

@@ -44,14 +44,14 @@ def exclusive(path: Path, on_wait: Callable[[], None] | None) -> Iterator[bool]:
 
 def is_held(path: Path) -> bool:
     try:
-        with closing(glance(path)) as lock:
+        with closing(peek(path)) as lock:
             lock.execute("PRAGMA schema_version")
     except sqlite3.DatabaseError as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
     return False
 
 
-def glance(path: Path) -> sqlite3.Connection:
+def peek(path: Path) -> sqlite3.Connection:
     """A connection that cannot create or change the file, and hardly waits. A UNC path keeps its server in the path."""
     spelled = quote(os.fsencode(path.absolute().as_posix().removeprefix("/")), safe="/:")
     return sqlite3.connect(f"file:///{spelled}?mode=ro", uri=True, timeout=0.05, isolation_level=None)

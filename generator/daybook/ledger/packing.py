@@ -3,9 +3,8 @@
 from collections.abc import Set
 from typing import NamedTuple
 
-import orjson
-
 from daybook.ledger.codec import encode
+from daybook.ledger.sql import json_array
 from daybook.model.facts import FORGOTTEN, MAIN, Facts, Fork, Place
 from daybook.model.files import SourceFile
 from daybook.model.keys import session_key
@@ -35,7 +34,7 @@ def pack(facts: Facts) -> Packed:
     keys.extend(title.leaf for title in facts.titles if title.leaf)
     if MAIN in facts.names:  # so that it meets a log that names its session
         keys.extend(map(session_key, [facts.session, *facts.continued_in]))
-    listed = [orjson.dumps(sorted(keys[at : at + _KEYS_AT_ONCE])).decode() for at in range(0, len(keys), _KEYS_AT_ONCE)]
+    listed = [json_array(sorted(keys[at : at + _KEYS_AT_ONCE])) for at in range(0, len(keys), _KEYS_AT_ONCE)]
     return Packed(facts.session, *encode(facts), listed, facts.forks[0] if facts.forks else None, facts.warning)
 
 

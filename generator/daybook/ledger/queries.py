@@ -8,6 +8,7 @@ from daybook.ledger.cards import StoredCards
 from daybook.ledger.codec import decode
 from daybook.ledger.derived import Derived, claim_from
 from daybook.ledger.shared import SharedCards
+from daybook.ledger.sql import json_array
 from daybook.model.errors import LOG_CUT, BuildWarning, cut_warning
 from daybook.model.files import META, TASK, TODOS, SourceFile, StoredFile
 
@@ -137,7 +138,7 @@ class Ledger:
         if not self.db.execute("SELECT 1 FROM dropped").fetchone():
             return False
         query = "SELECT 1 FROM json_each(?) AS listed CROSS JOIN dropped ON dropped.key = listed.value"
-        return bool(self.db.execute(query, [str(list(keys))]).fetchone())
+        return bool(self.db.execute(query, [json_array(keys)]).fetchone())
 
     def _files(self, condition: str, value: object) -> list[StoredFile]:
         rows = self.db.execute(

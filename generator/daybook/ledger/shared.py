@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable
 
 from daybook.ledger.cards import delete_where, insert_card
+from daybook.ledger.sql import placeholders
 from daybook.model.cards import Card
 from daybook.model.sharing import SharedFile, ShareHeader, label_key
 
@@ -18,7 +19,7 @@ class SharedCards:
     def __init__(self, db: sqlite3.Connection, labels: Iterable[str]) -> None:
         self._db = db
         self.labels = {label_key(label): label for label in sorted(labels)}
-        self._ours = f"zone = '{_ANY_ZONE}' AND sources IN ({', '.join('?' * len(self.labels))})"
+        self._ours = f"zone = '{_ANY_ZONE}' AND sources IN ({placeholders(self.labels)})"
 
     def sessions(self) -> set[str]:
         rows = self._db.execute(f"SELECT DISTINCT session FROM cards WHERE {self._ours}", [*self.labels])
@@ -57,9 +58,7 @@ class SharedCards:
         query = "SELECT DISTINCT date FROM cards WHERE zone = ? AND sources = ? AND date BETWEEN ? AND ?"
         for (date,) in db.execute(query, [_ANY_ZONE, label, header.since, header.until]).fetchall():
             if not self._is_covered(label, date, made):
-                day = "zone = ? AND sources = ? AND date = ?", [_ANY_ZONE, label, date]
-                db.execute(f"DELETE FROM outlines WHERE session IN (SELECT session FROM cards WHERE {day[0]})", day[1])
-                delete_where(db, *day)
+                self._delete_day(label, date)
         for card in cards:
             if not self._is_covered(label, card.date, made):
                 self._put(card._replace(shared_by=label))
@@ -80,6 +79,11 @@ class SharedCards:
     def _is_covered(self, label: str, date: str, after: int) -> bool:
         query = "SELECT 1 FROM shared_files WHERE label = ? AND ? BETWEEN since AND until AND made > ?"
         return bool(self._db.execute(query, [label, date, after]).fetchone())
+
+    def _delete_day(self, label: str, date: str) -> None:
+        condition, values = "zone = ? AND sources = ? AND date = ?", [_ANY_ZONE, label, date]
+        self._db.execute(f"DELETE FROM outlines WHERE session IN (SELECT session FROM cards WHERE {condition})", values)
+        delete_where(self._db, condition, values)
 
     def _put(self, card: Card) -> None:
         insert_card(self._db, card, _ANY_ZONE, card.shared_by)

@@ -6,6 +6,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from daybook.ledger import namesakes
+from daybook.ledger.clusters import index_ids, sessions_beside
 from daybook.ledger.codec import decode
 from daybook.ledger.packing import Packed
 from daybook.ledger.queries import SHARED_FOLDER
@@ -85,12 +86,10 @@ class Store:
 
     def put(self, file: SourceFile, packed: Packed, replaces: int | None) -> None:
         """The row that it `replaces` stays beside it, as a cut one, if the log has lost any of its records."""
-        db, session = self.db, packed.session
+        db, session, name_key = self.db, packed.session, file_key(file.name)
         if replaces:
             self._changed(replaces)
-        change = (
-            namesakes.compare(db, self.source, file_key(file.name), packed, replaces) if file.kind in LOGS else None
-        )
+        change = namesakes.compare(db, self.source, name_key, packed, replaces) if file.kind in LOGS else None
         if change:
             for cut in change.cut:
                 self.mark_cut(cut, file.name)
@@ -109,7 +108,7 @@ class Store:
                 "id": replaces,
                 "source": self.source,
                 "path": os.fsencode(file.path),
-                "name_key": file_key(file.name),
+                "name_key": name_key,
                 "session": session,
                 "digest": packed.digest,
                 "version": reader_named(file.reader).version,
@@ -124,15 +123,35 @@ class Store:
         )
         self._files.add(file_id)
         self._sessions.add(session)
-        self._names.add(file_key(file.name))
+        self._names.add(name_key)
         if file.kind in LOGS:
             for keys in packed.keys:
-                self._index(file_id, keys)
+                index_ids(db, file_id, keys)
             db.execute("INSERT OR IGNORE INTO sessions (id, source) VALUES (?, ?)", [session, self.source])
         if file.kind == SESSION_LOG:
             self._gather(file.owner, session)
             if replaces or packed.fork:
                 self._note_fork(session, packed.fork or self._fork_in_other_logs(session, file_id))
+
+    def commit(self) -> None:
+        self.tidy()
+        self.db.commit()
+
+    def tidy(self) -> None:
+        """Deletes the rows that the changes so far have made redundant or stale."""
+        db = self.db
+        for name_key in list(self._names):
+            for file_id in namesakes.redundant(db, self.source, name_key):
+                self.delete(file_id)
+        self._sessions |= sessions_beside(db, self._files)
+        db.executemany("DELETE FROM outlines WHERE session = ?", zip(self._sessions))
+        self._outdate_task_users()
+        db.executemany(
+            "DELETE FROM sessions WHERE id = ? AND NOT EXISTS (SELECT 1 FROM files"
+            " WHERE session = sessions.id AND source = sessions.source AND kind IN (?, ?))",
+            [(session, *LOGS) for session in self._sessions],
+        )
+        self._files, self._sessions, self._names = set(), set(), set()
 
     def _outdate_task_users(self) -> None:
         """A task folder that bears no session's whole id is drawn with whichever sessions used it."""
@@ -146,31 +165,6 @@ class Store:
             db.execute(
                 "DELETE FROM outlines WHERE session IN (SELECT id FROM sessions WHERE source = ?)", [self.source]
             )
-
-    def commit(self) -> None:
-        self.tidy()
-        self.db.commit()
-
-    def tidy(self) -> None:
-        """Deletes the rows that the changes so far have made redundant or stale."""
-        db = self.db
-        for name_key in list(self._names):
-            for file_id in namesakes.redundant(db, self.source, name_key):
-                self.delete(file_id)
-        clusters = {
-            row for file in self._files for row in db.execute("SELECT cluster FROM clusters WHERE file = ?", [file])
-        }
-        for cluster in clusters:
-            sharing = "SELECT session FROM clusters JOIN files ON files.id = file WHERE cluster = ?"
-            self._sessions.update(session for (session,) in db.execute(sharing, cluster))
-        db.executemany("DELETE FROM outlines WHERE session = ?", zip(self._sessions))
-        self._outdate_task_users()
-        db.executemany(
-            "DELETE FROM sessions WHERE id = ? AND NOT EXISTS (SELECT 1 FROM files"
-            " WHERE session = sessions.id AND source = sessions.source AND kind IN (?, ?))",
-            [(session, *LOGS) for session in self._sessions],
-        )
-        self._files, self._sessions, self._names = set(), set(), set()
 
     def _changed(self, file_id: int) -> None:
         session, name_key = self.db.execute("SELECT session, name_key FROM files WHERE id = ?", [file_id]).fetchone()
@@ -211,21 +205,6 @@ class Store:
         if elsewhere := self.db.execute(f"SELECT session FROM files WHERE {strays}", values).fetchall():
             self._sessions.update(other for (other,) in elsewhere)
             self.db.execute(f"UPDATE files SET session = ? WHERE {strays}", [session, *values])
-
-    def _index(self, file_id: int, keys: str) -> None:
-        """Files that share any id form a cluster. Clusters only grow: one too large costs time, never truth."""
-        db = self.db
-        others = db.execute(
-            "SELECT DISTINCT coalesce(cluster, ids.file) FROM json_each(?) AS listed"
-            " CROSS JOIN ids ON ids.key = listed.value LEFT JOIN clusters USING (file) WHERE ids.file != ?",
-            [keys, file_id],
-        ).fetchall()
-        db.execute("INSERT OR IGNORE INTO ids SELECT value, ? FROM json_each(?)", [file_id, keys])
-        if others:
-            own = db.execute("SELECT cluster FROM clusters WHERE file = ?", [file_id]).fetchone() or (file_id,)
-            first, *rest = sorted({cluster for (cluster,) in [*others, own]})
-            db.executemany("INSERT OR IGNORE INTO clusters VALUES (?, ?)", [(file, first) for file in (first, *rest)])
-            db.executemany("UPDATE clusters SET cluster = ? WHERE cluster = ?", [(first, old) for old in rest])
 
 
 def delete_file(db: sqlite3.Connection, file_id: int) -> None:

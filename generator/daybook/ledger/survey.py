@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.ledger.lock import glance
+from daybook.ledger.lock import peek
 from daybook.ledger.schema import APPLICATION_ID, VERSION
 from daybook.model.files import LOGS, Source, SourceFile
 from daybook.model.keys import file_key, session_key
@@ -28,7 +28,7 @@ def survey(ledger: Path, sources: Sequence[Source]) -> Survey:
     if not ledger.is_file() or not ledger.stat().st_size:
         return Survey(ABSENT, logs, logs, {})
     try:
-        with closing(glance(ledger)) as db:
+        with closing(peek(ledger)) as db:
             db.execute("BEGIN")
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):

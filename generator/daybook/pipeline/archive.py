@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from daybook.ledger.cards import sessions_holding
+from daybook.ledger.clusters import sessions_holding
 from daybook.ledger.queries import Ledger
 from daybook.model.cards import Card
 from daybook.model.clock import Clock

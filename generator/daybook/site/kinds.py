@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from daybook.model.text import DATE
 from daybook.pipeline.toolkit import Toolkit
 from daybook.render import data, scripts
 from daybook.render.data_parts import Json
@@ -13,10 +14,10 @@ from daybook.render.review_data import review_data
 
 Subject = Literal["index", "day", "session", "week", "month", "project", "project month", "former project"]
 
-DATE, NAME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[A-Za-z0-9][A-Za-z0-9_-]*"
+NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"
 _NAMES: dict[Subject, str] = {
     "index": "",
-    "day": DATE,
+    "day": DATE.pattern,
     "session": NAME,
     "week": "[0-9]{4}-W[0-9]{2}",
     "month": "[0-9]{4}-[0-9]{2}",
@@ -100,7 +101,7 @@ PAGES = [
 ]
 TRANSCRIPT_FILE = re.compile(
     rf"sessions/(?P<session>{NAME})/(?:{NAME}\.(?:png|jpeg|gif|webp)"
-    rf"|(?:agent-(?P<agent>{NAME})\.)?(?P<day>{DATE})(?:\.(?P<part>[0-9]{{1,6}}))?\.(?:html|md|js|search\.js))"
+    rf"|(?:agent-(?P<agent>{NAME})\.)?(?P<day>{DATE.pattern})(?:\.(?P<part>[0-9]{{1,6}}))?\.(?:html|md|js|search\.js))"
 )
 
 

@@ -78,30 +78,17 @@ class _Planner:
         # A cut is news for this run alone, and the pages must be the same after the next.
         loose = [warning for warning in selection.loose_warnings() if warning.code != LOG_CUT]
         plan = Plan(Manifest(self.settings.header()), loose_warnings=loose)
-        plan.warnings = (
-            sorted({*selection.warnings(), *selection.within_filter(self.catalog.ledger.unreported_cuts())})
-            + kept.warnings
-        )
+        cuts = selection.within_filter(self.catalog.ledger.unreported_cuts())
+        plan.warnings = sorted({*selection.warnings(), *cuts}) + kept.warnings
         plan.projects = {place.project for place in selection.places.values()}
         plan.former_names = former_names(selection.places.values())
         plan.notes = selection.notes() + kept.notes + self._days_left_out(kept) + self._widened()
         self._plan_days(plan, on_day, current, kept)
-        plan.manifest.sessions.lines = {name: old.sessions.lines[name] for name in current | kept.sessions}
-        for_briefs = settings_digest(self.catalog.options)
-        for name, session in self.ids.items():
-            if name not in current and not kept.days.issuperset(
-                self._dates_of(name) if name in kept.sessions else [""]
-            ):
-                facts, pages = self.catalog.outlines[session].digest, kept.transcripts.get(name, ())
-                scope, brief = selection.scope(session), digest_of(for_briefs, selection.digest(session))
-                plan.sessions.append(
-                    SessionJob(name, scope, self.digests[name], facts, brief, pages, name in kept.sessions)
-                )
+        self._plan_sessions(plan, current, kept)
         # A day that only other sources have comes back with them, as after a mistyped --source.
         elsewhere = old.header.remembered if self.catalog.ledger.has_other_sources() else ()
-        plan.manifest.header = plan.manifest.header._replace(
-            remembered=tuple(sorted({*self.dates, *kept.days, *elsewhere}))
-        )
+        remembered = tuple(sorted({*self.dates, *kept.days, *elsewhere}))
+        plan.manifest.header = plan.manifest.header._replace(remembered=remembered)
         return plan
 
     def _dates_of(self, name: str) -> list[str]:
@@ -153,14 +140,32 @@ class _Planner:
             else:
                 plan.days.append(DayJob(date, digest, names, before, after, warnings, whole))
 
+    def _plan_sessions(self, plan: Plan, current: set[str], kept: Kept) -> None:
+        plan.manifest.sessions = self.old.sessions.only(current | kept.sessions)
+        for_briefs = settings_digest(self.catalog.options)
+        for name, session in self.ids.items():
+            is_frozen = name in kept.sessions
+            if name in current or (is_frozen and kept.days.issuperset(self._dates_of(name))):
+                continue
+            job = SessionJob(
+                name,
+                self.selection.scope(session),
+                self.digests[name],
+                facts=self.catalog.outlines[session].digest,
+                brief=digest_of(for_briefs, self.selection.digest(session)),
+                kept_pages=kept.transcripts.get(name, ()),
+                is_frozen=is_frozen,
+            )
+            plan.sessions.append(job)
+
     def _widened(self) -> list[str]:
         """Sessions of the site's earlier days that `--project` now takes in with their repository."""
         last_day = max(self.old.days, default="")
         new = (session for name, session in self.ids.items() if name not in self.old.sessions)
         added = sum(self.selection.shown[s][0].date < last_day and self.selection.is_only_in_worktrees(s) for s in new)
-        return [f"A repository's worktrees go with it, which added {plural(added, 'session')} to the site."] * bool(
-            added
-        )
+        if not added:
+            return []
+        return [f"A repository's worktrees go with it, which added {plural(added, 'session')} to the site."]
 
     def _days_left_out(self, kept: Kept) -> list[str]:
         """Earlier days that the ledger has, as when an old log is copied in late."""

@@ -74,9 +74,8 @@ def salvage(folder: Folder, finder: LogFinder, since_ns: int = 0) -> Manifest:
         file = path, folder.size(path) or 0
         if match := TRANSCRIPT_FILE.fullmatch(path):
             if match["day"]:
-                transcripts[match["session"]][match["agent"] or MAIN, match["day"], int(match["part"] or 1)].append(
-                    file
-                )
+                order = match["agent"] or MAIN, match["day"], int(match["part"] or 1)
+                transcripts[match["session"]][order].append(file)
         else:
             files[next((page.subject, name) for page in PAGES if (name := page.name_in(path)) is not None)].append(file)
     manifest, days_of = Manifest(), defaultdict(set)

@@ -79,7 +79,7 @@ def _of_project(
         later = {day.totals.date: continued[day.totals.date] for day in own if day.totals.date in continued}
         return SummaryJob(subject, page, own, name, continued=later)
 
-    months = [(month, list(own)) for month, own in groupby(days, key=lambda day: day.totals.date[:7])]
+    months = [(month, list(own)) for month, own in groupby(days, key=lambda day: periods.month_of(day.totals.date))]
     archived = months[:-_RECENT_MONTHS] if len(days) > LONG_HISTORY_DAYS else []
     archive = [job("project month", f"{slug}.{month}", own) for month, own in archived]
     recent = days[sum(len(own) for _, own in archived) :]

@@ -19,7 +19,7 @@ from daybook.render.paths import Links, anchor, page_name, transcript_link, tran
 from daybook.render.prose import RecordingProse
 from daybook.render.turns import Heading, Turn, headings_of
 from daybook.report.sessions import SessionReport
-from daybook.site.folder import Folder
+from daybook.site.folder import Files, Folder
 from daybook.site.manifest import Grant, TranscriptPage
 from daybook.site.places import places_of
 from daybook.site.settings import SiteSettings
@@ -46,17 +46,16 @@ class _Draft:
     outline: list[Heading] = field(default_factory=list)
     images: dict[str, int] = field(default_factory=dict)
 
+    def page(self, grants: int, files: Files) -> TranscriptPage:
+        held = self.start, self.prompts, self.anchors, self.redactions
+        return TranscriptPage(self.thread, self.day, self.part, *held, grants, self.logs, files)
+
 
 class Transcripts:
     def __init__(self, settings: SiteSettings, folder: Folder, report: SessionReport, session: Session) -> None:
         """`session` is the report's whole, gated."""
-        self.settings, self.tools, self.folder, self.report, self.session = (
-            settings,
-            settings.tools,
-            folder,
-            report,
-            session,
-        )
+        self.settings, self.tools, self.folder = settings, settings.tools, folder
+        self.report, self.session = report, session
         self.formats = [name for name in ("html", "md") if name in settings.options.formats]
         self.agents = {agent.id: agent for agent in session.agents}
         self.pages: list[TranscriptPage] = []
@@ -188,7 +187,4 @@ class Transcripts:
                     inline = scripts.call("loaded", theme.render("inline.html", **context))
                     files.update(self.folder.write(f"{draft.path}.js", inline))
         unused = Grant.JSON | (0 if draft.images else Grant.IMAGES)
-        figures = draft.start, draft.prompts, draft.anchors, draft.redactions, self.settings.grants & ~int(unused)
-        self.pages.append(
-            TranscriptPage(draft.thread, draft.day, draft.part, *figures, draft.logs, list(files.items()))
-        )
+        self.pages.append(draft.page(self.settings.grants & ~int(unused), list(files.items())))
