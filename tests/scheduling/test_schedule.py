@@ -192,3 +192,42 @@ def test_wrong_usage(user, args):
     user.has("cron")
     user.run("schedule", *args.split(), code=2)
     assert user.job.read_bytes() == b""
+
+
+def test_it_says_which_job_it_replaced(user):
+    user.has("cron")
+    assert "replaces" not in user.run("schedule", "--at", "6:00").stderr
+    assert "replaces the job that built ~/daybook-site at 06:00." in user.run("schedule", "--out", "other").stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "warning"),
+    [
+        ("--source mistyped", "the source ~/mistyped is missing"),
+        ("--day yesterday", "a missed run can leave days out"),
+        ("--until 2026-05-18", "has a fixed end"),
+    ],
+)
+def test_it_warns_of_a_job_that_would_leave_gaps(user, args, warning):
+    user.has("cron")
+    assert warning in user.run("schedule", *args.split()).stderr
+
+
+def test_a_site_that_could_not_be_written_is_refused(user):
+    user.has("cron")
+    (user.home / "file").touch()
+    assert "cannot write to ~/file/site" in user.run("schedule", "--out", "file/site", code=1).stderr
+    assert user.job.read_bytes() == b""
+
+
+def test_a_wrong_time_gets_an_example(user):
+    assert "such as 07:05 or 19:30" in user.run("schedule", "--at", "7pm", code=2).stderr
+
+
+def test_a_build_in_another_folder_points_to_the_scheduled_site(user, monkeypatch):
+    user.has("cron")
+    user.run("schedule")
+    assert "another site" not in user.run("build").stderr
+    monkeypatch.chdir(user.bin)
+    assert "to add to that one, give --out ~/daybook-site" in user.run("build").stderr
+    assert "another site" not in user.run("build", "--out", "daybook-site").stderr

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -149,3 +150,49 @@ def test_damaged_files_are_no_traceback(user):
     for path in filter(os.path.isfile, ledger_of(user).parent.rglob("*")):
         path.write_text("[1, 2]" * 100)
     assert status(user)["problems"] == ["ledger_unreadable", "never_built", "not_scheduled"]
+
+
+def test_a_site_that_was_deleted_is_noticed(user):
+    user.has("cron")
+    user.run("build", "--all")
+    user.run("schedule")
+    shutil.rmtree(user.out)
+    assert status(user)["problems"] == ["site_missing"]
+    user.run("build", "--all")
+    assert status(user)["problems"] == []
+
+
+def test_a_job_that_reads_the_agents_former_home_is_noticed(user, monkeypatch):
+    user.has("cron")
+    user.run("build", "--all")
+    user.run("schedule")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(shutil.copytree(user.logs.root, user.home / "moved")))
+    user.run("build", "--all")
+    assert status(user)["problems"] == ["source_not_scheduled"]
+    assert "it does not read ~/moved" in user.run("status").stdout
+    user.run("schedule")
+    assert status(user)["problems"] == []
+
+
+def test_a_job_that_reads_the_usual_home_needs_no_variable(user, monkeypatch):
+    user.has("cron")
+    usual = user.logs.root.rename(user.home / ".claude")
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR")
+    user.run("build", "--all")
+    user.run("schedule")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(usual))
+    assert status(user)["problems"] == []
+
+
+def test_a_job_whose_config_has_gone_is_said_to_fail(user):
+    user.has("cron")
+    user.configure('tz = "UTC"')
+    user.run("schedule")
+    user.config.unlink()
+    assert "the daily build cannot run: cannot read the config file" in user.run("status", code=1).stderr
+
+
+def test_it_shows_the_options_that_the_job_repeats(user):
+    user.has("cron")
+    user.run("schedule", "--recaps", "--project", "s*")
+    assert "with --project 's*' --recaps\n" in user.run("status").stdout

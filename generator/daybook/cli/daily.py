@@ -13,8 +13,15 @@ from daybook.cli.terminal import confirm, has_person, result, tell
 _SITE = "The site's folder. Default: as for build, else the site that is scheduled or was built last."
 
 
+def _time_of_day(_ctx: click.Context, _param: click.Parameter, spelled: str) -> datetime:
+    try:
+        return datetime.strptime(spelled, "%H:%M")
+    except ValueError:
+        raise click.BadParameter(f"'{spelled}' is not a time on the 24-hour clock, such as 07:05 or 19:30") from None
+
+
 @click.command()
-@click.option("--at", type=click.DateTime(["%H:%M"]), default="07:05", metavar="HH:MM", help="Default: 07:05.")
+@click.option("--at", callback=_time_of_day, default="07:05", metavar="HH:MM", help="Default: 07:05.")
 @click.option("--print", "only_print", is_flag=True, help="Print the scheduler's files, and change nothing.")
 @click.option("--remove", is_flag=True, help="Remove the job that this command set up.")
 @click.option("--out", metavar="DIR", help=_SITE)
@@ -35,7 +42,7 @@ def schedule(at: datetime, only_print: bool, remove: bool, yes: bool, **flags: A
         names = " and ".join(uninstall())
         tell(f"Removed the daily build from {names}. The site and the ledger stay." if names else "Nothing to remove.")
         return
-    scheduler, job, out, is_new, drops = propose(flags, at.hour, at.minute)
+    scheduler, job, out, is_new, drops, earlier = propose(flags, at.hour, at.minute)
     if drops:
         tell(f"warning: the daily build will take out of {out} what these options leave out: {', '.join(drops)}")
     entry = scheduler.entry(job)
@@ -51,6 +58,8 @@ def schedule(at: datetime, only_print: bool, remove: bool, yes: bool, **flags: A
     else:
         tell("Already set up; nothing changed.")
     tell(f"Every day at {job.at}, {scheduler.name} builds {out}")
+    if earlier and (earlier.at, earlier.out) != (job.at, job.out):
+        tell(f"That replaces the job that built {earlier.out} at {earlier.at}.")
     tell(f"{scheduler.catches_up} `daybook status` says how it went.")
     if is_new:
         tell("There is no site there yet. One `daybook build --all` with the same options archives older logs too.")

@@ -39,6 +39,8 @@ def build(then_open: bool, yes: bool, **flags: Any) -> None:
         f"The site has {plural(len(site.days), 'day')} and {plural(site.sessions, 'session')}; "
         f"{plural(site.files_written, 'file')} written{removed}; {redacted}."
     )
+    if "out" not in settings:
+        _note_scheduled_site(site.out)
     front = next((page for name in ("index.html", "index.md") if (page := site.out / name).exists()), site.out)
     click.echo(_as_given(front))
     if then_open:
@@ -120,6 +122,14 @@ def gallery(out: str, **flags: Any) -> None:
     target = check_target(f"{out}/index.html", options, only_over=b'content="daybook gallery"')
     write_single(target, draw(Toolkit(options).theme))
     click.echo(_as_given(target))
+
+
+def _note_scheduled_site(out: Path) -> None:
+    """The default site lies in the current folder, so it is easy to start a second one by mistake."""
+    from daybook.scheduling.job import saved_job
+
+    if (job := saved_job()) and Path(job.out).resolve() != out.resolve():
+        tell(f"note: the daily build keeps another site; to add to that one, give --out {job.out}")
 
 
 def _may_remove(removals: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """The status as JSON and as one screen of text. Every name and message passes the gate."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ from daybook.commands.status import SourceStatus, Status
 from daybook.model.clock import Clock
 from daybook.privacy.gate import Gate
 from daybook.render.human import date_range, moment, plural
+from daybook.scheduling.job import Job
 
 _PROBLEMS = {
     "ledger_unreadable": "The ledger cannot be read; `daybook build` says what to do.",
@@ -16,8 +18,10 @@ _PROBLEMS = {
     "never_built": "No build is on record; start with `daybook build --all`.",
     "build_unfinished": "The last build did not finish.",
     "build_overdue": "No build has run for over two days.",
+    "site_missing": "The site is gone from its folder; `daybook build --all` with that --out draws it again.",
     "not_scheduled": "No daily build is set up; `daybook schedule` does that.",
     "schedule_stopped": "The daily build may not run; run `daybook schedule` again, with its options.",
+    "source_not_scheduled": "The daily build reads another folder than the agent now uses; schedule it again.",
 }
 _OUTCOMES = {
     "ok": "finished",
@@ -73,7 +77,7 @@ class StatusView:
                 "scheduler": job.scheduler,
                 "at": job.at,
                 "state": status.job_state,
-                "out": safe(job.values_of("--out")[0]),
+                "out": safe(job.out),
                 "command": list(map(safe, job.command)),
             },
             "ledger": {
@@ -102,8 +106,7 @@ class StatusView:
             yield from _row("Not read", f"{safe(home.home)} has {home.reader} logs", advice)
         yield from _row("Last build", *self._build())
         if job := status.job:
-            when = f"daily at {job.at} by {job.scheduler}{_JOB_STATES[status.job_state]}"
-            yield from _row("Schedule", when, f"into {safe(job.values_of('--out')[0])}")
+            yield from _row("Schedule", *self._schedule(job))
         else:
             yield from _row("Schedule", "none")
         size = "not made yet" if status.ledger_state == "absent" else _size(status.ledger_bytes)
@@ -140,6 +143,14 @@ class StatusView:
             yield self._safe(build.error)
         if build.outcome != "ok" and build.succeeded:
             yield f"the last that finished was {self._ago(build.succeeded)}"
+
+    def _schedule(self, job: Job) -> Iterator[str]:
+        yield f"daily at {job.at} by {job.scheduler}{_JOB_STATES[self._status.job_state]}"
+        yield f"into {self._safe(job.out)}"
+        if words := [word for option in job.options if option[0] != "--out" for word in option]:
+            yield f"with {self._safe(shlex.join(words))}"
+        for home in self._status.homes_not_scheduled:
+            yield f"it does not read {self._safe(str(home))}"
 
     def _iso(self, ms: int) -> str | None:
         return self._clock.iso(ms) if ms else None

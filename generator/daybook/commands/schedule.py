@@ -1,5 +1,6 @@
 """`schedule`: the daily build, with options that show no more than the site already does."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 from daybook.commands.build import options_for_site
 from daybook.model.errors import DaybookError, caution
-from daybook.options.settings import ledger_file, options_from, settings_from, site_folder
+from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
 from daybook.scheduling.installing import choose_scheduler
 from daybook.scheduling.job import Job, saved_job
 from daybook.scheduling.pinning import pinned_job
@@ -26,6 +27,7 @@ class Proposal(NamedTuple):
     out: Path
     is_new: bool  # there is no site yet
     drops: list[str]  # what the site shows now, and would not after the job's first run
+    earlier: Job | None  # the job that this one replaces
 
 
 def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
@@ -33,6 +35,7 @@ def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
     given = settings_from(flags)
     out = _site(given)
     check_out(out, options_from(given, site_zone="UTC"))
+    _check_writable(out)
     manifest = load_manifest(out)
     options, drops = options_for_site(given, out, manifest), []
     if manifest:
@@ -48,12 +51,28 @@ def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
                 "give that build's options, or run `daybook build` with these first and look at the result"
             )
         drops = record.showing._replace(since=wanted.since).beyond(wanted)
+    _warn_of_gaps(given, options)
+    scheduler = choose_scheduler()
+    job = pinned_job(flags, out, hour, minute)._replace(scheduler=scheduler.name)
+    return Proposal(scheduler, job, out, manifest is None, drops, saved_job())
+
+
+def _check_writable(out: Path) -> None:
+    """Nobody watches the job's first run, so what would stop it is said now."""
+    nearest = next(folder for folder in (out, *out.parents) if os.path.exists(folder))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise DaybookError(f"--out: cannot write to {out}")
+
+
+def _warn_of_gaps(given: Mapping[str, Any], options: Options) -> None:
     for name in ("day", "week", "month", "until"):
         if re.match(r"\d{4}-", given.get(name, "")):
             caution(f"--{name} {given[name]} has a fixed end, after which the daily build adds no day")
-    scheduler = choose_scheduler()
-    job = pinned_job(flags, out, hour, minute)._replace(scheduler=scheduler.name)
-    return Proposal(scheduler, job, out, manifest is None, drops)
+        elif name in given and name != "until":
+            caution(f"with --{name}, a missed run can leave days out of the site; without it, a build catches up")
+    for source in options.sources:
+        if not os.path.exists(source.home):
+            caution(f"the source {source.home} is missing, so the daily build has nothing to read there")
 
 
 def _site(given: Mapping[str, Any]) -> Path:
@@ -62,6 +81,6 @@ def _site(given: Mapping[str, Any]) -> Path:
         return site_folder(given)
     job = saved_job()
     if job and not (site_folder(given) / MANIFEST_FILE).is_file():
-        return Path(job.values_of("--out")[0])
+        return Path(job.out)
     sites = [site_folder(given), *(Path(record.out) for record in all_builds(ledger_file(given)))]
     return next((site for site in sites if (site / MANIFEST_FILE).is_file()), sites[0])

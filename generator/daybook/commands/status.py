@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from daybook.ledger.survey import DAMAGED, NEWER, Survey, logs_in, survey
-from daybook.model.errors import DaybookError
+from daybook.model.errors import DaybookError, UsageError
 from daybook.model.files import Source
 from daybook.options.config import default_config
 from daybook.options.paths import expanded
@@ -16,7 +16,9 @@ from daybook.readers import READERS, identify
 from daybook.report.prices import model_name
 from daybook.scheduling.installing import scheduler_of
 from daybook.scheduling.job import Job, saved_job
+from daybook.scheduling.pinning import homes_missed_by
 from daybook.site.last_build import OK, RUNNING, LastBuild, Span, all_builds, last_build
+from daybook.site.manifest import MANIFEST_FILE
 
 _PLACES = ("source", "ledger", "config", "out")
 _OVERDUE_MS = 48 * 3600 * 1000  # a daily build has had its turn, and a missed one has had time to catch up
@@ -46,6 +48,8 @@ class Status(NamedTuple):
     ledger_bytes: int
     unpriced: list[str]
     config: Path
+    is_site_gone: bool
+    homes_not_scheduled: list[Path]
 
     @property
     def problems(self) -> list[str]:
@@ -57,8 +61,10 @@ class Status(NamedTuple):
             "never_built": not build,
             "build_unfinished": build and build.outcome not in (OK, RUNNING),
             "build_overdue": build and self._is_overdue(build.started),
+            "site_missing": self.is_site_gone,
             "not_scheduled": not self.job,
             "schedule_stopped": self.job and self.job_state != "active",
+            "source_not_scheduled": self.homes_not_scheduled,
         }
         return [code for code, applies in found.items() if applies]
 
@@ -68,10 +74,8 @@ class Status(NamedTuple):
 
 def status(flags: Mapping[str, Any]) -> Status:
     job = saved_job()
-    if job and not any(flags.get(name) for name in _PLACES):  # the daily build is the one to look at
-        pinned = {name: values for name in _PLACES if (values := job.values_of(f"--{name}"))}
-        flags = {**flags, **{name: values if name == "source" else values[0] for name, values in pinned.items()}}
-    given = settings_from(flags)
+    followed = None if any(flags.get(name) for name in _PLACES) else job
+    given = _settings_of(followed, flags) if followed else settings_from(flags)
     options = options_from(given, days=None)
     builds = all_builds(options.ledger)
     build = last_build(options.ledger, site_folder(given) if "out" in given or not builds else Path(builds[0].out))
@@ -90,7 +94,21 @@ def status(flags: Mapping[str, Any]) -> Status:
         options.ledger.stat().st_size if options.ledger.is_file() else 0,
         [model for model in (build.unpriced if build else ()) if model.lower() not in priced],
         expanded(given["config"]) if "config" in given else default_config(),
+        is_site_gone=bool(build and build.outcome == OK and not Path(build.out, MANIFEST_FILE).is_file()),
+        homes_not_scheduled=homes_missed_by(followed) if followed and "source" not in given else [],
     )
+
+
+def _settings_of(job: Job, flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags, with the job's sources, ledger, config and site."""
+    pinned = {name: values for name in _PLACES if (values := job.values_of(f"--{name}"))}
+    places = {name: values if name == "source" else values[0] for name, values in pinned.items()}
+    try:
+        return settings_from({**flags, **places})
+    except UsageError as error:  # the config may name the ledger and the sources, so nothing else can be told
+        raise DaybookError(
+            f"the daily build cannot run: {error}. Mend the config, or run `daybook schedule` again without it"
+        ) from None
 
 
 def _sources(options: Options, found: Survey, spans: Sequence[Span]) -> list[SourceStatus]:

@@ -26,6 +26,10 @@ class Job(NamedTuple):
         # Without -P, a folder named daybook where the job starts would be imported instead.
         return [self.python, "-P", "-m", "daybook", "build", *(word for option in self.options for word in option)]
 
+    @property
+    def out(self) -> str:
+        return self.values_of("--out")[0]
+
     def values_of(self, flag: str) -> list[str]:
         return [option[1] for option in self.options if option[0] == flag]
 

@@ -60,3 +60,13 @@ def _environment(texts: list[str]) -> dict[str, str]:
         if os.environ.get(reader.home_variable):
             pinned[reader.home_variable] = ",".join(str(home.absolute()) for home in reader.default_homes())
     return dict(sorted(pinned.items()))
+
+
+def homes_missed_by(job: Job) -> list[Path]:
+    """The homes that this environment leads to and the job's does not. It matters when no source is named."""
+    missed = []
+    for reader in READERS:
+        if reader.is_read_by_default:
+            pinned = job.environment.get(reader.home_variable) or ",".join(map(os.path.expanduser, reader.usual_homes))
+            missed += [home for home in reader.default_homes() if f",{home.absolute()}," not in f",{pinned},"]
+    return [home for home in missed if home.is_dir()]
