@@ -1,7 +1,5 @@
 """Commands that set up the daily build, and check on it."""
 
-import json
-import os
 from datetime import datetime
 from typing import Any
 
@@ -34,7 +32,7 @@ def _time_of_day(_ctx: click.Context, _param: click.Parameter, spelled: str) -> 
 def schedule(at: datetime, only_print: bool, remove: bool, yes: bool, **flags: Any) -> None:
     """Run build every day, with these options."""
     from daybook.commands.schedule import propose
-    from daybook.scheduling.installing import as_text, files_of, install, uninstall
+    from daybook.scheduling.installing import crontab_line, install, printout, uninstall
 
     if remove:
         if only_print:
@@ -45,16 +43,16 @@ def schedule(at: datetime, only_print: bool, remove: bool, yes: bool, **flags: A
     scheduler, job, out, is_new, drops, earlier = propose(flags, at.hour, at.minute)
     if drops:
         tell(f"warning: the daily build will take out of {out} what these options leave out: {', '.join(drops)}")
-    entry = scheduler.entry(job)
-    if only_print:  # with real paths, or it could not be used
-        parts = [f"# {path}\n{as_text(data).rstrip()}\n" for path, data in files_of(scheduler, job).items()]
-        result(os.fsencode("\n".join([*parts, *([f"# crontab\n{entry}\n"] if entry else [])])))
+    if only_print:
+        result(printout(scheduler, job))
         return
     if drops and not yes and has_person() and not confirm("Schedule it?"):
         raise click.exceptions.Exit(1)
     if install(scheduler, job):
-        for written in (*scheduler.paths(), *(["a line in your crontab"] if entry else [])):
-            tell(f"Wrote {written}")
+        for path in scheduler.paths():
+            tell(f"Wrote {path}")
+        if crontab_line(scheduler, job):
+            tell("Wrote a line in your crontab")
     else:
         tell("Already set up; nothing changed.")
     tell(f"Every day at {job.at}, {scheduler.name} builds {out}")
@@ -71,11 +69,13 @@ def schedule(at: datetime, only_print: bool, remove: bool, yes: bool, **flags: A
 @shared.common
 def status(as_json: bool, **flags: Any) -> None:
     """Say what is archived and how the last build ended."""
-    from daybook.cli.status_text import StatusView
+    from daybook.cli.status_json import status_json
+    from daybook.cli.status_text import StatusText
     from daybook.commands.status import status as find
 
-    view = StatusView(find(flags))
-    result((json.dumps(view.data(), indent=2, ensure_ascii=False) if as_json else "\n".join(view.lines())) + "\n")
+    found = find(flags)
+    text = status_json(found) if as_json else "\n".join(StatusText(found).lines())
+    result(f"{text}\n")
 
 
 COMMANDS = [schedule, status]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from daybook.cli import flags as shared
-from daybook.cli.terminal import Bar, confirm, has_person, result, tell, warn
+from daybook.cli.terminal import Bar, confirm, exit_if_strict, has_person, redaction_summary, result, tell, warn
 
 if TYPE_CHECKING:
     from daybook.options.settings import Options
@@ -33,7 +33,7 @@ def build(then_open: bool, yes: bool, **flags: Any) -> None:
     settings = build_settings(flags)
     site = build_site(settings, Bar(), _may_remove if has_person() and not yes else None)
     warn(site.warnings, site.notes)
-    redacted = _redacted(site.redactions, settings.get("no_redact"))
+    redacted = redaction_summary(site.redactions, is_on=not settings.get("no_redact"))
     removed = f", {site.files_removed:,} removed" if site.files_removed else ""
     tell(
         f"The site has {plural(len(site.days), 'day')} and {plural(site.sessions, 'session')}; "
@@ -47,8 +47,7 @@ def build(then_open: bool, yes: bool, **flags: Any) -> None:
         import webbrowser
 
         webbrowser.open(front.as_uri())
-    if site.warnings and settings.get("strict"):
-        raise click.exceptions.Exit(1)
+    exit_if_strict(site.warnings, strict=bool(settings.get("strict")))
 
 
 @click.command()
@@ -63,9 +62,9 @@ def digest(summary: bool, **flags: Any) -> None:
 
     options = shared.options_of(flags, days=1)
     document = make(options, Bar(), is_summary=summary)
-    code = _sum_up(document, options)
+    _sum_up(document, options)
     result(document.text)
-    raise click.exceptions.Exit(code)
+    exit_if_strict(document.warnings, strict=options.strict)
 
 
 @click.command()
@@ -79,9 +78,9 @@ def standup(**flags: Any) -> None:
 
     options = shared.options_of(flags, days=None)
     document = make(options, Bar(), has_range=flags["all"] or any(options.range))
-    code = _sum_up(document, options)
+    _sum_up(document, options)
     result(document.text)
-    raise click.exceptions.Exit(code)
+    exit_if_strict(document.warnings, strict=options.strict)
 
 
 @click.command()
@@ -103,9 +102,9 @@ def export(output: str, prefix: str | None, summary: bool, **flags: Any) -> None
     target = check_target(output, options)
     document = make(options, prefix, Bar(), is_summary=summary)
     write_single(target, document.text)
-    code = _sum_up(document, options)
+    _sum_up(document, options)
     click.echo(_as_given(target))
-    raise click.exceptions.Exit(code)
+    exit_if_strict(document.warnings, strict=options.strict)
 
 
 @click.command()
@@ -136,19 +135,12 @@ def _may_remove(removals: list[str]) -> bool:
     return confirm(f"The options differ from the last build's, and remove from the site: {', '.join(removals)}. Go on?")
 
 
-def _redacted(count: int, is_off: object) -> str:
-    from daybook.render.human import plural
-
-    return "redaction is off" if is_off else f"{plural(count, 'value')} redacted"
-
-
-def _sum_up(document: "Document", options: "Options") -> int:
-    """Returns the exit code."""
+def _sum_up(document: "Document", options: "Options") -> None:
     from daybook.render.human import plural
 
     warn(document.warnings, document.notes)
-    tell(f"{plural(document.sessions, 'session')}; {_redacted(document.redactions, not options.privacy.redact)}.")
-    return int(bool(document.warnings) and options.strict)
+    redacted = redaction_summary(document.redactions, is_on=options.privacy.redact)
+    tell(f"{plural(document.sessions, 'session')}; {redacted}.")
 
 
 def _as_given(path: Path) -> str:

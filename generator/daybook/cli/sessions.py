@@ -38,9 +38,10 @@ def _print(lines: Iterable[str]) -> None:
 @shared.common
 def list_sessions(show_chain: bool, as_json: bool, **flags: Any) -> None:
     """List sessions. Default range: the last 30 days."""
+    from daybook.options.settings import USUAL_DAYS
     from daybook.render import data, listing
 
-    with _looking_up(flags, days=30) as lookup:
+    with _looking_up(flags, days=USUAL_DAYS) as lookup:
         rows, clock = lookup.listed(), lookup.tools.clock
     if as_json:
         result(data.dumps([listing.listed_data(row, clock) for row in rows]))
@@ -155,12 +156,12 @@ def tasks(prefix: str | None, orphans: bool, move: bool, as_json: bool, **flags:
 
 
 def _orphans(flags: dict[str, Any], *, move: bool, as_json: bool) -> None:
-
     from daybook.commands.tasks import find_orphans, move_orphans
     from daybook.render import data, human
 
     sources = shared.options_of(flags, days=None).sources
-    found = [folder.name for folder in (move_orphans if move else find_orphans)(sources)]
+    folders = move_orphans(sources) if move else find_orphans(sources)
+    found = [folder.name for folder in folders]
     if as_json:
         result(data.dumps({"success": True, "deletedCount": len(found), "moved": found} if move else found))
     else:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from daybook.cli import flags as shared
-from daybook.cli.terminal import Bar, tell, warn
+from daybook.cli.terminal import Bar, exit_if_strict, redaction_summary, tell, warn
 
 
 @click.command()
@@ -29,11 +29,10 @@ def share(output: str, **flags: Any) -> None:
     level = f"default, with {' and '.join(added)}" if added else "default, with no prompts, replies or recaps"
     tell(f"Level: {level}.{' Projects are filtered.' if options.filter_digest else ''}")
     days = f"from {made.header.since or 'the beginning'} to {made.header.until} ({options.zone})"
-    redacted = f"{plural(made.redactions, 'value')} redacted" if privacy.redact else "redaction is off"
+    redacted = redaction_summary(made.redactions, is_on=privacy.redact)
     tell(f"{plural(made.sessions, 'session')} {days}; {redacted}.")
     click.echo(click.format_filename(output))
-    if made.warnings and options.strict:
-        raise click.exceptions.Exit(1)
+    exit_if_strict(made.warnings, strict=options.strict)
 
 
 COMMANDS = [share]

@@ -1,11 +1,9 @@
-"""The status as JSON and as one screen of text. Every name and message passes the gate."""
+"""The status as one screen of text. Every name and message passes the gate."""
 
-import json
 import shlex
 from collections.abc import Iterator
-from typing import Any
 
-from daybook.commands.status import SourceStatus, Status
+from daybook.commands.status import SourceStatus, Status, price_lines
 from daybook.model.clock import Clock
 from daybook.privacy.gate import Gate
 from daybook.render.human import date_range, moment, plural
@@ -39,56 +37,10 @@ _JOB_STATES = {
 _LEDGER_STATES = {"busy": ", being written", "newer": ", from a newer daybook", "damaged": ", damaged or not a ledger"}
 
 
-class StatusView:
+class StatusText:
     def __init__(self, status: Status) -> None:
         self._status, self._clock = status, Clock(status.options.zone)
         self._safe = Gate(status.options.privacy).line
-
-    def data(self) -> dict[str, Any]:
-        status, safe, build, job = self._status, self._safe, self._status.build, self._status.job
-        return {
-            "schema": 1,
-            "problems": status.problems,
-            "sources": [
-                {
-                    **source._asdict(),
-                    "path": safe(source.path),
-                    "label": safe(source.label),
-                    "agent": source.agent or None,
-                    "first_day": source.first_day or None,
-                    "last_day": source.last_day or None,
-                    "oldest_unarchived": self._iso(source.oldest_unarchived),
-                }
-                for source in status.sources
-            ],
-            "other_homes": [{"agent": home.reader, "path": safe(home.home)} for home in status.other_homes],
-            "last_build": build
-            and {
-                "out": safe(build.out),
-                "outcome": build.outcome,
-                "started": self._iso(build.started),
-                "ended": self._iso(build.ended),
-                "error": safe(build.error) or None,
-                "warnings": build.warnings,
-                "last_success": self._iso(build.succeeded),
-            },
-            "schedule": job
-            and {
-                "scheduler": job.scheduler,
-                "at": job.at,
-                "state": status.job_state,
-                "out": safe(job.out),
-                "command": list(map(safe, job.command)),
-            },
-            "ledger": {
-                "path": safe(str(status.options.ledger)),
-                "bytes": status.ledger_bytes,
-                "state": status.ledger_state,
-            },
-            "unpriced_models": [
-                {"model": model, "config": _price_lines(model)} for model in map(safe, status.unpriced)
-            ],
-        }
 
     def lines(self) -> Iterator[str]:
         status, safe = self._status, self._safe
@@ -116,7 +68,7 @@ class StatusView:
             advice = f"Add these lines to the end of {safe(str(status.config))}, with dollars per million tokens:"
             yield from _row("Unpriced", plural(len(status.unpriced), "model"), advice)
             for model in status.unpriced:
-                yield from _row("", *_price_lines(safe(model)).splitlines())
+                yield from _row("", *price_lines(safe(model)).splitlines())
 
     def _source(self, source: SourceStatus) -> Iterator[str]:
         name = self._safe(f"{source.label}={source.path}" if source.label else source.path)
@@ -152,9 +104,6 @@ class StatusView:
         for home in self._status.homes_not_scheduled:
             yield f"it does not read {self._safe(str(home))}"
 
-    def _iso(self, ms: int) -> str | None:
-        return self._clock.iso(ms) if ms else None
-
     def _ago(self, ms: int) -> str:
         minutes = (self._status.now - ms) // 60_000
         for unit, length in (("day", 1440), ("hour", 60), ("minute", 1)):
@@ -169,7 +118,3 @@ def _row(label: str, *lines: str) -> Iterator[str]:
 
 def _size(size: int) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
-
-
-def _price_lines(model: str) -> str:
-    return f"[prices.{json.dumps(model, ensure_ascii=False)}]\ninput = 0.0\noutput = 0.0\n"

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TextIO
 
@@ -29,8 +29,8 @@ def use_rules_of(config: str | None) -> None:
 
 def redacted(message: str) -> str:
     """Even under --no-redact: messages end up in a scheduler's mail and in bug reports."""
+    from daybook.options.message_rules import message_rules
     from daybook.options.paths import expanded
-    from daybook.options.rules import message_rules
     from daybook.privacy.gate import Gate
 
     config = click.get_current_context().meta[_CONFIG]
@@ -82,6 +82,17 @@ def warn(gated: Iterable[BuildWarning], notes: Iterable[str] = ()) -> None:
         _write(f"warning: and {len(warnings) - _MOST_WARNINGS:,} more")
     for note in notes:
         tell(note)
+
+
+def redaction_summary(count: int, *, is_on: bool) -> str:
+    from daybook.render.human import plural
+
+    return f"{plural(count, 'value')} redacted" if is_on else "redaction is off"
+
+
+def exit_if_strict(warnings: Sequence[BuildWarning], *, strict: bool) -> None:
+    if warnings and strict:
+        raise click.exceptions.Exit(1)
 
 
 class Bar(Progress):

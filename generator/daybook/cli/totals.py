@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from daybook.cli import flags as shared
-from daybook.cli.terminal import Bar, result, warn
+from daybook.cli.terminal import Bar, exit_if_strict, result, warn
 from daybook.model.errors import UsageError
 
 _KEYS = "day, week, month, project, branch, source, agent, model, session"
@@ -22,16 +22,23 @@ _KEYS = "day, week, month, project, branch, source, agent, model, session"
 def totals(by: Sequence[str], as_csv: bool, as_json: bool, **flags: Any) -> None:
     """Add up time, tokens and cost. Default range: the last 30 days."""
     from daybook.commands.totals import totals as make
+    from daybook.options.settings import USUAL_DAYS
     from daybook.render.totals_data import totals_csv, totals_json
     from daybook.render.totals_table import totals_table
 
     if as_csv and as_json:
         raise UsageError("choose one of --csv and --json")
-    keys, options = _keys(by or ["day"]), shared.options_of(flags, days=30)
-    document = make(options, keys, totals_csv if as_csv else totals_json if as_json else totals_table, Bar())
+    keys, options = _keys(by or ["day"]), shared.options_of(flags, days=USUAL_DAYS)
+    if as_csv:
+        draw = totals_csv
+    elif as_json:
+        draw = totals_json
+    else:
+        draw = totals_table
+    document = make(options, keys, draw, Bar())
     warn(document.warnings, document.notes)
     result(document.text)
-    raise click.exceptions.Exit(int(bool(document.warnings) and options.strict))
+    exit_if_strict(document.warnings, strict=options.strict)
 
 
 def _keys(spelled: Sequence[str]) -> list[str]:

@@ -42,7 +42,7 @@ def rebuild_index(prefix: str | None, **flags: Any) -> None:
         tell(f"{read}; the ledger has {plural(sessions, 'session')}.")
     elif not (accepted.logs or accepted.records):
         name = gate.line(accepted.session)
-        if accepted.has_bare_pages:
+        if accepted.has_cardless_pages:
             tell(f"{read}. The next build draws {name} from its logs as they now are.")
         else:
             tell(f"{read}; nothing was cut from {name}.")

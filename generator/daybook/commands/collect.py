@@ -1,6 +1,6 @@
 """`collect`: a range's sessions, raw, for programs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from daybook.model.events import Collection, SessionEvent
 from daybook.model.headlines import title_of
@@ -29,22 +29,27 @@ def _event(catalog: Catalog, session: str, days: Sequence[str]) -> SessionEvent:
     history = catalog.history(session)
     place, (start, end) = history.place(days), map(catalog.clock.local, history.span(days))
     prompt = history.first_prompt(days)[:PROMPT_LIMIT] if catalog.options.privacy.prompts else ""
-    counts = dict(zip(_COUNTS, history.messages(days), strict=True))
-    named = {name: value for name, value in (("git_branch", place.branch), ("cli_version", place.version)) if value}
+    meta = _meta(history.reader, history.messages(days), place.branch, place.version)
     title = title_of(session, history.title, prompt, history.reader)
-    return SessionEvent(session, title, place.cwd, start, end, {"agent": history.reader, **counts, **named})
+    return SessionEvent(session, title, place.cwd, start, end, meta)
 
 
 def _event_from_cards(catalog: Catalog, selection: Selection, session: str) -> SessionEvent:
     """Only what lies inside the filter, or what is known without the logs."""
     scope = selection.scope(session)
     whole, _ = SessionCards(Toolkit(catalog.options), catalog.ledger, scope).whole()
-    counts: dict[str, int] = {name: getattr(whole.figures, name) for name in _COUNTS}
-    meta: dict[str, str | int] = {
-        "agent": str(whole.agent),
-        **counts,
-        **{name: str(value) for name, value in (("git_branch", whole.branch), ("cli_version", whole.version)) if value},
-    }
+    counts = [getattr(whole.figures, name) for name in _COUNTS]
+    meta = _meta(str(whole.agent), counts, str(whole.branch), str(whole.version))
     folder = min((place for _, place in scope.places), key=lambda place: place.project != whole.project).folder
     start, end = map(catalog.clock.local, (whole.start, whole.end))
     return SessionEvent(session, whole.title, folder, start, end, meta)
+
+
+def _meta(agent: str, counts: Iterable[int], branch: str, version: str) -> dict[str, str | int]:
+    """Empty texts are left out; counts are always there."""
+    meta: dict[str, str | int] = {"agent": agent, **dict(zip(_COUNTS, counts, strict=True))}
+    if branch:
+        meta["git_branch"] = branch
+    if version:
+        meta["cli_version"] = version
+    return meta

@@ -15,10 +15,11 @@ def digest(options: Options, progress: Progress, *, is_summary: bool = False) ->
         tools = Toolkit(catalog.options)
         selection = Selection(catalog)
         report = range_report(catalog, selection, tools.gate)
-        conversations = [
-            conversation_of(tools, SessionCards(tools, catalog.ledger, selection.scope(session)), set(), "md")
-            for session in (selection.shown if catalog.options.privacy.transcripts and not is_summary else ())
-        ]
+        conversations = []
+        if catalog.options.privacy.transcripts and not is_summary:
+            for session in selection.shown:
+                cards = SessionCards(tools, catalog.ledger, selection.scope(session))
+                conversations.append(conversation_of(tools, cards, set(), "md"))
     report = report._replace(redactions=report.redactions + sum(one.redactions for one in conversations))
     text = tools.theme.render(
         "summary.md" if is_summary else "digest.md",

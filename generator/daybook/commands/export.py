@@ -15,11 +15,12 @@ from daybook.render.paths import InnerLinks, anchor
 
 
 def export(options: Options, prefix: str | None, progress: Progress, *, is_summary: bool = False) -> Document:
-    with open_range(options, progress) if prefix is None else open_catalog(options, progress, any_age=True) as catalog:
+    opening = open_range(options, progress) if prefix is None else open_catalog(options, progress, any_age=True)
+    with opening as catalog:
         tools = Toolkit(catalog.options)
         selection = Selection(catalog)
         if prefix is None:
-            return (_summary if is_summary else _of_range)(catalog, selection, tools)
+            return _summary(catalog, selection, tools) if is_summary else _of_range(catalog, selection, tools)
         if (session := catalog.find(prefix)) not in selection.shown:
             raise DaybookError(f"session {session} has no activity in this range and these projects")
         return _of_session(SessionCards(tools, catalog.ledger, selection.scope(session)), selection, tools)
@@ -34,19 +35,21 @@ def _summary(catalog: Catalog, selection: Selection, tools: Toolkit) -> Document
 def _of_range(catalog: Catalog, selection: Selection, tools: Toolkit) -> Document:
     report = range_report(catalog, selection, tools.gate)
     anchors = {f"day-{day.date}" for day in report.days}
-    conversations = [
-        conversation_of(tools, SessionCards(tools, catalog.ledger, selection.scope(session)), anchors)
-        for session in (selection.shown if catalog.options.privacy.transcripts else ())
-    ]
+    conversations = []
+    if catalog.options.privacy.transcripts:
+        for session in selection.shown:
+            cards = SessionCards(tools, catalog.ledger, selection.scope(session))
+            conversations.append(conversation_of(tools, cards, anchors))
     anchors.update(anchor("session", conversation.session.id) for conversation in conversations)
     report = report._replace(redactions=report.redactions + sum(one.redactions for one in conversations))
     text = _export(tools, anchors, session=None, conversations=conversations, **report._asdict())
     return Document(text, len(selection.shown), report.redactions, report.warnings, selection.notes())
 
 
-def _of_session(made: SessionCards, selection: Selection, tools: Toolkit) -> Document:
-    anchors, (whole, redactions) = set[str](), made.whole()
-    conversations = [conversation_of(tools, made, anchors)] if tools.options.privacy.transcripts else []
+def _of_session(cards: SessionCards, selection: Selection, tools: Toolkit) -> Document:
+    anchors: set[str] = set()
+    whole, redactions = cards.whole()
+    conversations = [conversation_of(tools, cards, anchors)] if tools.options.privacy.transcripts else []
     redactions += sum(conversation.redactions for conversation in conversations)
     text = _export(
         tools, anchors, session=whole, conversations=conversations, warnings=whole.warnings, redactions=redactions

@@ -12,8 +12,8 @@ from daybook.model.headlines import short_id
 from daybook.model.running import Progress
 from daybook.options.settings import Options
 from daybook.pipeline.catalog import open_catalog, unique_match
+from daybook.pipeline.own_records import all_keys, own_keys
 from daybook.render.paths import page_name
-from daybook.report.claims import settle
 from daybook.site.card_files import cards_starting
 from daybook.site.salvage import sessions_in_site
 
@@ -42,15 +42,8 @@ def _only_in(site_names: Iterable[str], known: list[str]) -> list[str]:
 def _erase(ledger: Ledger, session: str, in_cards: set[int]) -> None:
     files = ledger.files_of(session)
     clusters = [ledger.cluster(cluster) for cluster in ledger.clusters_of([session])]
-    claims = {file: claim for cluster in clusters for file, claim in settle(cluster).items()}
-    own, seen = set[int](), set[int]()
-    for stored in files:  # what it copied from an ancestor is the ancestor's, and stays
-        keys = set(stored.facts.records.column("key"))
-        own |= keys.difference(claims[stored.id].inherited if stored.id in claims else ())
-        seen |= keys
-    own |= in_cards - seen
-    copiers = {stored.facts.session for cluster in clusters for stored in cluster} | sessions_holding(
-        ledger.db, in_cards
-    )
-    sharing = [s for other in sorted(copiers - {session}) for s in ledger.files_of(other) if s.file.kind in LOGS]
+    own = own_keys(files, clusters) | (in_cards - all_keys(files))
+    copiers = {stored.facts.session for cluster in clusters for stored in cluster}
+    copiers |= sessions_holding(ledger.db, in_cards)
+    sharing = [log for other in sorted(copiers - {session}) for log in ledger.files_of(other) if log.file.kind in LOGS]
     erase(ledger.db, session, files, own, sharing)

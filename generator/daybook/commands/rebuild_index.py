@@ -11,8 +11,8 @@ from daybook.model.files import SESSION_LOG, StoredFile
 from daybook.model.headlines import short_id
 from daybook.pipeline.archive import keys_in
 from daybook.pipeline.catalog import Catalog, unique_match
+from daybook.pipeline.own_records import all_keys, own_keys
 from daybook.render.paths import page_name
-from daybook.report.claims import settle
 from daybook.report.history import History
 from daybook.site.card_files import cards_starting
 from daybook.site.salvage import sessions_in_site
@@ -22,7 +22,7 @@ class Accepted(NamedTuple):
     session: str
     logs: int  # that had been cut
     records: int  # that were dropped
-    has_bare_pages: bool  # the site has pages of it with no card, which may show anything
+    has_cardless_pages: bool  # the site has pages of it with no card, which may show anything
 
 
 def accept_cuts(catalog: Catalog, site: Path, prefix: str) -> Accepted:
@@ -46,13 +46,13 @@ def accept_cuts(catalog: Catalog, site: Path, prefix: str) -> Accepted:
         if has_log or card.date in logged:
             records |= card.keys - held
             catalog.ledger.cards.release(card)
-    has_bare_pages = has_log and _has_bare_pages(site, session, in_site)
-    if cuts or records or has_bare_pages:
+    has_cardless_pages = has_log and _has_cardless_pages(site, session, in_site)
+    if cuts or records or has_cardless_pages:
         drop_cuts(db, session, cuts, records)
-    return Accepted(session, len({stored.file.name for stored in cuts}), len(records), has_bare_pages)
+    return Accepted(session, len({stored.file.name for stored in cuts}), len(records), has_cardless_pages)
 
 
-def _has_bare_pages(site: Path, session: str, cards: list[Card]) -> bool:
+def _has_cardless_pages(site: Path, session: str, cards: list[Card]) -> bool:
     """A Markdown page has only the start of an id."""
     entries, with_cards = sessions_in_site(site), {card.date for card in cards}
     names = [name for name in (page_name(session), short_id(session)) if name in entries]
@@ -60,17 +60,7 @@ def _has_bare_pages(site: Path, session: str, cards: list[Card]) -> bool:
 
 
 def _cut_records(ledger: Ledger, session: str, files: list[StoredFile]) -> set[int]:
-    """The session's own records that none of its other logs holds. What it copied is an ancestor's, and stays."""
-    claims = {
-        file: claim
-        for cluster in ledger.clusters_of([session])
-        for file, claim in settle(ledger.cluster(cluster)).items()
-    }
-    cut, kept = set[int](), set[int]()
-    for stored in files:
-        keys = set(stored.facts.records.column("key"))
-        if stored.is_cut:
-            cut |= keys.difference(claims[stored.id].inherited if stored.id in claims else ())
-        else:
-            kept |= keys
-    return cut - kept
+    """The session's own records that none of its other logs holds."""
+    clusters = map(ledger.cluster, ledger.clusters_of([session]))
+    cut = own_keys((stored for stored in files if stored.is_cut), clusters)
+    return cut - all_keys(stored for stored in files if not stored.is_cut)

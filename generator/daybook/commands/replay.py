@@ -19,7 +19,7 @@ from daybook.report.delegation import delegation_of
 from daybook.report.history import History
 
 
-class _Found(NamedTuple):
+class _HomeFile(NamedTuple):
     home: str
     file: SourceFile
 
@@ -33,7 +33,7 @@ class _Found(NamedTuple):
 def replay(sources: Sequence[Source], prefix: str) -> Iterator[ReplayEvent]:
     """The id is looked up at once; no log is read until the first event is asked for."""
     listing = [found for source in sources for found in _listed(source)]
-    named: dict[str, list[_Found]] = {}
+    named: dict[str, list[_HomeFile]] = {}
     for found in sorted(listing, key=lambda found: found.file.mtime_ns):
         if found.file.kind in files.LOGS:
             named.setdefault(found.file.agent or found.file.owner, []).append(found)
@@ -46,12 +46,12 @@ def replay(sources: Sequence[Source], prefix: str) -> Iterator[ReplayEvent]:
     return _Thread(listing, [inside[span][0]], span, inside[span][1]).events()
 
 
-def _listed(source: Source) -> Iterator[_Found]:
+def _listed(source: Source) -> Iterator[_HomeFile]:
     reader = reader_named(source.reader)
-    return (_Found(source.home, reader.with_owner(source.home, file)) for file in reader.discover(source.home).files)
+    return (_HomeFile(source.home, reader.with_owner(source.home, file)) for file in reader.discover(source.home).files)
 
 
-def _named_inside(listing: Sequence[_Found], prefix: str) -> Iterator[tuple[str, tuple[_Found, str]]]:
+def _named_inside(listing: Sequence[_HomeFile], prefix: str) -> Iterator[tuple[str, tuple[_HomeFile, str]]]:
     """Inline agents, and sessions that their file is not named after."""
     for found in listing:
         if found.file.kind == files.SESSION_LOG and _mentions(found, prefix):
@@ -60,7 +60,7 @@ def _named_inside(listing: Sequence[_Found], prefix: str) -> Iterator[tuple[str,
             yield from ((opening.agent, (found, opening.agent)) for opening in facts.openings)
 
 
-def _mentions(found: _Found, prefix: str) -> bool:
+def _mentions(found: _HomeFile, prefix: str) -> bool:
     wanted, carried = f'"{prefix}'.encode("utf-8", "replace"), b""
     try:
         with open(f"{found.home}/{found.file.path}", "rb") as stream:
@@ -87,22 +87,22 @@ def _after_copy(entries: Iterator[Entry], seen: Collection[int]) -> Iterator[Ent
 
 
 class _Thread:
-    def __init__(self, listing: Sequence[_Found], logs: Sequence[_Found], span: str, thread: str) -> None:
+    def __init__(self, listing: Sequence[_HomeFile], logs: Sequence[_HomeFile], span: str, thread: str) -> None:
         self.listing, self.logs, self.span, self.thread = listing, logs, span, thread
         self.owner = logs[0].file.owner
 
     def events(self) -> Iterator[ReplayEvent]:
         try:
             self.owner = self.owner or self.logs[0].scan(only_opening=True).session
-            metas = [m for f in self._files(files.META) if f.file.agent == self.thread for m in f.scan().metas]
+            meta_files = [found for found in self._files(files.META) if found.file.agent == self.thread]
+            metas = [meta for found in meta_files for meta in found.scan().metas]
             reader = reader_named(self.logs[0].file.reader)
-            replay = reader.replayer(
-                self.span, self.thread, cache(self._delegations), next((m.call for m in metas), "") or None
-            )
+            spawning_call = metas[0].call if metas else ""
+            replay = reader.replayer(self.span, self.thread, cache(self._delegations), spawning_call or None)
             if self.thread == MAIN:
-                inherited = self._forks_history()
+                inherited = self._copied_by_fork()
             elif self.logs[0].file.agent and all(meta.is_fork for meta in metas):
-                inherited = self._keys([self.owner, *(meta.parent for meta in metas)])
+                inherited = self._keys_of([self.owner, *(meta.parent for meta in metas)])
             else:
                 inherited = set()
             for log in self.logs:
@@ -115,18 +115,18 @@ class _Thread:
         except OSError as error:
             raise DaybookError(f"cannot read the logs of {self.span}: {error.strerror}") from None
 
-    def _files(self, *kinds: str) -> list[_Found]:
+    def _files(self, *kinds: str) -> list[_HomeFile]:
         return [found for found in self.listing if found.file.owner == self.owner and found.file.kind in kinds]
 
-    def _forks_history(self) -> set[int]:
+    def _copied_by_fork(self) -> set[int]:
         """Some versions mark only the first copied record; the rest are known by their ids."""
         if not self.logs[0].scan(only_opening=True).forks:
             return set()
         facts = self.logs[0].scan()
         marked = {record.key for record in facts.records if record.flags & COPY}
-        return marked | self._keys([fork.parent for fork in facts.forks if fork.parent != self.span])
+        return marked | self._keys_of([fork.parent for fork in facts.forks if fork.parent != self.span])
 
-    def _keys(self, names: Sequence[str]) -> set[int]:
+    def _keys_of(self, names: Sequence[str]) -> set[int]:
         keys: set[int] = set()
         for found in self.listing:
             if found.file.kind in files.LOGS and (found.file.agent or found.file.owner) in filter(None, names):
@@ -149,11 +149,11 @@ class _Thread:
         stored = [file._replace(claim=claims.get(file.id, file.claim)) for file in stored]
         return delegations_of(delegation_of(History(self.owner, stored, Clock("UTC"))))
 
-    def _lies_near(self, other: _Found) -> bool:
+    def _lies_near(self, other: _HomeFile) -> bool:
         folder = other.file.path.rpartition("/")[0]
         return any(log.file.path.startswith(f"{folder}/") for log in self.logs)
 
-    def _facts(self, found: _Found) -> Facts | None:
+    def _facts(self, found: _HomeFile) -> Facts | None:
         is_other_agent = found.file.kind == files.AGENT_LOG and found not in self.logs
         try:
             return found.scan(only_opening=is_other_agent)

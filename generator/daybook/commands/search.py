@@ -68,12 +68,15 @@ def search(options: Options, typed: str, progress: Progress) -> Found:
 
 def _in_logs(options: Options, query: Query, scopes: Sequence[SessionScope]) -> list[tuple[str, Match]]:
     """The texts that hold any of the terms, each with its session."""
-    tools, found = Toolkit(options), list[tuple[str, Match]]()
+    tools = Toolkit(options)
+    found: list[tuple[str, Match]] = []
     with reading(options) as ledger:
         for scope in scopes:
-            made = SessionCards(tools, ledger, scope)
-            session, _ = made.whole()
-            for logs in () if session.is_withheld else readings(holders_of(made.report)):
-                for _, turn in turns_of(tools, made.report, logs):
+            cards = SessionCards(tools, ledger, scope)
+            session, _ = cards.whole()
+            if session.is_withheld:
+                continue
+            for logs in readings(holders_of(cards.report)):
+                for _, turn in turns_of(tools, cards.report, logs):
                     found += ((session.id, Match(*text, turn.day)) for text in turn_texts(turn) if query.test(*text)[1])
     return found

@@ -1,5 +1,6 @@
 """`status`: is the history safe? It lists and stats files, reads no log, writes nothing and waits for no lock."""
 
+import json
 import os
 import time
 from collections.abc import Mapping, Sequence
@@ -155,3 +156,8 @@ def _state_of(job: Job) -> str:
         return "active" if scheduler.is_active() else "inactive"
     except DaybookError:
         return "unknown"
+
+
+def price_lines(model: str) -> str:
+    """What to add to the config, with the prices to be filled in."""
+    return f"[prices.{json.dumps(model, ensure_ascii=False)}]\ninput = 0.0\noutput = 0.0\n"

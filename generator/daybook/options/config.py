@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+from collections.abc import Iterator
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -17,12 +18,14 @@ from daybook.options.patterns import check_pattern
 
 _TEXTS = ("tz", "since")
 _PATHS = ("out", "ledger", "theme")
-_LISTS = ("source", "project", "exclude_project", "format")
+_GLOBS = ("project", "exclude_project")
+_LISTS = ("source", *_GLOBS, "format")
 _SWITCHES = ("recaps", "include_prompts", "transcripts", "images", "no_redact", "strict")
 _TABLES = ("redact", "aliases", "prices")
 _REDACT_KEYS = ("patterns", "words", "allow")
 _SETTINGS = (*_TEXTS, *_PATHS, *_LISTS, *_SWITCHES, "jobs")
-_NO_FOLDER_NAMES = ("exclude_project", "include_prompts", "no_redact", "tz", "since")  # unlike `theme` or `source`
+# Under [aliases], `theme` or `source` may be the name of a folder. These can only be misplaced settings.
+_NEVER_FOLDERS = ("exclude_project", "include_prompts", "no_redact", "tz", "since")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 PRICE_KEYS = ("input", "output", "cache_write", "cache_write_1h", "cache_read")
 
@@ -34,7 +37,7 @@ def read_config(named: Path | None) -> dict[str, Any]:
     try:
         document = tomllib.loads(config_bytes(path).decode("utf-8-sig"))
         known = (*_SETTINGS, *_TABLES)
-        return {key: _checked(key, value, path.parent) for key, value in _keyed(document, known).items()}
+        return {key: _checked(key, value, path.parent) for key, value in _with_known_keys(document, known).items()}
     except OSError as error:
         raise UsageError(f"cannot read the config file {path}: {error.strerror}") from None
     except UnicodeError:
@@ -47,6 +50,14 @@ def default_config() -> Path:
     return platformdirs.user_config_path("daybook", appauthor=False) / "config.toml"
 
 
+def paths_as_written(config: Path) -> Iterator[str]:
+    """The texts in which variables are expanded. A `$NAME` in a comment or a pattern may be a secret's."""
+    document = tomllib.loads(config.read_text("utf-8-sig")) if config.is_file() else {}
+    for key, value in document.items():
+        if _key(key) in ("source", "aliases", *_PATHS, *_GLOBS):
+            yield from [value] if isinstance(value, str) else value
+
+
 def config_bytes(path: Path) -> bytes:
     """Messages need the rules again, but a pipe, as in `--config <(…)`, can be read only once."""
     return _read_once(path) if path.is_fifo() else path.read_bytes()
@@ -57,15 +68,15 @@ def _read_once(pipe: Path) -> bytes:
     return pipe.read_bytes()
 
 
-def _keyed(table: object, known: tuple[str, ...], prefix: str = "") -> dict[str, Any]:
+def _with_known_keys(table: object, known: tuple[str, ...], prefix: str = "") -> dict[str, Any]:
     if not isinstance(table, dict):
         raise UsageError(f"'{prefix.rstrip('.')}' must be a table")
     keyed = {}
     for spelled, value in table.items():
         key = _key(spelled)
         if key not in known:
-            if home := _home_of(key):
-                raise UsageError(f"unknown key '{prefix}{spelled}': it belongs {home}")
+            if place := _where_it_belongs(key):
+                raise UsageError(f"unknown key '{prefix}{spelled}': it belongs {place}")
             close = difflib.get_close_matches(key, known, 1)
             raise UsageError(f"unknown key '{prefix}{spelled}'" + (f"; did you mean '{close[0]}'?" if close else ""))
         if key in keyed:
@@ -78,9 +89,11 @@ def _key(spelled: str) -> str:
     return spelled.lower().replace("-", "_")
 
 
-def _home_of(key: str) -> str:
+def _where_it_belongs(key: str) -> str:
     """In TOML, a line that is added at the end of the file falls into the last table."""
-    return "above the first [table]" if key in _SETTINGS else "under [redact]" if key in _REDACT_KEYS else ""
+    if key in _SETTINGS:
+        return "above the first [table]"
+    return "under [redact]" if key in _REDACT_KEYS else ""
 
 
 def _checked(key: str, value: Any, base: Path) -> Any:
@@ -91,7 +104,7 @@ def _checked(key: str, value: Any, base: Path) -> Any:
     if key == "source":
         sources = (split_source(_printable(f"'{key}'", source), base) for source in _strings(key, value))
         return [(label, config_path(key, folder, base)) for label, folder in sources]
-    if key in ("project", "exclude_project"):
+    if key in _GLOBS:
         return [_glob(key, glob) for glob in _strings(key, value)]
     if key in _LISTS:
         return _strings(key, value)
@@ -114,12 +127,12 @@ def _checked(key: str, value: Any, base: Path) -> Any:
 
 
 def _alias(glob: str, name: Any) -> Any:
-    if home := _home_of(_key(glob)):
-        if type(name) is not str or _key(glob) in _NO_FOLDER_NAMES:
-            raise UsageError(f"'{glob}' is under [aliases], where it sets nothing: it belongs {home}")
+    if place := _where_it_belongs(_key(glob)):
+        if type(name) is not str or _key(glob) in _NEVER_FOLDERS:
+            raise UsageError(f"'{glob}' is under [aliases], where it sets nothing: it belongs {place}")
         caution(
             f"'{glob}' is under [aliases] in the config, so it renames a folder. "
-            f'The setting belongs {home}; for a folder, write "*/{glob}"'
+            f'The setting belongs {place}; for a folder, write "*/{glob}"'
         )
     return _require(name, type(name) is str, f"aliases.{glob}", "text")
 
@@ -151,7 +164,9 @@ def _strings(key: str, value: Any) -> list[str]:
 
 
 def _redact(table: object) -> dict[str, list[str]]:
-    lists = {key: _strings(f"redact.{key}", value) for key, value in _keyed(table, _REDACT_KEYS, "redact.").items()}
+    lists = {
+        key: _strings(f"redact.{key}", value) for key, value in _with_known_keys(table, _REDACT_KEYS, "redact.").items()
+    }
     for key, texts in lists.items():
         for number, text in enumerate(texts, 1):
             name = f"'redact.{key}': {'pattern' if key == 'patterns' else 'entry'} {number}"
@@ -162,9 +177,9 @@ def _redact(table: object) -> dict[str, list[str]]:
 
 
 def _rates(key: str, table: object) -> tuple[float, ...]:
-    if not isinstance(table, dict) and (home := _home_of(_key(key.partition(".")[2]))):
-        raise UsageError(f"'{key}' is no model's table: it belongs {home}")
-    rates = _keyed(table, PRICE_KEYS, f"{key}.")
+    if not isinstance(table, dict) and (place := _where_it_belongs(_key(key.partition(".")[2]))):
+        raise UsageError(f"'{key}' is no model's table: it belongs {place}")
+    rates = _with_known_keys(table, PRICE_KEYS, f"{key}.")
     for name in {"input", "output", *rates}:
         rate: Any = rates.get(name)
         is_price = type(rate) in (int, float) and 0 <= rate < 1e6

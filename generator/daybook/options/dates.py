@@ -43,13 +43,11 @@ def parse_day(spelled: str | date, option: str, today: date) -> str:
             return (today - timedelta((today.weekday() - number) % 7)).isoformat()
     if ago := _AGO.fullmatch({"today": "0d", "yesterday": "1d"}.get(word, word)):
         return (today - timedelta(int(ago[1]))).isoformat()
-    try:
-        match = _DATE.fullmatch(word)
-        year, month, day = map(int, filter(None, match.groups() if match else ()))
-        return date(year, month, day).isoformat()
-    except ValueError:
-        choices = "YYYY-MM-DD, today, yesterday, 7d or a weekday"
-        raise UsageError(f"{option}: '{spelled}' is not a date; use {choices}") from None
+    if match := _DATE.fullmatch(word):
+        year, month, day = (int(part) for part in match.groups() if part)
+        with suppress(ValueError):
+            return date(year, month, day).isoformat()
+    raise UsageError(f"{option}: '{spelled}' is not a date; use YYYY-MM-DD, today, yesterday, 7d or a weekday")
 
 
 def parse_week(spelled: str | date, today: date) -> Range:

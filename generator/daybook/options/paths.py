@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+import platformdirs
+
 from daybook.model.errors import UsageError, caution
 from daybook.model.files import readable
 
@@ -60,3 +62,8 @@ def _value(variable: re.Match[str]) -> str:
     """Both names of the home folder work everywhere, so that one config serves several machines."""
     name = variable[variable.lastindex or 0]
     return os.environ.get(name) or (os.path.expanduser("~") if name in ("HOME", "USERPROFILE") else "")
+
+
+def data_folder() -> Path:
+    """Where daybook keeps the ledger and the daily build's files."""
+    return platformdirs.user_data_path("daybook", appauthor=False).absolute()

@@ -1,26 +1,26 @@
 """Settles what a run is to do: flags first, then the config file, then the defaults."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import platformdirs
-
 from daybook.model.clock import Clock
 from daybook.model.errors import UsageError, caution
 from daybook.model.files import Source, readable
 from daybook.model.keys import digest_of
-from daybook.model.sharing import SharedFile, is_shared_file
+from daybook.model.sharing import SharedFile
 from daybook.options.config import read_config
 from daybook.options.dates import Range, machine_zone, parse_day, parse_month, parse_week, zone_name
-from daybook.options.paths import expanded, spellings, split_source
+from daybook.options.paths import data_folder, expanded, spellings, split_source
+from daybook.options.sources import sources_from
 from daybook.privacy.gate import Privacy
-from daybook.readers import default_homes, identify, unidentified, usual_name
+from daybook.readers import usual_name
 
 FORMATS = ("html", "md", "json")
+USUAL_DAYS = 30
 _DAY_FLAGS = ("day", "since", "until")
 
 
@@ -75,16 +75,16 @@ def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
     if "since" in config:  # it stands in for the last 30 days, and is no range of this run's choosing
         config["default_since"] = config.pop("since")
     if "source" in given:
-        spelled = (split_source(s) if isinstance(s, str) else ("", s) for s in _many(given["source"]))
+        spelled = (split_source(s) if isinstance(s, str) else ("", s) for s in _as_list(given["source"]))
         given["source"] = [(label, expanded(folder)) for label, folder in spelled]
     if any(given.get(name) is False for name in ("transcripts", "include_prompts", "recaps")):
         config.pop("images", None)
         config.pop("transcripts", None)
-    _note_displaced_filters(given, config)
+    _warn_of_replaced_filters(given, config)
     return {**config, **given}
 
 
-def _note_displaced_filters(given: Mapping[str, Any], config: Mapping[str, Any]) -> None:
+def _warn_of_replaced_filters(given: Mapping[str, Any], config: Mapping[str, Any]) -> None:
     """A flag replaces the config's list, which may let in what the config kept out. The globs are not quoted."""
     if "exclude_project" in given and not _covers(given["exclude_project"], config.get("exclude_project", ())):
         caution(
@@ -99,16 +99,16 @@ def _covers(wider: Any, narrower: Any) -> bool:
     wide = _globs(wider)
     return all(
         any(spelling == other or fnmatch(spelling, other) for spelling in _globs(glob) for other in wide)
-        for glob in _many(narrower)
+        for glob in _as_list(narrower)
     )
 
 
 def options_from(
-    settings: Mapping[str, Any], *, days: int | None = 30, site_zone: str = "", last_day: str = ""
+    settings: Mapping[str, Any], *, days: int | None = USUAL_DAYS, site_zone: str = "", last_day: str = ""
 ) -> Options:
     """`days` is the length of the default range, and None all of time. It also reaches back to a site's `last_day`."""
     zone = zone_name(settings["tz"]) if "tz" in settings else site_zone or machine_zone()
-    named, sources, shared = _sources(settings.get("source", ()))
+    named, sources, shared = sources_from(settings.get("source", ()))
     theme = expanded(settings["theme"]).absolute() if "theme" in settings else None
     if theme and not theme.is_dir():
         raise UsageError(f"--theme: {settings['theme']} is not a folder")
@@ -130,32 +130,8 @@ def options_from(
     )
 
 
-def _sources(
-    given: Sequence[tuple[str, Path]],
-) -> tuple[tuple[Source, ...], tuple[Source, ...], tuple[SharedFile, ...]]:
-    """The folders, the homes in them, and the shared files. A usual home may be absent, unless all are."""
-    named, homes, shared = [], [], []
-    for label, folder in given or [("", home) for home in default_homes()]:
-        if given and is_shared_file(folder):
-            shared.append(SharedFile(os.path.realpath(folder), readable(label or folder.stem)))
-            continue
-        found, itself = identify(folder, readable(label)), unidentified(folder, readable(label))
-        named.append(found[0] if found and folder.name == "projects" else itself)
-        homes += found or ([itself] if given or not usual_name(itself.home) else [])
-    return _once_each(named), _once_each(homes or named[:1]), tuple(dict.fromkeys(shared))
-
-
-def _once_each(sources: Sequence[Source]) -> tuple[Source, ...]:
-    """A folder that is named twice keeps its first label."""
-    by_home: dict[str, Source] = {}
-    for source in sources:
-        if not (source.home in by_home and by_home[source.home].label):
-            by_home[source.home] = source
-    return tuple(by_home.values())
-
-
 def ledger_file(settings: Mapping[str, Any]) -> Path:
-    ledger = settings.get("ledger") or platformdirs.user_data_path("daybook", appauthor=False) / "ledger.sqlite"
+    ledger = settings.get("ledger") or data_folder() / "ledger.sqlite"
     return Path(os.path.realpath(expanded(ledger)))
 
 
@@ -163,17 +139,19 @@ def site_folder(settings: Mapping[str, Any]) -> Path:
     return expanded(settings.get("out", "daybook-site")).absolute()
 
 
-def _many(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return [value] if isinstance(value, str | os.PathLike) else list(value)
 
 
 def _globs(value: Any) -> tuple[str, ...]:
-    return tuple(sorted({spelling for glob in _many(value) for spelling in spellings(str(glob))}))
+    return tuple(sorted({spelling for glob in _as_list(value) for spelling in spellings(str(glob))}))
 
 
 def _range(settings: Mapping[str, Any], clock: Clock, days: int | None, last_day: str) -> Range:
     today = clock.today()
-    day, since, until = (parse_day(settings[n], f"--{n}", today) if n in settings else "" for n in _DAY_FLAGS)
+    day, since, until = (
+        parse_day(settings[name], f"--{name}", today) if name in settings else "" for name in _DAY_FLAGS
+    )
     week = parse_week(settings["week"], today) if "week" in settings else None
     month = parse_month(settings["month"], today) if "month" in settings else None
     if sum(map(bool, (day, week, month, since or until, settings.get("all")))) > 1:
@@ -184,7 +162,7 @@ def _range(settings: Mapping[str, Any], clock: Clock, days: int | None, last_day
         raise UsageError(f"--since {since} is after --until {until}")
     if day or since or until or settings.get("all") or days is None:
         return Range(day or since, day or until)
-    if days == 30 and "default_since" in settings:
+    if days == USUAL_DAYS and "default_since" in settings:
         since = parse_day(settings["default_since"], "'since'", today)
     else:
         since, until = (today - timedelta(days - 1)).isoformat(), today.isoformat()
@@ -211,7 +189,7 @@ def _privacy(settings: Mapping[str, Any]) -> Privacy:
 
 
 def _formats(spelled: Any) -> tuple[str, ...]:
-    given = {name.strip() for item in _many(spelled) for name in item.split(",")} - {""}
+    given = {name.strip() for item in _as_list(spelled) for name in item.split(",")} - {""}
     names = {name.lower() for name in given}
     if not names or not names <= set(FORMATS):
         wrong = ", ".join(sorted(name for name in given if name.lower() not in FORMATS))  # as typed, for the gate

@@ -5,8 +5,9 @@ import re
 import shlex
 from pathlib import Path
 
-from daybook.scheduling.job import MARK, Job, data_folder, log_file
-from daybook.scheduling.protocol import attempt, failure, run
+from daybook.options.paths import data_folder
+from daybook.scheduling.job import MARK, Job, log_file
+from daybook.scheduling.programs import attempt, failure, run
 
 _END = f" # {MARK}"
 
@@ -26,11 +27,11 @@ class Cron:
         ]
         return [os.fsencode("\n".join([*lines, ""]))]
 
-    def entry(self, job: Job) -> str:
+    def line(self, job: Job) -> str:
         return f"{job.minute} {job.hour} * * * /bin/sh {_quoted(str(self.paths()[0]))}{_END}"
 
     def start(self, job: Job) -> None:
-        _replace_own([self.entry(job).encode()])
+        _replace_own([self.line(job).encode()])
 
     def stop(self) -> None:
         _replace_own([])

@@ -1,6 +1,5 @@
 """Chooses the scheduler, and writes and removes only files that carry daybook's mark."""
 
-import codecs
 import os
 import shutil
 import sys
@@ -8,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from daybook.model.errors import DaybookError
+from daybook.options.paths import data_folder
 from daybook.pipeline.atomic import write_atomically
 from daybook.scheduling.cron import Cron
-from daybook.scheduling.job import MARK, Job, data_folder, job_file, saved_job
+from daybook.scheduling.job import MARK, Job, job_file, saved_job
 from daybook.scheduling.launchd import Launchd
 from daybook.scheduling.protocol import Scheduler
 from daybook.scheduling.systemd import Systemd, has_user_manager
@@ -18,8 +18,9 @@ from daybook.scheduling.task_scheduler import TaskScheduler
 
 
 def platform_schedulers() -> list[Scheduler]:
-    own: dict[str, list[Scheduler]] = {"darwin": [Launchd()], "win32": [TaskScheduler()]}
-    return own.get(sys.platform, [Systemd(), Cron()])
+    """The preferred one first."""
+    by_platform: dict[str, list[Scheduler]] = {"darwin": [Launchd()], "win32": [TaskScheduler()]}
+    return by_platform.get(sys.platform, [Systemd(), Cron()])
 
 
 def scheduler_of(job: Job | None) -> Scheduler | None:
@@ -34,12 +35,17 @@ def choose_scheduler() -> Scheduler:
     return others[0] if others and not has_user_manager() else first
 
 
-def files_of(scheduler: Scheduler, job: Job) -> dict[Path, bytes]:
-    return dict(zip(scheduler.paths(), scheduler.contents(job), strict=True))
+def crontab_line(scheduler: Scheduler, job: Job) -> str:
+    """Empty for a scheduler whose files say it all."""
+    return scheduler.line(job) if isinstance(scheduler, Cron) else ""
 
 
-def as_text(data: bytes) -> str:
-    return data.decode("utf-16", "replace") if data.startswith(codecs.BOM_UTF16) else os.fsdecode(data)
+def printout(scheduler: Scheduler, job: Job) -> bytes:
+    """All that `install` would write. It has real paths, or it could not be used."""
+    parts = [f"# {path}\n{_decoded(path, data).rstrip()}\n" for path, data in _files_of(scheduler, job).items()]
+    if line := crontab_line(scheduler, job):
+        parts.append(f"# crontab\n{line}\n")
+    return os.fsencode("\n".join(parts))
 
 
 def install(scheduler: Scheduler, job: Job) -> bool:
@@ -48,7 +54,7 @@ def install(scheduler: Scheduler, job: Job) -> bool:
         raise DaybookError(
             "found neither a systemd user session nor crontab; --print shows the job for another scheduler"
         )
-    files = {**files_of(scheduler, job), job_file(): job.to_bytes()}
+    files = {**_files_of(scheduler, job), job_file(): job.to_bytes()}
     before = {path: path.read_bytes() for path in files if path.exists()}
     for path in scheduler.paths():
         if path in before and not _is_own(path):
@@ -98,10 +104,19 @@ def _lingers(scheduler: Scheduler) -> bool:
 
 
 def _is_own(path: Path) -> bool:
-    return MARK in as_text(path.read_bytes())
+    return MARK in _decoded(path, path.read_bytes())
+
+
+def _decoded(path: Path, data: bytes) -> str:
+    """Task Scheduler's XML is UTF-16. Every other file spells paths as the file system does."""
+    return data.decode("utf-16", "replace") if path.suffix == ".xml" else os.fsdecode(data)
 
 
 def _write(files: dict[Path, bytes]) -> None:
     for path, data in files.items():
         write_atomically(path, data)
         path.chmod(0o644)  # launchd refuses a file that others may write
+
+
+def _files_of(scheduler: Scheduler, job: Job) -> dict[Path, bytes]:
+    return dict(zip(scheduler.paths(), scheduler.contents(job), strict=True))

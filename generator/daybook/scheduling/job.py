@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
+from daybook.options.paths import data_folder
 
 MARK = "Written by daybook schedule"
 
@@ -35,10 +35,6 @@ class Job(NamedTuple):
 
     def to_bytes(self) -> bytes:
         return json.dumps({"note": MARK, "job": self._asdict()}, indent=2).encode() + b"\n"
-
-
-def data_folder() -> Path:
-    return platformdirs.user_data_path("daybook", appauthor=False).absolute()
 
 
 def job_file() -> Path:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from daybook.model.errors import DaybookError
 from daybook.scheduling.job import MARK, Job, log_file
-from daybook.scheduling.protocol import attempt, run
+from daybook.scheduling.programs import attempt, run
 
 _LABEL = "daybook.build"
 
@@ -33,9 +33,6 @@ class Launchd:
         except ValueError:
             raise DaybookError("launchd cannot take a path that has a control character or is not UTF-8") from None
         return [plist.replace(b"<plist", f"<!-- {MARK} -->\n<plist".encode(), 1)]
-
-    def entry(self, job: Job) -> str:
-        return ""
 
     def start(self, job: Job) -> None:
         self.stop()  # launchd reads the file only as it loads it

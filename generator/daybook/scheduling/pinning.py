@@ -2,13 +2,12 @@
 
 import os
 import sys
-import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from daybook.model.errors import UsageError
-from daybook.options.config import default_config
+from daybook.options.config import default_config, paths_as_written
 from daybook.options.paths import expanded, split_source, variables_in
 from daybook.readers import READERS
 from daybook.scheduling.job import Job
@@ -26,7 +25,7 @@ def pinned_job(flags: Mapping[str, Any], out: Path, hour: int, minute: int) -> J
     pinned = {**flags, "out": out, "config": config if config.is_file() else None}
     options = [option for name in sorted(pinned) for option in _options(name, pinned[name])]
     globs = [glob for name in _GLOB_FLAGS for glob in flags.get(name, ())]
-    return Job(hour, minute, sys.executable, options, _environment([*globs, *_paths_in(config)]))
+    return Job(hour, minute, sys.executable, options, _environment([*globs, *paths_as_written(config)]))
 
 
 def _options(name: str, value: Any) -> list[list[str]]:
@@ -34,21 +33,14 @@ def _options(name: str, value: Any) -> list[list[str]]:
     if value is None or (name == "all" and not value):
         return []
     if isinstance(value, bool):
-        return [[flag if value else "--redact" if name == "no_redact" else f"--no-{flag[2:]}"]]
+        opposite = "--redact" if name == "no_redact" else f"--no-{flag[2:]}"
+        return [[flag if value else opposite]]
     if name == "source":
         sources = ((label, expanded(folder).absolute()) for label, folder in map(split_source, value))
         return [[flag, f"{label}={folder}" if label else str(folder)] for label, folder in sources]
     if name in _GLOB_FLAGS:
         return [[flag, glob] for glob in value]
     return [[flag, str(expanded(value).absolute() if name in _PATH_FLAGS else value)]]
-
-
-def _paths_in(config: Path) -> Iterator[str]:
-    """Only these settings expand variables. A name in a comment or a pattern may be a secret's."""
-    document = tomllib.loads(config.read_text("utf-8-sig")) if config.is_file() else {}
-    for key, value in document.items():
-        if key.lower().replace("-", "_") in ("source", "aliases", *_PATH_FLAGS, *_GLOB_FLAGS):
-            yield from [value] if isinstance(value, str) else value
 
 
 def _environment(texts: list[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from daybook.scheduling.job import MARK, Job
-from daybook.scheduling.protocol import attempt, run
+from daybook.scheduling.programs import attempt, run
 
 _SERVICE, _TIMER = "daybook-build.service", "daybook-build.timer"
 _SYSTEMCTL = ("systemctl", "--user")
@@ -45,9 +45,6 @@ class Systemd:
         head = [f"# {MARK}", "[Unit]", "Description=The daily build of daybook", ""]
         return ["\n".join([*head, *lines, ""]).encode() for lines in (service, timer)]
 
-    def entry(self, job: Job) -> str:
-        return ""
-
     def start(self, job: Job) -> None:
         run(*_SYSTEMCTL, "daemon-reload")
         run(*_SYSTEMCTL, "enable", _TIMER)
@@ -64,8 +61,11 @@ class Systemd:
 def _quoted(word: str) -> str:
     if re.fullmatch(r"[\w/.=+-]+", word, re.ASCII):
         return word
-    escaped = "".join(
-        letter if letter.isprintable() and letter not in '"\\' else "".join(f"\\x{b:02x}" for b in os.fsencode(letter))
-        for letter in word.replace("%", "%%")
-    )
+    escaped = "".join(map(_escaped, word.replace("%", "%%")))
     return f'"{escaped}"'
+
+
+def _escaped(letter: str) -> str:
+    if letter.isprintable() and letter not in '"\\':
+        return letter
+    return "".join(f"\\x{byte:02x}" for byte in os.fsencode(letter))

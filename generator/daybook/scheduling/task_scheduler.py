@@ -6,8 +6,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from daybook.model.errors import DaybookError
-from daybook.scheduling.job import MARK, Job, data_folder, log_file
-from daybook.scheduling.protocol import attempt, run
+from daybook.options.paths import data_folder
+from daybook.scheduling.job import MARK, Job, log_file
+from daybook.scheduling.programs import attempt, run
 
 _NAMESPACE = "http://schemas.microsoft.com/windows/2004/02/mit/task"
 _SCRIPT = """\
@@ -49,9 +50,6 @@ class TaskScheduler:
         )
         code = _SCRIPT.format(mark=MARK, command=job.command, environment=job.environment, log=str(log_file()))
         return [task, code.encode()]
-
-    def entry(self, job: Job) -> str:
-        return ""
 
     def start(self, job: Job) -> None:
         if (task := _registered()) and MARK not in task:
