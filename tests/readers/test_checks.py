@@ -3,7 +3,7 @@
 import pytest
 
 from daybook.readers.checks import verdict
-from daybook.readers.git import Ran
+from daybook.readers.execution import Execution
 from daybook.readers.runners import RUNNERS
 
 GREEN, RED = "===== 4 passed in 0.20s =====", "===== 1 failed, 3 passed in 0.20s ====="
@@ -46,7 +46,7 @@ RUNS = {
 
 
 def of(command, output="", *, failed=False, **more):
-    return verdict(Ran(command, output, failed, **more))
+    return verdict(Execution(command, output, failed, **more))
 
 
 @pytest.mark.parametrize("name", [runner.name for runner in RUNNERS])
@@ -169,4 +169,4 @@ def test_the_exit_status_of_a_command_that_was_edited_proves_nothing():
     "command", ["npm t", "docker compose run --rm -e CI=1 web pytest", "docker exec -w /app -it web pytest"]
 )
 def test_a_short_name_or_a_containers_options_do_not_hide_a_run(command):
-    assert verdict(Ran(command, "1 failed in 0.1s", True, "/srv/shop", False, False)) is False
+    assert verdict(Execution(command, "1 failed in 0.1s", True, "/srv/shop", False, False)) is False

@@ -3,7 +3,8 @@
 import pytest
 
 from daybook.model.facts import Facts
-from daybook.readers.git import GitReader, Ran
+from daybook.readers.execution import Execution
+from daybook.readers.git import GitReader
 
 PULL = "https://github.com/example/shop/pull/7"
 REQUEST = "https://git.example.com/team/web/shop/-/merge_requests/7"
@@ -16,7 +17,7 @@ def read(*runs):
     facts = Facts()
     reader = GitReader(facts)
     for at, (command, output, *failed) in enumerate(runs):
-        reader.read(Ran(command, output, any(failed), "/home/dev/shop"), at)
+        reader.read(Execution(command, output, any(failed), "/home/dev/shop"), at)
     return facts
 
 

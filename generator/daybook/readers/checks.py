@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from daybook.readers import runners, shell
-from daybook.readers.git import Ran
+from daybook.readers.execution import Execution
 from daybook.readers.runners import RUNNERS, Runner
 
 _MOST_WORDS = 40
@@ -30,12 +30,17 @@ class _Run(NamedTuple):
     is_certain: bool  # that it runs tests
 
 
+class _Summary(NamedTuple):
+    passed: bool
+    runner: Runner
+
+
 def cares_about(line: str) -> bool:
     """A cheap test that most command lines fail."""
     return bool(_WORTH_PARSING.search(line))
 
 
-def verdict(ran: Ran) -> bool | None:
+def verdict(ran: Execution) -> bool | None:
     """None when it ran no tests, or their result is not proved."""
     if not cares_about(ran.command):
         return None
@@ -45,23 +50,23 @@ def verdict(ran: Ran) -> bool | None:
         return None
     output = _COLOUR.sub("", ran.output)
     lines, last = output.splitlines(), runs[-1]
-    said = _summaries(lines, tuple(dict.fromkeys(runner for run in runs for runner in run.runners)))
-    if not all(passed for passed, _ in said):
-        if len(runs) == 1 or not said[-1][0]:
+    summaries = _summaries(lines, tuple(dict.fromkeys(runner for run in runs for runner in run.runners)))
+    if not all(summary.passed for summary in summaries):
+        if len(runs) == 1 or not summaries[-1].passed:
             return False
         if any(commands[run.position].words != commands[last.position].words for run in runs):
             return None  # whether what failed was run again cannot be told
     if last.is_certain and _exited_well(commands, last.position, ran):
-        return True if said or not re.search(runners.NOTHING_RAN, output, re.MULTILINE) else None
-    if not said or (ran.failed and last.position == len(commands) - 1):
+        return True if summaries or not re.search(runners.NOTHING_RAN, output, re.MULTILINE) else None
+    if not summaries or (ran.failed and last.position == len(commands) - 1):
         return None
-    if said[-1][1].is_piecemeal and (ran.failed or _may_hide_failure(commands, last.position, len(lines))):
+    if summaries[-1].runner.is_piecemeal and (ran.failed or _may_hide_failure(commands, last.position, len(lines))):
         return None
     return True
 
 
 @cache
-def _opening(*patterns: str) -> re.Pattern[str]:
+def _first_words(*patterns: str) -> re.Pattern[str]:
     """Compiled on first use, since most builds read no new test run."""
     return re.compile(f"(?:{'|'.join(patterns)})(?= |$)")
 
@@ -73,13 +78,13 @@ def _run(position: int, command: shell.Command) -> _Run | None:
     while words:
         program = re.sub(r"\.(?:cmd|bat)$", "", shell.Command(words).program)
         line = " ".join([program, *words[1:]])
-        if known := [runner for runner in RUNNERS if _opening(runner.command).match(line)]:
+        if known := [runner for runner in RUNNERS if _first_words(runner.command).match(line)]:
             return _Run(position, known, is_certain=True)
-        if _opening(*runners.SCRIPTS).match(line):
+        if _first_words(*runners.SCRIPTS).match(line):
             return _Run(position, RUNNERS, is_certain=True)
-        if _opening(*runners.MAYBE_SCRIPTS).match(line):
+        if _first_words(*runners.MAYBE_SCRIPTS).match(line):
             return _Run(position, RUNNERS, is_certain=False)
-        if not (launcher := _opening(*runners.LAUNCHERS).match(line)):
+        if not (launcher := _first_words(*runners.LAUNCHERS).match(line)):
             break
         words = words[launcher[0].count(" ") + 1 :]
         while words and (words[0].startswith("-") or "=" in words[0]):
@@ -87,27 +92,26 @@ def _run(position: int, command: shell.Command) -> _Run | None:
     return None
 
 
-def _summaries(lines: list[str], known: tuple[Runner, ...]) -> list[tuple[bool, Runner]]:
-    """In order: whether each summary tells of a pass, and whose it is."""
-    summary = _summary(known)
+def _summaries(lines: list[str], known: tuple[Runner, ...]) -> list[_Summary]:
+    summary = _summary_pattern(known)
     found = []
     for whole in lines:
         line = whole.strip()[:_LONGEST_LINE]
         prefix = _PREFIX.match(line)
         if match := summary.match(line) or (prefix and summary.match(line[prefix.end() :].lstrip())):
             kind, _, number = str(match.lastgroup).partition("_")
-            found.append((kind == "passed", known[int(number)]))
+            found.append(_Summary(kind == "passed", known[int(number)]))
     return found
 
 
 @cache
-def _summary(known: tuple[Runner, ...]) -> re.Pattern[str]:
+def _summary_pattern(known: tuple[Runner, ...]) -> re.Pattern[str]:
     failed = [f"(?P<failed_{number}>{runner.failed})" for number, runner in enumerate(known)]
     passed = [f"(?P<passed_{number}>{runner.passed})" for number, runner in enumerate(known)]
     return re.compile("|".join(failed + passed))
 
 
-def _exited_well(commands: list[shell.Command], position: int, ran: Ran) -> bool:
+def _exited_well(commands: list[shell.Command], position: int, ran: Execution) -> bool:
     """The line succeeded, and could not have if this command had failed."""
     if ran.failed or ran.was_changed or commands[position].is_conditional or commands[position].after == "|":
         return False
@@ -117,7 +121,9 @@ def _exited_well(commands: list[shell.Command], position: int, ran: Ran) -> bool
 def _may_hide_failure(commands: list[shell.Command], position: int, shown: int) -> bool:
     """Whether the output went through something that could keep one package's pass and drop another's failure."""
     later = commands[position + 1 :]
-    for one in later if commands[position].is_redirected else takewhile(lambda other: other.before == "|", later):
+    if not commands[position].is_redirected:  # else any later command may be what prints the file
+        later = list(takewhile(lambda other: other.before == "|", later))
+    for one in later:
         options = one.words[1:]
         if one.program == "head":
             limit = next((int(match[1]) for word in options if (match := _LINES.fullmatch(word))), 10)

@@ -68,3 +68,8 @@ def timestamp(record: Json) -> int:
     except ValueError:
         return 0
     return ms if 0 < ms < _LAST_TIME else 0
+
+
+def tagged(source: str, tag: str) -> str:
+    """What stands between `<tag>` and `</tag>` in a text."""
+    return source.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

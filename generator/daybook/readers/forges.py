@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from typing import NamedTuple
 
 from daybook.model.work import PullRequest
 from daybook.readers.git_commands import uses_of
@@ -14,6 +15,12 @@ _IN_JSON = re.compile(rf'"(?:html|web)_url": ?"{_URL}')
 _EXISTS = re.compile(rf"already exists:?\s{{0,4}}{_URL}")
 _REMOTE = re.compile(r"(?:\w+://(?:.*@)?([\w.-]+)(?::[0-9]+)?/|(?:[^/]*@)?([\w.-]{2,}):/?)([\w.~%-]+(?:/[\w.~%-]+)*)/?")
 _FIELDS = ("-f", "-F", "--field", "--raw-field", "--input")
+
+
+class _Use(NamedTuple):
+    position: int
+    command: Command
+    opens: bool  # a pull request
 
 
 def remote_of(address: str) -> str:
@@ -33,25 +40,28 @@ def existed(output: str) -> set[str]:
 
 
 def opened(commands: list[Command], output: str, at: int, *, failed: bool) -> list[PullRequest]:
-    uses = [(*use[:2], _opens(use[2])) for use in uses_of(("gh", "glab", "hub"), commands)]
-    openers = [(position, command) for position, command, opens in uses if opens]
-    if len(openers) == 1:
-        position, command = openers[0]
-        has_fallback = command.after == "||" and not uses[-1][2]  # `gh pr create || gh pr view`: either prints it
-        if has_fallback or (failed and position == len(commands) - 1):
-            return []
+    uses = [
+        _Use(position, command, _opens(words)) for position, command, words in uses_of(("gh", "glab", "hub"), commands)
+    ]
+    openers = [(use.position, use.command) for use in uses if use.opens]
     if not openers:
         return []
+    if len(openers) == 1:
+        position, command = openers[0]
+        has_fallback = command.after == "||" and not uses[-1].opens  # `gh pr create || gh pr view`: either prints it
+        if has_fallback or (failed and position == len(commands) - 1):
+            return []
     found = _ALONE.findall(output) or _IN_JSON.findall(output)
     if not found and any(position < 0 for position, _ in openers):  # kept in a variable, and echoed
         found = _ANYWHERE.findall(output)
     old = existed(output)
     found = list(dict.fromkeys(found))
     if not any(command.is_conditional for _, command in openers):  # else a loop may have opened any number
-        found = found[: len(openers)] if uses[0][2] else found[-len(openers) :]
+        found = found[: len(openers)] if uses[0].opens else found[-len(openers) :]
     folders = [command.folder if command.has_moved else "" for _, command in openers]
     if len(folders) != len(found):
-        folders = [folders[0] if len(set(folders)) == 1 else ""] * len(found)
+        folder = folders[0] if len(set(folders)) == 1 else ""
+        folders = [folder for _ in found]
     return [
         PullRequest(at, int(number), url, repository, folder, is_link=url in old)
         for (url, repository, number), folder in zip(found, folders, strict=True)

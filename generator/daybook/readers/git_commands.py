@@ -1,4 +1,4 @@
-"""What the words of a git command ask for. Whether it happened is for `git.py` to say."""
+"""What the words of a git command ask for. Whether it happened is for `git_output.py` to say."""
 
 import re
 from collections.abc import Iterator
@@ -12,10 +12,12 @@ _LONG_VALUES = frozenset(
     {"--message", "--file", "--author", "--date", "--reuse-message", "--reedit-message", "--fixup", "--squash"}
     | {"--template", "--cleanup", "--trailer", "--max-count"}
 )
-_MAKERS = frozenset({"commit", "cherry-pick", "revert", "merge", "pull"})
+_COMMITTING_VERBS = frozenset({"commit", "cherry-pick", "revert", "merge", "pull"})
 _NO_COMMIT = frozenset({"--dry-run", "--short", "--porcelain", "--long", "--help", "-h", "--abort", "--no-commit"})
 _LAYOUT = frozenset({"-n", "--max-count", "--oneline", "--format", "--pretty", "--stat", "--decorate", "--short", "-s"})
-_TALKERS = frozenset({"echo", "printf", "grep", "rg", "man", "which", "type"})
+_ONLY_MENTION = frozenset(
+    {"echo", "printf", "grep", "rg", "man", "which", "type"}
+)  # they name a program without running it
 _CAT = re.compile(r"\$\(\s*cat\s*<<")
 
 
@@ -30,7 +32,7 @@ class GitCall:
 
     @property
     def may_commit(self) -> bool:
-        return self.verb in _MAKERS and _NO_COMMIT.isdisjoint(self.options)
+        return self.verb in _COMMITTING_VERBS and _NO_COMMIT.isdisjoint(self.options)
 
     @property
     def amends(self) -> bool:
@@ -94,7 +96,7 @@ def uses_of(programs: tuple[str, ...], commands: list[Command]) -> Iterator[tupl
         yield from ((-1, inner, words) for _, inner, words in uses_of(programs, command.inner))
         if command.program in programs:
             yield position, command, command.words
-        elif command.program not in _TALKERS:
+        elif command.program not in _ONLY_MENTION:
             start = next((at for at, word in enumerate(command.words) if word in programs), 0)
             if start:
                 yield -1, command, command.words[start:]

@@ -33,15 +33,15 @@ def read_side_file(path: str) -> bytes:
         return stream.read()
 
 
-def parse_side_file(data: bytes) -> Any:
-    """A whole-file JSON value, or None when the file is invalid or half written."""
+def parse_or_none(data: bytes) -> Any:
+    """None for JSON that is invalid or half written."""
     try:
         return parse(data)
     except orjson.JSONDecodeError:
         return None
 
 
-def _plain(path: str) -> BinaryIO:
+def _open_plain(path: str) -> BinaryIO:
     return open(path, "rb", buffering=256 * 1024)
 
 
@@ -51,17 +51,17 @@ class Lines:
     def __init__(
         self,
         path: str,
-        opened: Callable[[str], AbstractContextManager[BinaryIO]] = _plain,
+        opener: Callable[[str], AbstractContextManager[BinaryIO]] = _open_plain,
         ignored: tuple[bytes, ...] = (),
     ) -> None:
         """A whole line that opens with one of `ignored` is counted, and not parsed."""
-        self.path, self._opened, self._ignored = path, opened, ignored
+        self.path, self._opener, self._ignored = path, opener, ignored
         self.total = self.malformed = self.refused = 0
         self.checksum = 0  # CRC-32 of the bytes so far
         self.unfinished = b""  # a last line with no end, which is taken to be still being written
 
     def __iter__(self) -> Iterator[Json]:
-        with self._opened(self.path) as stream:
+        with self._opener(self.path) as stream:
             while line := stream.readline(_CHUNK):
                 self.checksum = zlib.crc32(line, self.checksum)
                 if len(line) == _CHUNK and not line.endswith(b"\n") and not (line := self._long_line(stream)):

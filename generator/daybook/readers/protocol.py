@@ -41,6 +41,11 @@ class Delegations(NamedTuple):
     by_id: dict[str, Agent]
     workflows: dict[str, Workflow]  # by call
 
+    def child_of(self, call: str, thread: str) -> Agent | None:
+        """The agent that a thread's call started, if one with an id of its own is known."""
+        child = self.by_call.get(call)
+        return child if child and child.id != call and child.parent == thread else None
+
 
 class Replayer(Protocol):
     def events(self, entry: Entry) -> Iterator[ReplayEvent]:

@@ -94,7 +94,7 @@ RUNNERS = (
         "dotnet test",
         r"Passed! +- |Test summary: .*failed: 0",
         rf"Failed! +- |Test summary: .*failed: {_N}",
-        True,
+        is_piecemeal=True,
     ),
     Runner(
         "xctest",

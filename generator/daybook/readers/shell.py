@@ -96,7 +96,8 @@ def _unwrapped(words: list[str]) -> list[str]:
             at += 1
             while at < len(words) and words[at].startswith("-"):
                 at += 2 if words[at] in _WRAPPERS[name] else 1
-            at += name == "timeout"
+            if name == "timeout":  # its duration
+                at += 1
         else:
             break
     return words[at:]
@@ -127,8 +128,9 @@ class _Parser:
                 break
             if match := _OPERATOR.match(self._line, self._at):
                 self._at = match.end()
-                for member in group if len(group) > 1 and match[0] in ("|", "|&") else ():
-                    member.is_conditional = True  # the pipe hides the whole group's exit status
+                if len(group) > 1 and match[0] in ("|", "|&"):  # the pipe hides the whole group's exit status
+                    for member in group:
+                        member.is_conditional = True
                 if match[0] == "\n":
                     self._read_heredocs()
                 if found and not operator:  # a line break after `&&` only continues the line
@@ -162,10 +164,13 @@ class _Parser:
                 if word == "{" and depth < _DEEPEST and (not words or command.is_conditional or self._powershell):
                     command.is_conditional |= bool(words)
                     group += self.commands(command, depth + 1, "}")
-                elif word == "}" == closer and (not words or self._powershell):
+                elif word == "}" and closer == "}" and (not words or self._powershell):
                     is_closed = True
                 elif not words and word in _KEYWORDS:
-                    opened += (word in _OPENS) - (word in _CLOSES)
+                    if word in _OPENS:
+                        opened += 1
+                    elif word in _CLOSES:
+                        opened -= 1
                     command.is_conditional = True
                 else:
                     words.append(word)

@@ -13,7 +13,9 @@ class AgentReader:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._workflows_in: dict[str, set[str]] = {}  # each thread's unanswered Workflow calls
-        self._told: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
+        self._times_seen: dict[tuple[object, ...], Counter[str]] = defaultdict(
+            Counter
+        )  # by answer, then by record type
 
     def new_turn(self) -> None:
         """A run that is still unanswered when a person types again has died."""
@@ -39,7 +41,7 @@ class AgentReader:
         elif outcome.call.name == agents.MESSENGER and (resume := agents.resume(outcome, at, time)):
             self._answer(resume)
 
-    def news(self, entry: Entry, at: int) -> None:
+    def progress_or_notices(self, entry: Entry, at: int) -> None:
         """Any record that is not a reply or a lone tool result."""
         if entry.type == "progress":
             if answer := agents.progress(entry, at):
@@ -49,10 +51,10 @@ class AgentReader:
             answer = Answer(at, entry.time, "notice", notice.call, notice.task, notice.status, notice.duration_ms)
             self._answer(answer, entry.type)
 
-    def _answer(self, answer: Answer, carrier: str = "") -> None:
+    def _answer(self, answer: Answer, record_type: str = "") -> None:
         """One notice comes in several types of record. Twice in one type, it may end a second run."""
-        told = self._told[answer.source, answer.call, answer.task, answer.status, answer.duration_ms]
-        most = max(told.values(), default=0)
-        told[carrier] = told[carrier] + 1 if carrier else 1
-        if told[carrier] > most:
+        seen = self._times_seen[answer.source, answer.call, answer.task, answer.status, answer.duration_ms]
+        most = max(seen.values(), default=0)
+        seen[record_type] = seen[record_type] + 1 if record_type else 1
+        if seen[record_type] > most:
             self._facts.answers.append(answer)

@@ -9,7 +9,7 @@ from daybook.readers.fields import Json, blocks, items, mapping, text, texts
 from daybook.readers.protocol import Entry
 
 # Where an edit tool's result repeats the input that really ran.
-_RAN_AS = {"file_path": "filePath", "content": "content", "old_string": "oldString", "new_string": "newString"}
+_ECHOED_AS = {"file_path": "filePath", "content": "content", "old_string": "oldString", "new_string": "newString"}
 _OPEN_LIMIT = 5000  # calls that never get a result must not keep their inputs for ever
 
 
@@ -26,7 +26,7 @@ class ToolCall:
     is_denied: bool = False
     has_run: bool = False
     cwd: str = ""
-    row: int = -1  # free for the reader's own use
+    row: int = -1  # in the facts' table of calls, once it is there
 
 
 @dataclass(slots=True)
@@ -55,7 +55,11 @@ class Outcome:
     @property
     def decision(self) -> str:
         """Empty for a call that simply ran."""
-        return "denied" if self.denial else "edited" if self.is_edited else "approved" if self.by == "person" else ""
+        if self.denial:
+            return "denied"
+        if self.is_edited:
+            return "edited"
+        return "approved" if self.by == "person" else ""
 
     def edit_diff(self) -> Json | None:
         """The changed arguments. `after` is None when the log has only what was proposed."""
@@ -64,7 +68,7 @@ class Outcome:
         before, after = (self.call.edit_of or self.call).input, self.call.input
         if not self.call.edit_of:
             after = after | {
-                name: self.details[key] for name, key in _RAN_AS.items() if name in after and key in self.details
+                name: self.details[key] for name, key in _ECHOED_AS.items() if name in after and key in self.details
             }
         if before == after:
             return {"before": before, "after": None}
@@ -170,10 +174,3 @@ def _note_approval(outcome: Outcome, record: Json) -> None:
         outcome.by = "hook"
     elif outcome.is_edited or text(mapping(record, "permissionDecision"), "source").startswith("user"):
         outcome.by = "" if outcome.is_skipped else "person"
-
-
-def refusal_of(record: Json, message: Json) -> str:
-    """The category of a model's refusal; its explanation is reply text."""
-    if "apiRefusalCategory" in record and (category := text(record, "apiRefusalCategory")):
-        return category
-    return "refusal" if message.get("stop_reason") == "refusal" or text(record, "apiRefusalExplanation") else ""

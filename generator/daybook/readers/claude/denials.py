@@ -1,4 +1,4 @@
-"""Tells whether a call was denied, and by whom."""
+"""Tells whether a call was denied, and by whom, and whether the model refused to answer."""
 
 import re
 from typing import NamedTuple
@@ -78,3 +78,10 @@ def _decider(verdict: Json, kind: str, worded: Denial | None) -> str:
     if reason == "asyncAgent" or kind == _PERSON.reason:
         return "nobody"
     return worded.by if worded else _BY_KIND.get(kind, "")
+
+
+def refusal_of(record: Json, message: Json) -> str:
+    """The category of a model's refusal; its explanation is reply text."""
+    if "apiRefusalCategory" in record and (category := text(record, "apiRefusalCategory")):
+        return category
+    return "refusal" if message.get("stop_reason") == "refusal" or text(record, "apiRefusalExplanation") else ""

@@ -5,13 +5,13 @@ import re
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from daybook.model import files
 from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
 from daybook.model.files import SourceFile, readable
 
 READER = "claude-code"
-_Named = tuple[str, str, str, str, str, str]  # the fields of a SourceFile that its path gives
 _SET_ASIDE = ".jsonl.superseded-"
 _LIKE_A_LOG = re.compile(r"(projects/.+\.jsonl(?:\.record)?)(\.(?:gz|zstd?|bz2|xz|lz4|br|zip|7z))?", re.IGNORECASE)
 _SUBAGENTS = r"(?P<owner>[^/]+)/subagents/(?:workflows/(?P<run>[^/]+)/)?"
@@ -39,6 +39,17 @@ _FOLDERS = re.compile(
 )
 
 
+class _Named(NamedTuple):
+    """The fields of a SourceFile that its path gives."""
+
+    path: str
+    kind: str
+    name: str
+    owner: str
+    agent: str
+    run: str
+
+
 def task_files(home: str, session: str) -> list[SourceFile]:
     discovery = Discovery(home)
     is_a_name = session not in ("", ".", "..") and not set(session) & set("/\\\0")
@@ -54,7 +65,7 @@ def _classify(path: str) -> _Named | None:
     for kind, pattern in _IN_PROJECT if in_project else _IN_HOME:
         if match := pattern.fullmatch(name):
             part = match.groupdict("").get
-            return path, kind, name, part("owner", ""), part("agent", ""), part("run", "")
+            return _Named(path, kind, name, part("owner", ""), part("agent", ""), part("run", ""))
     return None
 
 
@@ -102,7 +113,7 @@ class Discovery:
         if not is_a_spare and path.split("/")[2:3] != ["memory"]:
             self._warn(path)
             if named := _classify(plain_path):
-                self.compressed_sessions.add(named[3])
+                self.compressed_sessions.add(named.owner)
 
     def _note_link(self, path: str) -> None:
         link, depth = f"{self.home}/{path}", path.count("/")

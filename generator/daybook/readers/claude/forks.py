@@ -6,7 +6,7 @@ from daybook.readers.fields import mapping, text
 from daybook.readers.protocol import Entry
 
 
-class Origin:
+class ForkOrigin:
     """A fork of a fork copies its parent's marks too, so the evidence that stands last names the direct parent."""
 
     def __init__(self) -> None:

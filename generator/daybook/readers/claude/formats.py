@@ -1,15 +1,13 @@
 """Tells a log that has no conversation yet from one whose conversation is in a form that daybook cannot read."""
 
+from daybook.readers.claude.titles import TITLE_TYPES
 from daybook.readers.claude.walk import CONVERSATION
 from daybook.readers.fields import Json, text
 from daybook.readers.lines import Lines
 
 # These may lack a `sessionId`, or repeat a message. A log may hold nothing else.
 _BOOKKEEPING = (
-    "summary",
-    "custom-title",
-    "ai-title",
-    "agent-name",
+    *TITLE_TYPES,
     "last-prompt",
     "mode",
     "permission-mode",

@@ -26,18 +26,21 @@ def homes_of(source: Path) -> list[Path]:
     if source.name == "projects":
         return [source.parent]
     real = Path(os.path.realpath(source))
-    found = (home for below in _ways_down(real) for home in real.glob("/".join(below)))
+    found = (home for pattern in _cowork_patterns(real) for home in real.glob("/".join(pattern)))
     return sorted(home for home in found if os.path.isdir(home / "projects"))
 
 
 def stands_for(source: Path, home: PurePath) -> bool:
     if not home.is_relative_to(source) or os.path.isdir(source / "projects"):
         return False
-    way = home.relative_to(source)
-    return any(len(way.parts) == len(below) and way.match("/".join(below)) for below in _ways_down(source))
+    relative = home.relative_to(source)
+    return any(
+        len(relative.parts) == len(pattern) and relative.match("/".join(pattern))
+        for pattern in _cowork_patterns(source)
+    )
 
 
-def _ways_down(source: PurePath) -> list[tuple[str, ...]]:
+def _cowork_patterns(source: PurePath) -> list[tuple[str, ...]]:
     """From a folder to Cowork's homes. Any depth will not do: a folder of users' homes is no source."""
     for depth, name in enumerate(reversed(source.parts[-4:]), 1):
         if name == _COWORK[0]:

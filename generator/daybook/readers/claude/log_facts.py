@@ -6,10 +6,11 @@ from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
 from daybook.readers.claude import tasks, work
 from daybook.readers.claude.agent_facts import AgentReader
-from daybook.readers.claude.calls import Calls, Outcome, refusal_of
-from daybook.readers.claude.forks import Origin
+from daybook.readers.claude.calls import Calls, Outcome
+from daybook.readers.claude.denials import refusal_of
+from daybook.readers.claude.forks import ForkOrigin
+from daybook.readers.claude.incidents import IncidentReader
 from daybook.readers.claude.modes import MODE_FIELDS, ModeReader
-from daybook.readers.claude.outcomes import OutcomeReader
 from daybook.readers.claude.prompts import Prompts, first_line, is_command
 from daybook.readers.claude.titles import TITLE_TYPES, Titles
 from daybook.readers.claude.usage import MODEL_CALLS, UsageReader, stated_costs
@@ -34,10 +35,10 @@ class LogReader:
         self._last_place: tuple[object, int] = None, 0
         self._opened: set[str] = set()  # threads that have had a message
         self._has_reply = False
-        self.origin, self.modes = Origin(), ModeReader(self.facts)
+        self.origin, self.modes = ForkOrigin(), ModeReader(self.facts)
         self._first_prompts: dict[tuple[int, bool, str, int], tuple[int, f.Prompt]] = {}
         self.agents, self.work = AgentReader(self.facts), work.WorkReader(self.facts, home)
-        self.tasks, self.outcomes = tasks.TaskReader(self.facts), OutcomeReader(self.facts)
+        self.tasks, self.incidents = tasks.TaskReader(self.facts), IncidentReader(self.facts)
         self._in_copy = False
 
     def read(self, *, only_opening: bool = False) -> f.Facts:
@@ -53,7 +54,7 @@ class LogReader:
                 if only_opening and (self._opened if self.file.agent else self._has_reply):
                     break
             else:
-                self._aside(entry)
+                self._metadata(entry)
         return self._finish()
 
     def _conversation(self, entry: Entry) -> None:
@@ -86,14 +87,15 @@ class LogReader:
         elif entry.type == "system":
             sizes = ((kind, count(record, field)) for field, kind in _PENDING.items())
             self.facts.marks += (f.Mark(self.at, kind, size) for kind, size in sizes if size)
-            self.outcomes.system(entry, self.at)
+            self.incidents.system(entry, self.at)
         else:
             if may_be_text:
-                self.agents.news(entry, max(self.at, 0))
-                self.outcomes.user_text(entry, content, self.at)
-            for outcome in self.calls.close(entry, content) if role else ():
-                self._decision(outcome)
-                self._outcome(outcome, entry)
+                self.agents.progress_or_notices(entry, max(self.at, 0))
+                self.incidents.user_text(entry, content, self.at)
+            if role:
+                for outcome in self.calls.close(entry, content):
+                    self._decision(outcome)
+                    self._outcome(outcome, entry)
 
     def _place(self, record: Json) -> int:
         spelled = record.get("cwd"), record.get("gitBranch"), record.get("version")
@@ -102,7 +104,7 @@ class LogReader:
             self._last_place = spelled, self._places.setdefault(place, len(self._places))
         return self._last_place[1]
 
-    def _aside(self, entry: Entry) -> None:
+    def _metadata(self, entry: Entry) -> None:
         if entry.type in TITLE_TYPES:
             self.titles.read(entry, after_message=bool(self._opened))
         elif entry.type in MODE_FIELDS:
@@ -117,7 +119,7 @@ class LogReader:
         elif entry.type == "pr-link":
             self.work.link(entry, max(self.at, 0), is_copied=self._in_copy)
         else:
-            self.agents.news(entry, max(self.at, 0))
+            self.agents.progress_or_notices(entry, max(self.at, 0))
 
     def _is_prompt(self, entry: Entry, content: list[Json]) -> bool:
         if entry.type == "user":
@@ -127,9 +129,10 @@ class LogReader:
         if typed:
             # Only the earliest prompt of a slot can be the first of a day, in whichever time zone.
             # What a fork copied must not hide its own.
-            slot = entry.time // SLOT_MS, is_command(typed), self.walk.session, self.origin.branch_points
+            is_a_command = is_command(typed)
+            slot = entry.time // SLOT_MS, is_a_command, self.walk.session, self.origin.branch_points
             if slot not in self._first_prompts or entry.time < self._first_prompts[slot][0]:
-                self._first_prompts[slot] = entry.time, f.Prompt(self.at, first_line(typed), slot[1])
+                self._first_prompts[slot] = entry.time, f.Prompt(self.at, first_line(typed), is_a_command)
         return typed is not None
 
     def _assistant(self, entry: Entry, message: Json, content: list[Json]) -> None:
@@ -138,14 +141,14 @@ class LogReader:
         if refusal := refusal_of(entry.record, message):
             facts.decisions.append(f.Decision(self.at, "refused", text(entry.record, "uuid"), "", refusal))
         elif entry.record.get("isApiErrorMessage") is True:
-            self.outcomes.failed_reply(entry, content, self.at)
+            self.incidents.failed_reply(entry, content, self.at)
         for place, block in enumerate(content):
             if block.get("type") == "tool_use" and (call := self.calls.open(entry, block)):
                 call.row = len(facts.calls)
                 key = key_of(call.id or f"{entry.key} {place}")
                 facts.calls.add(key, self.at, self._name(call.name or "unknown tool"), False)
                 self.agents.call(call, self.at)
-                self.outcomes.call(call, self.at)
+                self.incidents.call(call, self.at)
 
     def _decision(self, outcome: Outcome) -> None:
         call = outcome.call
@@ -161,7 +164,7 @@ class LogReader:
         self.usage.read_searches(outcome, self.at)
         self.modes.outcome(outcome, self.at)
         self.work.outcome(outcome, entry, self.at)
-        self.outcomes.outcome(outcome, self.at)
+        self.incidents.outcome(outcome, self.at)
         self.tasks.outcome(outcome, self.at)
 
     def _name(self, name: str) -> int:

@@ -2,8 +2,8 @@
 
 import re
 
-from daybook.readers import plans
-from daybook.readers.fields import Json, blocks, mapping, text, texts
+from daybook.readers import excerpts
+from daybook.readers.fields import Json, blocks, mapping, tagged, text, texts
 
 INTERRUPT = "[Request interrupted by user"
 _MACHINE = (
@@ -12,10 +12,6 @@ _MACHINE = (
 )
 _CONTEXT = re.compile(r"\s*<(ide_opened_file|ide_selection|system-reminder)>.*?(?:</\1>|\Z)", re.DOTALL)
 _COMMANDS = ("<command-name>", "<command-message>", "<bash-input>")
-
-
-def tagged(source: str, tag: str) -> str:
-    return source.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
 def is_command(typed: str) -> bool:
@@ -54,7 +50,7 @@ def queued_content(record: Json) -> list[Json]:
 
 
 def first_line(typed: str) -> str:
-    return plans.first_line(as_typed(typed))
+    return excerpts.first_line(as_typed(typed))
 
 
 def _without_context(part: str) -> str:

@@ -8,15 +8,15 @@ from daybook.model.agents import Agent
 from daybook.model.clock import utc
 from daybook.model.events import EventKind, ReplayEvent
 from daybook.model.facts import MAIN
-from daybook.readers.claude import agents, briefs, tools, workflows
-from daybook.readers.claude.calls import Calls, Outcome, ToolCall, refusal_of
-from daybook.readers.claude.denials import note_in
+from daybook.readers.claude import agent_prompts, agents, tools, workflows
+from daybook.readers.claude.calls import Calls, Outcome, ToolCall
+from daybook.readers.claude.denials import note_in, refusal_of
 from daybook.readers.claude.modes import MODE_FIELDS, after_planning, is_plan_approval, is_plan_exit
-from daybook.readers.claude.prompts import INTERRUPT, Prompts, as_typed, queued_content, tagged
+from daybook.readers.claude.prompts import INTERRUPT, Prompts, as_typed, queued_content
 from daybook.readers.claude.rewinds import Rewinds
 from daybook.readers.claude.usage import SYNTHETIC
 from daybook.readers.claude.walk import COPIED
-from daybook.readers.fields import Json, blocks, count, mapping, text, texts
+from daybook.readers.fields import Json, blocks, count, mapping, tagged, text, texts
 from daybook.readers.protocol import Delegations, Entry
 
 Events = Iterator[ReplayEvent]
@@ -59,7 +59,7 @@ class Replay:
         elif entry.type in ("attachment", "queue-operation"):
             content, typed = queued_content(record), self.prompts.from_attachment(record)
             if typed is None and content and self.thread != MAIN:
-                typed = briefs.message_to_agent(mapping(record, "attachment"), content)
+                typed = agent_prompts.message_to_agent(mapping(record, "attachment"), content)
             if typed is not None:
                 yield self._prompt(record, typed, content)
             yield from self._notices(entry)
@@ -78,7 +78,7 @@ class Replay:
     def _prompt(self, record: Json, typed: str, content: list[Json]) -> ReplayEvent:
         extras, self._is_briefed = _images(content), True
         if self.thread != MAIN:
-            typed = briefs.unwrapped(typed)
+            typed = agent_prompts.unwrapped(typed)
         elif rewound := self._rewinds.prompt(record, typed):
             extras["rewound"] = rewound
         return self._event("llm.call", text=as_typed(typed), **extras)
@@ -99,7 +99,7 @@ class Replay:
                 yield from self._outcome(outcome, entry)
         typed = self.prompts.from_user(record, content)
         if typed is None and self.thread != MAIN:
-            typed = briefs.message_to_agent(record, content)
+            typed = agent_prompts.message_to_agent(record, content)
         if typed is not None:
             yield self._prompt(record, typed, content)
             return
@@ -171,8 +171,7 @@ class Replay:
                 yield self._of_run(call, "agent.spawn", agent, **said)
 
     def _child(self, call: ToolCall) -> Agent | None:
-        child = self.delegations().by_call.get(call.id)
-        return child if child and child.id != call.id and child.parent == self.thread else None
+        return self.delegations().child_of(call.id, self.thread)
 
     def _run_folder_agents(self, call: ToolCall) -> list[Agent]:
         """These have no call of their own, so their events stand at the workflow's start and end."""
@@ -213,7 +212,8 @@ class Replay:
             yield from self._leave_plan_mode()
         if outcome.is_decided or call.name not in (*agents.SPAWNERS, workflows.WORKFLOW):
             return
-        answer = (workflows if call.name == workflows.WORKFLOW else agents).result(outcome, 0, entry.time)
+        read_result = workflows.result if call.name == workflows.WORKFLOW else agents.result
+        answer = read_result(outcome, 0, entry.time)
         if answer.status == "running":
             child = self._child(call)
             self._running[call.id] = call

@@ -7,7 +7,7 @@ from daybook.model.facts import Facts
 from daybook.model.files import SourceFile
 from daybook.readers.claude import agents, tasks, workflows
 from daybook.readers.claude.log_facts import LogReader
-from daybook.readers.lines import Lines, parse_side_file, read_side_file
+from daybook.readers.lines import Lines, parse_or_none, read_side_file
 
 
 def scan(home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
@@ -27,7 +27,7 @@ def scan(home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
     elif file.kind == files.WATERMARK:
         facts.watermark = tasks.watermark(data)
     else:
-        _add_json(facts, file.kind, parse_side_file(data))
+        _add_json(facts, file.kind, parse_or_none(data))
     return facts
 
 

@@ -5,6 +5,7 @@ from daybook.readers.claude import agents, tasks, work, workflows
 from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, ident, items, mappings, text
 from daybook.readers.protocol import Entry
+from daybook.readers.tool_views import checklist_view, first_text, questions_view
 
 # Tools whose input is one main argument and some options.
 _SIMPLE = {
@@ -53,16 +54,14 @@ def describe(name: str, arguments: Json) -> ToolView:
     if name == "ExitPlanMode" and (plan := text(arguments, "plan")):
         return ToolView("plan", plan.lstrip("# \n").partition("\n")[0], prose=plan)
     if name == "AskUserQuestion" and (asked := mappings(arguments, "questions")):
-        questions = [(text(q, "question"), [text(o, "label") for o in mappings(q, "options")]) for q in asked]
-        return ToolView("question", questions[0][0], questions=questions)
+        return questions_view(asked)
     if name == tasks.CHECKLIST_TOOL and (todos := tasks.checklist(arguments.get("todos"), 0)):
-        done = f"{todos.statuses.count('completed')} of {len(todos.texts)} done"
-        return ToolView("task", done, checklist=list(zip(todos.texts, todos.statuses, strict=True)))
+        return checklist_view(todos)
     if name == "TaskCreate" and (subject := text(arguments, "subject")):
         return ToolView("task", subject, prose=text(arguments, "description"))
     if name == "TaskUpdate":
         subject = f"#{ident(arguments, 'taskId')} {text(arguments, 'status').replace('_', ' ')}"
         return ToolView("task", subject, rest=arguments if arguments.keys() - {"taskId", "status"} else None)
     kind, main = _SIMPLE.get(name, ("other", ""))
-    subject = text(arguments, main) if main else next((v for v in arguments.values() if type(v) is str), "")
+    subject = text(arguments, main) if main else first_text(arguments)
     return ToolView(kind, subject, rest=None if main and len(arguments) == 1 and len(subject) < 100 else arguments)

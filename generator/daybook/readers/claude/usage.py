@@ -51,7 +51,9 @@ class UsageReader:
             return
         self._last, self._models[entry.thread] = (call, usage, entry.time), model
         self._add(call, at, model, usage)
-        for place, iteration in enumerate(mappings(usage, "iterations")) if "iterations" in usage else ():
+        if "iterations" not in usage:
+            return
+        for place, iteration in enumerate(mappings(usage, "iterations")):
             if iteration.get("type") == "advisor_message":
                 self._add(f"{call} advisor {place}", at, text(iteration, "model") or model, iteration)
 
@@ -59,9 +61,8 @@ class UsageReader:
         """One record has what was sent, and a later one what came."""
         call = mapping(entry.record, "attachment")
         if call.get("type") == "model_call":
-            model = self._models[MODEL_CALLS] = text(mapping(call, "sent"), "model") or self._models.get(
-                MODEL_CALLS, ""
-            )
+            model = text(mapping(call, "sent"), "model") or self._models.get(MODEL_CALLS, "")
+            self._models[MODEL_CALLS] = model
             if usage := mapping(mapping(call, "came"), "usage"):
                 self._add(text(mapping(call, "came"), "requestId") or str(entry.key), at, model, usage)
 

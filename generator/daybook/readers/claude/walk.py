@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from daybook.model.facts import MAIN
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
+from daybook.readers.claude.titles import TITLE_TYPES
 from daybook.readers.fields import Json, mapping, text, timestamp
 from daybook.readers.lines import Lines
 from daybook.readers.protocol import Entry
 
 CONVERSATION = frozenset({"user", "assistant", "system", "attachment"})
-TITLES = frozenset({"custom-title", "ai-title", "summary", "agent-name"})
-_ASIDES = TITLES | {
+_METADATA = {
+    *TITLE_TYPES,
     "permission-mode",
     "mode",
     "pr-link",
@@ -44,9 +45,9 @@ class Walk:
                 self.relocated_to = text(record, "relocatedCwd") or self.relocated_to
             if kind not in CONVERSATION and text(record, "parentUuid") in self._inline:
                 self._inline_thread(record, 0)  # a record of any type may be a link in an inline agent's chain
-            if kind in _ASIDES:
+            if kind in _METADATA:
                 self.session = text(record, "sessionId") or self.session
-                if kind in TITLES or not mapping(record, "forkedFrom"):
+                if kind in TITLE_TYPES or not mapping(record, "forkedFrom"):
                     yield Entry(kind, record, 0, timestamp(record) or time, owner)
                 continue
             if kind not in CONVERSATION:

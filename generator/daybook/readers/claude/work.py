@@ -8,8 +8,9 @@ from daybook.model.outcomes import CheckRun
 from daybook.model.work import Commit, FileChange, PullRequest, Worktree
 from daybook.readers import checks, forges
 from daybook.readers.claude.calls import Outcome
+from daybook.readers.execution import Execution
 from daybook.readers.fields import Json, count, ident, items, mapping, mappings, text
-from daybook.readers.git import GitReader, Ran
+from daybook.readers.git import GitReader
 from daybook.readers.protocol import Entry
 
 SHELLS = ("Bash", "PowerShell")
@@ -53,7 +54,7 @@ class WorkReader:
         command, operation = text(outcome.call.input, "command"), mapping(outcome.details, "gitOperation")
         if not (operation or GitReader.cares_about(command)):
             return
-        ran = _ran(outcome, entry)
+        ran = _execution(outcome, entry)
         self._git.read(ran, at)
         commit, pull = mapping(operation, "commit"), mapping(operation, "pr")
         if sha := text(commit, "sha"):
@@ -67,24 +68,24 @@ class WorkReader:
 
     def _check(self, outcome: Outcome, entry: Entry, at: int) -> None:
         is_worth_reading = outcome.call.has_run and checks.cares_about(text(outcome.call.input, "command"))
-        if is_worth_reading and (passed := checks.verdict(_ran(outcome, entry))) is not None:
+        if is_worth_reading and (passed := checks.verdict(_execution(outcome, entry))) is not None:
             self._facts.checks.append(CheckRun(at, passed))
 
     def _is_claudes_own(self, path: str) -> bool:
         """Its plans and memory. Settings, skills and `CLAUDE.md` are the user's, as is a project's `.claude`."""
         path = path.replace("\\", "/")
         usual = _USUAL_HOME.match(path)
-        start = usual.end() if usual else len(self._home) if path.startswith(self._home) else 0
-        return bool((start and _OWN_FOLDERS.match(path, start)) or _MEMORY.search(path))
+        home = usual[0] if usual else self._home
+        return bool((path.startswith(home) and _OWN_FOLDERS.match(path, len(home))) or _MEMORY.search(path))
 
 
-def _ran(outcome: Outcome, entry: Entry) -> Ran:
+def _execution(outcome: Outcome, entry: Entry) -> Execution:
     call, details = outcome.call, outcome.details
     output = outcome.text or text(details, "stdout")
     is_unfinished = bool(call.input.get("run_in_background")) or output.startswith(_IN_BACKGROUND)
     failed = outcome.is_error or is_unfinished or any(map(details.get, _NO_SUCCESS))
     cwd = call.cwd or text(entry.record, "cwd")  # the result's is where a `cd` has already led
-    return Ran(
+    return Execution(
         text(call.input, "command"), output, failed, cwd, call.name == "PowerShell", input_was_changed(outcome, entry)
     )
 

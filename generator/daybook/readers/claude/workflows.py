@@ -23,8 +23,9 @@ def script_meta(script: str) -> Run:
     name, phases = "", []
     keys: list[str] = []  # the current key of each open bracket
     last, in_value = "", False
-    start = _META.search(script)
-    for token in _TOKEN.finditer(script, start.end(), start.end() + _META_LIMIT) if start else ():
+    if not (start := _META.search(script)):
+        return Run("", "", [])
+    for token in _TOKEN.finditer(script, start.end(), start.end() + _META_LIMIT):
         word = token[0]
         if word in ("{", "["):
             keys.append("")

@@ -1,36 +1,14 @@
-"""Tool calls and their results, whichever of Codex's tools made them."""
+"""Tool calls, in one shape whichever of Codex's tools made them."""
 
-import re
 import shlex
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-import orjson
-
-from daybook.readers.codex.walk import said
-from daybook.readers.fields import Json, count, ident, items, mapping, text
-from daybook.readers.lines import parse_side_file
+from daybook.readers.fields import Json, items, mapping, text
+from daybook.readers.lines import parse_or_none
 
 SHELLS = ("exec_command", "shell_command", "shell", "local_shell", "container.exec")
-SCRIPT, TYPING, PATCH, SPAWN = "exec", "write_stdin", "apply_patch", "spawn_agent"
+SCRIPT, WRITE_STDIN, PATCH, SPAWN = "exec", "write_stdin", "apply_patch", "spawn_agent"
 QUESTION = "request_user_input"
-_EXIT = re.compile(r"^(?:Exit code:|Process exited with code) (-?[0-9]{1,9})$", re.MULTILINE)
-_RUNNING = re.compile(r"^Process running with session ID (\S+)$", re.MULTILINE)
-_HEAD = re.compile(r"Exit code:|Chunk ID:|Command:|Wall time|Script (?:completed|failed|running)")
-_FAILURE = re.compile(r"Script failed|[\w ]{1,40} failed(?: for |:)|failed to |unsupported |execution error")
-_STRING = r'''"(?:[^"\\\n]++|\\.)*+"'''
-_SCRIPTED = re.compile(
-    r"tools\.(exec_command|write_stdin)\("
-    rf"""|\b(cmd|workdir|session_id|yield_time_ms)"?\s*:\s*({_STRING}|[0-9]{{1,15}}(?=\s*[,}}]))"""
-)
-_WALL_TIME = re.compile(r"^Wall time:? ([0-9]{1,9}(?:\.[0-9]{1,9})?) seconds", re.MULTILINE)
-_USUAL_WAIT_MS, _USUAL_TYPING_WAIT_MS, _LONGEST_WAIT_MS = 10_000, 250, 30_000
-_DENIALS = (  # what a result opens with, the reason, and who decided
-    (r"(?:exec command|patch) rejected by user|rejected by user", "user-rejected", "person"),
-    (r"This action was rejected due to unacceptable risk", "automatic-review", "reviewer"),
-    (r"approval policy is [^;\n]{1,200}; reject command", "approval-policy", "mode"),
-)
-_WRAPPED = r"""(?:[\w ]{1,40} failed[^\n]{0,4000}?Rejected\(\\*"|Script error:\s*)?"""
 
 
 class Call(NamedTuple):
@@ -39,21 +17,9 @@ class Call(NamedTuple):
     input: Json
 
 
-class Result(NamedTuple):
-    text: str  # without the lines that Codex puts above a command's output
-    exit_code: int | None = None
-    process: str = ""  # the id of a command that is still running
-    is_error: bool = False
-    denial: str = ""
-    by: str = ""
-    is_interrupted: bool = False
-    parts: tuple["Result", ...] = ()  # the commands' own results, where a script printed them whole
-    wall_ms: float | None = None
-
-
 def call_of(item: Json) -> Call:
     kind, name, namespace = text(item, "type"), text(item, "name"), text(item, "namespace")
-    arguments = _json(text(item, "arguments")) or mapping(item, "arguments") or mapping(item, "action")
+    arguments = json_object(text(item, "arguments")) or mapping(item, "arguments") or mapping(item, "action")
     if not arguments and (raw := text(item, "input") or text(item, "arguments")):
         arguments = {"input": raw}
     if namespace.startswith("mcp__"):
@@ -72,80 +38,7 @@ def command_of(call: Call) -> str:
     return shlex.join(words) or text(call.input, "cmd") or text(call.input, "command")
 
 
-def commands_of(call: Call) -> list[tuple[str, str]]:
-    """Each with its folder. Of a script, which is never run, only those that it spells out."""
-    if call.name != SCRIPT:
-        return [(command_of(call), text(call.input, "workdir"))] if call.name in SHELLS else []
-    return [found for step in steps_of(call) if step.name != TYPING for found in commands_of(step) if found[0]]
-
-
-def steps_of(script: Call) -> list[Call]:
-    """The calls by which it starts or continues commands, with those of their arguments that are literals."""
-    steps: list[Call] = []
-    for tool, name, literal in _SCRIPTED.findall(text(script.input, "input")):
-        if tool:
-            steps.append(Call(script.id, tool, {}))
-        elif steps:
-            with suppress(orjson.JSONDecodeError):
-                steps[-1].input.setdefault(name, orjson.loads(literal))
-    return steps
-
-
-def have_ended(steps: list[Call], result: Result) -> bool:
-    """A command that outlasts its wait runs on. None did, if the script was over before the shortest wait was."""
-    waits = (
-        count(step.input, "yield_time_ms") or (_USUAL_TYPING_WAIT_MS if step.name == TYPING else _USUAL_WAIT_MS)
-        for step in steps
-    )
-    return result.wall_ms is not None and result.wall_ms + 50 < min([_LONGEST_WAIT_MS, *waits])  # it is rounded
-
-
-def result_of(item: Json) -> Result:
-    whole = said(item, "output") or text(mapping(item, "output"), "content")
-    if "metadata" in (wrapped := _json(whole)):
-        code = ident(mapping(wrapped, "metadata"), "exit_code")
-        head, body = f"Exit code: {code}", text(wrapped, "output")
-    elif _HEAD.match(whole):
-        head, _, body = whole.partition("\nOutput:\n")
-        if head.startswith("Script completed"):
-            return _script_result(head, body)
-    else:
-        head, body = "", whole
-    return _result(whole, head, body)
-
-
-def _result(whole: str, head: str, body: str) -> Result:
-    exited, running = _EXIT.search(head), _RUNNING.search(head)
-    exit_code, start = int(exited[1]) if exited else None, body.lstrip()[:5000]
-    is_error = bool(exit_code or _FAILURE.match(whole))
-    if not head or is_error:  # a command that succeeded may print anything
-        for words, reason, by in _DENIALS:
-            if re.match(f"{_WRAPPED}(?:{words})", start):
-                return Result(body, is_error=True, denial=reason, by=by)
-    is_interrupted = "aborted by user" in (whole[:80] if not exited else "")
-    return Result(body.removeprefix("\n"), exit_code, running[1] if running else "", is_error, "", "", is_interrupted)
-
-
-def _script_result(head: str, printed: str) -> Result:
-    """A script often prints its commands' whole results, as JSON. A lone one stands for the script's own."""
-    lines = [(line, _json(line) if '"output":' in line else {}) for line in printed.strip("\n").split("\n")]
-    parts = tuple(_printed(result) for _, result in lines if "output" in result)
-    body = "\n".join(text(result, "output") if "output" in result else line for line, result in lines)
-    wall = _WALL_TIME.search(head)
-    whole = parts[0] if parts and len(lines) == 1 else Result(body.removeprefix("\n"))
-    return whole._replace(parts=parts, wall_ms=float(wall[1]) * 1000 if wall else None)
-
-
-def _printed(result: Json) -> Result:
-    head = f"Exit code: {ident(result, 'exit_code')}\nProcess running with session ID {ident(result, 'session_id')}"
-    return _result("", head, text(result, "output"))
-
-
-def answer_in(result: Result) -> Json:
-    """The result of a tool that answers in JSON."""
-    return _json(result.text)
-
-
-def _json(spelled: str) -> Json:
-    value: Any = parse_side_file(spelled.encode(errors="replace")) if spelled.startswith("{") else None
+def json_object(spelled: str) -> Json:
+    """Empty for any other text."""
+    value: Any = parse_or_none(spelled.encode(errors="replace")) if spelled.startswith("{") else None
     return value if type(value) is dict else {}

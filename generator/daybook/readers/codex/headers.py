@@ -1,21 +1,8 @@
 """A rollout's first record, which says whose it is."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import lru_cache
-from typing import BinaryIO, NamedTuple, cast
+from typing import NamedTuple
 
-from daybook.model.files import AGENT_LOG, SESSION_LOG, SourceFile
-from daybook.readers.codex.discovery import rollouts
 from daybook.readers.fields import Json, count, mapping, text, timestamp
-from daybook.readers.lines import Lines
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 
 class Header(NamedTuple):
@@ -61,53 +48,3 @@ def header_of(record: Json) -> Header:
         role=text(spawn, "agent_role") or text(source, "subagent"),
         nickname=text(spawn, "agent_nickname"),
     )
-
-
-def lines_of(home: str, file: SourceFile) -> Lines:
-    path = f"{home}/{file.path}"
-    return Lines(path, _decompressing) if path.lower().endswith(".zst") else Lines(path)
-
-
-@contextmanager
-def _decompressing(path: str) -> Iterator[BinaryIO]:
-    try:
-        with zstd.open(path, "rb") as stream:
-            yield cast(BinaryIO, stream)
-    except (zstd.ZstdError, EOFError):
-        raise OSError(0, "its compression is damaged") from None
-
-
-def with_owner(home: str, file: SourceFile) -> SourceFile:
-    """A sub-agent's rollout is named like any other. It belongs to the thread at the top of its parents."""
-    header = _header(home, file) if file.kind == SESSION_LOG else Header()
-    if not header.is_agent or not header.parent:
-        return file
-    root, line = header.root, {file.owner}
-    while root in ("", *line) and header.parent not in line:
-        line.add(parent := header.parent)
-        found = _rollout_of(home, parent)
-        header = _header(home, found) if found else Header()
-        if not (header.is_agent and header.parent):
-            return file._replace(kind=AGENT_LOG, owner=parent, agent=file.owner)
-        root = header.root
-    return file if root in ("", *line) else file._replace(kind=AGENT_LOG, owner=root, agent=file.owner)
-
-
-def _header(home: str, file: SourceFile) -> Header:
-    with suppress(OSError):  # reading it in full will say so
-        for record in lines_of(home, file):
-            return header_of(record)
-    return Header()
-
-
-def _rollout_of(home: str, thread: str) -> SourceFile | None:
-    """A home is listed again only for a thread that it did not have."""
-    found = _by_thread(home).get(thread)
-    if not (found and os.path.exists(f"{home}/{found.path}")):
-        _by_thread.cache_clear()
-    return _by_thread(home).get(thread)
-
-
-@lru_cache(1)
-def _by_thread(home: str) -> dict[str, SourceFile]:
-    return {file.owner: file for file in rollouts(home, [])}

@@ -9,13 +9,13 @@ from daybook.model.clock import SLOT_MS
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
 from daybook.model.work import Push
-from daybook.readers.codex import agents, calls
+from daybook.readers.codex import agents, calls, results
 from daybook.readers.codex import walk as w
-from daybook.readers.codex.settings import modes_in
+from daybook.readers.codex.modes import modes_in
 from daybook.readers.codex.work import WorkReader
+from daybook.readers.excerpts import first_line, plan_heading
 from daybook.readers.fields import Json, count, text
 from daybook.readers.forges import remote_of
-from daybook.readers.plans import first_line, plan_heading
 from daybook.readers.protocol import Entry
 
 _ROLES = {w.PROMPT: f.USER, w.RESULT: f.USER, w.REPLY: f.ASSISTANT, w.THINKING: f.ASSISTANT, w.CALL: f.ASSISTANT}
@@ -32,9 +32,10 @@ class LogReader:
         self._names: dict[str, int] = {}
         self._places: dict[f.Place, int] = {}
         self._open: dict[str, tuple[calls.Call, int]] = {}  # each with its row
-        self._modes, self._new_modes = {"mode": "normal"}, dict[str, str]()
-        self._unpaid: int | None = None  # the latest reply, until its usage has come
-        self._paid: set[int] = set()
+        self._modes = {"mode": "normal"}
+        self._new_modes: dict[str, str] = {}
+        self._awaiting_usage: int | None = None  # the latest reply, until its usage has come
+        self._counted: set[int] = set()
         self._searches, self._prompt_slot = 0, -1
 
     def read(self, *, only_opening: bool = False) -> f.Facts:
@@ -49,18 +50,22 @@ class LogReader:
     def _record(self, entry: Entry, role: int) -> None:
         walk, facts, is_main = self.walk, self.facts, entry.thread == f.MAIN
         self.at += 1
-        flags = role | (f.SIDECHAIN if role and not is_main else f.PROMPT if entry.type == w.PROMPT else 0)
+        flags = role
+        if role and not is_main:
+            flags |= f.SIDECHAIN
+        elif entry.type == w.PROMPT:
+            flags |= f.PROMPT
         place = self._places.setdefault(f.Place(walk.cwd, walk.branch, walk.header.version), len(self._places))
         facts.records.add(entry.key, entry.time, flags, place, self._name(entry.thread))
         if role == f.ASSISTANT:
-            self._unpaid = self.at
+            self._awaiting_usage = self.at
         if self._new_modes:
             changed = {track: mode for track, mode in self._new_modes.items() if self._modes.get(track) != mode}
             facts.modes += (f.Mode(self.at, track, mode) for track, mode in changed.items() if is_main)
             self._modes, self._new_modes = self._modes | changed, {}
         if role and not (is_main or facts.openings):
-            brief = first_line(text(entry.record, "text")) if entry.type == w.PROMPT else ""
-            facts.openings.append(Opening(self.at, entry.thread, 0, "", 0, False, brief))
+            prompt = first_line(text(entry.record, "text")) if entry.type == w.PROMPT else ""
+            facts.openings.append(Opening(self.at, entry.thread, 0, "", 0, False, prompt))
 
     def _take(self, entry: Entry) -> None:
         record, at = entry.record, max(self.at, 0)
@@ -78,8 +83,8 @@ class LogReader:
                 self._new_modes |= modes_in(record)
             case w.CHANGES:
                 self.work.changes(record, at)
-            case w.NEWS:
-                self.facts.answers += agents.news_in(record, at, entry.time)
+            case w.AGENT_UPDATE:
+                self.facts.answers += agents.answers_in_update(record, at, entry.time)
             case w.TITLE if title := text(record, "thread_name").strip():
                 self.facts.titles = [f.Title(f.CUSTOM, title)]
             case _:
@@ -100,7 +105,8 @@ class LogReader:
                     self.facts.recaps.append(o.Recap(self.at, "plan", heading))
             case w.ERROR:
                 said = f"{text(record, 'codex_error_info')} {text(record, 'message')[:1000]}"
-                self._note(kind := o.RATE_LIMIT if _LIMIT.search(said) else o.API_ERROR)
+                kind = o.RATE_LIMIT if _LIMIT.search(said) else o.API_ERROR
+                self._note(kind)
                 self._note(o.GAVE_UP, kind)
                 self._end(entry, "failed")
             case w.ABORT:
@@ -120,7 +126,8 @@ class LogReader:
     def _call(self, entry: Entry) -> None:
         call, is_search = calls.call_of(entry.record), entry.record.get("type") == "web_search_call"
         self._open[call.id] = call, len(self.facts.calls)
-        self._searches += is_search
+        if is_search:
+            self._searches += 1
         self.facts.calls.add(entry.key, self.at, self._name(call.name), is_search)  # a search has no result
         if call.name == calls.SPAWN and call.id:
             self.facts.spawns.append(agents.spawn_of(call, self.at))
@@ -130,7 +137,7 @@ class LogReader:
     def _result(self, entry: Entry) -> None:
         if not (opened := self._open.pop(text(entry.record, "call_id"), None)):
             return
-        (call, row), result = opened, calls.result_of(entry.record)
+        (call, row), result = opened, results.result_of(entry.record)
         self.facts.answers += agents.answers_in(call, result, self.at, entry.time)
         if result.denial:
             self.facts.decisions.append(f.Decision(self.at, "denied", call.id, call.name, result.denial, result.by))
@@ -146,15 +153,15 @@ class LogReader:
         """It comes after its reply, and counts on that one's day. A compaction's call has no reply."""
         usage, response = entry.record, text(entry.record, "id")
         key = key_of(f"usage {self.file.agent or self.file.owner} {response or entry.key}")
-        if key in self._paid:
+        if key in self._counted:
             return
-        self._paid.add(key)
-        if self._unpaid is None:
+        self._counted.add(key)
+        if self._awaiting_usage is None:
             self._record(entry, f.ASSISTANT)
         model = self._name(text(usage, "model") or self.walk.model or "unknown model")
         is_priority = self.walk.tier in ("priority", "fast")
-        self.facts.usage.add(key, self._unpaid or 0, model, is_priority, *tokens_of(usage), self._searches, 0)
-        self._unpaid, self._searches = None, 0
+        self.facts.usage.add(key, self._awaiting_usage or 0, model, is_priority, *_tokens_of(usage), self._searches, 0)
+        self._awaiting_usage, self._searches = None, 0
 
     def _note(self, kind: str, name: str = "") -> None:
         self.facts.incidents.append(o.Incident(max(self.at, 0), kind, name))
@@ -166,10 +173,8 @@ class LogReader:
         facts, header, lines = self.facts, self.walk.header, self.walk.lines
         facts.names, facts.places = list(self._names), list(self._places)
         facts.lines, facts.malformed, facts.refused = lines.total, lines.malformed, lines.refused
-        facts.checksum, facts.unknown_format = (
-            lines.checksum,
-            int(bool(lines.total) and not (header.id or facts.records)),
-        )
+        facts.checksum = lines.checksum
+        facts.unknown_format = int(lines.total > 0 and not (header.id or facts.records))
         if facts.records and (remote := remote_of(header.remote)):
             facts.pushes.append(Push(0, header.cwd, remote))  # where its pushes would go
         if self.file.agent:
@@ -180,7 +185,7 @@ class LogReader:
         return facts
 
 
-def tokens_of(usage: Json) -> tuple[int, int, int, int, int]:
+def _tokens_of(usage: Json) -> tuple[int, int, int, int, int]:
     """As `Usage` has them. Codex's input includes what was cached or written, and its output the reasoning."""
     read, written = count(usage, "cached_input_tokens"), count(usage, "cache_write_input_tokens")
     return max(0, count(usage, "input_tokens") - read - written), count(usage, "output_tokens"), written, 0, read

@@ -15,15 +15,18 @@ class Change(NamedTuple):
     path: str
     lines: Sequence[str]  # of a unified diff, without the file's header
 
-    def having(self, sign: str) -> int:
-        return sum(line.startswith(sign) for line in self.lines)
+    @property
+    def added(self) -> int:
+        return sum(line.startswith("+") for line in self.lines)
+
+    @property
+    def removed(self) -> int:
+        return sum(line.startswith("-") for line in self.lines)
 
     def as_patch(self) -> FilePatch:
         runs = groupby(self.lines, key=lambda line: line.startswith("@@"))
         hunks = [[line or " " for line in run if line[:1] in "+- "] for is_header, run in runs if not is_header]
-        return FilePatch(
-            path=self.path, added=self.having("+"), removed=self.having("-"), hunks=list(filter(None, hunks))
-        )
+        return FilePatch(path=self.path, added=self.added, removed=self.removed, hunks=list(filter(None, hunks)))
 
 
 def recorded(event: Json) -> list[Change]:

@@ -8,7 +8,7 @@ from daybook.model.events import ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import LOGS, SourceFile
 from daybook.model.headlines import CODEX
-from daybook.readers.codex import discovery, headers, titles, tools
+from daybook.readers.codex import discovery, owners, titles, tools
 from daybook.readers.codex.log_facts import LogReader
 from daybook.readers.codex.replay import Replay
 from daybook.readers.codex.walk import Walk
@@ -40,14 +40,12 @@ class CodexReader:
         return listing
 
     def with_owner(self, home: str, file: SourceFile) -> SourceFile:
-        return headers.with_owner(home, file)
+        return owners.with_owner(home, file)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
-        return (
-            LogReader(home, file).read(only_opening=only_opening)
-            if file.kind in LOGS
-            else titles.scan_title(home, file)
-        )
+        if file.kind in LOGS:
+            return LogReader(home, file).read(only_opening=only_opening)
+        return titles.scan_title(home, file)
 
     def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
         return iter(Walk(home, file))

@@ -8,9 +8,9 @@ from typing import Any
 from daybook.model.agents import Answer
 from daybook.model.clock import utc
 from daybook.model.events import EventKind, FilePatch, ReplayEvent
-from daybook.readers.codex import agents, calls, patches
+from daybook.readers.codex import agents, calls, patches, results
 from daybook.readers.codex import walk as w
-from daybook.readers.codex.settings import modes_in
+from daybook.readers.codex.modes import modes_in
 from daybook.readers.fields import Json, items, text
 from daybook.readers.protocol import Delegations, Entry
 
@@ -44,18 +44,18 @@ class Replay:
             case w.REPLY:
                 # Its usage is only written later, and often for several items at once.
                 yield self._event(
-                    "llm.response", text=w.said(record), model=self._model or None, usage=None, refusal=None
+                    "llm.response", text=w.joined_text(record), model=self._model or None, usage=None, refusal=None
                 )
             case w.THINKING:
-                yield self._event("thinking", text=w.said(record) or w.said(record, "summary"))
+                yield self._event("thinking", text=w.joined_text(record) or w.joined_text(record, "summary"))
             case w.CALL:
                 yield from self._call(calls.call_of(record), entry)
             case w.RESULT if call := self._open.pop(text(record, "call_id"), None):
-                yield from self._result(call, calls.result_of(record), entry)
+                yield from self._result(call, results.result_of(record), entry)
             case w.CHANGES:
                 self._changes += map(patches.Change.as_patch, patches.recorded(record))
-            case w.NEWS:
-                yield from self._returns(agents.news_in(record, 0, entry.time))
+            case w.AGENT_UPDATE:
+                yield from self._returns(agents.answers_in_update(record, 0, entry.time))
             case w.ERROR:
                 yield self._event("notice", type="api_error", text=text(record, "message"))
             case kind if kind in _NOTICES:
@@ -82,20 +82,21 @@ class Replay:
             yield self._event("tool.call", span, name=call.name, input=call.input)
         yield self._event("approval.requested", span, tool=call.name)
         if call.name == calls.SPAWN:
-            child = self._delegations().by_call.get(call.id)
-            child_id = child.id if child and child.id != call.id and child.parent == self._thread else None
+            child = self._delegations().child_of(call.id, self._thread)
+            child_id = child.id if child else None
             if child_id:
                 self._running[child_id] = span
             spawn = agents.spawn_of(call, 0)
             said = {
                 "description": spawn.description,
                 "subagent_type": spawn.agent_type,
-                "prompt": agents.brief_of(call),
+                "prompt": agents.prompt_of(call),
             }
             yield self._event("agent.spawn", span, **said, child_session_id=child_id)
 
-    def _result(self, call: calls.Call, result: calls.Result, entry: Entry) -> Events:
-        status, by = "denied" if result.denial else "approved", {"decided_by": result.by} if result.by else {}
+    def _result(self, call: calls.Call, result: results.Result, entry: Entry) -> Events:
+        status = "denied" if result.denial else "approved"
+        by = {"decided_by": result.by} if result.by else {}
         yield self._event(
             "approval.decided",
             call.id,
@@ -105,7 +106,8 @@ class Replay:
             edit_diff=None,
             **by,
         )
-        changes, self._changes = {"patch": self._changes} if self._changes else {}, []
+        changes = {"patch": self._changes} if self._changes else {}
+        self._changes = []
         shown = agents.reports_in(call, result) or result.text
         yield self._event("tool.result", call.id, text=shown, is_error=result.is_error, **changes)
         yield from self._returns(agents.answers_in(call, result, 0, entry.time))

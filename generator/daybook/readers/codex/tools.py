@@ -1,9 +1,10 @@
 """Sorts the input of Codex's tools into what a transcript can draw."""
 
 from daybook.model.events import ToolView
-from daybook.readers.codex import agents, calls
+from daybook.readers.codex import agents, calls, scripts
 from daybook.readers.codex.work import checklist_of
 from daybook.readers.fields import Json, items, mappings, text
+from daybook.readers.tool_views import checklist_view, first_text, questions_view
 
 
 def describe(name: str, arguments: Json) -> ToolView:
@@ -11,22 +12,19 @@ def describe(name: str, arguments: Json) -> ToolView:
     if name in calls.SHELLS and (command := calls.command_of(call)):
         return ToolView("command", command, command, "bash")
     if name == calls.SCRIPT and (script := text(arguments, "input")):
-        commands = "; ".join(command for command, _ in calls.commands_of(call))
+        commands = "; ".join(command for command, _ in scripts.commands_of(call))
         return ToolView("command", commands or script, script, "javascript")
-    if name == calls.TYPING:
+    if name == calls.WRITE_STDIN:
         typed = text(arguments, "chars")
         return ToolView("other", typed or "wait for a running command", rest=arguments if typed else None)
     if name == calls.PATCH and (files := items(arguments, "files")):
         return ToolView("edit", ", ".join(map(str, files)))
     if name == calls.SPAWN:
         spawn = agents.spawn_of(call, 0)
-        return ToolView("agent", spawn.description or spawn.prompt_line, prose=agents.brief_of(call))
+        return ToolView("agent", spawn.description or spawn.prompt_line, prose=agents.prompt_of(call))
     if name == "update_plan" and (plan := checklist_of(arguments, 0)).texts:
-        done = f"{plan.statuses.count('completed')} of {len(plan.texts)} done"
-        steps = list(zip(plan.texts, plan.statuses, strict=True))
-        return ToolView("task", done, prose=text(arguments, "explanation"), checklist=steps)
+        return checklist_view(plan, text(arguments, "explanation"))
     if name == calls.QUESTION and (asked := mappings(arguments, "questions")):
-        questions = [(text(q, "question"), [text(o, "label") for o in mappings(q, "options")]) for q in asked]
-        return ToolView("question", questions[0][0], questions=questions)
-    subject = text(arguments, "query") or next((value for value in arguments.values() if type(value) is str), "")
+        return questions_view(asked)
+    subject = text(arguments, "query") or first_text(arguments)
     return ToolView("search" if name in ("web_search", "tool_search") else "other", subject, rest=arguments or None)

@@ -10,21 +10,15 @@ from collections.abc import Iterator
 from daybook.model.facts import MAIN
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
-from daybook.readers.codex.headers import Header, header_of, lines_of
-from daybook.readers.fields import Json, count, items, mapping, mappings, text, timestamp
+from daybook.readers.codex.headers import Header, header_of
+from daybook.readers.codex.rollout_lines import lines_of
+from daybook.readers.fields import Json, count, items, mapping, mappings, tagged, text, timestamp
 from daybook.readers.protocol import Entry
 
 PROMPT, REPLY, THINKING, CALL, RESULT = "prompt", "reply", "thinking", "call", "result"
-USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW, SKILL = (
-    "usage",
-    "compaction",
-    "abort",
-    "error",
-    "plan",
-    "review",
-    "skill",
-)
-CHANGES, NEWS, TURN_END, TITLE, SETTINGS = "changes", "news", "turn end", "title", "settings"
+USAGE, COMPACTION, ABORT, ERROR = "usage", "compaction", "abort", "error"
+PLAN, REVIEW, SKILL = "plan", "review", "skill"
+CHANGES, AGENT_UPDATE, TURN_END, TITLE, SETTINGS = "changes", "agent update", "turn end", "title", "settings"
 KEYED = frozenset({PROMPT, REPLY, THINKING, CALL, RESULT, USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW})
 
 _ITEMS = {
@@ -41,20 +35,16 @@ _EVENTS = {
     "Plan": PLAN,
     "thread_name_updated": TITLE,
     **dict.fromkeys(("patch_apply_end", "FileChange"), CHANGES),
-    **dict.fromkeys(("collab_agent_spawn_end", "sub_agent_activity", "SubAgentActivity"), NEWS),
+    **dict.fromkeys(("collab_agent_spawn_end", "sub_agent_activity", "SubAgentActivity"), AGENT_UPDATE),
 }
 _INJECTED = re.compile(r"\s*(?:# AGENTS\.md instructions|<[a-z]+(?:_[a-z]+)+>|<skill>)")
 _TIME_ORDERED = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")  # a UUIDv7
 _COPYING_MS = 5000
 
 
-def said(holder: Json, name: str = "content") -> str:
+def joined_text(holder: Json, name: str = "content") -> str:
     """Text that was written as one string or as blocks."""
     return text(holder, name) or "\n".join(filter(None, (text(block, "text") for block in mappings(holder, name))))
-
-
-def tagged(source: str, tag: str) -> str:
-    return source.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
 class Walk:
@@ -86,16 +76,18 @@ class Walk:
             found = (
                 self._item(payload) if self.header.is_bare or kind == "response_item" else self._other(kind, payload)
             )
-            if found and not self._is_copying:
-                # A record has no id of its own, so it is known by its time, its kind and its place among its like.
-                name = f"{self._id} {time} {found[0]} {text(payload, 'call_id') or text(payload, 'id')}"
-                alike[name] += 1
-                key = key_of(f"{name} {alike[name]}") if found[0] in KEYED else 0
-                self._has_output |= found[0] in (REPLY, THINKING, CALL, COMPACTION)
-                is_repeat = key in seen if key else is_repeat  # one with no key goes with the record before it
-                seen.add(key)
-                if not is_repeat or found[0] == SETTINGS:
-                    yield Entry(*found, key, time, self._thread)
+            if not found or self._is_copying:
+                continue
+            entry_type, content = found
+            # A record has no id of its own, so it is known by its time, its kind and its place among its like.
+            name = f"{self._id} {time} {entry_type} {text(payload, 'call_id') or text(payload, 'id')}"
+            alike[name] += 1
+            key = key_of(f"{name} {alike[name]}") if entry_type in KEYED else 0
+            self._has_output |= entry_type in (REPLY, THINKING, CALL, COMPACTION)
+            is_repeat = key in seen if key else is_repeat  # one with no key goes with the record before it
+            seen.add(key)
+            if not is_repeat or entry_type == SETTINGS:
+                yield Entry(entry_type, content, key, time, self._thread)
 
     def _take_header(self, header: Header) -> None:
         """The first is the file's own. A later one repeats that when it is resumed, or is its parent's."""
@@ -121,19 +113,19 @@ class Walk:
         if kind in _ITEMS:
             return _ITEMS[kind], item
         if kind == "agent_message" and self._thread != MAIN:  # from another agent
-            head, _, payload = said(item).partition("Payload:\n")
+            head, _, payload = joined_text(item).partition("Payload:\n")
             is_encrypted = any("encrypted_content" in block for block in mappings(item, "content"))
             return None if "FINAL_ANSWER" in head else (PROMPT, {"text": payload.strip(), "is_encrypted": is_encrypted})
         if kind != "message":
             return None
         if item.get("role") == "assistant":
             return REPLY, item
-        return self._user_message(said(item)) if item.get("role") == "user" else None
+        return self._user_message(joined_text(item)) if item.get("role") == "user" else None
 
     def _user_message(self, words: str) -> tuple[str, Json] | None:
         """Most are context that Codex adds, or repeat a prompt's event. Only the oldest layout has no such events."""
         if words.startswith("<subagent_notification>"):
-            return NEWS, {"notification": tagged(words, "subagent_notification")}
+            return AGENT_UPDATE, {"notification": tagged(words, "subagent_notification")}
         if words.startswith("<skill>"):
             return SKILL, {"name": tagged(words, "name")}
         if not self.header.is_bare:
@@ -177,7 +169,7 @@ class Walk:
 
     def _prompt(self, kind: str, event: Json) -> tuple[str, Json] | None:
         """A review's is generated. A log that is changing layout may have one prompt in both kinds of event."""
-        words = text(event, "message") or said(event)
+        words = text(event, "message") or joined_text(event)
         last, self._last_prompt = self._last_prompt, (kind, words)
         if self._in_review or (last[1] == words and last[0] not in ("", kind)):
             self._last_prompt = "", ""

@@ -10,11 +10,13 @@ from daybook.model.outcomes import CheckRun
 from daybook.model.tasks import Checklist
 from daybook.model.work import FileChange
 from daybook.readers import checks
-from daybook.readers.codex import calls, patches
-from daybook.readers.codex.calls import Call, Result
+from daybook.readers.codex import calls, patches, scripts
+from daybook.readers.codex.calls import Call
+from daybook.readers.codex.results import Result
 from daybook.readers.codex.walk import Walk
+from daybook.readers.execution import Execution
 from daybook.readers.fields import Json, ident, mappings, text
-from daybook.readers.git import GitReader, Ran
+from daybook.readers.git import GitReader
 
 _SWITCHED = re.compile(r"^Switched to (?:a new )?branch '([^'\n]{1,250})'$", re.MULTILINE)
 _KEPT_OUTPUT = 1_000_000  # of a command that runs on: its summary comes last
@@ -43,24 +45,24 @@ class WorkReader:
             self._changed(patches.proposed(patch), text(call.input, "workdir"), at)
 
     def _script(self, script: Call, result: Result, at: int) -> None:
-        steps = calls.steps_of(script)
+        steps = scripts.steps_of(script)
         if len(steps) == len(result.parts):
             for step, part in zip(steps, result.parts, strict=True):
                 self._step(step, part, at)
             return
         # Whose output is whose, and how each command exited, is not known.
-        result, has_ended = result._replace(exit_code=None, process=""), calls.have_ended(steps, result)
-        if commands := calls.commands_of(script):
+        result, has_ended = result._replace(exit_code=None, process=""), scripts.have_ended(steps, result)
+        if commands := scripts.commands_of(script):
             self._command(self._line(commands), result, at, may_run_on=not has_ended)
         elif len(steps) == 1:
             self._step(steps[0], result._replace(process="" if has_ended else ident(steps[0].input, "session_id")), at)
 
     def _step(self, call: Call, result: Result, at: int) -> None:
-        if call.name == calls.TYPING and (process := ident(call.input, "session_id")) in self._running:
+        if call.name == calls.WRITE_STDIN and (process := ident(call.input, "session_id")) in self._running:
             line, output = self._running.pop(process)
             self._command(line, result._replace(text=output + result.text), at)
-        elif commands := calls.commands_of(call):
-            self._command(self._line(commands), result, at)
+        elif call.name in calls.SHELLS:
+            self._command(self._line([(calls.command_of(call), text(call.input, "workdir"))]), result, at)
 
     def _line(self, commands: Sequence[tuple[str, str]]) -> str:
         if all(folder in ("", self._walk.cwd) for _, folder in commands):
@@ -75,7 +77,7 @@ class WorkReader:
             return
         # A script does not pass its commands' exit codes on. That is as if a last command had hidden them.
         shown = line if result.exit_code is not None else f"{line}\ntrue"
-        ran = Ran(shown, result.text, result.is_error or result.is_interrupted, self._walk.cwd)
+        ran = Execution(shown, result.text, result.is_error or result.is_interrupted, self._walk.cwd)
         known = len(self._facts.commits)
         self._git.read(ran, at)
         if (passed := checks.verdict(ran._replace(failed=ran.failed or may_run_on))) is not None:
@@ -83,11 +85,13 @@ class WorkReader:
         # Codex notes the branch only when it starts, so git's own word is all that tells of a switch.
         if "git" in line and not re.search(r"\bcd | -C ", line):
             branches = [commit.branch for commit in self._facts.commits[known:] if commit.branch]
-            self._walk.branch = [self._walk.branch, *branches, *_SWITCHED.findall(result.text)][-1]
+            branches += _SWITCHED.findall(result.text)
+            if branches:
+                self._walk.branch = branches[-1]
 
     def _changed(self, changes: Iterable[patches.Change], folder: str, at: int) -> None:
         self._facts.file_changes += (
-            FileChange(at, posixpath.join(folder, one.path), one.having("+"), one.having("-")) for one in changes
+            FileChange(at, posixpath.join(folder, one.path), one.added, one.removed) for one in changes
         )
 
 

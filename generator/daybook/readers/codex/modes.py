@@ -12,4 +12,5 @@ def modes_in(settings: Json) -> dict[str, str]:
     asking = {"": "", "never": "no approvals"}.get(approval, f"{approval} approvals")
     permission = YOLO if is_yolo else ", ".join(filter(None, (sandbox, asking)))
     is_planning = mapping(settings, "collaboration_mode").get("mode") == "plan"
-    return {**({"permission": permission} if permission else {}), "mode": "plan" if is_planning else "normal"}
+    mode = "plan" if is_planning else "normal"
+    return {"permission": permission, "mode": mode} if permission else {"mode": mode}

@@ -5,9 +5,9 @@ import re
 from daybook.model import outcomes as o
 from daybook.model.facts import MAIN, Facts
 from daybook.readers.claude.calls import Outcome, ToolCall
-from daybook.readers.claude.prompts import INTERRUPT, tagged
-from daybook.readers.fields import Json, count, mapping, text, texts
-from daybook.readers.plans import plan_heading, whole_words
+from daybook.readers.claude.prompts import INTERRUPT
+from daybook.readers.excerpts import plan_heading, whole_words
+from daybook.readers.fields import Json, count, mapping, tagged, text, texts
 from daybook.readers.protocol import Entry
 
 _QUESTIONS = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
@@ -20,7 +20,7 @@ _LIMIT = re.compile(
 _NAME = re.compile(r"/?([\w.:-]{1,200})(?:\s|$)")
 
 
-class OutcomeReader:
+class IncidentReader:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
 

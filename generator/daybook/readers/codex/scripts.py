@@ -1,0 +1,47 @@
+"""Code mode, in which one call is JavaScript that calls other tools. A script is only ever read as text."""
+
+import re
+from contextlib import suppress
+
+import orjson
+
+from daybook.readers.codex.calls import WRITE_STDIN, Call
+from daybook.readers.codex.results import Result
+from daybook.readers.fields import count, text
+
+_STRING = r'''"(?:[^"\\\n]++|\\.)*+"'''
+_SCRIPTED = re.compile(
+    r"tools\.(exec_command|write_stdin)\("
+    rf"""|\b(cmd|workdir|session_id|yield_time_ms)"?\s*:\s*({_STRING}|[0-9]{{1,15}}(?=\s*[,}}]))"""
+)
+_USUAL_WAIT_MS, _USUAL_TYPING_WAIT_MS, _LONGEST_WAIT_MS = 10_000, 250, 30_000
+
+
+def steps_of(script: Call) -> list[Call]:
+    """The calls by which it starts or continues commands, with those of their arguments that are literals."""
+    steps: list[Call] = []
+    for tool, name, literal in _SCRIPTED.findall(text(script.input, "input")):
+        if tool:
+            steps.append(Call(script.id, tool, {}))
+        elif steps:
+            with suppress(orjson.JSONDecodeError):
+                steps[-1].input.setdefault(name, orjson.loads(literal))
+    return steps
+
+
+def commands_of(script: Call) -> list[tuple[str, str]]:
+    """Those that it spells out, each with its folder."""
+    return [
+        (command, text(step.input, "workdir"))
+        for step in steps_of(script)
+        if (command := text(step.input, "cmd")) and step.name != WRITE_STDIN
+    ]
+
+
+def have_ended(steps: list[Call], result: Result) -> bool:
+    """A command that outlasts its wait runs on. None did, if the script was over before the shortest wait was."""
+    waits = (
+        count(step.input, "yield_time_ms") or (_USUAL_TYPING_WAIT_MS if step.name == WRITE_STDIN else _USUAL_WAIT_MS)
+        for step in steps
+    )
+    return result.wall_ms is not None and result.wall_ms + 50 < min([_LONGEST_WAIT_MS, *waits])  # it is rounded

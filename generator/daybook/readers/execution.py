@@ -1,0 +1,12 @@
+"""A command line that ran, as any agent's reader hands it to `git.py` and `checks.py`."""
+
+from typing import NamedTuple
+
+
+class Execution(NamedTuple):
+    command: str
+    output: str
+    failed: bool  # also when the exit status is not known, as for a command left in the background
+    cwd: str = ""
+    powershell: bool = False
+    was_changed: bool = False  # `command` is only what was proposed, so the output alone is evidence

@@ -1,0 +1,101 @@
+"""What the output of a line of git commands proves."""
+
+import re
+from collections.abc import Iterator
+
+from daybook.model.work import Push
+from daybook.readers import forges, shell
+from daybook.readers.execution import Execution
+from daybook.readers.git_commands import GitCall
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
+# The words for a detached head and for a root commit are translated.
+_CONFIRMED = re.compile(r"^\[([^\n]{1,250}?) (?:\([^)\n]{1,40}\) )?([0-9a-f]{7,64})\] ?(.*)", re.MULTILINE)
+_MERGED = re.compile(r"^Merge made by ", re.MULTILINE)
+_ONE_LINE = re.compile(r"^[*| ]{0,20}([0-9a-f]{7,64}) (.+)", re.MULTILINE)
+_IN_FULL = re.compile(r"^commit ([0-9a-f]{7,64}).*\n(?:\w+: .*\n){1,8}\n {4}(.+)", re.MULTILINE)
+_DECORATION = re.compile(r"^\((?:HEAD|tag: |origin/)[^)]{0,500}\) ")
+_HASH = re.compile(r"^[0-9a-f]{7,64}$", re.MULTILINE)
+_PUSH_RAN = re.compile(r"^(?:To \S+$|error: failed to push|fatal: The current branch \S+ has no upstream)", re.M)
+_TROUBLE = re.compile(
+    r"^(?:nothing (?:added )?to commit|no changes added|Aborting commit|Already up.to.date|CONFLICT|husky - "
+    r"|fatal:|error: (?!failed to push)|- hook id:)",
+    re.MULTILINE,
+)
+
+
+def plain(output: str) -> str:
+    return _COLOUR.sub("", output).replace("\r\n", "\n")
+
+
+def has_trouble(output: str) -> bool:
+    return bool(_TROUBLE.search(output))
+
+
+def merges_made(output: str) -> int:
+    return len(_MERGED.findall(output))
+
+
+def bare_hashes(output: str) -> list[str]:
+    """Those alone on a line, as `git rev-parse` prints them."""
+    return _HASH.findall(output)
+
+
+def confirmed_commits(makers: list[GitCall], output: str) -> list[list[tuple[str, str, str]]]:
+    """For each call, the branch, hash and subject of the `[main 1a2b3c4] Subject` lines that it printed."""
+    found: list[list[tuple[str, str, str]]] = [[] for _ in makers]
+    loud = [(call, lines) for call, lines in zip(makers, found, strict=True) if call.confirms]
+    if not loud:
+        return found
+    unclaimed: list[tuple[str, str, str]] = []
+    first = _CONFIRMED.search(output)
+    was_refused = bool(first and _TROUBLE.search(output, 0, first.start()))
+    for line in _CONFIRMED.findall(output):
+        subject = line[2].strip()
+        own = next((lines for call, lines in loud if subject and not lines and call.subject == subject), unclaimed)
+        own.append(line)
+    for line in unclaimed:  # a hook may have changed the subject, or the command does not hold it
+        free = [lines for call, lines in loud if not lines and not (was_refused and call.subject)]
+        repeating = [lines for call, lines in loud if call.may_repeat]
+        if takers := free or repeating:
+            takers[0].append(line)
+    return found
+
+
+def has_succeeded(call: GitCall, calls: list[GitCall], commands: list[shell.Command], ran: Execution) -> bool:
+    """By the line's exit status, or because something that waited for it behind `&&` is seen to have run."""
+    command = commands[call.position]
+    if command.is_conditional or command.after not in ("", "&&"):
+        return False
+    end = call.position
+    while commands[end].after in ("&&", "|") and end + 1 < len(commands):
+        end += 1
+    if not ran.failed and not commands[end].after:
+        return True
+    pushes = [other.position for other in calls if other.verb == "push"]
+    if pushes and all(call.position < push <= end for push in pushes) and _PUSH_RAN.search(ran.output):
+        return True
+    said = [(at, " ".join(other.words[1:])) for at, other in enumerate(commands) if other.program == "echo"]
+    elsewhere = {words for at, words in said if not call.position < at <= end}
+    return bool(({words for _, words in said} - elsewhere - {""}).intersection(ran.output.split("\n")))
+
+
+def listed_commits(output: str) -> list[tuple[str, str]]:
+    """The hashes and subjects in what `git log` or `git show` printed."""
+    found = _IN_FULL.findall(output) or _ONE_LINE.findall(output)
+    return [(sha, _DECORATION.sub("", subject).strip()) for sha, subject in found]
+
+
+def pushes_in(calls: list[GitCall], output: str, at: int) -> Iterator[Push]:
+    """A rejected push counts too: it says as well which remote the folder belongs to."""
+    folders = [call.folder for call in calls if call.verb == "push"]
+    if not folders:
+        return
+    addresses = re.findall(r"^To (\S+)$", output, re.MULTILINE)
+    if len(set(folders)) == 1:
+        folders = [folders[0] for _ in addresses]
+    if len(folders) != len(addresses):  # which push printed which cannot be told
+        return
+    for folder, address in zip(folders, addresses, strict=True):
+        if remote := forges.remote_of(address):
+            yield Push(at, folder, remote)
