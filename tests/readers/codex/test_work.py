@@ -118,3 +118,31 @@ def test_headlines_and_columns_of_a_list_with_both_agents(codex, home, daybook):
     assert [line.index("  2026-") for line in lines] == [13] * 3
     assert sum(line.endswith("  Agent scout") for line in lines) == 1
     assert sum(line.endswith(f"  codex session {plain.id[:13]}") for line in lines) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("const r = await " + start('ls || echo "none?"') + "; text(r.output || '');", 'ls || echo "none?"'),
+        (f"const all = await Promise.all([{start('pwd')}, {start('ls')}]); all.forEach(r => text(r));", "pwd\nls"),
+    ],
+)
+def test_a_script_that_only_wraps_commands_is_shown_as_those(source, shown):
+    view = CodexReader().describe("exec", {"input": source})
+    assert (view.command, view.language) == (shown, "bash")
+
+
+@pytest.mark.parametrize(
+    ("source", "subject"),
+    [
+        (f"if (isStale) await {start('make')};", "make"),
+        (f"for (const _ of runs) await {start('make')};", "make"),
+        (f"await {start('make')}; await tools.apply_patch(patch);", "make"),
+        ('await tools.exec_command({cmd: "cat " + name});', "exec_command"),
+        ('await tools.exec_command({cmd: "echo \\u202e"});', "exec_command"),
+        (f"await {poll(7)};", "write_stdin"),
+    ],
+)
+def test_any_other_script_is_shown_whole(source, subject):
+    view = CodexReader().describe("exec", {"input": source})
+    assert (view.subject, view.command, view.language) == (subject, source, "javascript")

@@ -8,7 +8,6 @@ from daybook.model.events import ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import LOGS, SourceFile
 from daybook.readers.claude import discovery, formats, homes, orphans, scan, tools
-from daybook.readers.claude.replay import Replay
 from daybook.readers.claude.walk import Walk
 from daybook.readers.fields import Json
 from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
@@ -50,6 +49,8 @@ class ClaudeReader:
     def replayer(
         self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
     ) -> Replayer:
+        from daybook.readers.claude.replay import Replay  # most runs replay nothing
+
         return Replay(span, thread, delegations, parent_span)
 
     def describe(self, tool: str, arguments: Json) -> ToolView:

@@ -10,7 +10,6 @@ from daybook.model.files import LOGS, SourceFile
 from daybook.model.headlines import CODEX
 from daybook.readers.codex import discovery, owners, titles, tools
 from daybook.readers.codex.log_facts import LogReader
-from daybook.readers.codex.replay import Replay
 from daybook.readers.codex.walk import Walk
 from daybook.readers.fields import Json
 from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
@@ -53,6 +52,8 @@ class CodexReader:
     def replayer(
         self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
     ) -> Replayer:
+        from daybook.readers.codex.replay import Replay  # most runs replay nothing
+
         return Replay(span, thread, delegations, parent_span)
 
     def describe(self, tool: str, arguments: Json) -> ToolView:

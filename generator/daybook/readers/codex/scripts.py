@@ -14,6 +14,10 @@ _SCRIPTED = re.compile(
     r"tools\.(exec_command|write_stdin)\("
     rf"""|\b(cmd|workdir|session_id|yield_time_ms)"?\s*:\s*({_STRING}|[0-9]{{1,15}}(?=\s*[,}}]))"""
 )
+_TOOL = re.compile(r"\btools\.(\w+)\(")
+# A transcript reads a script after the gate, so an escape such as \u001b, which the gate could not see through, stays.
+_WHOLE_COMMAND = re.compile(r"""\bcmd"?\s*:\s*("(?:[^"\\\x00-\x1f]++|\\["\\/nt])++")\s*[,}]""")
+_CONTROL_FLOW = re.compile(r"\b(?:if|for|while|switch|try|function)\b|=>|&&|\|\||[?`']|//|/\*")
 _USUAL_WAIT_MS, _USUAL_TYPING_WAIT_MS, _LONGEST_WAIT_MS = 10_000, 250, 30_000
 
 
@@ -45,3 +49,22 @@ def have_ended(steps: list[Call], result: Result) -> bool:
         for step in steps
     )
     return result.wall_ms is not None and result.wall_ms + 50 < min([_LONGEST_WAIT_MS, *waits])  # it is rounded
+
+
+def tools_called(source: str) -> list[str]:
+    return _TOOL.findall(_without_strings(source))
+
+
+def whole_commands(source: str) -> list[str]:
+    """Those that are each one plain string, and so can be shown as they ran."""
+    return [orjson.loads(literal) for literal in _WHOLE_COMMAND.findall(source)]
+
+
+def only_runs(source: str, commands: list[str]) -> bool:
+    """Whether it runs each of these once, whatever happens, and calls no other tool."""
+    up_to_last_call = _without_strings(source).rpartition("tools.")[0]
+    return tools_called(source) == ["exec_command" for _ in commands] and not _CONTROL_FLOW.search(up_to_last_call)
+
+
+def _without_strings(source: str) -> str:
+    return re.sub(_STRING, '""', source)

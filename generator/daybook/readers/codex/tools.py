@@ -12,8 +12,7 @@ def describe(name: str, arguments: Json) -> ToolView:
     if name in calls.SHELLS and (command := calls.command_of(call)):
         return ToolView("command", command, command, "bash")
     if name == calls.SCRIPT and (script := text(arguments, "input")):
-        commands = "; ".join(command for command, _ in scripts.commands_of(call))
-        return ToolView("command", commands or script, script, "javascript")
+        return _script_view(script)
     if name == calls.WRITE_STDIN:
         typed = text(arguments, "chars")
         return ToolView("other", typed or "wait for a running command", rest=arguments if typed else None)
@@ -28,3 +27,12 @@ def describe(name: str, arguments: Json) -> ToolView:
         return questions_view(asked)
     subject = text(arguments, "query") or first_text(arguments)
     return ToolView("search" if name in ("web_search", "tool_search") else "other", subject, rest=arguments or None)
+
+
+def _script_view(source: str) -> ToolView:
+    """Most scripts only wrap commands. The JavaScript is shown where the commands alone would mislead."""
+    commands = scripts.whole_commands(source)
+    subject = "; ".join(commands) or ", ".join(dict.fromkeys(scripts.tools_called(source))) or source
+    if commands and scripts.only_runs(source, commands):
+        return ToolView("command", subject, "\n".join(commands), "bash")
+    return ToolView("command", subject, source, "javascript")
