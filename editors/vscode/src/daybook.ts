@@ -1,29 +1,10 @@
-/** Runs the daybook command. The shapes here are the parts of docs/json.md that the view uses. */
+/** Runs the daybook command. */
 
 import { execFile } from "node:child_process";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-
-export interface Session {
-  id: string;
-  headline: string;
-  project: string;
-  end: string;
-}
-
-export interface Task {
-  id: string;
-  subject: string;
-  description: string;
-  status: string;
-  blockedBy: string[];
-}
-
-export interface SessionTasks {
-  tasks: Task[];
-  checklists: { agent: string | null; tasks: Task[] }[];
-}
+import { isSessionList, isSessionTasks, type Session, type SessionTasks } from "./shapes";
 
 export class NotFoundError extends Error {}
 
@@ -31,7 +12,7 @@ export class Daybook {
   constructor(private readonly command: string) {}
 
   sessions(): Promise<Session[]> {
-    return this.json(["list", "--json"], (value) => isListOf(value, isSession));
+    return this.json(["list", "--json"], isSessionList);
   }
 
   tasks(session: string): Promise<SessionTasks> {
@@ -84,36 +65,4 @@ function parsed(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-function isString(value: unknown): value is string {
-  return typeof value === "string";
-}
-
-function isListOf<T>(value: unknown, isItem: (item: unknown) => item is T): value is T[] {
-  return Array.isArray(value) && value.every(isItem);
-}
-
-function fieldsOf(value: unknown): Record<string, unknown> {
-  return Object(value);
-}
-
-function isSession(value: unknown): value is Session {
-  const { id, headline, project, end } = fieldsOf(value);
-  return [id, headline, project, end].every(isString);
-}
-
-function isTask(value: unknown): value is Task {
-  const { id, subject, description, status, blockedBy } = fieldsOf(value);
-  return [id, subject, description, status].every(isString) && isListOf(blockedBy, isString);
-}
-
-function isChecklist(value: unknown): value is SessionTasks["checklists"][number] {
-  const { agent, tasks } = fieldsOf(value);
-  return (agent === null || isString(agent)) && isListOf(tasks, isTask);
-}
-
-function isSessionTasks(value: unknown): value is SessionTasks {
-  const { tasks, checklists } = fieldsOf(value);
-  return isListOf(tasks, isTask) && isListOf(checklists, isChecklist);
 }

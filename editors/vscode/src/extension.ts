@@ -31,8 +31,8 @@ async function openSession(row?: Row): Promise<void> {
     const html = await vscode.window.withProgress(progress, () => daybook().page(session));
     // The page's own Content-Security-Policy admits only its own script.
     const options = { enableScripts: true, enableFindWidget: true, localResourceRoots: [] };
-    vscode.window.createWebviewPanel("daybook.session", row.label, vscode.ViewColumn.Active, options).webview.html =
-      html;
+    const panel = vscode.window.createWebviewPanel("daybook.session", row.label, vscode.ViewColumn.Active, options);
+    panel.webview.html = html;
   } catch (error) {
     // A notification would turn Markdown links in the reason into buttons; a dialog's detail is plain text.
     await vscode.window.showErrorMessage("daybook could not make this session's page.", {

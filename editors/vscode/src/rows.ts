@@ -1,7 +1,7 @@
 /** What the tree shows, as plain data. */
 
 import { isDeepStrictEqual } from "node:util";
-import type { Session, SessionTasks, Task } from "./daybook";
+import type { Session, SessionTasks, Task } from "./shapes";
 
 export interface Row {
   /** Keeps a row open or closed across a refresh. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Task } from "../src/daybook";
 import { projectRows, type Row, taskGroups } from "../src/rows";
+import type { Task } from "../src/shapes";
 
 function task(fields: Partial<Task> = {}): Task {
   return { id: "1", subject: "Add a test", description: "", status: "pending", blockedBy: [], ...fields };
