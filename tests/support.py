@@ -44,6 +44,10 @@ class Site:
     def files(self):
         return files_under(self.root)
 
+    def pages(self):
+        """Its files, without those that daybook keeps for itself."""
+        return {path: data for path, data in self.files().items() if not path.startswith(".daybook/")}
+
     def containing(self, text):
         return [path for path, data in self.files().items() if text.encode() in data]
 

@@ -19,7 +19,9 @@ ODD_VALUES = [
 
 def slots(value):
     """Every container and key in a JSON value."""
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+    if not isinstance(value, dict | list):
+        return
+    for key in value if isinstance(value, dict) else range(len(value)):
         yield value, key
         yield from slots(value[key])
 

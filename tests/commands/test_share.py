@@ -24,10 +24,6 @@ def shared(person, source, *args, name="ada.daybook"):
     return person.folder / name
 
 
-def pages(site):
-    return {path: data for path, data in site.files().items() if not path.startswith(".daybook/")}
-
-
 def refs(site):
     return {day: sorted(one["ref"] for one in site.day(day)["sessions"]) for day in site.days()}
 
@@ -35,7 +31,7 @@ def refs(site):
 def assert_same_site(ada, daybook, source, *args):
     from_file = daybook.build(shared(ada, source, *args))
     assert from_file.days()
-    assert pages(from_file) == pages(ada.build(f"ada={source}", *args))
+    assert from_file.pages() == ada.build(f"ada={source}", *args).pages()
 
 
 @pytest.mark.parametrize("source", [WEEK, *sorted(CASES.iterdir())], ids=lambda path: path.name)

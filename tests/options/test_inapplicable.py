@@ -10,15 +10,6 @@ from daybook.options.dates import machine_zone
 from daybook.options.settings import options_from, settings_from
 
 
-@pytest.fixture
-def config(tmp_path):
-    def write(text):
-        (tmp_path / "daybook.toml").write_text(text)
-        return tmp_path / "daybook.toml"
-
-    return write
-
-
 @pytest.mark.parametrize(
     ("text", "said"),
     [

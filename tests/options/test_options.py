@@ -15,15 +15,6 @@ def _today(monkeypatch):
     monkeypatch.setattr(Clock, "today", lambda clock: date(2026, 5, 17))
 
 
-@pytest.fixture
-def config(tmp_path):
-    def write(text):
-        (tmp_path / "daybook.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
-        return tmp_path / "daybook.toml"
-
-    return write
-
-
 def options(**flags):
     return options_from(settings_from(flags))
 

@@ -60,6 +60,9 @@ def systemd_job(user):
     return [word.replace("$$", "$") for word in words], environment
 
 
+JOBS = {"systemd": systemd_job, "cron": cron_job, "launchd": launchd_job, "windows": windows_job}
+
+
 @pytest.mark.parametrize("scheduler", SCHEDULERS)
 def test_the_job_builds_the_same_site_from_an_empty_environment_and_any_path(user, scheduler, monkeypatch):
     user.move_to("żó o'猫 & 100% $x" if scheduler == "windows" else AWKWARD)  # Windows allows no more in a name
@@ -70,7 +73,7 @@ def test_the_job_builds_the_same_site_from_an_empty_environment_and_any_path(use
     user.configure('exclude_project = ["$PRIVATE"]  # $TOKEN')
     user.has(scheduler)
     user.run("schedule", "--at", "6:30", "--all", "--out", AWKWARD)
-    command, environment = globals()[f"{scheduler}_job"](user)
+    command, environment = JOBS[scheduler](user)
     (user.folder / "daybook.py").write_text("raise SystemExit(9)")
     done = subprocess.run(command, env=environment, cwd=user.folder, capture_output=True)
     assert done.returncode == 0, done.stderr

@@ -143,7 +143,7 @@ def test_over_a_fifth_of_ten_lines_or_more_malformed_is_a_warning(home, daybook,
         s.prompt()
     site = daybook.build(home, *JSON, "--strict", code=int(warns))
     assert messages(site) == (good, 0)
-    assert site.day()["warnings"] == [{"code": "claudecode_malformed_lines", "file": "s1.jsonl"}] * warns
+    assert site.day()["warnings"] == ([{"code": "claudecode_malformed_lines", "file": "s1.jsonl"}] if warns else [])
     assert ("s1.jsonl" in site.result.stderr) == warns
     assert "-home-dev-shop" not in site.result.stderr
 

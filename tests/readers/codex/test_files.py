@@ -21,20 +21,16 @@ MOVES = {
 }
 
 
-def pages(site):
-    return {path: data for path, data in site.files().items() if not path.startswith(".daybook")}
-
-
 @pytest.mark.parametrize("move", MOVES.values(), ids=MOVES)
 def test_a_log_that_is_moved_later_changes_no_page(daybook, codex, move):
     codex.thread().title("Fix the cart").prompt().commit().spawn().finish().reply()
-    before = pages(daybook.build(codex, "--transcripts"))
+    before = daybook.build(codex, "--transcripts").pages()
     for thread in codex.threads:
         move(thread)
-    assert pages(daybook.build(codex, "--transcripts", "--strict")) == before
+    assert daybook.build(codex, "--transcripts", "--strict").pages() == before
     daybook.ledger.unlink()
     shutil.rmtree(daybook.out)
-    assert pages(daybook.build(codex, "--transcripts", "--strict")) == before
+    assert daybook.build(codex, "--transcripts", "--strict").pages() == before
 
 
 def test_a_compressed_log_that_is_resumed_counts_once(daybook, codex):

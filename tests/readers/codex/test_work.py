@@ -35,7 +35,7 @@ def verdicts(codex):
     return [check.passed for check in facts(codex).checks]
 
 
-def pages(folder):
+def text_of_pages(folder):
     return "\n".join(path.read_text("utf-8") for path in folder.rglob("*") if path.suffix in (".html", ".md"))
 
 
@@ -84,7 +84,7 @@ def test_modes_and_denials_are_told_in_codexs_words(codex, daybook):
     thread = codex.thread().mode("danger-full-access", "never").prompt()
     thread.deny(said="This action was rejected due to unacceptable risk.").reply()
     daybook.build(codex, "--transcripts")
-    for text in (pages(daybook.out), daybook.run("show", codex, thread.id).stdout):
+    for text in (text_of_pages(daybook.out), daybook.run("show", codex, thread.id).stdout):
         assert "full access, no approvals" in text
         assert "by the automatic reviewer" in text
         assert "bypass permissions" not in text
@@ -95,8 +95,8 @@ def test_a_warning_on_a_page_does_not_name_claude_code(codex, daybook):
     codex.thread().prompt().reply().records += [b"{broken\n"] * 10
     result = daybook.build(codex).result
     assert "claudecode_malformed_lines" in result.stderr
-    assert "<code>malformed_lines</code>" in pages(daybook.out)
-    assert "claudecode" not in pages(daybook.out)
+    assert "<code>malformed_lines</code>" in text_of_pages(daybook.out)
+    assert "claudecode" not in text_of_pages(daybook.out)
 
 
 def test_an_encrypted_brief_is_said_to_be_so(codex, daybook):
@@ -105,8 +105,8 @@ def test_an_encrypted_brief_is_said_to_be_so(codex, daybook):
     child.item("agent_message", content=[{"type": "input_text", "text": "Message Type: NEW_TASK\nPayload:\n"}, sealed])
     child.finish().reply()
     daybook.build(codex, "--transcripts")
-    assert "Codex encrypted this message" in pages(daybook.out)
-    assert "c2VhbGVk" not in pages(daybook.out)
+    assert "Codex encrypted this message" in text_of_pages(daybook.out)
+    assert "c2VhbGVk" not in text_of_pages(daybook.out)
 
 
 def test_headlines_and_columns_of_a_list_with_both_agents(codex, home, daybook):
