@@ -1,4 +1,4 @@
-"""Codex behind the reader protocol."""
+"""Codex behind the reader protocol. Most runs read no rollout, so what does that is imported on first use."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -8,8 +8,7 @@ from daybook.model.events import ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import LOGS, SourceFile
 from daybook.model.headlines import CODEX
-from daybook.readers.codex import discovery, owners, titles, tools
-from daybook.readers.codex.log_facts import LogReader
+from daybook.readers.codex import discovery, owners, titles
 from daybook.readers.codex.walk import Walk
 from daybook.readers.fields import Json
 from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
@@ -42,6 +41,8 @@ class CodexReader:
         return owners.with_owner(home, file)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
+        from daybook.readers.codex.log_facts import LogReader
+
         if file.kind in LOGS:
             return LogReader(home, file).read(only_opening=only_opening)
         return titles.scan_title(home, file)
@@ -52,11 +53,13 @@ class CodexReader:
     def replayer(
         self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
     ) -> Replayer:
-        from daybook.readers.codex.replay import Replay  # most runs replay nothing
+        from daybook.readers.codex.replay import Replay
 
         return Replay(span, thread, delegations, parent_span)
 
     def describe(self, tool: str, arguments: Json) -> ToolView:
+        from daybook.readers.codex import tools
+
         return tools.describe(tool, arguments)
 
     def resume_command(self, session: str) -> Sequence[str]:
