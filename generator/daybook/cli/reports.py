@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from daybook.cli import flags as shared
-from daybook.cli.terminal import Bar, confirm, has_person, result, tell, warn
+from daybook.cli.terminal import Bar, confirm, exit_if_strict, has_person, redaction_summary, result, tell, warn
 
 if TYPE_CHECKING:
     from daybook.options.settings import Options
@@ -33,20 +33,21 @@ def build(then_open: bool, yes: bool, **flags: Any) -> None:
     settings = build_settings(flags)
     site = build_site(settings, Bar(), _may_remove if has_person() and not yes else None)
     warn(site.warnings, site.notes)
-    redacted = _redacted(site.redactions, settings.get("no_redact"))
+    redacted = redaction_summary(site.redactions, is_on=not settings.get("no_redact"))
     removed = f", {site.files_removed:,} removed" if site.files_removed else ""
     tell(
         f"The site has {plural(len(site.days), 'day')} and {plural(site.sessions, 'session')}; "
         f"{plural(site.files_written, 'file')} written{removed}; {redacted}."
     )
+    if "out" not in settings:
+        _note_scheduled_site(site.out)
     front = next((page for name in ("index.html", "index.md") if (page := site.out / name).exists()), site.out)
     click.echo(_as_given(front))
     if then_open:
         import webbrowser
 
         webbrowser.open(front.as_uri())
-    if site.warnings and settings.get("strict"):
-        raise click.exceptions.Exit(1)
+    exit_if_strict(site.warnings, strict=bool(settings.get("strict")))
 
 
 @click.command()
@@ -61,9 +62,9 @@ def digest(summary: bool, **flags: Any) -> None:
 
     options = shared.options_of(flags, days=1)
     document = make(options, Bar(), is_summary=summary)
-    code = _sum_up(document, options)
+    _sum_up(document, options)
     result(document.text)
-    raise click.exceptions.Exit(code)
+    exit_if_strict(document.warnings, strict=options.strict)
 
 
 @click.command()
@@ -77,9 +78,9 @@ def standup(**flags: Any) -> None:
 
     options = shared.options_of(flags, days=None)
     document = make(options, Bar(), has_range=flags["all"] or any(options.range))
-    code = _sum_up(document, options)
+    _sum_up(document, options)
     result(document.text)
-    raise click.exceptions.Exit(code)
+    exit_if_strict(document.warnings, strict=options.strict)
 
 
 @click.command()
@@ -101,9 +102,9 @@ def export(output: str, prefix: str | None, summary: bool, **flags: Any) -> None
     target = check_target(output, options)
     document = make(options, prefix, Bar(), is_summary=summary)
     write_single(target, document.text)
-    code = _sum_up(document, options)
+    _sum_up(document, options)
     click.echo(_as_given(target))
-    raise click.exceptions.Exit(code)
+    exit_if_strict(document.warnings, strict=options.strict)
 
 
 @click.command()
@@ -122,23 +123,24 @@ def gallery(out: str, **flags: Any) -> None:
     click.echo(_as_given(target))
 
 
+def _note_scheduled_site(out: Path) -> None:
+    """The default site lies in the current folder, so it is easy to start a second one by mistake."""
+    from daybook.scheduling.job import saved_job
+
+    if (job := saved_job()) and Path(job.out).resolve() != out.resolve():
+        tell(f"note: the daily build keeps another site; to add to that one, give --out {job.out}")
+
+
 def _may_remove(removals: list[str]) -> bool:
     return confirm(f"The options differ from the last build's, and remove from the site: {', '.join(removals)}. Go on?")
 
 
-def _redacted(count: int, is_off: object) -> str:
-    from daybook.render.human import plural
-
-    return "redaction is off" if is_off else f"{plural(count, 'value')} redacted"
-
-
-def _sum_up(document: "Document", options: "Options") -> int:
-    """Returns the exit code."""
+def _sum_up(document: "Document", options: "Options") -> None:
     from daybook.render.human import plural
 
     warn(document.warnings, document.notes)
-    tell(f"{plural(document.sessions, 'session')}; {_redacted(document.redactions, not options.privacy.redact)}.")
-    return int(bool(document.warnings) and options.strict)
+    redacted = redaction_summary(document.redactions, is_on=options.privacy.redact)
+    tell(f"{plural(document.sessions, 'session')}; {redacted}.")
 
 
 def _as_given(path: Path) -> str:

@@ -1,13 +1,13 @@
-"""The status as JSON and as one screen of text. Every name and message passes the gate."""
+"""The status as one screen of text. Every name and message passes the gate."""
 
-import json
+import shlex
 from collections.abc import Iterator
-from typing import Any
 
-from daybook.commands.status import SourceStatus, Status
+from daybook.commands.status import SourceStatus, Status, price_lines
 from daybook.model.clock import Clock
 from daybook.privacy.gate import Gate
 from daybook.render.human import date_range, moment, plural
+from daybook.scheduling.job import Job
 
 _PROBLEMS = {
     "ledger_unreadable": "The ledger cannot be read; `daybook build` says what to do.",
@@ -16,8 +16,10 @@ _PROBLEMS = {
     "never_built": "No build is on record; start with `daybook build --all`.",
     "build_unfinished": "The last build did not finish.",
     "build_overdue": "No build has run for over two days.",
+    "site_missing": "The site is gone from its folder; `daybook build --all` with that --out draws it again.",
     "not_scheduled": "No daily build is set up; `daybook schedule` does that.",
     "schedule_stopped": "The daily build may not run; run `daybook schedule` again, with its options.",
+    "source_not_scheduled": "The daily build reads another folder than the agent now uses; schedule it again.",
 }
 _OUTCOMES = {
     "ok": "finished",
@@ -35,56 +37,10 @@ _JOB_STATES = {
 _LEDGER_STATES = {"busy": ", being written", "newer": ", from a newer daybook", "damaged": ", damaged or not a ledger"}
 
 
-class StatusView:
+class StatusText:
     def __init__(self, status: Status) -> None:
         self._status, self._clock = status, Clock(status.options.zone)
         self._safe = Gate(status.options.privacy).line
-
-    def data(self) -> dict[str, Any]:
-        status, safe, build, job = self._status, self._safe, self._status.build, self._status.job
-        return {
-            "schema": 1,
-            "problems": status.problems,
-            "sources": [
-                {
-                    **source._asdict(),
-                    "path": safe(source.path),
-                    "label": safe(source.label),
-                    "agent": source.agent or None,
-                    "first_day": source.first_day or None,
-                    "last_day": source.last_day or None,
-                    "oldest_unarchived": self._iso(source.oldest_unarchived),
-                }
-                for source in status.sources
-            ],
-            "other_homes": [{"agent": home.reader, "path": safe(home.home)} for home in status.other_homes],
-            "last_build": build
-            and {
-                "out": safe(build.out),
-                "outcome": build.outcome,
-                "started": self._iso(build.started),
-                "ended": self._iso(build.ended),
-                "error": safe(build.error) or None,
-                "warnings": build.warnings,
-                "last_success": self._iso(build.succeeded),
-            },
-            "schedule": job
-            and {
-                "scheduler": job.scheduler,
-                "at": job.at,
-                "state": status.job_state,
-                "out": safe(job.values_of("--out")[0]),
-                "command": list(map(safe, job.command)),
-            },
-            "ledger": {
-                "path": safe(str(status.options.ledger)),
-                "bytes": status.ledger_bytes,
-                "state": status.ledger_state,
-            },
-            "unpriced_models": [
-                {"model": model, "config": _price_lines(model)} for model in map(safe, status.unpriced)
-            ],
-        }
 
     def lines(self) -> Iterator[str]:
         status, safe = self._status, self._safe
@@ -102,8 +58,7 @@ class StatusView:
             yield from _row("Not read", f"{safe(home.home)} has {home.reader} logs", advice)
         yield from _row("Last build", *self._build())
         if job := status.job:
-            when = f"daily at {job.at} by {job.scheduler}{_JOB_STATES[status.job_state]}"
-            yield from _row("Schedule", when, f"into {safe(job.values_of('--out')[0])}")
+            yield from _row("Schedule", *self._schedule(job))
         else:
             yield from _row("Schedule", "none")
         size = "not made yet" if status.ledger_state == "absent" else _size(status.ledger_bytes)
@@ -113,7 +68,7 @@ class StatusView:
             advice = f"Add these lines to the end of {safe(str(status.config))}, with dollars per million tokens:"
             yield from _row("Unpriced", plural(len(status.unpriced), "model"), advice)
             for model in status.unpriced:
-                yield from _row("", *_price_lines(safe(model)).splitlines())
+                yield from _row("", *price_lines(safe(model)).splitlines())
 
     def _source(self, source: SourceStatus) -> Iterator[str]:
         name = self._safe(f"{source.label}={source.path}" if source.label else source.path)
@@ -141,8 +96,13 @@ class StatusView:
         if build.outcome != "ok" and build.succeeded:
             yield f"the last that finished was {self._ago(build.succeeded)}"
 
-    def _iso(self, ms: int) -> str | None:
-        return self._clock.iso(ms) if ms else None
+    def _schedule(self, job: Job) -> Iterator[str]:
+        yield f"daily at {job.at} by {job.scheduler}{_JOB_STATES[self._status.job_state]}"
+        yield f"into {self._safe(job.out)}"
+        if words := [word for option in job.options if option[0] != "--out" for word in option]:
+            yield f"with {self._safe(shlex.join(words))}"
+        for home in self._status.homes_not_scheduled:
+            yield f"it does not read {self._safe(str(home))}"
 
     def _ago(self, ms: int) -> str:
         minutes = (self._status.now - ms) // 60_000
@@ -158,7 +118,3 @@ def _row(label: str, *lines: str) -> Iterator[str]:
 
 def _size(size: int) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
-
-
-def _price_lines(model: str) -> str:
-    return f"[prices.{json.dumps(model, ensure_ascii=False)}]\ninput = 0.0\noutput = 0.0\n"

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
+from daybook.options.paths import data_folder
 
 MARK = "Written by daybook schedule"
 
@@ -26,15 +26,15 @@ class Job(NamedTuple):
         # Without -P, a folder named daybook where the job starts would be imported instead.
         return [self.python, "-P", "-m", "daybook", "build", *(word for option in self.options for word in option)]
 
+    @property
+    def out(self) -> str:
+        return self.values_of("--out")[0]
+
     def values_of(self, flag: str) -> list[str]:
         return [option[1] for option in self.options if option[0] == flag]
 
     def to_bytes(self) -> bytes:
         return json.dumps({"note": MARK, "job": self._asdict()}, indent=2).encode() + b"\n"
-
-
-def data_folder() -> Path:
-    return platformdirs.user_data_path("daybook", appauthor=False).absolute()
 
 
 def job_file() -> Path:

@@ -35,7 +35,7 @@ def verdicts(codex):
     return [check.passed for check in facts(codex).checks]
 
 
-def pages(folder):
+def text_of_pages(folder):
     return "\n".join(path.read_text("utf-8") for path in folder.rglob("*") if path.suffix in (".html", ".md"))
 
 
@@ -84,7 +84,7 @@ def test_modes_and_denials_are_told_in_codexs_words(codex, daybook):
     thread = codex.thread().mode("danger-full-access", "never").prompt()
     thread.deny(said="This action was rejected due to unacceptable risk.").reply()
     daybook.build(codex, "--transcripts")
-    for text in (pages(daybook.out), daybook.run("show", codex, thread.id).stdout):
+    for text in (text_of_pages(daybook.out), daybook.run("show", codex, thread.id).stdout):
         assert "full access, no approvals" in text
         assert "by the automatic reviewer" in text
         assert "bypass permissions" not in text
@@ -95,8 +95,8 @@ def test_a_warning_on_a_page_does_not_name_claude_code(codex, daybook):
     codex.thread().prompt().reply().records += [b"{broken\n"] * 10
     result = daybook.build(codex).result
     assert "claudecode_malformed_lines" in result.stderr
-    assert "<code>malformed_lines</code>" in pages(daybook.out)
-    assert "claudecode" not in pages(daybook.out)
+    assert "<code>malformed_lines</code>" in text_of_pages(daybook.out)
+    assert "claudecode" not in text_of_pages(daybook.out)
 
 
 def test_an_encrypted_brief_is_said_to_be_so(codex, daybook):
@@ -105,8 +105,8 @@ def test_an_encrypted_brief_is_said_to_be_so(codex, daybook):
     child.item("agent_message", content=[{"type": "input_text", "text": "Message Type: NEW_TASK\nPayload:\n"}, sealed])
     child.finish().reply()
     daybook.build(codex, "--transcripts")
-    assert "Codex encrypted this message" in pages(daybook.out)
-    assert "c2VhbGVk" not in pages(daybook.out)
+    assert "Codex encrypted this message" in text_of_pages(daybook.out)
+    assert "c2VhbGVk" not in text_of_pages(daybook.out)
 
 
 def test_headlines_and_columns_of_a_list_with_both_agents(codex, home, daybook):
@@ -118,3 +118,31 @@ def test_headlines_and_columns_of_a_list_with_both_agents(codex, home, daybook):
     assert [line.index("  2026-") for line in lines] == [13] * 3
     assert sum(line.endswith("  Agent scout") for line in lines) == 1
     assert sum(line.endswith(f"  codex session {plain.id[:13]}") for line in lines) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("const r = await " + start('ls || echo "none?"') + "; text(r.output || '');", 'ls || echo "none?"'),
+        (f"const all = await Promise.all([{start('pwd')}, {start('ls')}]); all.forEach(r => text(r));", "pwd\nls"),
+    ],
+)
+def test_a_script_that_only_wraps_commands_is_shown_as_those(source, shown):
+    view = CodexReader().describe("exec", {"input": source})
+    assert (view.command, view.language) == (shown, "bash")
+
+
+@pytest.mark.parametrize(
+    ("source", "subject"),
+    [
+        (f"if (isStale) await {start('make')};", "make"),
+        (f"for (const _ of runs) await {start('make')};", "make"),
+        (f"await {start('make')}; await tools.apply_patch(patch);", "make"),
+        ('await tools.exec_command({cmd: "cat " + name});', "exec_command"),
+        ('await tools.exec_command({cmd: "echo \\u202e"});', "exec_command"),
+        (f"await {poll(7)};", "write_stdin"),
+    ],
+)
+def test_any_other_script_is_shown_whole(source, subject):
+    view = CodexReader().describe("exec", {"input": source})
+    assert (view.subject, view.command, view.language) == (subject, source, "javascript")

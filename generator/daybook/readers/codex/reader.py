@@ -1,4 +1,4 @@
-"""Codex behind the reader protocol."""
+"""Codex behind the reader protocol. Most runs read no rollout, so what does that is imported on first use."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -8,9 +8,7 @@ from daybook.model.events import ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import LOGS, SourceFile
 from daybook.model.headlines import CODEX
-from daybook.readers.codex import discovery, headers, titles, tools
-from daybook.readers.codex.log_facts import LogReader
-from daybook.readers.codex.replay import Replay
+from daybook.readers.codex import discovery, owners, titles
 from daybook.readers.codex.walk import Walk
 from daybook.readers.fields import Json
 from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
@@ -40,14 +38,14 @@ class CodexReader:
         return listing
 
     def with_owner(self, home: str, file: SourceFile) -> SourceFile:
-        return headers.with_owner(home, file)
+        return owners.with_owner(home, file)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
-        return (
-            LogReader(home, file).read(only_opening=only_opening)
-            if file.kind in LOGS
-            else titles.scan_title(home, file)
-        )
+        from daybook.readers.codex.log_facts import LogReader
+
+        if file.kind in LOGS:
+            return LogReader(home, file).read(only_opening=only_opening)
+        return titles.scan_title(home, file)
 
     def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
         return iter(Walk(home, file))
@@ -55,9 +53,13 @@ class CodexReader:
     def replayer(
         self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
     ) -> Replayer:
+        from daybook.readers.codex.replay import Replay
+
         return Replay(span, thread, delegations, parent_span)
 
     def describe(self, tool: str, arguments: Json) -> ToolView:
+        from daybook.readers.codex import tools
+
         return tools.describe(tool, arguments)
 
     def resume_command(self, session: str) -> Sequence[str]:
