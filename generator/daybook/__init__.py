@@ -1,4 +1,4 @@
-"""A logbook of what Claude Code did each day. The names in `__all__` are the public API; all else may change."""
+"""A logbook of what coding agents did each day. The names in `__all__` are the public API; all else may change."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

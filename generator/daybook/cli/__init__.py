@@ -61,7 +61,7 @@ class _Daybook(click.Group):
 )
 @click.version_option(VERSION, prog_name="daybook")
 def main() -> None:
-    """A logbook of what Claude Code did each day.
+    """A logbook of what Claude Code and Codex did each day.
 
-    Start with `daybook build --open`. An ID is any unique prefix of a session's id.
+    Start with `daybook build --open --out ~/daybook-site`. An ID is any unique prefix of a session's id.
     """

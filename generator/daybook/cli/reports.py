@@ -26,7 +26,7 @@ _summary = click.option("--summary", is_flag=True, help="Only the review that op
 @shared.yes
 @shared.common
 def build(then_open: bool, yes: bool, **flags: Any) -> None:
-    """Write or extend a site. Default range: the last 30 days."""
+    """Write or extend a site. Default range: the last 30 days, or back to the site's last day."""
     from daybook.commands.build import build_settings, build_site
     from daybook.render.human import plural
 

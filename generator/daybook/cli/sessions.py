@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 def _looking_up(flags: dict[str, Any], *, days: int | None = None) -> Iterator["Lookup"]:
     from daybook.pipeline.catalog import open_catalog
     from daybook.pipeline.lookup import Lookup
+    from daybook.pipeline.notices import notes_of, warnings_of
 
     with open_catalog(shared.options_of(flags, days=days), Bar(), any_age=days is None) as catalog:
         lookup = Lookup(catalog)
-        warnings = lookup.selection.warnings() if days else catalog.refreshed.warnings
-        warn(lookup.tools.gate.report(warnings)[0], lookup.selection.notes() if days else ())
+        warnings = warnings_of(lookup.selection) if days else catalog.refreshed.warnings
+        warn(lookup.tools.gate.report(warnings)[0], notes_of(lookup.selection) if days else ())
         yield lookup
 
 

@@ -6,6 +6,7 @@ from daybook.model.events import Collection, SessionEvent
 from daybook.model.headlines import title_of
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.notices import warnings_of
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
 from daybook.privacy.gate import PROMPT_LIMIT
@@ -22,7 +23,7 @@ def collect_events(catalog: Catalog) -> Collection:
         else _event(catalog, session, [day.date for day in days])
         for session, days in selection.shown.items()
     ]
-    return Collection(events, selection.warnings())
+    return Collection(events, warnings_of(selection))
 
 
 def _event(catalog: Catalog, session: str, days: Sequence[str]) -> SessionEvent:

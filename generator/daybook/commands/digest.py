@@ -3,6 +3,7 @@
 from daybook.model.running import Progress
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
+from daybook.pipeline.notices import notes_of
 from daybook.pipeline.ranges import Document, open_range, range_report
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
@@ -27,4 +28,4 @@ def digest(options: Options, progress: Progress, *, is_summary: bool = False) ->
         conversations=conversations,
         **report._asdict(),
     )
-    return Document(text, len(selection.shown), report.redactions, report.warnings, selection.notes())
+    return Document(text, len(selection.shown), report.redactions, report.warnings, notes_of(selection))

@@ -7,6 +7,7 @@ from daybook.model.running import Progress
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog, open_catalog
+from daybook.pipeline.notices import notes_of
 from daybook.pipeline.ranges import Document, open_range, range_report
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
@@ -29,7 +30,7 @@ def export(options: Options, prefix: str | None, progress: Progress, *, is_summa
 def _summary(catalog: Catalog, selection: Selection, tools: Toolkit) -> Document:
     report = range_report(catalog, selection, tools.gate)
     text = tools.theme.render("summary.html", links=InnerLinks(), embedded=tools.theme.embedded(), **report._asdict())
-    return Document(text, len(selection.shown), report.redactions, report.warnings, selection.notes())
+    return Document(text, len(selection.shown), report.redactions, report.warnings, notes_of(selection))
 
 
 def _of_range(catalog: Catalog, selection: Selection, tools: Toolkit) -> Document:
@@ -43,7 +44,7 @@ def _of_range(catalog: Catalog, selection: Selection, tools: Toolkit) -> Documen
     anchors.update(anchor("session", conversation.session.id) for conversation in conversations)
     report = report._replace(redactions=report.redactions + sum(one.redactions for one in conversations))
     text = _export(tools, anchors, session=None, conversations=conversations, **report._asdict())
-    return Document(text, len(selection.shown), report.redactions, report.warnings, selection.notes())
+    return Document(text, len(selection.shown), report.redactions, report.warnings, notes_of(selection))
 
 
 def _of_session(cards: SessionCards, selection: Selection, tools: Toolkit) -> Document:
@@ -54,7 +55,7 @@ def _of_session(cards: SessionCards, selection: Selection, tools: Toolkit) -> Do
     text = _export(
         tools, anchors, session=whole, conversations=conversations, warnings=whole.warnings, redactions=redactions
     )
-    return Document(text, 1, redactions, whole.warnings, selection.notes())
+    return Document(text, 1, redactions, whole.warnings, notes_of(selection))
 
 
 def _export(tools: Toolkit, anchors: set[str], **context: Any) -> str:

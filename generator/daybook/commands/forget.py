@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from daybook.ledger.cards import delete_cards, sessions_holding, sessions_with_cards
+from daybook.ledger.cards import delete_cards, sessions_with_cards
+from daybook.ledger.clusters import sessions_holding
 from daybook.ledger.erasure import erase
 from daybook.ledger.queries import Ledger
 from daybook.model.files import LOGS

@@ -9,8 +9,10 @@ from daybook.model.running import Progress
 from daybook.options.settings import Options
 from daybook.pipeline.briefs import texts_in
 from daybook.pipeline.cards import SessionCards
-from daybook.pipeline.catalog import open_catalog, reading
+from daybook.pipeline.catalog import open_catalog
 from daybook.pipeline.conversations import holders_of, readings, turns_of
+from daybook.pipeline.notices import notes_of, warnings_of
+from daybook.pipeline.reading import reading
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.pipeline.toolkit import Toolkit
 from daybook.pipeline.workers import batches
@@ -58,12 +60,12 @@ def search(options: Options, typed: str, progress: Progress) -> Found:
             for batch in catalog.workers.run("Searching", _in_logs, jobs, is_heavy=len(jobs) > 8):
                 for name, match in batch:
                     texts[name].append(match)
-        warnings, _ = gate.report(selection.warnings())
+        warnings, _ = gate.report(warnings_of(selection))
     hits = [
         Hit(name, headings[name], [match._replace(text=query.snippet(match.text)) for match in matches])
         for name, _, matches in ranked(query, texts.items())
     ]
-    return Found(hits, warnings, selection.notes())
+    return Found(hits, warnings, notes_of(selection))
 
 
 def _in_logs(options: Options, query: Query, scopes: Sequence[SessionScope]) -> list[tuple[str, Match]]:

@@ -1,10 +1,10 @@
 """`share`: a range's own cards as one file, which another person names as a source."""
 
-import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from daybook.model.cards import Card
+from daybook.model.clock import now_ms
 from daybook.model.errors import BuildWarning, DaybookError, UsageError
 from daybook.model.named_json import to_json
 from daybook.model.running import Progress
@@ -12,6 +12,7 @@ from daybook.model.sharing import FORMAT, FORMAT_VERSION, SIZE_LIMIT, SIZE_LIMIT
 from daybook.options.settings import Options, options_from, settings_from
 from daybook.pipeline.cards import cards_in
 from daybook.pipeline.catalog import open_catalog
+from daybook.pipeline.notices import notes_of, warnings_of
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
 from daybook.report.chains import Chains
@@ -44,13 +45,13 @@ def share(options: Options, progress: Progress) -> Share:
         selection, described = Selection(catalog), set[str]()
         own = sorted(cards_in(catalog, selection), key=lambda card: (card.date, card.session.id))
         cards = [_for_others(card, selection.chains, gate, described) for card in own]
-        warnings, notes, today = gate.report(selection.warnings())[0], selection.notes(), catalog.clock.today()
+        warnings, notes, today = gate.report(warnings_of(selection))[0], notes_of(selection), catalog.clock.today()
     # A file does not speak for days that are yet to come.
     last_day = max([today.isoformat(), options.range.since, *(card.date for card in cards)])
     since, until = options.range.since, min(options.range.until or last_day, last_day)
     if until < "1970":
         raise UsageError("the range ends before any log can begin")
-    made, level = time.time_ns() // 1_000_000, int(options.privacy.level)
+    made, level = now_ms(), int(options.privacy.level)
     since = since if since > "1970" else ""
     header = ShareHeader(FORMAT, FORMAT_VERSION, since, until, options.zone, made, level, len(cards))
     data = to_json(header) + b"".join(card.to_bytes() for card in cards)

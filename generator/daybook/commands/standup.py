@@ -1,11 +1,10 @@
 """`standup`: a note short enough to paste into a chat."""
 
-from dataclasses import replace
-
 from daybook.model.running import Progress
 from daybook.options.dates import Range
 from daybook.options.settings import Options
 from daybook.pipeline.catalog import Catalog, open_catalog
+from daybook.pipeline.notices import notes_of
 from daybook.pipeline.ranges import Document, RangeReport, range_report
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
@@ -18,21 +17,17 @@ def standup(options: Options, progress: Progress, *, has_range: bool) -> Documen
         tools = Toolkit(catalog.options)
         selection, report = _report(catalog, tools.gate) if has_range else _since_last_work(catalog, tools.gate)
     text = tools.theme.render("standup.md", note=standup_of(report.projects, report.days), **report._asdict())
-    return Document(text, len(selection.shown), report.redactions, report.warnings, selection.notes())
+    return Document(text, len(selection.shown), report.redactions, report.warnings, notes_of(selection))
 
 
 def _since_last_work(catalog: Catalog, gate: Gate) -> tuple[Selection, RangeReport]:
     """Today, and the last day before it that had more than housekeeping."""
     today = catalog.clock.today().isoformat()
     for since in sorted((day for day in Selection(catalog).active_days() if day < today), reverse=True):
-        selection, report = _report(_within(catalog, Range(since, today)), gate)
+        selection, report = _report(catalog.within(Range(since, today)), gate)
         if not all(session.is_housekeeping for day in report.days[:1] for session in day.sessions):
             return selection, report
-    return _report(_within(catalog, Range(today, today)), gate)
-
-
-def _within(catalog: Catalog, days: Range) -> Catalog:
-    return replace(catalog, options=catalog.options._replace(range=days))
+    return _report(catalog.within(Range(today, today)), gate)
 
 
 def _report(catalog: Catalog, gate: Gate) -> tuple[Selection, RangeReport]:

@@ -2,12 +2,12 @@
 
 import json
 import os
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from daybook.ledger.survey import DAMAGED, NEWER, Survey, logs_in, survey
+from daybook.model.clock import now_ms
 from daybook.model.errors import DaybookError, UsageError
 from daybook.model.files import Source
 from daybook.options.config import default_config
@@ -85,7 +85,7 @@ def status(flags: Mapping[str, Any]) -> Status:
     priced = {model_name(model).lower() for model, _ in options.prices}
     return Status(
         options,
-        time.time_ns() // 1_000_000,
+        now_ms(),
         _sources(options, found, list(spans.values()) if options.ledger.is_file() else []),
         _other_homes(options),
         build,

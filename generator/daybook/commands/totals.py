@@ -7,6 +7,7 @@ from daybook.model.totals import Totals
 from daybook.options.settings import Options
 from daybook.pipeline.briefs import slices_in
 from daybook.pipeline.catalog import open_catalog
+from daybook.pipeline.notices import notes_of, warnings_of
 from daybook.pipeline.ranges import Document
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
@@ -18,8 +19,8 @@ def totals(options: Options, keys: Sequence[str], draw: Callable[[Totals], str],
     with open_catalog(options, progress) as catalog:
         gate, selection = Gate(catalog.options.privacy), Selection(catalog)
         slices, redactions = gate.report(list(slices_in(catalog, selection)))
-        warnings, _ = gate.report(selection.warnings())
+        warnings, _ = gate.report(warnings_of(selection))
     total = total_of(slices)
     dates = options.range.since or total.first_day, options.range.until or total.last_day
     table = Totals(keys, rows_by(slices, keys), total, dates, options.privacy.is_filtered)
-    return Document(draw(table), total.sessions, redactions, warnings, selection.notes())
+    return Document(draw(table), total.sessions, redactions, warnings, notes_of(selection))

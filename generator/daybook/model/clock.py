@@ -1,6 +1,7 @@
 """Local days from UTC milliseconds."""
 
-from datetime import UTC, date, datetime, time, timedelta
+import time
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from daybook.model.text import Presentable
@@ -10,6 +11,10 @@ SLOT_MS = 15 * 60 * 1000
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
 
 
 def utc(ms: int) -> datetime:
@@ -36,7 +41,7 @@ class Clock(Presentable):
         return found
 
     def start_of(self, day: str) -> int:
-        return int(datetime.combine(date.fromisoformat(day), time(), self.tzinfo).timestamp() * 1000)
+        return int(datetime.fromisoformat(day).replace(tzinfo=self.tzinfo).timestamp() * 1000)
 
     def end_of(self, day: str) -> int:
         return self.start_of((date.fromisoformat(day) + timedelta(1)).isoformat())

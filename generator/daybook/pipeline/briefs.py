@@ -15,7 +15,8 @@ from daybook.model.slices import Slice
 from daybook.model.work import Work
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
-from daybook.pipeline.catalog import Catalog, reading
+from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.reading import reading
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.pipeline.toolkit import Toolkit
 from daybook.pipeline.workers import batches

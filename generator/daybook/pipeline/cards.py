@@ -10,7 +10,8 @@ from daybook.model.places import HIDDEN_FOLDER, Spot
 from daybook.model.reports import Portion, Session
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession
-from daybook.pipeline.catalog import Catalog, reading
+from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.reading import reading
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.pipeline.toolkit import Toolkit
 from daybook.pipeline.workers import batches

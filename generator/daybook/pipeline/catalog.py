@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
-from itertools import chain
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from daybook.ledger.database import open_ledger, read_only
+from daybook.ledger.database import open_ledger
 from daybook.ledger.queries import Ledger, all_homes
 from daybook.ledger.refresh import GRACE_MS, Refreshed, refresh
 from daybook.ledger.shared import shared_paths
@@ -17,13 +16,13 @@ from daybook.model.errors import SHARE_MISSING, BuildWarning, DaybookError
 from daybook.model.files import readable
 from daybook.model.running import Progress
 from daybook.model.sharing import SharedFile
+from daybook.options.dates import Range
 from daybook.options.settings import Options
-from daybook.pipeline.archive import ArchivedSession, keys_in
+from daybook.pipeline.outlining import outline_changed
 from daybook.pipeline.shared_files import import_file
-from daybook.pipeline.workers import Workers, batches
-from daybook.report.claims import settle
+from daybook.pipeline.workers import Workers
 from daybook.report.history import History
-from daybook.report.outlines import Outline, outline
+from daybook.report.outlines import Outline
 
 
 @dataclass
@@ -37,8 +36,11 @@ class Catalog:
 
     def update(self) -> None:
         """Outlines the sessions that have changed."""
-        _outline_changed(self.ledger, self.options, self.workers)
+        outline_changed(self.ledger, self.options, self.workers)
         self.outlines = {found.id: found for found in map(Outline.from_bytes, self.ledger.derived.outlines())}
+
+    def within(self, days: Range) -> "Catalog":
+        return replace(self, options=self.options._replace(range=days))
 
     def everywhere(self) -> Ledger:
         """The ledger with every source that it has, and not only this run's."""
@@ -107,13 +109,6 @@ def open_catalog(
         yield catalog
 
 
-@contextmanager
-def reading(options: Options) -> Iterator[Ledger]:
-    """The ledger for a worker, while the command that started it holds the lock."""
-    with closing(read_only(options.ledger)) as db:
-        yield Ledger(db, options.homes, options.zone, options.shared_labels)
-
-
 def _with_former_files(options: Options, paths: set[str]) -> Options:
     """Once a shared file is gone or damaged, only the ledger may know that it was no folder."""
     files = [one for one in options.sources if one.home in paths and not os.path.isdir(one.home)]
@@ -123,35 +118,3 @@ def _with_former_files(options: Options, paths: set[str]) -> Options:
         named=tuple(one for one in options.named if one not in files),
         shared=(*options.shared, *shared),
     )
-
-
-def _outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None:
-    _release_cards(ledger)
-    changed = ledger.sessions_without_outline()
-    if changed and ledger.shared.labels:
-        ledger.shared.outdate_overlaps()
-        changed = ledger.sessions_without_outline()
-    for cluster in ledger.clusters_of(changed):
-        ledger.derived.keep_claims(settle(ledger.cluster(cluster)))
-    ledger.db.commit()
-    jobs = [(options, batch) for batch in batches(changed, 200)]
-    # Nothing is written until the workers have finished reading.
-    ledger.derived.keep_outlines(chain(*workers.run("Sorting days", _outlines, jobs, is_heavy=len(jobs) > 3)))
-    ledger.db.commit()
-
-
-def _release_cards(ledger: Ledger) -> None:
-    """Facts are better than a card, and they are back once its logs have been restored."""
-    with_cards = ledger.cards.sessions()
-    for session in with_cards and with_cards.intersection(ledger.sessions_without_outline()):
-        held = keys_in(ledger.files_of(session))
-        for card in ledger.cards.of(session).values():
-            if card.keys <= held:
-                ledger.cards.release(card)
-
-
-def _outlines(options: Options, sessions: Sequence[str]) -> list[tuple[str, bytes]]:
-    clock = Clock(options.zone)
-    with reading(options) as ledger:
-        archived = (ArchivedSession(ledger, session, clock) for session in sessions)
-        return [(one.rest.id, outline(one.rest, list(one.cards.values())).to_bytes()) for one in archived]

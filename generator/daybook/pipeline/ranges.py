@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from time import time_ns
 from typing import NamedTuple
 
 from daybook.model import periods
+from daybook.model.clock import now_ms
 from daybook.model.errors import BuildWarning
 from daybook.model.reports import Day, Overview, Project
 from daybook.model.reviews import Review
@@ -17,6 +16,7 @@ from daybook.options.dates import Range
 from daybook.options.settings import Options
 from daybook.pipeline.cards import cards_in
 from daybook.pipeline.catalog import Catalog, open_catalog
+from daybook.pipeline.notices import warnings_of
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
 from daybook.report.days import day_of, overview_of, projects_of, totals_of
@@ -51,7 +51,7 @@ def open_range(options: Options, progress: Progress) -> Iterator[Catalog]:
     period = periods.named(*options.range)
     since = periods.bounds(periods.previous(period))[0] if period else options.range.since
     with open_catalog(options._replace(range=options.range._replace(since=since)), progress) as catalog:
-        yield _within(catalog, options.range)
+        yield catalog.within(options.range)
 
 
 def range_report(catalog: Catalog, selection: Selection, gate: Gate) -> RangeReport:
@@ -69,7 +69,7 @@ def range_report(catalog: Catalog, selection: Selection, gate: Gate) -> RangeRep
         bool(since) and since == until,
         overview_of([totals_of(day) for day in days], len(selection.shown)),
         projects_of(session for day in days for session in day.sessions),
-        gate.report(selection.warnings())[0],
+        gate.report(warnings_of(selection))[0],
         redactions,
         _review(
             catalog, selection, gate, ends, [one for day in days for card in day.sessions for one in slices_of(card)]
@@ -83,12 +83,8 @@ def _review(
     period = periods.named(*catalog.options.range)
     if not (period and slices):
         return range_review(*ends, slices)._replace(name=period)
-    before = _within(catalog, Range(*periods.bounds(periods.previous(period))))
+    before = catalog.within(Range(*periods.bounds(periods.previous(period))))
     earlier = [one for card in cards_in(before, Selection(before)) for one in slices_of(gate.report(card.session)[0])]
     first = "" if catalog.refreshed.unread else min(selection.active_days())
-    last = max(catalog.clock.day(time_ns() // 1_000_000), *(one.date for one in slices))
+    last = max(catalog.clock.day(now_ms()), *(one.date for one in slices))
     return period_review(period, slices, earlier, coverage_of(period, first, last))
-
-
-def _within(catalog: Catalog, days: Range) -> Catalog:
-    return replace(catalog, options=catalog.options._replace(range=days))

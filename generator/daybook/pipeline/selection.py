@@ -1,11 +1,9 @@
 """The boundaries of a report: which sessions it may speak of, and on which days."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from daybook.model.errors import BuildWarning
 from daybook.model.keys import digest_of
 from daybook.model.places import HIDDEN_FOLDER, Placement, Spot
 from daybook.model.reports import Kin
@@ -31,7 +29,7 @@ class SessionScope(NamedTuple):
 class Selection:
     def __init__(self, catalog: Catalog, has_day: Callable[[str], bool] | None = None) -> None:
         options, outlines = catalog.options, sorted(catalog.outlines.values(), key=_by_start)
-        self._catalog, self._checkouts = catalog, Checkouts(outlines)
+        self.catalog, self._checkouts = catalog, Checkouts(outlines)
         self._filter = ProjectFilter(options.projects, options.excluded, options.filter_digest)
         self._passes, self._inside = cache(self._passes_filter), cache(self._spots_inside)
         has_day = has_day or options.range.holds
@@ -74,14 +72,14 @@ class Selection:
 
     def digest(self, session: str) -> str:
         """Of all that a session's cards are made from, but for the settings and its relatives."""
-        outline, days = self._catalog.outlines[session], self.shown[session]
+        outline, days = self.catalog.outlines[session], self.shown[session]
         around = self._surroundings(tuple(outline.sources), tuple([(day.spots, day.filter) for day in days]))
         dates = "" if days is outline.days else " ".join(day.date for day in days)
         return f"{outline.digest} {around} {session in self.withheld} {dates}"
 
     def _digest_around(self, sources: tuple[int, ...], days: tuple[tuple[tuple[Spot, ...], str], ...]) -> str:
         """Years of sessions share a few of these."""
-        labels = sorted(self._catalog.options.labels[self._catalog.ledger.homes[source]] for source in sources)
+        labels = sorted(self.catalog.options.labels[self.catalog.ledger.homes[source]] for source in sources)
         spots = sorted({spot for day in days for spot in self._inside(*day)})
         places = [(spot, self.places[self._checkouts.of(spot)]) for spot in spots]
         return digest_of(labels, places, self._has_several_agents)
@@ -100,11 +98,12 @@ class Selection:
 
     def active_days(self) -> set[str]:
         """Every day on which the chosen projects were active, in range or not."""
-        days = (day for outline in self._catalog.outlines.values() for day in outline.days)
-        return {day.date for day in days if self._inside(day.spots, day.filter)}
+        days = (day for outline in self.catalog.outlines.values() for day in outline.days)
+        return {day.date for day in days if self.admits(day)}
 
-    def _may_name(self, session: str) -> bool:
-        return any(self._inside(day.spots, day.filter) for day in self._catalog.outlines[session].days)
+    def admits(self, day: OutlineDay) -> bool:
+        """Whether any of it passes the project filter."""
+        return bool(self._inside(day.spots, day.filter))
 
     def _spots_inside(self, spots: tuple[Spot, ...], passed: str) -> tuple[Spot, ...]:
         return tuple(spot for spot in spots if self._passes(spot, passed))
@@ -124,67 +123,11 @@ class Selection:
             if any(passes) and not all(passes):
                 self._detours[outline.id] = True
             elif outline.fork:
-                outline = self._catalog.outlines.get(outline.fork.parent, outline)
+                outline = self.catalog.outlines.get(outline.fork.parent, outline)
         found = self._detours.get(outline.id, False)
         self._detours.update(dict.fromkeys(line, found))
         return found
 
-    def warnings(self) -> list[BuildWarning]:
-        """Those of this run, and those about the logs of sessions in range."""
-        holds = self._catalog.options.range.holds
-        flawed = [
-            warning
-            for session, warning in self._catalog.flawed_files()
-            if any(holds(day.date) for day in self.shown.get(session, ()))
-        ]
-        return sorted({*self.loose_warnings(), *flawed})
-
-    def loose_warnings(self) -> list[BuildWarning]:
-        """Those that belong to no session's days."""
-        outlines = self._catalog.outlines
-        dayless = (
-            w for session, w in self._catalog.flawed_files() if not (session in outlines and outlines[session].days)
-        )
-        return self.within_filter({*self._catalog.refreshed.warnings, *dayless})
-
-    def within_filter(self, warnings: Iterable[BuildWarning]) -> list[BuildWarning]:
-        """Without those about the log of a session that the filter keeps out."""
-        outlines = self._catalog.outlines
-        named = ((warning, warning.file.removesuffix(".jsonl")) for warning in warnings)
-        return sorted(w for w, name in named if not (name in outlines and outlines[name].days) or self._may_name(name))
-
-    def notes(self) -> list[str]:
-        """What a user should know about what is not there."""
-        catalog, wanted = self._catalog, self._catalog.options.range
-        notes = []
-        if not any(wanted.holds(day.date) for days in self.shown.values() for day in days):
-            notes.append(self._nearest_activity())
-        days = (day for outline in catalog.outlines.values() for day in outline.days if wanted.holds(day.date))
-        if any(day.project.startswith(HIDDEN_FOLDER) and not self._inside(day.spots, day.filter) for day in days):
-            notes.append(
-                "Some cards are left out: an alias or a redaction hid their folder, so no new filter can test it."
-            )
-        if unread := catalog.refreshed.unread:
-            logs = "1 older log is" if unread == 1 else f"{unread:,} older logs are"
-            notes.append(f"{logs} not yet in the ledger; --all archives {'it' if unread == 1 else 'them'}.")
-        return notes
-
-    def _nearest_activity(self) -> str:
-        catalog, wanted = self._catalog, self._catalog.options.range
-        outlines, unread = catalog.outlines.values(), catalog.refreshed.newest_unread
-        dates = self.active_days()
-        # A log that was too old to open may still be nearer than any that the ledger has.
-        candidates = dates | {catalog.clock.day(unread)} if unread else dates
-        if not candidates:
-            return "No activity in the chosen projects." if any(o.days for o in outlines) else "No activity found."
-        nearest = min(sorted(candidates), key=lambda day: _distance(day, *wanted))
-        known = "was" if nearest in dates else "log was last written"
-        return f"No activity in this range; the nearest {known} on {nearest}."
-
 
 def _by_start(outline: Outline) -> tuple[int, str]:
     return outline.days[0].start if outline.days else 0, outline.id
-
-
-def _distance(day: str, *ends: str) -> int:
-    return min((abs((date.fromisoformat(day) - date.fromisoformat(end)).days) for end in ends if end), default=0)

@@ -3,7 +3,6 @@
 import codecs
 import hashlib
 import os
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +13,7 @@ import orjson
 
 from daybook.ledger.queries import Ledger
 from daybook.model.cards import CARD_VERSION, Card, packed_keys
-from daybook.model.clock import Clock
+from daybook.model.clock import Clock, now_ms
 from daybook.model.errors import SHARE_DAMAGED, SHARE_MISSING, SHARE_NEWER, SHARE_TOO_LARGE, BuildWarning
 from daybook.model.files import readable
 from daybook.model.keys import session_key
@@ -74,7 +73,7 @@ def checked_header(line: bytes) -> ShareHeader:
     if not header.until or header.since > header.until or header.timezone not in available_timezones():
         raise ValueError("no range or no zone")
     # A clock that runs ahead must not keep out the files that are made after it has been set right.
-    return header._replace(made=min(header.made, time.time_ns() // 1_000_000))
+    return header._replace(made=min(header.made, now_ms()))
 
 
 def checked_cards(lines: Iterator[bytes], header: ShareHeader) -> Iterator[Card]:

@@ -2,13 +2,13 @@
 
 import json
 import os
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook.ledger.lock import is_held
+from daybook.model.clock import now_ms
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.model.named_json import NewerDataError, as_object, from_json
@@ -52,7 +52,7 @@ class Recorder:
     def __init__(self, ledger: Path, out: Path) -> None:
         self._out = os.path.realpath(out)
         self._path = _file(ledger, out)
-        self._started = _now()
+        self._started = now_ms()
 
     @contextmanager
     def failures(self) -> Iterator[None]:
@@ -64,7 +64,7 @@ class Recorder:
         except (Exception, KeyboardInterrupt) as error:
             if record := _read(self._path):
                 outcome = INTERRUPTED if isinstance(error, KeyboardInterrupt) else FAILED
-                self._write(self._begun(record)._replace(ended=_now(), outcome=outcome, error=_reason(error)))
+                self._write(self._begun(record)._replace(ended=now_ms(), outcome=outcome, error=_reason(error)))
             raise
 
     @contextmanager
@@ -82,7 +82,7 @@ class Recorder:
         before = None if clean else _read(self._path)
         if before and before.showing:  # a site keeps its earlier days
             showing = showing._replace(since=min(showing.since, before.showing.since))
-        now = _now()
+        now = now_ms()
         self._write(LastBuild(self._out, self._started, now, OK, "", warnings, now, showing, spans, unpriced))
 
     def _begun(self, record: LastBuild) -> LastBuild:
@@ -141,7 +141,3 @@ def _reason(error: BaseException) -> str:
     if isinstance(error, DaybookError | KeyboardInterrupt):
         return str(error)
     return (error.strerror if isinstance(error, OSError) else "") or type(error).__name__
-
-
-def _now() -> int:
-    return time.time_ns() // 1_000_000

@@ -13,7 +13,7 @@ from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of, file_key
 from daybook.pipeline.briefs import brief_of
 from daybook.pipeline.cards import SessionCards
-from daybook.pipeline.catalog import reading
+from daybook.pipeline.reading import reading
 from daybook.render.paths import page_name, transcript_link
 from daybook.render.scripts import day_groups
 from daybook.render.search_filters import filters_of

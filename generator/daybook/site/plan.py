@@ -9,6 +9,7 @@ from daybook.model.errors import LOG_CUT, PAGE_KEPT, BuildWarning
 from daybook.model.keys import digest_of
 from daybook.pipeline.briefs import settings_digest
 from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.notices import loose_warnings, notes_of, warnings_of, within_filter
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.render.human import date_range, plural
 from daybook.report.project_names import former_names
@@ -76,13 +77,13 @@ class _Planner:
         self._without_cards = {date for date in on_day if not self._has_cards(date)}
         current, kept = self._compare_sessions()
         # A cut is news for this run alone, and the pages must be the same after the next.
-        loose = [warning for warning in selection.loose_warnings() if warning.code != LOG_CUT]
+        loose = [warning for warning in loose_warnings(selection) if warning.code != LOG_CUT]
         plan = Plan(Manifest(self.settings.header()), loose_warnings=loose)
-        cuts = selection.within_filter(self.catalog.ledger.unreported_cuts())
-        plan.warnings = sorted({*selection.warnings(), *cuts}) + kept.warnings
+        cuts = within_filter(selection, self.catalog.ledger.unreported_cuts())
+        plan.warnings = sorted({*warnings_of(selection), *cuts}) + kept.warnings
         plan.projects = {place.project for place in selection.places.values()}
         plan.former_names = former_names(selection.places.values())
-        plan.notes = selection.notes() + kept.notes + self._days_left_out(kept) + self._widened()
+        plan.notes = notes_of(selection) + kept.notes + self._days_left_out(kept) + self._widened()
         self._plan_days(plan, on_day, current, kept)
         self._plan_sessions(plan, current, kept)
         # A day that only other sources have comes back with them, as after a mistyped --source.

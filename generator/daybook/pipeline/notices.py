@@ -1,0 +1,66 @@
+"""The warnings and notes that go with a report. None names a session that the project filter keeps out."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from daybook.model.errors import BuildWarning
+from daybook.model.places import HIDDEN_FOLDER
+from daybook.pipeline.selection import Selection
+
+
+def warnings_of(selection: Selection) -> list[BuildWarning]:
+    """Those of this run, and those about the logs of sessions in range."""
+    holds = selection.catalog.options.range.holds
+    flawed = [
+        warning
+        for session, warning in selection.catalog.flawed_files()
+        if any(holds(day.date) for day in selection.shown.get(session, ()))
+    ]
+    return sorted({*loose_warnings(selection), *flawed})
+
+
+def loose_warnings(selection: Selection) -> list[BuildWarning]:
+    """Those that belong to no session's days."""
+    catalog, outlines = selection.catalog, selection.catalog.outlines
+    dayless = (w for session, w in catalog.flawed_files() if not (session in outlines and outlines[session].days))
+    return within_filter(selection, {*catalog.refreshed.warnings, *dayless})
+
+
+def within_filter(selection: Selection, warnings: Iterable[BuildWarning]) -> list[BuildWarning]:
+    def is_kept_out(warning: BuildWarning) -> bool:
+        outline = selection.catalog.outlines.get(warning.file.removesuffix(".jsonl"))
+        return bool(outline and outline.days and not any(map(selection.admits, outline.days)))
+
+    return sorted(warning for warning in warnings if not is_kept_out(warning))
+
+
+def notes_of(selection: Selection) -> list[str]:
+    """What a user should know about what is not there."""
+    catalog, wanted = selection.catalog, selection.catalog.options.range
+    notes = []
+    if not any(wanted.holds(day.date) for days in selection.shown.values() for day in days):
+        notes.append(_nearest_activity(selection))
+    days = (day for outline in catalog.outlines.values() for day in outline.days if wanted.holds(day.date))
+    if any(day.project.startswith(HIDDEN_FOLDER) and not selection.admits(day) for day in days):
+        notes.append("Some cards are left out: an alias or a redaction hid their folder, so no new filter can test it.")
+    if unread := catalog.refreshed.unread:
+        logs = "1 older log is" if unread == 1 else f"{unread:,} older logs are"
+        notes.append(f"{logs} not yet in the ledger; --all archives {'it' if unread == 1 else 'them'}.")
+    return notes
+
+
+def _nearest_activity(selection: Selection) -> str:
+    catalog, wanted = selection.catalog, selection.catalog.options.range
+    outlines, unread = catalog.outlines.values(), catalog.refreshed.newest_unread
+    dates = selection.active_days()
+    # A log that was too old to open may still be nearer than any that the ledger has.
+    candidates = dates | {catalog.clock.day(unread)} if unread else dates
+    if not candidates:
+        return "No activity in the chosen projects." if any(o.days for o in outlines) else "No activity found."
+    nearest = min(sorted(candidates), key=lambda day: _distance(day, *wanted))
+    known = "was" if nearest in dates else "log was last written"
+    return f"No activity in this range; the nearest {known} on {nearest}."
+
+
+def _distance(day: str, *ends: str) -> int:
+    return min((abs((date.fromisoformat(day) - date.fromisoformat(end)).days) for end in ends if end), default=0)
