@@ -21,22 +21,25 @@ def _isolate(patch, folder):
     patch.setenv("CODEX_HOME", str(folder / "codex_home"))
     for name in ("WIN_PD_OVERRIDE_LOCAL_APPDATA", "WIN_PD_OVERRIDE_APPDATA"):
         patch.setenv(name, str(folder / "appdata"))
-    (folder / "home").mkdir()
+    (folder / "home").mkdir(parents=True)
     patch.setenv("TZ", "UTC")
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _scratch_session(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        _isolate(patch, tmp_path_factory.mktemp("user"))
+        _isolate(patch, tmp_path_factory.mktemp("session"))
         yield
 
 
 @pytest.fixture(autouse=True)
 def _scratch_user(tmp_path_factory, monkeypatch):
-    cache = os.environ["XDG_CACHE_HOME"]  # the session's, or every test would compile the templates again
-    _isolate(monkeypatch, tmp_path_factory.mktemp("user"))
+    """Always at the same path and with the session's cache, or every test would compile rules and templates again."""
+    cache, folder = os.environ["XDG_CACHE_HOME"], tmp_path_factory.getbasetemp() / "user"
+    _isolate(monkeypatch, folder)
     monkeypatch.setenv("XDG_CACHE_HOME", cache)
+    yield
+    shutil.rmtree(folder)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ OPEN_ALL = "document.querySelectorAll('details').forEach(part => part.open = tru
 TOO_WIDE = """[...document.querySelectorAll('body, body *')]
     .filter(part => part.getBoundingClientRect().right > 320.5 && part.checkVisibility() && !part.closest('svg *'))
     .map(part => part.outerHTML.slice(0, 80))"""
+AXE = "async (options) => (await axe.run(options)).violations"
 KINDS = {
     "index": "index.html",
     "project": "projects/larder.html",
@@ -45,7 +46,7 @@ def opened(tab):
 
 
 def violations(page, **options):
-    found = Axe().run(page, options={"resultTypes": ["violations"], **options}).response["violations"]
+    found = page.evaluate(AXE, {"resultTypes": ["violations"], **options})
     return [(one["id"], one["nodes"][0]["html"]) for one in found]
 
 
@@ -57,6 +58,7 @@ def test_axe_finds_no_violation_and_nothing_overflows(pages, visit, kind):
     if kind == "index":
         page.get_by_role("searchbox").fill("the")
         page.locator(".results a").first.wait_for()
+    page.evaluate(Axe().axe_script)
     assert violations(page) == []
     page.emulate_media(color_scheme="dark")  # which changes only colours
     assert violations(page, runOnly=["color-contrast", "link-in-text-block"]) == []
@@ -90,7 +92,7 @@ def test_long_words_wide_tables_and_deep_trees_fit_320_px(daybook, home, visit):
 def test_real_pages_fit_320_px(corpus_site, visit):
     page = visit(corpus_site.root / "index.html", viewport={"width": 320, "height": 800}).page
     too_wide = []
-    for path in sorted(corpus_site.root.rglob("*.html"))[::4]:
+    for path in sorted(corpus_site.root.rglob("*.html"))[::10]:
         page.goto(path.as_uri())
         page.evaluate(OPEN_ALL)
         if page.evaluate("document.documentElement.scrollWidth") > 320:

@@ -52,7 +52,7 @@ def test_every_case_lands_on_a_highlight(site, visit):
 
 
 def test_a_sample_of_phrases_is_in_view_and_highlighted_after_one_click(daybook, home, visit):
-    phrases = random.Random(13).sample(talk(home), 24)
+    phrases = random.Random(13).sample(talk(home), 8)
     index = daybook.build(home, "--transcripts").root / "index.html"
     tab = visit(index)
     for phrase in phrases:

@@ -26,9 +26,12 @@ class Toolkit:
 
     @cached_property
     def theme(self) -> "Theme":
-        from daybook.render.theme import Theme  # `list`, and a build with nothing to draw, need no Jinja
+        from daybook.render.theme import Theme, default_theme  # `list`, and an idle build, need no Jinja
 
-        return Theme(self.options.theme, self.clock, self.options.privacy, CacheFolder().path)
+        options, cache = self.options, CacheFolder().path
+        if options.theme:
+            return Theme(options.theme, self.clock, options.privacy, cache)
+        return default_theme(options.zone, options.privacy, cache)
 
     def report(self, history: History, days: Sequence[str]) -> SessionReport:
         return SessionReport(history, days, self._prices, self.options.labels)

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -198,3 +198,9 @@ class Theme:
             on_day=partial(lanes.on_day, clock=clock),
         )
         return environment
+
+
+@lru_cache(8)
+def default_theme(zone: str, privacy: Privacy, cache: Path) -> Theme:
+    """Unlike a user's, its files cannot change, so a program that makes many reports loads them once."""
+    return Theme(None, Clock(zone), privacy, cache)
