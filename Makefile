@@ -13,6 +13,7 @@ demo: $(VENV)/has-run
 	@$(BIN)/daybook build --config fixtures/demo.toml --ledger build/demo/ledger.sqlite --all --clean
 
 test: $(VENV)/has-test
+	@$(BIN)/python -m compileall -q generator  # once, and not in every process that a test starts
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -q
 
 lint: $(VENV)/has-lint

@@ -9,10 +9,14 @@ from tests.logs import Home
 from tests.logs.codex import CodexHome
 from tests.support import CORPUS, Daybook, Tab
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-# The address bar's two popups are pages, loaded for every new tab at more cost than the page under test.
-# This list takes the place of Playwright's own, so it repeats the features that would use the network.
-_DISABLED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying"
+_BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser"  # the quickest first
+_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
+# These take the place of the features that Playwright turns off.
+_FEATURES_OFF = [
+    *("MediaRouter", "OptimizationHints", "NetworkTimeServiceQuerying"),  # they would use the network
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess", "RenderDocument"),  # slow
+]
 
 
 def _isolate(patch, folder):
@@ -72,14 +76,15 @@ def corpus_site(corpus, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    program = os.environ.get("DAYBOOK_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    program = os.environ.get("DAYBOOK_CHROMIUM") or next(filter(None, map(shutil.which, _BROWSERS)), None)
     if not program:
         stop = pytest.fail if os.environ.get("DAYBOOK_REQUIRE_BROWSER") else pytest.skip
         stop("browser tests need Chromium on the PATH, or named by DAYBOOK_CHROMIUM")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*_QUIET, f"--disable-features={_DISABLED}"])
+        flags = [*_OFFLINE, *_NO_GPU, f"--disable-features={','.join(_FEATURES_OFF)}"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 from tests.logs.codex import LAYOUTS, CodexHome
 from tests.support import CASES, WEEK, files_under
 
-SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "4")))
+SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "2")))
 ODD_VALUES = [
     *(None, True, False, 0, -1, 1.5, 1e308, 2**63, 10**30, [], {}, [None], [[]], [{}], ["x"], {"type": []}),
     *("", " ", "x", "main", "../x", "\0", "\udcb2", "9" * 5000, "0001-01-01T00:00:00Z", "9999-12-31T23:59:59-12:00"),

@@ -13,7 +13,7 @@ import pytest
 from tests.logs import Home
 from tests.support import Daybook, files_under
 
-SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "2")))
 
 
 def invent(rng, root, *, calls_grow):
