@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from daybook.readers.codex import discovery, owners
 from tests.support import DAY
 
 JSON = ("--format", "json")
@@ -95,3 +96,15 @@ def test_an_agents_transcript_is_linked_and_its_replay_is_nested(daybook, codex,
     events = [json.loads(line) for line in daybook.run("replay", codex, t.id).stdout.splitlines()]
     linked = [(one["kind"], one["payload"]["child_session_id"]) for one in events if one["kind"].startswith("agent.")]
     assert linked == [("agent.spawn", child.id), ("agent.return", child.id)]
+
+
+def test_agents_whose_parents_are_gone_do_not_each_list_the_home(daybook, codex, monkeypatch):
+    parents = [codex.thread(layout="legacy").prompt() for _ in range(4)]
+    for parent in parents:
+        parent.spawn().reply()
+    root, listed = codex.write(), []
+    for parent in parents:
+        next(root.rglob(f"*{parent.id}.jsonl")).unlink()
+    monkeypatch.setattr(owners, "rollouts", lambda home, found: listed.append(home) or discovery.rollouts(home, found))
+    assert daybook.build(root, *JSON).day()["totals"]["tokens"]["output"] == 400
+    assert len(listed) == 1

@@ -34,11 +34,15 @@ def _header(home: str, file: SourceFile) -> Header:
 
 
 def _rollout_of(home: str, thread: str) -> SourceFile | None:
-    """A home is listed again only for a thread that it did not have."""
     found = _by_thread(home).get(thread)
-    if not (found and os.path.exists(f"{home}/{found.path}")):
-        _by_thread.cache_clear()
+    if found and not os.path.exists(f"{home}/{found.path}"):  # Codex has just moved it
+        forget_listing()
     return _by_thread(home).get(thread)
+
+
+def forget_listing() -> None:
+    """A listing serves for one run. Making one for each missing parent would take quadratic time."""
+    _by_thread.cache_clear()
 
 
 @lru_cache(1)

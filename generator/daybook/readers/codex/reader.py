@@ -31,6 +31,7 @@ class CodexReader:
         return False
 
     def discover(self, home: str) -> Listing:
+        owners.forget_listing()
         listing = Listing()
         listing.files = discovery.rollouts(home, listing.warnings)
         threads = {file.owner for file in listing.files}
