@@ -9,7 +9,7 @@ import pytest
 from daybook.ledger.codec import decode, encode
 from daybook.ledger.schema import VERSION
 from daybook.model.facts import Facts
-from daybook.model.layout import shapes_of
+from daybook.model.layout import fields_of
 from tests.ledger.support import sql
 from tests.support import ROOT
 
@@ -43,8 +43,8 @@ def test_a_released_ledger_is_backed_up_and_migrated_with_its_facts_as_they_were
 def test_every_fact_in_a_released_ledger_opens_and_can_be_stored_again(released):
     stored = [decode(payload) for (payload,) in sql(released, "SELECT payload FROM facts")]
     again = [decode(encode(facts)[0]) for facts in stored]
-    for name, shape in shapes_of(Facts).items():
-        values = list if shape.is_table else lambda value: value
+    for name, field in fields_of(Facts).items():
+        values = list if field.is_table else lambda value: value
         assert [values(getattr(facts, name)) for facts in again] == [values(getattr(facts, name)) for facts in stored]
     subjects = {commit.subject for facts in again for commit in facts.commits}
     assert subjects == {"Round once", "Count the stock"}

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from daybook.model.keys import digest_of
-from daybook.model.layout import shapes_of
+from daybook.model.layout import fields_of
 from daybook.readers import READERS
 from tests.support import CASES, CODEX, ROOT, WEEK
 
@@ -21,9 +21,9 @@ HOMES = [WEEK, CODEX, *sorted(CASES.iterdir()), ROOT / "fixtures" / "releases" /
 def by_name(facts):
     """Their order is no part of it: stored facts open under any."""
     named = {}
-    for name, shape in shapes_of(type(facts)).items():
+    for name, field in fields_of(type(facts)).items():
         value = getattr(facts, name)
-        named[name] = [sorted(row._asdict().items()) for row in value] if shape.row else value
+        named[name] = [sorted(row._asdict().items()) for row in value] if field.row else value
     return sorted(named.items())
 
 

@@ -16,7 +16,7 @@ from daybook.site.folder import Folder
 from daybook.site.last_build import Declined, Recorder, spans_of
 from daybook.site.loading import load_manifest
 from daybook.site.manifest import FORMAT, Manifest
-from daybook.site.opening import Site, check_out, holding, open_site
+from daybook.site.opening import Site, check_out_folder, locked_site, open_site
 from daybook.site.plan import Plan, plan_site
 from daybook.site.removals import removals
 from daybook.site.salvage import header_of_pages
@@ -60,8 +60,8 @@ def _build(
 ) -> BuildResult:
     out, clean = site_folder(given), bool(given.get("clean"))
     options = options_from(given, site_zone="UTC")  # everything is checked before anything is written
-    check_out(out, options)
-    with holding(out, options, progress), recorder.running():
+    check_out_folder(out, options)
+    with locked_site(out, options, progress), recorder.running():
         manifest = load_manifest(out, even_if_damaged=clean)
         options = options_from(given) if clean else options_for_site(given, out, manifest)
         # Read: the readers turn new and changed logs into facts, and the ledger keeps them.

@@ -10,11 +10,11 @@ from daybook.options.settings import Options
 from daybook.pipeline.briefs import texts_in
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import open_catalog
-from daybook.pipeline.conversations import holders_of, readings, turns_of
+from daybook.pipeline.conversations import holders_of, log_groups, turns_of
 from daybook.pipeline.notices import notes_of, warnings_of
-from daybook.pipeline.reading import reading
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.pipeline.toolkit import Toolkit
+from daybook.pipeline.worker_ledger import worker_ledger
 from daybook.pipeline.workers import batches
 from daybook.privacy.gate import Gate
 from daybook.render.search import Match, Query, ranked
@@ -72,13 +72,13 @@ def _in_logs(options: Options, query: Query, scopes: Sequence[SessionScope]) -> 
     """The texts that hold any of the terms, each with its session."""
     tools = Toolkit(options)
     found: list[tuple[str, Match]] = []
-    with reading(options) as ledger:
+    with worker_ledger(options) as ledger:
         for scope in scopes:
             cards = SessionCards(tools, ledger, scope)
             session, _ = cards.whole()
             if session.is_withheld:
                 continue
-            for logs in readings(holders_of(cards.report)):
+            for logs in log_groups(holders_of(cards.report)):
                 for _, turn in turns_of(tools, cards.report, logs):
                     found += ((session.id, Match(*text, turn.day)) for text in turn_texts(turn) if query.test(*text)[1])
     return found

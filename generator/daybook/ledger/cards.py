@@ -42,7 +42,7 @@ class StoredCards:
 
     def put(self, card: Card) -> None:
         identity = card.session.id, card.date, self._zone, self._sources
-        delete_where(self._db, _ONE_CARD, identity)
+        delete_cards_where(self._db, _ONE_CARD, identity)
         insert_card(self._db, card, self._zone, self._sources)
         self._outdate(card)
         self._source_sets = list({*self._source_sets, self._sources})
@@ -50,7 +50,7 @@ class StoredCards:
     def release(self, card: Card) -> None:
         """Lets a card go once this very choice of sources has all its facts again."""
         identity = card.session.id, card.date, self._zone, self._sources
-        if delete_where(self._db, _ONE_CARD, identity):
+        if delete_cards_where(self._db, _ONE_CARD, identity):
             self._outdate(card)
 
     def _outdate(self, card: Card) -> None:
@@ -74,7 +74,7 @@ def delete_cards(db: sqlite3.Connection, session: str) -> set[int]:
     """In every zone and source. Returns the keys of their records."""
     rows = db.execute("SELECT key FROM cards JOIN card_records ON card = id WHERE session = ?", [session])
     keys = {key for (key,) in rows}
-    if delete_where(db, "session = ?", [session]):
+    if delete_cards_where(db, "session = ?", [session]):
         db.execute("DELETE FROM outlines")
     return keys
 
@@ -87,6 +87,6 @@ def insert_card(db: sqlite3.Connection, card: Card, zone: str, sources: str) -> 
     db.execute("INSERT INTO card_records SELECT value, ? FROM json_each(?)", [row, json_array(card.keys)])
 
 
-def delete_where(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> bool:
+def delete_cards_where(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> bool:
     db.execute(f"DELETE FROM card_records WHERE card IN (SELECT id FROM cards WHERE {condition})", values)
     return db.execute(f"DELETE FROM cards WHERE {condition}", values).rowcount > 0

@@ -25,7 +25,7 @@ import orjson
 from daybook.ledger.first_layout import FIRST_LAYOUT, FIRST_TABLES
 from daybook.model.errors import DaybookError
 from daybook.model.facts import Facts
-from daybook.model.layout import Layout, layout_of, names_in, shapes_of
+from daybook.model.layout import Layout, fields_of, layout_of, names_in
 
 FORMAT = 2
 _OPENING = b'{"format":'
@@ -40,9 +40,9 @@ class _Stored(NamedTuple):
 
 class Codec:
     def __init__(self, facts_type: type[Facts]) -> None:
-        self._type, self._shapes = facts_type, shapes_of(facts_type)
-        self._tables = [name for name, shape in self._shapes.items() if shape.is_table]
-        self._plain = [name for name in self._shapes if name not in self._tables and name != "checksum"]
+        self._type, self._fields = facts_type, fields_of(facts_type)
+        self._tables = [name for name, field in self._fields.items() if field.is_table]
+        self._plain = [name for name in self._fields if name not in self._tables and name != "checksum"]
         # An empty value is left out, unless the field's default would then take its place.
         self._always = {name for name in self._plain if getattr(facts_type(), name)}
         layout = layout_of(facts_type)
@@ -74,11 +74,11 @@ class Codec:
         values, sizes = line if start else (line, {name: line.pop(name) for name in FIRST_TABLES})
         facts = self._type(unknown=stored.unknown)
         for name, value in values.items():
-            if shape := self._shapes.get(name):
-                setattr(facts, name, _rows(shape.row, stored.layout[name], value) if shape.row else value)
+            if field := self._fields.get(name):
+                setattr(facts, name, _rows(field.row, stored.layout[name], value) if field.row else value)
         for name, size in sizes.items():
-            if size and (shape := self._shapes.get(name)):
-                getattr(facts, name).cells = _cells(shape.row, stored.layout[name], memoryview(data)[end : end + size])
+            if size and (field := self._fields.get(name)):
+                getattr(facts, name).cells = _cells(field.row, stored.layout[name], memoryview(data)[end : end + size])
             end += size
         return facts
 

@@ -8,7 +8,7 @@ from daybook.ledger.sql import json_array
 from daybook.model.facts import FORGOTTEN, MAIN, Facts, Fork, Place
 from daybook.model.files import SourceFile
 from daybook.model.keys import session_key
-from daybook.model.layout import shapes_of
+from daybook.model.layout import fields_of
 from daybook.readers import reader_named
 
 _KEYS_AT_ONCE = 50_000
@@ -60,8 +60,8 @@ def scrubbed(facts: Facts, forgotten: Set[int]) -> Facts:
     for at in copied:
         record = facts.records[at]
         facts.records[at] = record._replace(flags=record.flags | FORGOTTEN)
-    for name, shape in shapes_of(Facts).items():
-        if shape.row and not shape.is_table and "at" in shape.row._fields and name != "modes":
+    for name, field in fields_of(Facts).items():
+        if field.row and not field.is_table and "at" in field.row._fields and name != "modes":
             setattr(facts, name, [fact for fact in getattr(facts, name) if fact.at not in copied])
     if copied:
         used = {record.place for record in facts.records if not record.flags & FORGOTTEN}

@@ -1,4 +1,4 @@
-"""Reads facts back, and keeps the views derived from them, for one choice of sources and time zone."""
+"""Reads the ledger back, for one choice of sources and time zone."""
 
 import os
 import sqlite3

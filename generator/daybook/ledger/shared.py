@@ -5,7 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable
 
-from daybook.ledger.cards import delete_where, insert_card
+from daybook.ledger.cards import delete_cards_where, insert_card
 from daybook.ledger.sql import placeholders
 from daybook.model.cards import Card
 from daybook.model.sharing import SharedFile, ShareHeader, label_key
@@ -83,7 +83,7 @@ class SharedCards:
     def _delete_day(self, label: str, date: str) -> None:
         condition, values = "zone = ? AND sources = ? AND date = ?", [_ANY_ZONE, label, date]
         self._db.execute(f"DELETE FROM outlines WHERE session IN (SELECT session FROM cards WHERE {condition})", values)
-        delete_where(self._db, condition, values)
+        delete_cards_where(self._db, condition, values)
 
     def _put(self, card: Card) -> None:
         insert_card(self._db, card, _ANY_ZONE, card.shared_by)

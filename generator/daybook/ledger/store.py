@@ -96,7 +96,7 @@ class Store:
             replaces = None if replaces in change.cut else replaces
             session = change.session or session  # an emptied log no longer says whose it is
         if self._has_dropped:
-            self._take_back(change.gained if change else namesakes.record_keys(packed.payload))
+            self._undrop(change.gained if change else namesakes.record_keys(packed.payload))
         if file.kind != SESSION_LOG:
             session = self._session_named(file.owner) or session
         file_id = db.execute(
@@ -129,7 +129,7 @@ class Store:
                 index_ids(db, file_id, keys)
             db.execute("INSERT OR IGNORE INTO sessions (id, source) VALUES (?, ?)", [session, self.source])
         if file.kind == SESSION_LOG:
-            self._gather(file.owner, session)
+            self._reassign_files(file.owner, session)
             if replaces or packed.fork:
                 self._note_fork(session, packed.fork or self._fork_in_other_logs(session, file_id))
 
@@ -172,7 +172,7 @@ class Store:
         self._sessions.add(session)
         self._names.add(name_key)
 
-    def _take_back(self, keys: Set[int]) -> None:
+    def _undrop(self, keys: Set[int]) -> None:
         """Records that were dropped are in a log again, say from a backup."""
         self.db.executemany("DELETE FROM dropped WHERE key = ?", zip(keys))
 
@@ -199,7 +199,8 @@ class Store:
         ).fetchone()
         return str(found[0]) if found else ""
 
-    def _gather(self, owner: str, session: str) -> None:
+    def _reassign_files(self, owner: str, session: str) -> None:
+        """Files that were stored before their session's log were filed under its stem, or its earlier id."""
         strays = "owner = ? AND kind != ? AND source = ? AND session != ?"
         values = [owner, SESSION_LOG, self.source, session]
         if elsewhere := self.db.execute(f"SELECT session FROM files WHERE {strays}", values).fetchall():

@@ -16,9 +16,9 @@ from daybook.model.work import Work
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog
-from daybook.pipeline.reading import reading
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.pipeline.toolkit import Toolkit
+from daybook.pipeline.worker_ledger import worker_ledger
 from daybook.pipeline.workers import batches
 from daybook.render.search_entries import card_texts
 from daybook.report.price_list import price_list_digest
@@ -77,5 +77,5 @@ def _briefs(catalog: Catalog, selection: Selection, part: Literal["slices", "tex
 
 def _made(options: Options, sessions: Sequence[tuple[SessionScope, str]]) -> list[Brief]:
     tools = Toolkit(options)
-    with reading(options) as ledger:
+    with worker_ledger(options) as ledger:
         return [brief_of(scope.session, digest, SessionCards(tools, ledger, scope).cards) for scope, digest in sessions]

@@ -11,9 +11,9 @@ from daybook.model.reports import Portion, Session
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession
 from daybook.pipeline.catalog import Catalog
-from daybook.pipeline.reading import reading
 from daybook.pipeline.selection import Selection, SessionScope
 from daybook.pipeline.toolkit import Toolkit
+from daybook.pipeline.worker_ledger import worker_ledger
 from daybook.pipeline.workers import batches
 from daybook.report.folders import from_home
 from daybook.report.merging import merged
@@ -125,5 +125,5 @@ def cards_in(catalog: Catalog, selection: Selection) -> Iterator[Card]:
 
 def _cards(options: Options, scopes: Sequence[SessionScope]) -> list[Card]:
     tools = Toolkit(options)
-    with reading(options) as ledger:
+    with worker_ledger(options) as ledger:
         return [card for scope in scopes for card in SessionCards(tools, ledger, scope).cards]

@@ -19,12 +19,12 @@ from daybook.report.history import Log
 from daybook.report.sessions import SessionReport
 
 
-class Reading(NamedTuple):
-    """Threads that are read in one pass, because they share logs."""
+class LogGroup(NamedTuple):
+    """Logs that share their threads, and so are read in one pass."""
 
     logs: list[Log]
     days: Mapping[str, Collection[str]]  # by thread
-    briefs: dict[str, str]  # the raw prompts of spawns, by agent; a session's readings share them
+    spawn_prompts: dict[str, str]  # raw, by agent; a session's groups share them
 
 
 def delegations_of(delegation: Delegation) -> Delegations:
@@ -44,7 +44,7 @@ def holders_of(report: SessionReport) -> dict[tuple[str, str], list[Log]]:
     return dict(holders)
 
 
-def readings(wanted: Mapping[tuple[str, str], list[Log]]) -> list[Reading]:
+def log_groups(wanted: Mapping[tuple[str, str], list[Log]]) -> list[LogGroup]:
     """The session's own log first, then its agents' in order of start, so that a parent comes before its child."""
     logs: dict[str, dict[int, Log]] = defaultdict(dict)
     days: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -53,30 +53,30 @@ def readings(wanted: Mapping[tuple[str, str], list[Log]]) -> list[Reading]:
             if not log.stored.is_gone:
                 logs[log.stored.file.agent][log.stored.id] = log
                 days[log.stored.file.agent][thread].add(day)
-    briefs: dict[str, str] = {}
-    return [Reading(list(logs[agent].values()), dict(days[agent]), briefs) for agent in logs]
+    spawn_prompts: dict[str, str] = {}
+    return [LogGroup(list(logs[agent].values()), dict(days[agent]), spawn_prompts) for agent in logs]
 
 
-def turns_of(tools: Toolkit, report: SessionReport, reading: Reading) -> Iterator[tuple[str, Turn]]:
+def turns_of(tools: Toolkit, report: SessionReport, group: LogGroup) -> Iterator[tuple[str, Turn]]:
     """Each turn, with its thread."""
-    return with_rewinds(_turns(tools, report, reading))
+    return with_rewinds(_turns(tools, report, group))
 
 
-def _turns(tools: Toolkit, report: SessionReport, reading: Reading) -> Iterator[tuple[str, Turn]]:
+def _turns(tools: Toolkit, report: SessionReport, group: LogGroup) -> Iterator[tuple[str, Turn]]:
     delegations, session = delegations_of(report.delegation), report.history.id
     reader = reader_named(report.history.reader)
     calls = {agent.id: agent.call for agent in delegations.by_call.values()}
     replays = {
-        thread: reader.replayer(session, thread, lambda: delegations, calls.get(thread)) for thread in reading.days
+        thread: reader.replayer(session, thread, lambda: delegations, calls.get(thread)) for thread in group.days
     }
     turns = {
         thread: Turns(tools.gate.ident(session), tools.gate.ident(thread), reader.describe, reader.name)
-        for thread in reading.days
+        for thread in group.days
     }
     # A run's agents all stand at its start, though some may have begun on a day that is not shown.
     started = (agent for agent in delegations.by_id.values() if agent.start and not agent.call)
     unseen = {agent.id for agent in started if tools.clock.day(agent.start) not in report.days}
-    for log in reading.logs:
+    for log in group.logs:
         first_time = log.facts.records[log.first_own].time
         try:
             for entry in reader.entries(log.stored.home, log.stored.file):
@@ -85,13 +85,14 @@ def _turns(tools: Toolkit, report: SessionReport, reading: Reading) -> Iterator[
                 time = entry.time or first_time
                 day = tools.clock.day(time)
                 for event in replays[entry.thread].events(entry):
-                    if day not in reading.days[entry.thread] and event.kind != "mode.changed":
+                    if day not in group.days[entry.thread] and event.kind != "mode.changed":
                         turns[entry.thread].skip()
-                        reading.briefs.pop(entry.thread, None)
+                        group.spawn_prompts.pop(entry.thread, None)
                     elif event.kind != "approval.requested" and not (
                         event.kind == "agent.spawn" and event.span_id in unseen
                     ):
-                        for gated, redactions in map(tools.gate.event, _briefed(event, entry.thread, reading.briefs)):
+                        events = _with_spawn_prompt(event, entry.thread, group.spawn_prompts)
+                        for gated, redactions in map(tools.gate.event, events):
                             for turn in turns[entry.thread].feed(gated, day, time, redactions):
                                 yield entry.thread, turn
         except OSError as error:
@@ -102,13 +103,13 @@ def _turns(tools: Toolkit, report: SessionReport, reading: Reading) -> Iterator[
             yield thread, turn
 
 
-def _briefed(event: ReplayEvent, thread: str, briefs: dict[str, str]) -> Iterator[ReplayEvent]:
+def _with_spawn_prompt(event: ReplayEvent, thread: str, spawn_prompts: dict[str, str]) -> Iterator[ReplayEvent]:
     """Some versions leave an agent's prompt out of its own log. It then opens with the prompt of its spawn."""
-    if event.kind != "mode.changed" and (brief := briefs.pop(thread, "")) and event.kind != "llm.call":
-        yield replace(event, kind="llm.call", payload={"text": brief})
+    if event.kind != "mode.changed" and (prompt := spawn_prompts.pop(thread, "")) and event.kind != "llm.call":
+        yield replace(event, kind="llm.call", payload={"text": prompt})
     if event.kind == "agent.spawn":
         payload = dict(event.payload)
-        if (brief := payload.pop("prompt")) and payload["child_session_id"]:  # its call has taken it through the gate
-            briefs[payload["child_session_id"]] = brief
+        if (prompt := payload.pop("prompt")) and payload["child_session_id"]:  # its call has taken it through the gate
+            spawn_prompts[payload["child_session_id"]] = prompt
         event = replace(event, payload=payload)
     yield event

@@ -7,7 +7,7 @@ from daybook.ledger.queries import Ledger
 from daybook.model.clock import Clock
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession, keys_in
-from daybook.pipeline.reading import reading
+from daybook.pipeline.worker_ledger import worker_ledger
 from daybook.pipeline.workers import Workers, batches
 from daybook.report.claims import settle
 from daybook.report.outlines import outline
@@ -40,6 +40,6 @@ def _release_cards(ledger: Ledger) -> None:
 
 def _outlines(options: Options, sessions: Sequence[str]) -> list[tuple[str, bytes]]:
     clock = Clock(options.zone)
-    with reading(options) as ledger:
+    with worker_ledger(options) as ledger:
         archived = (ArchivedSession(ledger, session, clock) for session in sessions)
         return [(one.rest.id, outline(one.rest, list(one.cards.values())).to_bytes()) for one in archived]

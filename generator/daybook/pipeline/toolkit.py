@@ -38,6 +38,6 @@ class Toolkit:
 
 
 @lru_cache(maxsize=1)
-def shared_toolkit(options: Options, digest: str) -> Toolkit:
+def cached_toolkit(options: Options, digest: str) -> Toolkit:
     """The digest keeps a program that builds twice from drawing with templates that have since changed."""
     return Toolkit(options)

@@ -10,7 +10,7 @@ from daybook.model.agents import Agent
 from daybook.model.facts import MAIN
 from daybook.model.reports import Session
 from daybook.pipeline.cards import SessionCards
-from daybook.pipeline.conversations import holders_of, readings, turns_of
+from daybook.pipeline.conversations import holders_of, log_groups, turns_of
 from daybook.pipeline.toolkit import Toolkit
 from daybook.render.paths import InnerLinks, anchor
 from daybook.render.turns import Heading, headings_of
@@ -39,8 +39,8 @@ def conversation_of(tools: Toolkit, made: SessionCards, anchors: set[str], exten
 
     report, (session, _), ident = made.report, made.whole(), tools.gate.ident
     agents = {agent.id: agent for agent in session.agents}
-    to_read = [] if session.is_withheld else readings(holders_of(report))
-    bodies: dict[str, dict[str, list[str]]] = {thread: {} for found in to_read for thread in found.days}
+    groups = [] if session.is_withheld else log_groups(holders_of(report))
+    bodies: dict[str, dict[str, list[str]]] = {thread: {} for group in groups for thread in group.days}
     outlines: dict[str, list[Heading]] = defaultdict(list)
     if extension == "html":
         anchors.update(anchor("thread", session.id, ident(thread)) for thread in bodies)
@@ -50,7 +50,7 @@ def conversation_of(tools: Toolkit, made: SessionCards, anchors: set[str], exten
     )
     prose: dict[tuple[str, str], Prose] = defaultdict(Prose)
     redactions = 0
-    for thread, turn in (pair for found in to_read for pair in turns_of(tools, report, found)):
+    for thread, turn in (pair for group in groups for pair in turns_of(tools, report, group)):
         for step in (step for step in turn.steps if step.anchor):
             if step.anchor in anchors:  # some gateways number each thread's calls afresh
                 step.anchor = ""

@@ -16,7 +16,7 @@ def cards_path(date: str) -> str:
     return f"{CARDS}/{date}.jsonl"
 
 
-def dates_with_cards(root: Path) -> list[str]:
+def _dates_with_cards(root: Path) -> list[str]:
     return sorted(path.stem for path in (root / CARDS).glob("*.jsonl") if DATE.fullmatch(path.stem))
 
 
@@ -42,7 +42,7 @@ def read_cards(root: Path, date: str) -> list[Card]:
 
 
 def every_card(root: Path) -> Iterator[Card]:
-    return (card for date in dates_with_cards(root) for card in read_cards(root, date))
+    return (card for date in _dates_with_cards(root) for card in read_cards(root, date))
 
 
 def cards_starting(root: Path, prefix: str) -> list[Card]:
@@ -50,7 +50,7 @@ def cards_starting(root: Path, prefix: str) -> list[Card]:
     wanted = prefix.strip().lower()
     dates = (
         d
-        for d in dates_with_cards(root)
+        for d in _dates_with_cards(root)
         if wanted.encode(errors="replace") in (root / cards_path(d)).read_bytes().lower()
     )
     return [card for date in dates for card in read_cards(root, date) if card.session.id.lower().startswith(wanted)]

@@ -35,7 +35,7 @@ class Site(NamedTuple):
     unfinished: Unfinished | None
 
 
-def check_out(out: Path, options: Options) -> None:
+def check_out_folder(out: Path, options: Options) -> None:
     real = Path(os.path.realpath(out))
     if options.is_in_a_source(real):
         raise UsageError(f"--out: {out} lies inside a source, and sources are never written to")
@@ -46,7 +46,7 @@ def check_out(out: Path, options: Options) -> None:
 
 
 @contextmanager
-def holding(out: Path, options: Options, progress: Progress) -> Iterator[None]:
+def locked_site(out: Path, options: Options, progress: Progress) -> Iterator[None]:
     if not (out / PRIVATE).is_dir():  # the usual mistake is caught before any log is read
         Folder(out).refuse_foreign((path for path, _ in pages_of("index", "", options.formats)), ())
     try:

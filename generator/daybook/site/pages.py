@@ -13,7 +13,7 @@ from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of, file_key
 from daybook.pipeline.briefs import brief_of
 from daybook.pipeline.cards import SessionCards
-from daybook.pipeline.reading import reading
+from daybook.pipeline.worker_ledger import worker_ledger
 from daybook.render.paths import page_name, transcript_link
 from daybook.render.scripts import day_groups
 from daybook.render.search_filters import filters_of
@@ -50,11 +50,11 @@ class _PageLink(NamedTuple):
 
 def draw_sessions(settings: SiteSettings, jobs: Sequence[SessionJob]) -> DrawnSessions:
     folder, entries, cards, briefs = Folder(settings.out), Entries(), [], []
-    with reading(settings.options) as ledger:
+    with worker_ledger(settings.options) as ledger:
         for job in jobs:
             made = SessionCards(settings.tools, ledger, job.scope)
             cards += [(card.date, card.to_bytes()) for card in made.cards]
-            brief = brief_of(job.scope.session, job.brief, made.cards)
+            brief = brief_of(job.scope.session, job.brief_digest, made.cards)
             briefs.append(orjson.dumps(tuple(brief), option=orjson.OPT_APPEND_NEWLINE))
             if not job.is_frozen:
                 entries.add(_draw_session(settings, folder, job, made))

@@ -25,7 +25,7 @@ class SessionJob(NamedTuple):
     scope: SessionScope
     digest: str
     facts: str
-    brief: str  # the digest under which the ledger keeps its brief
+    brief_digest: str  # under which the ledger keeps its brief
     kept_pages: Sequence[TranscriptPage]
     is_frozen: bool  # only its cards are wanted, for its days that are not
 
@@ -153,7 +153,7 @@ class _Planner:
                 self.selection.scope(session),
                 self.digests[name],
                 facts=self.catalog.outlines[session].digest,
-                brief=digest_of(for_briefs, self.selection.digest(session)),
+                brief_digest=digest_of(for_briefs, self.selection.digest(session)),
                 kept_pages=kept.transcripts.get(name, ()),
                 is_frozen=is_frozen,
             )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from daybook.model.fingerprint import code_digest
 from daybook.model.keys import digest_of
 from daybook.options.settings import Options
-from daybook.pipeline.toolkit import Toolkit, shared_toolkit
+from daybook.pipeline.toolkit import Toolkit, cached_toolkit
 from daybook.render.theme_files import theme_digest
 from daybook.report.price_list import price_list_digest
 from daybook.site.manifest import Grant, Header
@@ -23,7 +23,7 @@ class SiteSettings(NamedTuple):
 
     @property
     def tools(self) -> Toolkit:
-        return shared_toolkit(self.options, self.digest)
+        return cached_toolkit(self.options, self.digest)
 
     def allows(self, grants: int) -> bool:
         return not grants & ~self.grants

@@ -15,7 +15,7 @@ from daybook.site.manifest import DayEntry, Manifest
 from daybook.site.settings import SiteSettings
 
 LONG_HISTORY_DAYS = 90
-"""A project that was worked on for more days has a page for each month but its latest."""
+"""A project that was worked on for more days has a page for each month but its latest two."""
 _RECENT_MONTHS = 2
 
 

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of, file_key
 from daybook.model.reports import Session
-from daybook.pipeline.conversations import Reading, holders_of, readings, turns_of
+from daybook.pipeline.conversations import LogGroup, holders_of, log_groups, turns_of
 from daybook.render import scripts
 from daybook.render.paths import Links, anchor, page_name, transcript_link, transcript_path
 from daybook.render.prose import RecordingProse
@@ -94,18 +94,16 @@ class Transcripts:
             )
         for thread, day in planned:
             self._days.setdefault(thread, []).append(day)
-        for reading in readings(wanted):
-            self._read(reading)
+        for group in log_groups(wanted):
+            self._read(group)
         return sorted(self.pages, key=lambda page: (page.thread != MAIN, page.order))
 
-    def _read(self, reading: Reading) -> None:
+    def _read(self, group: LogGroup) -> None:
         drafts = {
-            (t, day): self._draft(t, day, 1, RecordingProse())
-            for t, days in reading.days.items()
-            for day in sorted(days)
+            (t, day): self._draft(t, day, 1, RecordingProse()) for t, days in group.days.items() for day in sorted(days)
         }
         openings = []  # each leads back to the last part of the day before, which may yet grow: times can step back
-        for thread, turn in turns_of(self.tools, self.report, reading):
+        for thread, turn in turns_of(self.tools, self.report, group):
             draft = drafts[thread, turn.day]
             with self.tools.theme.explaining():
                 bodies = {name: str(macros.turn(turn, draft.prose)) for name, macros in self._macros.items()}

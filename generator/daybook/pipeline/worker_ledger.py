@@ -9,6 +9,6 @@ from daybook.options.settings import Options
 
 
 @contextmanager
-def reading(options: Options) -> Iterator[Ledger]:
+def worker_ledger(options: Options) -> Iterator[Ledger]:
     with closing(read_only(options.ledger)) as db:
         yield Ledger(db, options.homes, options.zone, options.shared_labels)
