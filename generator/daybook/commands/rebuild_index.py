@@ -9,9 +9,8 @@ from daybook.ledger.queries import Ledger
 from daybook.model.cards import Card
 from daybook.model.files import SESSION_LOG, StoredFile
 from daybook.model.headlines import short_id
-from daybook.pipeline.archive import keys_in
 from daybook.pipeline.catalog import Catalog, unique_match
-from daybook.pipeline.own_records import all_keys, own_keys
+from daybook.pipeline.record_keys import all_keys, card_keys, own_keys
 from daybook.render.paths import page_name
 from daybook.report.history import History
 from daybook.site.card_files import cards_starting
@@ -39,7 +38,7 @@ def accept_cuts(catalog: Catalog, site: Path, prefix: str) -> Accepted:
         records |= _cut_records(ledger, session, files)
     # After the ledger was lost or restored, what was cut may be in cards alone. A day whose logs are gone stays.
     files = everywhere.files_of(session)
-    present, held = [stored for stored in files if not stored.is_gone], keys_in(files)
+    present, held = [stored for stored in files if not stored.is_gone], card_keys(files)
     has_log = any(stored.file.kind == SESSION_LOG for stored in present)
     logged = History(session, present, catalog.clock).tallies
     for card in [*catalog.ledger.cards.of(session).values(), *in_site]:

@@ -31,7 +31,7 @@ def compare(db: sqlite3.Connection, source: int, name_key: int, packed: Packed, 
         return None
     if all(row.digest == packed.digest and not row.is_cut for row in rows):
         return Change([], set(), "")
-    now = record_keys(packed.payload)
+    now = keys_in_payload(packed.payload)
     cut, gained, session = [], set(now), ""
     for row in rows:
         try:
@@ -69,13 +69,13 @@ def redundant(db: sqlite3.Connection, source: int, name_key: int) -> list[int]:
     return spare
 
 
-def record_keys(payload: bytes) -> set[int]:
+def keys_in_payload(payload: bytes) -> set[int]:
     return set(decode(payload).records.column("key"))
 
 
 def _keys_of(db: sqlite3.Connection, file_id: int) -> set[int]:
     (payload,) = db.execute("SELECT payload FROM facts WHERE file = ?", [file_id]).fetchone()
-    return record_keys(payload)
+    return keys_in_payload(payload)
 
 
 def _rows(db: sqlite3.Connection, source: int, name_key: int) -> list[_Row]:

@@ -96,7 +96,7 @@ class Store:
             replaces = None if replaces in change.cut else replaces
             session = change.session or session  # an emptied log no longer says whose it is
         if self._has_dropped:
-            self._undrop(change.gained if change else namesakes.record_keys(packed.payload))
+            self._undrop(change.gained if change else namesakes.keys_in_payload(packed.payload))
         if file.kind != SESSION_LOG:
             session = self._session_named(file.owner) or session
         file_id = db.execute(

@@ -8,7 +8,7 @@ from daybook.ledger.queries import Ledger
 from daybook.model.cards import Card
 from daybook.model.clock import Clock
 from daybook.model.files import StoredFile
-from daybook.model.keys import file_key, session_key
+from daybook.model.keys import session_key
 from daybook.pipeline.task_folders import shared_tasks
 from daybook.report.folders import from_home
 from daybook.report.history import History, Log
@@ -46,14 +46,6 @@ class ArchivedSession:
             return history
         held = {key for card in self.cards.values() for key in card.keys}
         return History(history.id, [_inheriting(stored, held) for stored in history.files], history.clock)
-
-
-def keys_in(files: Iterable[StoredFile]) -> set[int]:
-    """All that a card made from these files could name."""
-    keys = set[int]()
-    for stored in files:
-        keys.update(stored.facts.records.column("key"), [file_key(stored.file.name)])
-    return keys
 
 
 def _overlap(one: Card, other: Card) -> bool:

@@ -6,7 +6,8 @@ from itertools import chain
 from daybook.ledger.queries import Ledger
 from daybook.model.clock import Clock
 from daybook.options.settings import Options
-from daybook.pipeline.archive import ArchivedSession, keys_in
+from daybook.pipeline.archive import ArchivedSession
+from daybook.pipeline.record_keys import card_keys
 from daybook.pipeline.worker_ledger import worker_ledger
 from daybook.pipeline.workers import Workers, batches
 from daybook.report.claims import settle
@@ -32,7 +33,7 @@ def _release_cards(ledger: Ledger) -> None:
     """Facts are better than a card, and they are back once its logs have been restored."""
     with_cards = ledger.cards.sessions()
     for session in with_cards and with_cards.intersection(ledger.sessions_without_outline()):
-        held = keys_in(ledger.files_of(session))
+        held = card_keys(ledger.files_of(session))
         for card in ledger.cards.of(session).values():
             if card.keys <= held:
                 ledger.cards.release(card)

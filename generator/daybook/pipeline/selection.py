@@ -1,6 +1,6 @@
 """The boundaries of a report: which sessions it may speak of, and on which days."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from daybook.report.chains import Chains
 from daybook.report.folders import matches
 from daybook.report.outlines import Outline, OutlineDay
 from daybook.report.projects import Checkouts, ProjectFilter, placements
+
+_DaySpots = tuple[tuple[Spot, ...], str]  # a day's spots, and the digest of the filter that its card passed
 
 
 class SessionScope(NamedTuple):
@@ -57,8 +59,7 @@ class Selection:
 
     def scope(self, session: str) -> SessionScope:
         days = self.shown.get(session, ())
-        spots = sorted({spot for day in days for spot in self._inside(day.spots, day.filter)})
-        places = [(spot, self.places[self._checkouts.of(spot)]) for spot in spots]
+        places = self._places_on((day.spots, day.filter) for day in days)
         by_day = {day.date: self.chains.kin(session, day=day.date) for day in days}
         return SessionScope(
             session,
@@ -77,12 +78,14 @@ class Selection:
         dates = "" if days is outline.days else " ".join(day.date for day in days)
         return f"{outline.digest} {around} {session in self.withheld} {dates}"
 
-    def _digest_around(self, sources: tuple[int, ...], days: tuple[tuple[tuple[Spot, ...], str], ...]) -> str:
+    def _digest_around(self, sources: tuple[int, ...], days: tuple[_DaySpots, ...]) -> str:
         """Years of sessions share a few of these."""
         labels = sorted(self.catalog.options.labels[self.catalog.ledger.homes[source]] for source in sources)
+        return digest_of(labels, self._places_on(days), self._has_several_agents)
+
+    def _places_on(self, days: Iterable[_DaySpots]) -> list[tuple[Spot, Placement]]:
         spots = sorted({spot for day in days for spot in self._inside(*day)})
-        places = [(spot, self.places[self._checkouts.of(spot)]) for spot in spots]
-        return digest_of(labels, places, self._has_several_agents)
+        return [(spot, self.places[self._checkouts.of(spot)]) for spot in spots]
 
     def project_of(self, day: OutlineDay) -> str:
         """The main project's name, on a day that is shown whole."""

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from daybook.model.cards import Card
 from daybook.model.keys import session_key
-from daybook.pipeline.archive import keys_in
 from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.record_keys import card_keys
 from daybook.render.paths import page_name
 from daybook.site.card_files import every_card, read_cards
 from daybook.site.manifest import Manifest
@@ -42,7 +42,7 @@ def recover_cards(catalog: Catalog, root: Path, old: Manifest, ids: Mapping[str,
                 found.days.add(card.date)
             continue
         if held[0] != session:
-            held = session, keys_in(everywhere.files_of(session))
+            held = session, card_keys(everywhere.files_of(session))
         if ledger.has_dropped(keys - held[1]):
             found.purged.add((name, card.date))
         elif not keys <= held[1] and not _is_stored(card, ledger.cards.of(session).get(card.date), held[1]):
