@@ -12,7 +12,8 @@ from daybook.model.files import LOGS
 from daybook.model.headlines import short_id
 from daybook.model.running import Progress
 from daybook.options.settings import Options
-from daybook.pipeline.catalog import open_catalog, unique_match
+from daybook.pipeline.catalog import open_catalog
+from daybook.pipeline.prefixes import unique_match
 from daybook.pipeline.record_keys import all_keys, own_keys
 from daybook.render.paths import page_name
 from daybook.site.card_files import cards_starting

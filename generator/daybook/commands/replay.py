@@ -10,8 +10,8 @@ from daybook.model.errors import DaybookError
 from daybook.model.events import ReplayEvent
 from daybook.model.facts import COPY, MAIN, Facts
 from daybook.model.files import Source, SourceFile, StoredFile
-from daybook.pipeline.catalog import unique_match
 from daybook.pipeline.conversations import delegations_of
+from daybook.pipeline.prefixes import unique_match
 from daybook.readers import reader_named
 from daybook.readers.protocol import Delegations, Entry
 from daybook.report.claims import settle

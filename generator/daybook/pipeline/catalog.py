@@ -1,7 +1,7 @@
 """Opens the ledger, brings it up to date, and outlines every session of the sources."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,13 +12,14 @@ from daybook.ledger.refresh import GRACE_MS, Refreshed, refresh
 from daybook.ledger.shared import shared_paths
 from daybook.ledger.sources import archives
 from daybook.model.clock import Clock
-from daybook.model.errors import SHARE_MISSING, BuildWarning, DaybookError
+from daybook.model.errors import SHARE_MISSING, BuildWarning
 from daybook.model.files import readable
 from daybook.model.running import Progress
 from daybook.model.sharing import SharedFile
 from daybook.options.dates import Range
 from daybook.options.settings import Options
 from daybook.pipeline.outlining import outline_changed
+from daybook.pipeline.prefixes import unique_match
 from daybook.pipeline.shared_files import import_file
 from daybook.pipeline.workers import Workers
 from daybook.report.history import History
@@ -55,17 +56,6 @@ class Catalog:
     def flawed_files(self) -> list[tuple[str, BuildWarning]]:
         since = self.options.range.start_ms(self.clock)
         return self.ledger.flawed_files(since and since - GRACE_MS)
-
-
-def unique_match(prefix: str, ids: Sequence[str], what: str = "session") -> str:
-    wanted = prefix.strip()
-    found = [wanted] if wanted in ids else sorted({i for i in ids if wanted and i.lower().startswith(wanted.lower())})
-    if len(found) > 1:
-        shown = ", ".join(found[:5]) + (", …" if len(found) > 5 else "")
-        raise DaybookError(f"'{prefix}' is ambiguous: it starts {len(found)} ids ({shown})")
-    if not found:
-        raise DaybookError(f"no {what} has an id that starts with '{prefix}'")
-    return found[0]
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from daybook.model.errors import DaybookError
 from daybook.model.reports import ChainNode, Listed, Session
 from daybook.pipeline.cards import SessionCards
-from daybook.pipeline.catalog import Catalog, unique_match
+from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.prefixes import unique_match
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
 from daybook.report.outlines import OutlineDay

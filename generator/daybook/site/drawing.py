@@ -14,7 +14,7 @@ from daybook.model.periods import month_of, week_of
 from daybook.model.places import slug_of
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.workers import Workers, batches
-from daybook.site import index, pages
+from daybook.site import day_pages, index, session_pages
 from daybook.site.folder import PRIVATE, Folder
 from daybook.site.kinds import Subject, pages_of
 from daybook.site.manifest import FORMAT, MANIFEST_FILE, Manifest
@@ -81,7 +81,7 @@ def _make_cards(settings: SiteSettings, plan: Plan, spool: Path, catalog: Catalo
     """The changed sessions' cards, and with them their own pages. Returns the number of pages written."""
     written = 0
     jobs = [(settings, batch) for batch in batches(plan.sessions, 4 if settings.options.privacy.transcripts else 40)]
-    for drawn in catalog.workers.run("Drawing sessions", pages.draw_sessions, jobs, is_heavy=len(jobs) > 8):
+    for drawn in catalog.workers.run("Drawing sessions", session_pages.draw_sessions, jobs, is_heavy=len(jobs) > 8):
         plan.manifest.sessions.lines.update(drawn.entries.lines)
         written += drawn.written
         for date, card in drawn.cards:
@@ -101,7 +101,7 @@ def _draw_days(settings: SiteSettings, plan: Plan, spool: Path, workers: Workers
     jobs = [
         (settings, job, spool / job.date, entries.only(job.sessions if has_transcripts else ())) for job in plan.days
     ]
-    for entry, count in workers.run("Drawing days", pages.draw_day, jobs, is_heavy=len(jobs) > 60):
+    for entry, count in workers.run("Drawing days", day_pages.draw_day, jobs, is_heavy=len(jobs) > 60):
         plan.manifest.days[entry.totals.date] = entry
         written += count
     return written

@@ -1,6 +1,6 @@
 """Which transcript page holds each thread's start and each marked call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from daybook.render.paths import anchor, transcript_path
 from daybook.site.manifest import TranscriptPage
@@ -19,3 +19,13 @@ def places_of(session: str, pages: Sequence[TranscriptPage], extension: str) -> 
             if extension == "html":
                 places.update(dict.fromkeys(page.anchors, path))
     return places
+
+
+def places_by_format(
+    formats: Sequence[str], pages: Mapping[str, Sequence[TranscriptPage]]
+) -> dict[str, dict[str, str]]:
+    """`pages` are by session."""
+    return {
+        name: {key: path for session, own in pages.items() for key, path in places_of(session, own, name).items()}
+        for name in formats
+    }
