@@ -5,7 +5,7 @@ import json
 import pytest
 
 from daybook.report.days import day_of
-from daybook.site import session_pages
+from daybook.site import day_pages
 from tests.support import DAY
 
 NEXT = "2026-05-18"
@@ -22,7 +22,7 @@ def attention(home, daybook, monkeypatch):
 
     def build(date=DAY):
         days = []
-        monkeypatch.setattr(session_pages, "day_of", lambda *given: days.append(day_of(*given)) or days[-1])
+        monkeypatch.setattr(day_pages, "day_of", lambda *given: days.append(day_of(*given)) or days[-1])
         daybook.build(home, "--jobs", "1")
         return [(concern.kind, concern.session) for day in days if day.date == date for concern in day.attention]
 

@@ -16,7 +16,7 @@ from daybook.scheduling.protocol import Scheduler
 from daybook.site.last_build import all_builds, last_build
 from daybook.site.loading import load_manifest
 from daybook.site.manifest import MANIFEST_FILE
-from daybook.site.opening import check_out
+from daybook.site.opening import check_out_folder
 from daybook.site.settings import site_settings
 from daybook.site.showing import showing
 
@@ -34,7 +34,7 @@ def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
     """Changes nothing. Raises DaybookError if the job would show more than the site's last build did."""
     given = settings_from(flags)
     out = _site(given)
-    check_out(out, options_from(given, site_zone="UTC"))
+    check_out_folder(out, options_from(given, site_zone="UTC"))
     _check_writable(out)
     manifest = load_manifest(out)
     options, drops = options_for_site(given, out, manifest), []
