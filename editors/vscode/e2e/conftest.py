@@ -4,6 +4,8 @@ import json
 import os
 import re
 import secrets
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -67,8 +69,11 @@ def server(tmp_path_factory):
     write_json(home / "data/User/settings.json", SETTINGS)
     # Every test that sees sessions also shows that a trusted workspace cannot name the command.
     write_json(home / "shop/.vscode/settings.json", {"daybook.command": "named-by-the-workspace"})
+    # Extensions get the PATH of a login shell, which is how a user's daybook is found.
+    (home / ".profile").write_text(f"export PATH={shlex.quote(str(Path(sys.executable).parent))}:$PATH\n")
     environment = {
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        # code-server runs the first node on the PATH, and needs the one installed beside it.
+        "PATH": os.pathsep.join([str(Path(shutil.which("code-server")).parent), os.environ["PATH"]]),
         "HOME": str(home),
         "CLAUDE_CONFIG_DIR": str(home / ".claude"),
         "CODEX_HOME": str(home / ".codex"),

@@ -9,6 +9,7 @@ export function activate(context: vscode.ExtensionContext): void {
     tree,
     vscode.commands.registerCommand("daybook.refresh", () => tree.refresh()),
     vscode.commands.registerCommand("daybook.openSession", openSession),
+    vscode.commands.registerCommand("daybook.openSetting", openSetting),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("daybook.command")) {
         tree.refresh();
@@ -19,6 +20,12 @@ export function activate(context: vscode.ExtensionContext): void {
 
 function daybook(): Daybook {
   return new Daybook(vscode.workspace.getConfiguration("daybook").get<string>("command") || "daybook");
+}
+
+/** The setting belongs to a machine, so a remote window does not list it among the user's. */
+async function openSetting(): Promise<void> {
+  const command = vscode.env.remoteName ? "workbench.action.openRemoteSettings" : "workbench.action.openSettings";
+  await vscode.commands.executeCommand(command, { query: "daybook.command" });
 }
 
 async function openSession(row?: Row): Promise<void> {
