@@ -27,7 +27,7 @@ def draw_summaries(
     stale.sort(key=lambda one: one[1].days[-1].totals.date if one[1].days else "")
     # A project's page reads what its months' have written.
     for batch in ([one for one in stale if not one[1].archive], [one for one in stale if one[1].archive]):
-        is_heavy = sum(len(part.days) for _, job in batch for part in (job, *job.archive)) > 2000
+        is_heavy = sum(len(job.days) + len(job.archive) for _, job in batch) > 2000  # files to read
         for entry, count in workers.run("Adding up", _draw, batch, is_heavy=is_heavy):
             entries.append(entry)
             written += count
