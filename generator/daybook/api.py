@@ -11,9 +11,9 @@ from daybook.commands.replay import replay
 from daybook.commands.tasks import find_orphans, move_orphans, tasks_on_disk
 from daybook.model.events import Collection, ReplayEvent, SessionTasks
 from daybook.model.files import Source
-from daybook.model.running import Progress
 from daybook.options.settings import options_from, settings_from
 from daybook.pipeline.catalog import open_catalog
+from daybook.runtime.workers import Progress
 
 AnyPath = str | PathLike[str]
 Sources = AnyPath | Sequence[AnyPath] | None

@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from daybook.ledger.lock import exclusive
+from daybook.runtime.locks import exclusive
 from tests.support import COMMAND, Daybook, Site, files_under
 
 resource = pytest.importorskip("resource", reason="signals, limits and terminals are tested on POSIX")

@@ -8,8 +8,7 @@ from daybook.ledger.database import open_ledger
 from daybook.ledger.queries import Ledger
 from daybook.ledger.refresh import refresh
 from daybook.model.files import Source
-from daybook.model.running import Progress
-from daybook.pipeline.workers import Workers
+from daybook.runtime.workers import Progress, Workers
 
 
 def sql(path, *statements):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from daybook.ledger import derived
-from daybook.model import fingerprint
+from daybook.runtime import fingerprint
 from tests.ledger.support import counts, sql
 
 ZONES = ["UTC", "Asia/Tokyo", "Europe/Berlin", "America/Lima", "Africa/Cairo"]

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from daybook.pipeline.atomic import write_atomically
+from daybook.runtime.files import write_atomically
 from tests.support import files_under
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from daybook.ledger.lock import exclusive
-from daybook.pipeline import briefs
+from daybook.pipeline import extracts as extracts
+from daybook.runtime.locks import exclusive
 from tests.ledger.support import sql
 
 
@@ -22,7 +22,7 @@ def found(daybook, home, word, *flags):
 
 def test_a_build_leaves_briefs_that_spare_making_cards(daybook, home, session, monkeypatch):
     built = daybook.build(home).day()["totals"]["tokens"]["output"]
-    monkeypatch.delattr(briefs, "SessionCards")
+    monkeypatch.delattr(extracts, "SessionCards")
     assert (output(daybook, home), found(daybook, home, "hinge")) == (built, ["s1"])
 
 

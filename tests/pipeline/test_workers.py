@@ -5,8 +5,7 @@ import os
 
 import pytest
 
-from daybook.model.running import Progress
-from daybook.pipeline.workers import Workers
+from daybook.runtime.workers import Progress, Workers
 
 
 def run(workers, function, jobs):

@@ -12,8 +12,9 @@ from daybook.model.events import ReplayEvent
 from daybook.model.reports import Session
 from daybook.model.text import Date, Status, composed
 from daybook.privacy.gate import Gate, Privacy
-from daybook.render import data, listing
+from daybook.render.data import sessions as data
 from daybook.render.paths import InnerLinks
+from daybook.render.terminal import listing
 from daybook.render.theme import Theme
 from tests.planted import noise
 

@@ -1,7 +1,7 @@
 import random
 
-from daybook.render.diffs import diff, patch_diff
-from daybook.render.excerpts import Excerpt, excerpt, path_end
+from daybook.render.transcripts.diffs import diff, patch_diff
+from daybook.render.transcripts.excerpts import Excerpt, excerpt, path_end
 
 
 def numbered(count):

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from daybook.model.reports import DayTotals, Figures
 from daybook.model.spend import Spend, Tokens
-from daybook.render.time_chart import cost_by_time
+from daybook.render.charts.cost import cost_by_time
 
 
 def day(name, usd):

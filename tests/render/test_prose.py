@@ -4,7 +4,7 @@ import re
 import pytest
 
 from daybook.render.markdown_text import quoted
-from daybook.render.prose import _PLAIN, BUDGET, SNIPPET_LIMIT, Prose
+from daybook.render.transcripts.prose import _PLAIN, BUDGET, SNIPPET_LIMIT, Prose
 from tests.render.test_markdown import hostile
 
 TAGS = {"p", "a", "br", "hr", "em", "strong", "s", "code", "pre", "span", "ul", "ol", "li", "blockquote"}

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from daybook.model.agents import Opening, Spawn
+from daybook.report.agents.links import Evidence, link_spawns
 from daybook.report.history import Dated
-from daybook.report.links import Evidence, link_spawns
 from tests.logs.agents import EVIDENCE
 
 KINDS = {

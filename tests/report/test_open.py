@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from daybook.report.days import day_of
-from daybook.site import day_pages
+from daybook.site.pages import days as day_pages
+from daybook.summary.days import day_of
 from tests.support import DAY
 
 NEXT = "2026-05-18"

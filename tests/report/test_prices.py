@@ -2,7 +2,7 @@
 
 import pytest
 
-from daybook.report.prices import model_name
+from daybook.report.cost.prices import model_name
 
 NONE = {"input": 0, "output": 0, "cache_write": 0, "cache_read": 0}
 FAST = {"message": {"usage": {"speed": "fast"}}}

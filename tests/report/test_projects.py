@@ -2,8 +2,8 @@
 
 import pytest
 
-from daybook.report.folders import project_folder
-from daybook.report.project_names import NO_PROJECT, project_names
+from daybook.report.projects.folders import project_folder
+from daybook.report.projects.names import NO_PROJECT, project_names
 
 
 @pytest.mark.parametrize(

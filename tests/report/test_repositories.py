@@ -3,7 +3,7 @@
 import pytest
 
 from daybook.model.places import slug_of
-from daybook.site.card_files import read_cards
+from daybook.site.cards import read_cards
 from tests.support import DAY
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from daybook.site import summary_jobs
+from daybook.site.pages import summary_jobs
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """What a build writes for the search box."""
 
-from daybook.render.prose import Prose
-from daybook.render.scripts import arguments_of
+from daybook.render.search.files import arguments_of
+from daybook.render.transcripts.prose import Prose
 from tests.searching import REJECTED
 from tests.support import DAY
 

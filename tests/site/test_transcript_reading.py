@@ -6,8 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from daybook.render import rewinds
-from daybook.site import transcripts
+from daybook.render.transcripts import turns as rewinds
+from daybook.site.pages import transcripts
 from tests.logs.conversation import text_block
 from tests.site.test_transcripts import in_order, words
 from tests.support import DAY

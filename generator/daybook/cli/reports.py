@@ -94,7 +94,7 @@ def standup(**flags: Any) -> None:
 def export(output: str, prefix: str | None, summary: bool, **flags: Any) -> None:
     """Write one self-contained HTML file. Default range: today."""
     from daybook.commands.export import export as make
-    from daybook.site.single import check_target, write_single
+    from daybook.site.folder import check_target, write_single
 
     if summary and prefix is not None:
         raise click.UsageError("--summary reviews a range, so it cannot go with --session")
@@ -115,7 +115,7 @@ def gallery(out: str, **flags: Any) -> None:
     """Draw every theme component in each of its states."""
     from daybook.pipeline.toolkit import Toolkit
     from daybook.render.gallery import gallery as draw
-    from daybook.site.single import check_target, write_single
+    from daybook.site.folder import check_target, write_single
 
     options = shared.options_of({**flags, "tz": "UTC"}, days=None)
     target = check_target(f"{out}/index.html", options, only_over=b'content="daybook gallery"')

@@ -40,12 +40,13 @@ def _print(lines: Iterable[str]) -> None:
 def list_sessions(show_chain: bool, as_json: bool, **flags: Any) -> None:
     """List sessions. Default range: the last 30 days."""
     from daybook.options.settings import USUAL_DAYS
-    from daybook.render import data, listing
+    from daybook.render.data.sessions import dumps, listed_data
+    from daybook.render.terminal import listing
 
     with _looking_up(flags, days=USUAL_DAYS) as lookup:
         rows, clock = lookup.listed(), lookup.tools.clock
     if as_json:
-        result(data.dumps([data.listed_data(row, clock) for row in rows]))
+        result(dumps([listed_data(row, clock) for row in rows]))
     else:
         _print(listing.list_lines(rows, clock, with_chain=show_chain))
 
@@ -57,13 +58,14 @@ def list_sessions(show_chain: bool, as_json: bool, **flags: Any) -> None:
 @shared.common
 def show(prefix: str, as_json: bool, **flags: Any) -> None:
     """Show one session, with its parent and forks."""
-    from daybook.render import data, listing
+    from daybook.render.data.sessions import dumps, session_data
+    from daybook.render.terminal import listing
 
     with _looking_up(flags) as lookup:
         found, clock = lookup.find_shown(prefix), lookup.tools.clock
         session, relatives = lookup.session(found), lookup.relatives(found)
     if as_json:
-        result(data.dumps(data.session_data(session, clock)))
+        result(dumps(session_data(session, clock)))
     else:
         _print(listing.show_lines(session, *relatives, clock))
 
@@ -76,13 +78,14 @@ def show(prefix: str, as_json: bool, **flags: Any) -> None:
 @shared.common
 def chain(prefix: str, depth: int | None, as_json: bool, **flags: Any) -> None:
     """Show a session's fork chain as a tree."""
-    from daybook.render import data, listing
+    from daybook.render.data.sessions import chain_data, dumps
+    from daybook.render.terminal import listing
 
     with _looking_up(flags) as lookup:
         found, clock = lookup.catalog.find(prefix), lookup.tools.clock
         nodes, asked = lookup.chain(found, depth), lookup.tools.gate.ident(found)
     if as_json:
-        result(data.dumps(data.chain_data(nodes, asked, clock)))
+        result(dumps(chain_data(nodes, asked, clock)))
     else:
         _print(listing.chain_lines(nodes, asked, clock))
 
@@ -95,7 +98,7 @@ def chain(prefix: str, depth: int | None, as_json: bool, **flags: Any) -> None:
 def resume(prefix: str, latest: bool, only_print: bool, **flags: Any) -> None:
     """Resume a session in Claude Code or Codex, warning of its forks."""
     from daybook.commands.resume import resumption
-    from daybook.render.listing import describe_node
+    from daybook.render.terminal.listing import describe_node
 
     with _looking_up({**flags, "all": True}) as lookup:
         session, chains = lookup.catalog.find(prefix), lookup.selection.chains
@@ -124,11 +127,11 @@ def replay(prefix: str, **flags: Any) -> None:
     """Print a session's or an agent's events as JSON lines."""
     from daybook.commands.replay import replay as events
     from daybook.pipeline.toolkit import Toolkit
-    from daybook.render import data
+    from daybook.render.data.sessions import dumps, event_data
 
     tools = Toolkit(shared.options_of(flags, days=None))
     for event in events(tools.options.sources, prefix):
-        result(data.dumps(data.event_data(tools.gate.event(event)[0], tools.clock), indent=False))
+        result(dumps(event_data(tools.gate.event(event)[0], tools.clock), indent=False))
 
 
 @click.command()
@@ -139,7 +142,8 @@ def replay(prefix: str, **flags: Any) -> None:
 @shared.common
 def tasks(prefix: str | None, orphans: bool, move: bool, as_json: bool, **flags: Any) -> None:
     """Show a session's tasks, or find orphaned task folders."""
-    from daybook.render import data, listing
+    from daybook.render.data.sessions import dumps, tasks_data
+    from daybook.render.terminal import listing
 
     if (prefix is None) != orphans or (move and not orphans):
         raise UsageError("give an ID, or --orphans with or without --move")
@@ -149,7 +153,7 @@ def tasks(prefix: str | None, orphans: bool, move: bool, as_json: bool, **flags:
     with _looking_up(flags) as lookup:
         session = lookup.tasks(prefix)
     if as_json:
-        result(data.dumps(data.tasks_data(session.id, session.task_lists)))
+        result(dumps(tasks_data(session.id, session.task_lists)))
     elif lines := list(listing.task_lines(session, session.task_lists)):
         _print(lines)
     else:
@@ -158,13 +162,14 @@ def tasks(prefix: str | None, orphans: bool, move: bool, as_json: bool, **flags:
 
 def _orphans(flags: dict[str, Any], *, move: bool, as_json: bool) -> None:
     from daybook.commands.tasks import find_orphans, move_orphans
-    from daybook.render import data, human
+    from daybook.render import human
+    from daybook.render.data.sessions import dumps
 
     sources = shared.options_of(flags, days=None).sources
     folders = move_orphans(sources) if move else find_orphans(sources)
     found = [folder.name for folder in folders]
     if as_json:
-        result(data.dumps({"success": True, "deletedCount": len(found), "moved": found} if move else found))
+        result(dumps({"success": True, "deletedCount": len(found), "moved": found} if move else found))
     else:
         _print(found)
     tell(f"{human.plural(len(found), 'orphaned task folder')}{' moved to tasks/.bak' if move else ''}.")

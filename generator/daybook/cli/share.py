@@ -18,7 +18,7 @@ def share(output: str, **flags: Any) -> None:
     from daybook.commands.share import share as make
     from daybook.commands.share import share_options
     from daybook.render.human import plural
-    from daybook.site.single import check_target, write_single
+    from daybook.site.folder import check_target, write_single
 
     options = share_options(flags)
     target, privacy = check_target(output, options), options.privacy

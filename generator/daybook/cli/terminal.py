@@ -10,7 +10,7 @@ from typing import TextIO
 import click
 
 from daybook.model.errors import BuildWarning
-from daybook.model.running import Progress
+from daybook.runtime.workers import Progress
 
 _MOST_WARNINGS = 50
 _BAR_WIDTH = 24

@@ -23,8 +23,8 @@ def totals(by: Sequence[str], as_csv: bool, as_json: bool, **flags: Any) -> None
     """Add up time, tokens and cost. Default range: the last 30 days."""
     from daybook.commands.totals import totals as make
     from daybook.options.settings import USUAL_DAYS
-    from daybook.render.totals_data import totals_csv, totals_json
-    from daybook.render.totals_table import totals_table
+    from daybook.render.data.totals import totals_csv, totals_json
+    from daybook.render.terminal.totals import totals_table
 
     if as_csv and as_json:
         raise UsageError("choose one of --csv and --json")

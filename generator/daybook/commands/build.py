@@ -5,23 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from daybook.model.combining import total_spend
 from daybook.model.errors import BuildWarning, DaybookError
-from daybook.model.running import Progress
 from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
 from daybook.pipeline.catalog import open_catalog
 from daybook.render.human import plural
-from daybook.report.sums import total_spend
+from daybook.runtime.workers import Progress
 from daybook.site.drawing import Drawn, draw_site
 from daybook.site.folder import Folder
 from daybook.site.last_build import Declined, Recorder, spans_of
-from daybook.site.loading import load_manifest
 from daybook.site.manifest import FORMAT, Manifest
-from daybook.site.opening import Site, check_out_folder, locked_site, open_site
-from daybook.site.plan import Plan, plan_site
-from daybook.site.removals import removals
+from daybook.site.manifest_formats import load_manifest
+from daybook.site.plan import Plan, plan_site, removals
 from daybook.site.salvage import header_of_pages
-from daybook.site.settings import site_settings
-from daybook.site.showing import showing
+from daybook.site.settings import site_settings, visibility_of
+from daybook.site.state import Site, check_out_folder, locked_site, open_site
 
 Question = Callable[[list[str]], bool]
 
@@ -77,7 +75,7 @@ def _build(
             # Report, gate and render: a changed session becomes gated cards, and cards become pages.
             drawn = draw_site(site, plan, catalog)
             catalog.ledger.mark_cuts_reported(plan.warnings)
-        recorder.finish(showing(site.settings), spans, _unpriced(plan.manifest), len(plan.warnings), clean=clean)
+        recorder.finish(visibility_of(site.settings), spans, _unpriced(plan.manifest), len(plan.warnings), clean=clean)
     return _result(site, plan, drawn)
 
 

@@ -37,11 +37,11 @@ def _event(catalog: Catalog, session: str, days: Sequence[str]) -> SessionEvent:
 
 def _event_from_cards(catalog: Catalog, selection: Selection, session: str) -> SessionEvent:
     """Only what lies inside the filter, or what is known without the logs."""
-    scope = selection.scope(session)
-    whole, _ = SessionCards(Toolkit(catalog.options), catalog.ledger, scope).whole()
+    selected = selection.selected(session)
+    whole, _ = SessionCards(Toolkit(catalog.options), catalog.ledger, selected).whole()
     counts = [getattr(whole.figures, name) for name in _COUNTS]
     meta = _meta(str(whole.agent), counts, str(whole.branch), str(whole.version))
-    folder = min((place for _, place in scope.places), key=lambda place: place.project != whole.project).folder
+    folder = min((place for _, place in selected.places), key=lambda place: place.project != whole.project).folder
     start, end = map(catalog.clock.local, (whole.start, whole.end))
     return SessionEvent(session, whole.title, folder, start, end, meta)
 

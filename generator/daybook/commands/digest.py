@@ -1,14 +1,14 @@
 """`digest`: a range as Markdown."""
 
-from daybook.model.running import Progress
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
+from daybook.pipeline.conversations import conversation_of
 from daybook.pipeline.notices import notes_of
 from daybook.pipeline.ranges import Document, open_range, range_report
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
-from daybook.pipeline.whole_conversations import conversation_of
 from daybook.render.paths import InnerLinks
+from daybook.runtime.workers import Progress
 
 
 def digest(options: Options, progress: Progress, *, is_summary: bool = False) -> Document:
@@ -19,7 +19,7 @@ def digest(options: Options, progress: Progress, *, is_summary: bool = False) ->
         conversations = []
         if catalog.options.privacy.transcripts and not is_summary:
             for session in selection.shown:
-                cards = SessionCards(tools, catalog.ledger, selection.scope(session))
+                cards = SessionCards(tools, catalog.ledger, selection.selected(session))
                 conversations.append(conversation_of(tools, cards, set(), "md"))
     report = report._replace(redactions=report.redactions + sum(one.redactions for one in conversations))
     text = tools.theme.render(

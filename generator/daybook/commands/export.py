@@ -3,16 +3,16 @@
 from typing import Any
 
 from daybook.model.errors import DaybookError
-from daybook.model.running import Progress
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog, open_catalog
+from daybook.pipeline.conversations import conversation_of
 from daybook.pipeline.notices import notes_of
 from daybook.pipeline.ranges import Document, open_range, range_report
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
-from daybook.pipeline.whole_conversations import conversation_of
 from daybook.render.paths import InnerLinks, anchor
+from daybook.runtime.workers import Progress
 
 
 def export(options: Options, prefix: str | None, progress: Progress, *, is_summary: bool = False) -> Document:
@@ -24,7 +24,7 @@ def export(options: Options, prefix: str | None, progress: Progress, *, is_summa
             return _summary(catalog, selection, tools) if is_summary else _of_range(catalog, selection, tools)
         if (session := catalog.find(prefix)) not in selection.shown:
             raise DaybookError(f"session {session} has no activity in this range and these projects")
-        return _of_session(SessionCards(tools, catalog.ledger, selection.scope(session)), selection, tools)
+        return _of_session(SessionCards(tools, catalog.ledger, selection.selected(session)), selection, tools)
 
 
 def _summary(catalog: Catalog, selection: Selection, tools: Toolkit) -> Document:
@@ -39,7 +39,7 @@ def _of_range(catalog: Catalog, selection: Selection, tools: Toolkit) -> Documen
     conversations = []
     if catalog.options.privacy.transcripts:
         for session in selection.shown:
-            cards = SessionCards(tools, catalog.ledger, selection.scope(session))
+            cards = SessionCards(tools, catalog.ledger, selection.selected(session))
             conversations.append(conversation_of(tools, cards, anchors))
     anchors.update(anchor("session", conversation.session.id) for conversation in conversations)
     report = report._replace(redactions=report.redactions + sum(one.redactions for one in conversations))

@@ -10,13 +10,12 @@ from daybook.ledger.erasure import erase
 from daybook.ledger.queries import Ledger
 from daybook.model.files import LOGS
 from daybook.model.headlines import short_id
-from daybook.model.running import Progress
 from daybook.options.settings import Options
-from daybook.pipeline.catalog import open_catalog
-from daybook.pipeline.prefixes import unique_match
-from daybook.pipeline.record_keys import all_keys, own_keys
+from daybook.pipeline.archive import all_keys, own_keys
+from daybook.pipeline.catalog import open_catalog, unique_match
 from daybook.render.paths import page_name
-from daybook.site.card_files import cards_starting
+from daybook.runtime.workers import Progress
+from daybook.site.cards import cards_starting
 from daybook.site.salvage import sessions_in_site
 
 _WHOLE_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -9,12 +9,11 @@ from daybook.ledger.queries import Ledger
 from daybook.model.cards import Card
 from daybook.model.files import SESSION_LOG, StoredFile
 from daybook.model.headlines import short_id
-from daybook.pipeline.catalog import Catalog
-from daybook.pipeline.prefixes import unique_match
-from daybook.pipeline.record_keys import all_keys, card_keys, own_keys
+from daybook.pipeline.archive import all_keys, card_keys, own_keys
+from daybook.pipeline.catalog import Catalog, unique_match
 from daybook.render.paths import page_name
 from daybook.report.history import History
-from daybook.site.card_files import cards_starting
+from daybook.site.cards import cards_starting
 from daybook.site.salvage import sessions_in_site
 
 

@@ -10,12 +10,12 @@ from daybook.model.errors import DaybookError
 from daybook.model.events import ReplayEvent
 from daybook.model.facts import COPY, MAIN, Facts
 from daybook.model.files import Source, SourceFile, StoredFile
+from daybook.pipeline.catalog import unique_match
 from daybook.pipeline.conversations import delegations_of
-from daybook.pipeline.prefixes import unique_match
 from daybook.readers import reader_named
 from daybook.readers.protocol import Delegations, Entry
+from daybook.report.agents.delegation import delegation_of
 from daybook.report.claims import settle
-from daybook.report.delegation import delegation_of
 from daybook.report.history import History
 
 

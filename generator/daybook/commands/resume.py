@@ -15,7 +15,7 @@ from daybook.pipeline.catalog import Catalog
 from daybook.privacy.sanitize import sanitize
 from daybook.readers import identify, reader_named
 from daybook.readers.protocol import Reader
-from daybook.report.folders import normal, worktree_of
+from daybook.report.projects.folders import normal, worktree_of
 
 
 class Resumption(NamedTuple):

@@ -14,11 +14,10 @@ from daybook.scheduling.job import Job, saved_job
 from daybook.scheduling.pinning import pinned_job
 from daybook.scheduling.protocol import Scheduler
 from daybook.site.last_build import all_builds, last_build
-from daybook.site.loading import load_manifest
 from daybook.site.manifest import MANIFEST_FILE
-from daybook.site.opening import check_out_folder
-from daybook.site.settings import site_settings
-from daybook.site.showing import showing
+from daybook.site.manifest_formats import load_manifest
+from daybook.site.settings import site_settings, visibility_of
+from daybook.site.state import check_out_folder
 
 
 class Proposal(NamedTuple):
@@ -39,7 +38,7 @@ def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
     manifest = load_manifest(out)
     options, drops = options_for_site(given, out, manifest), []
     if manifest:
-        record, wanted = last_build(options.ledger, out), showing(site_settings(options, out))
+        record, wanted = last_build(options.ledger, out), visibility_of(site_settings(options, out))
         if not (record and record.showing and record.showing.settings == manifest.header.settings):
             raise DaybookError(
                 f"this ledger has no record of the options that {out} was last built with: "

@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from daybook.model.errors import BuildWarning, UsageError
-from daybook.model.running import Progress
 from daybook.options.settings import Options
-from daybook.pipeline.briefs import texts_in
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import open_catalog
 from daybook.pipeline.conversations import holders_of, log_groups, turns_of
+from daybook.pipeline.extracts import texts_in
 from daybook.pipeline.notices import notes_of, warnings_of
-from daybook.pipeline.selection import Selection, SessionScope
-from daybook.pipeline.toolkit import Toolkit
-from daybook.pipeline.worker_ledger import worker_ledger
-from daybook.pipeline.workers import batches
+from daybook.pipeline.selection import SelectedSession, Selection
+from daybook.pipeline.toolkit import Toolkit, worker_ledger
 from daybook.privacy.gate import Gate
-from daybook.render.search import Match, Query, ranked
-from daybook.render.search_entries import turn_texts
+from daybook.render.search.entries import turn_texts
+from daybook.render.search.rules import Match, Query, ranked
+from daybook.runtime.workers import Progress, batches
 
 
 class Heading(NamedTuple):
@@ -55,8 +53,8 @@ def search(options: Options, typed: str, progress: Progress) -> Found:
                     Match(kind, text, card.date) for kind, text in card.texts if query.test(kind, text)[1]
                 )
         if catalog.options.privacy.transcripts:
-            scopes = [selection.scope(session) for session in selection.shown]
-            jobs = [(catalog.options, query, batch) for batch in batches(scopes, 4)]
+            sessions = [selection.selected(session) for session in selection.shown]
+            jobs = [(catalog.options, query, batch) for batch in batches(sessions, 4)]
             for batch in catalog.workers.run("Searching", _in_logs, jobs, is_heavy=len(jobs) > 8):
                 for name, match in batch:
                     texts[name].append(match)
@@ -68,13 +66,13 @@ def search(options: Options, typed: str, progress: Progress) -> Found:
     return Found(hits, warnings, notes_of(selection))
 
 
-def _in_logs(options: Options, query: Query, scopes: Sequence[SessionScope]) -> list[tuple[str, Match]]:
+def _in_logs(options: Options, query: Query, sessions: Sequence[SelectedSession]) -> list[tuple[str, Match]]:
     """The texts that hold any of the terms, each with its session."""
     tools = Toolkit(options)
     found: list[tuple[str, Match]] = []
     with worker_ledger(options) as ledger:
-        for scope in scopes:
-            cards = SessionCards(tools, ledger, scope)
+        for selected in sessions:
+            cards = SessionCards(tools, ledger, selected)
             session, _ = cards.whole()
             if session.is_withheld:
                 continue

@@ -7,7 +7,6 @@ from daybook.model.cards import Card
 from daybook.model.clock import now_ms
 from daybook.model.errors import BuildWarning, DaybookError, UsageError
 from daybook.model.named_json import to_json
-from daybook.model.running import Progress
 from daybook.model.sharing import FORMAT, FORMAT_VERSION, SIZE_LIMIT, SIZE_LIMIT_MB, ShareHeader
 from daybook.options.settings import Options, options_from, settings_from
 from daybook.pipeline.cards import cards_in
@@ -16,6 +15,7 @@ from daybook.pipeline.notices import notes_of, warnings_of
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
 from daybook.report.chains import Chains
+from daybook.runtime.workers import Progress
 
 _LEVEL_FLAGS = ("recaps", "include_prompts", "transcripts", "images", "no_redact")
 

@@ -1,6 +1,5 @@
 """`standup`: a note short enough to paste into a chat."""
 
-from daybook.model.running import Progress
 from daybook.options.dates import Range
 from daybook.options.settings import Options
 from daybook.pipeline.catalog import Catalog, open_catalog
@@ -9,7 +8,8 @@ from daybook.pipeline.ranges import Document, RangeReport, range_report
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
 from daybook.privacy.gate import Gate
-from daybook.render.standup import standup_of
+from daybook.runtime.workers import Progress
+from daybook.summary.standup import standup_of
 
 
 def standup(options: Options, progress: Progress, *, has_range: bool) -> Document:

@@ -14,7 +14,7 @@ from daybook.options.config import default_config
 from daybook.options.paths import expanded
 from daybook.options.settings import Options, options_from, settings_from, site_folder
 from daybook.readers import READERS, identify
-from daybook.report.prices import model_name
+from daybook.report.cost.prices import model_name
 from daybook.scheduling.installing import scheduler_of
 from daybook.scheduling.job import Job, saved_job
 from daybook.scheduling.pinning import homes_missed_by

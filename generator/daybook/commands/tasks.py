@@ -12,7 +12,7 @@ from daybook.model.events import SessionTasks
 from daybook.model.files import Source, StoredFile
 from daybook.readers import reader_named
 from daybook.report.history import History
-from daybook.report.tasks import TaskHistory
+from daybook.report.work.tasks import TaskHistory
 
 
 def tasks_on_disk(source: Source, session: str) -> SessionTasks:

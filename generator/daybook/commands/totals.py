@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from daybook.model.running import Progress
-from daybook.model.totals import Totals
 from daybook.options.settings import Options
-from daybook.pipeline.briefs import slices_in
 from daybook.pipeline.catalog import open_catalog
+from daybook.pipeline.extracts import slices_in
 from daybook.pipeline.notices import notes_of, warnings_of
 from daybook.pipeline.ranges import Document
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
-from daybook.report.slices import total_of
-from daybook.report.totals import rows_by
+from daybook.runtime.workers import Progress
+from daybook.summary.slices import total_of
+from daybook.summary.totals import Totals, rows_by
 
 
 def totals(options: Options, keys: Sequence[str], draw: Callable[[Totals], str], progress: Progress) -> Document:

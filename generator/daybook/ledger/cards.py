@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from daybook.ledger.clusters import sessions_holding
-from daybook.ledger.sql import json_array, placeholders
+from daybook.ledger.database import json_array, placeholders
 from daybook.model.cards import Card
 
 _ONE_CARD = "session = ? AND date = ? AND zone = ? AND sources = ?"

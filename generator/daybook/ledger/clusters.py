@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 
-from daybook.ledger.sql import json_array
+from daybook.ledger.database import json_array
 
 
 def index_ids(db: sqlite3.Connection, file_id: int, keys: str) -> None:

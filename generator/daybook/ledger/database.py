@@ -2,14 +2,16 @@
 
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from daybook.ledger.lock import exclusive
+import orjson
+
 from daybook.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
 from daybook.model.errors import DaybookError
 from daybook.readers import READERS
+from daybook.runtime.locks import exclusive
 
 _CHECK_LIMIT = 4 * 1024 * 1024  # a larger ledger is checked only where it is read, to keep a daily build quick
 _DAMAGED = "restore it from a backup, or move it aside to start a new one (a site keeps the days that it has)"
@@ -99,3 +101,12 @@ def _back_up(db: sqlite3.Connection, path: Path) -> None:
     path.touch(mode=0o600)
     with closing(sqlite3.connect(path)) as copy:
         db.backup(copy)
+
+
+def json_array(numbers: Iterable[int]) -> str:
+    """For `json_each`, which takes any number of them."""
+    return orjson.dumps(list(numbers)).decode()
+
+
+def placeholders(values: Collection[object]) -> str:
+    return ", ".join("?" * len(values))

@@ -8,17 +8,17 @@ from typing import Literal, NamedTuple
 
 import orjson
 
-from daybook.ledger.sql import json_array
+from daybook.ledger.database import json_array
 from daybook.model.files import Claim
-from daybook.model.fingerprint import code_digest
 from daybook.model.keys import digest_of
+from daybook.runtime.fingerprint import code_digest
 
 SCOPES_KEPT = 4
 _TABLES = ("claims", "outlines", "briefs")
 _DERIVED_BY = ("model", "ledger", "report", "pipeline")
 
 
-class Brief(NamedTuple):
+class Extract(NamedTuple):
     """What `totals` and `search` need of a session's cards, as JSON."""
 
     session: str
@@ -81,7 +81,7 @@ class Derived:
         rows = ((session, self.scope, _checked(payload)) for session, payload in outlines)
         self._db.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
 
-    def briefs(self, part: Literal["slices", "texts"], digests: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
+    def extracts(self, part: Literal["slices", "texts"], digests: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
         """One part of each session's, if it is sound and has the digest given for that session."""
         rows = self._db.execute(
             f"SELECT session, digest, CAST({part} AS BLOB) FROM briefs WHERE scope = ?", [self.scope]
@@ -91,8 +91,8 @@ class Derived:
                 with suppress(zlib.error):
                     yield session, zlib.decompress(payload)
 
-    def keep_briefs(self, briefs: Iterable[Brief]) -> None:
-        rows = ((one.session, self.scope, one.digest, _packed(one.slices), _packed(one.texts)) for one in briefs)
+    def keep_extracts(self, extracts: Iterable[Extract]) -> None:
+        rows = ((one.session, self.scope, one.digest, _packed(one.slices), _packed(one.texts)) for one in extracts)
         self._db.executemany(
             "INSERT INTO briefs VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, scope) DO UPDATE "
             "SET (digest, slices, texts) = (excluded.digest, excluded.slices, excluded.texts) "

@@ -4,7 +4,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from daybook.ledger.codec import encode
-from daybook.ledger.sql import json_array
+from daybook.ledger.database import json_array
 from daybook.model.facts import FORGOTTEN, MAIN, Facts, Fork, Place
 from daybook.model.files import SourceFile
 from daybook.model.keys import session_key

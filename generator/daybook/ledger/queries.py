@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from daybook.ledger.cards import StoredCards
 from daybook.ledger.codec import decode
+from daybook.ledger.database import json_array
 from daybook.ledger.derived import Derived, claim_from
 from daybook.ledger.shared import SharedCards
-from daybook.ledger.sql import json_array
 from daybook.model.errors import LOG_CUT, BuildWarning, cut_warning
 from daybook.model.files import META, TASK, TODOS, SourceFile, StoredFile
 

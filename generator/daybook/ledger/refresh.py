@@ -12,8 +12,8 @@ from daybook.ledger.store import Known, Store
 from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
 from daybook.model.files import LOGS, SESSION_LOG, TITLE, Source, SourceFile
 from daybook.model.keys import file_key, session_key
-from daybook.model.running import Runner
 from daybook.readers import reader_named
+from daybook.runtime.workers import Workers
 
 GRACE_MS = 48 * 3600 * 1000
 _BATCH_BYTES, _BATCH_FILES = 8_000_000, 250
@@ -32,7 +32,7 @@ class Refreshed:
 def refresh(
     db: sqlite3.Connection,
     homes: Sequence[Source],
-    runner: Runner,
+    workers: Workers,
     *,
     since_ms: int | None,
     reread: bool = False,
@@ -53,12 +53,12 @@ def refresh(
     ]
     recent = {owner for source in sources for owner in source.survey(cutoff_ns, reread=reread, by_ctime=by_ctime)}
     for source in sources:
-        source.read(source.take(cutoff_ns, recent), runner)
+        source.read(source.take(cutoff_ns, recent), workers)
     relatives, asked = recent, set(recent)
     while any(source.stale for source in sources) and (relatives := _parents(db, relatives) - asked):
         asked |= relatives
         for source in sources:
-            source.read(source.take_sessions(relatives), runner)
+            source.read(source.take_sessions(relatives), workers)
     unread = [file.mtime_ns for source in sources for file in source.stale if file.kind in LOGS and file.size]
     result.unread, result.newest_unread = len(unread), max(unread, default=0) // 1_000_000
     cuts = [warning for source in sources for warning in source.cuts()]
@@ -158,10 +158,10 @@ class _Source:
     def take_sessions(self, sessions: set[str]) -> list[SourceFile]:
         return [file for file in self.stale if file.kind == SESSION_LOG and file.owner in sessions]
 
-    def read(self, files: list[SourceFile], runner: Runner) -> None:
+    def read(self, files: list[SourceFile], workers: Workers) -> None:
         jobs = [(self.home, batch, self.forgotten) for batch in _batches(files)]
         due = time.monotonic() + _COMMIT_EVERY_S
-        for results in runner.run("Reading logs", scan_batch, jobs, is_heavy=len(jobs) > 2):
+        for results in workers.run("Reading logs", scan_batch, jobs, is_heavy=len(jobs) > 2):
             for listed, file, packed in results:
                 replaces = self.stale.pop(listed)
                 if packed is None:

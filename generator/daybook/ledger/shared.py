@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable
 
 from daybook.ledger.cards import delete_cards_where, insert_card
-from daybook.ledger.sql import placeholders
+from daybook.ledger.database import placeholders
 from daybook.model.cards import Card
 from daybook.model.sharing import SharedFile, ShareHeader, label_key
 

@@ -5,11 +5,11 @@ import sqlite3
 from collections.abc import Set
 from typing import NamedTuple
 
-from daybook.ledger import namesakes
 from daybook.ledger.clusters import index_ids, sessions_beside
 from daybook.ledger.codec import decode
 from daybook.ledger.packing import Packed
 from daybook.ledger.queries import SHARED_FOLDER
+from daybook.ledger.versions import compare, keys_in_payload, redundant
 from daybook.model.facts import Fork
 from daybook.model.files import LOGS, SESSION_LOG, SourceFile
 from daybook.model.keys import file_key
@@ -89,14 +89,14 @@ class Store:
         db, session, name_key = self.db, packed.session, file_key(file.name)
         if replaces:
             self._changed(replaces)
-        change = namesakes.compare(db, self.source, name_key, packed, replaces) if file.kind in LOGS else None
+        change = compare(db, self.source, name_key, packed, replaces) if file.kind in LOGS else None
         if change:
             for cut in change.cut:
                 self.mark_cut(cut, file.name)
             replaces = None if replaces in change.cut else replaces
             session = change.session or session  # an emptied log no longer says whose it is
         if self._has_dropped:
-            self._undrop(change.gained if change else namesakes.keys_in_payload(packed.payload))
+            self._undrop(change.gained if change else keys_in_payload(packed.payload))
         if file.kind != SESSION_LOG:
             session = self._session_named(file.owner) or session
         file_id = db.execute(
@@ -141,7 +141,7 @@ class Store:
         """Deletes the rows that the changes so far have made redundant or stale."""
         db = self.db
         for name_key in list(self._names):
-            for file_id in namesakes.redundant(db, self.source, name_key):
+            for file_id in redundant(db, self.source, name_key):
                 self.delete(file_id)
         self._sessions |= sessions_beside(db, self._files)
         db.executemany("DELETE FROM outlines WHERE session = ?", zip(self._sessions))
@@ -201,11 +201,11 @@ class Store:
 
     def _reassign_files(self, owner: str, session: str) -> None:
         """Files that were stored before their session's log were filed under its stem, or its earlier id."""
-        strays = "owner = ? AND kind != ? AND source = ? AND session != ?"
+        misfiled = "owner = ? AND kind != ? AND source = ? AND session != ?"
         values = [owner, SESSION_LOG, self.source, session]
-        if elsewhere := self.db.execute(f"SELECT session FROM files WHERE {strays}", values).fetchall():
+        if elsewhere := self.db.execute(f"SELECT session FROM files WHERE {misfiled}", values).fetchall():
             self._sessions.update(other for (other,) in elsewhere)
-            self.db.execute(f"UPDATE files SET session = ? WHERE {strays}", [session, *values])
+            self.db.execute(f"UPDATE files SET session = ? WHERE {misfiled}", [session, *values])
 
 
 def delete_file(db: sqlite3.Connection, file_id: int) -> None:

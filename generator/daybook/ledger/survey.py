@@ -7,11 +7,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.ledger.lock import peek
 from daybook.ledger.schema import APPLICATION_ID, VERSION
 from daybook.model.files import LOGS, Source, SourceFile
 from daybook.model.keys import file_key, session_key
 from daybook.readers import reader_named, usual_name
+from daybook.runtime.locks import peek
 
 READY, ABSENT, BUSY, NEWER, DAMAGED = "ready", "absent", "busy", "newer", "damaged"
 

@@ -102,7 +102,7 @@ LinkedBy = Annotated[str, OwnWords(_EVIDENCE)]
 """The kind of evidence that ties an agent to its parent."""
 
 
-class Stint(NamedTuple):
+class RunSpan(NamedTuple):
     """One run of an agent or a workflow, from its start or a resume to its end."""
 
     number: int
@@ -132,18 +132,18 @@ class Agent(NamedTuple):
     spend: Spend = Spend()
     total: Spend = Spend()  # with its descendants
     has_log: bool = False
-    runs: Sequence[Stint] = ()  # empty until it is resumed
+    runs: Sequence[RunSpan] = ()  # empty until it is resumed
     retry_of: Id = ""  # the first attempt at its workflow step
     is_made_good: bool = False  # it failed, but a retry or a resume has completed
 
     @property
-    def stints(self) -> Sequence[Stint]:
-        return self.runs or [Stint(1, self.start, self.end, self.status)]
+    def spans(self) -> Sequence[RunSpan]:
+        return self.runs or [RunSpan(1, self.start, self.end, self.status)]
 
     @property
     def duration_ms(self) -> int:
         """Without the waits between its runs."""
-        return sum(stint.end - stint.start for stint in self.stints)
+        return sum(span.end - span.start for span in self.spans)
 
     @property
     def label(self) -> str:
@@ -162,14 +162,14 @@ class Workflow(NamedTuple):
     start: int
     end: int
     agents: Sequence[Id]
-    runs: Sequence[Stint] = ()  # empty until it is resumed
+    runs: Sequence[RunSpan] = ()  # empty until it is resumed
     is_made_good: bool = False  # it failed, but a resume has completed
 
     @property
-    def stints(self) -> Sequence[Stint]:
-        return self.runs or [Stint(1, self.start, self.end, self.status)]
+    def spans(self) -> Sequence[RunSpan]:
+        return self.runs or [RunSpan(1, self.start, self.end, self.status)]
 
     @property
     def duration_ms(self) -> int:
         """Without the waits between its runs."""
-        return sum(stint.end - stint.start for stint in self.stints)
+        return sum(span.end - span.start for span in self.spans)

@@ -15,10 +15,10 @@ ELSEWHERE = 2  # any other folder in which a file was edited
 _RESERVED = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
 
 
-class Spot(NamedTuple):
+class Location(NamedTuple):
     folder: str  # a record's working folder, a commit's, or an edited file's
     checkout: str  # what it folds into, by its session's logs alone
-    stray: int = 0  # if set, it lies in no checkout of its session, and `checkout` is only where the session was
+    outside: int = 0  # if set, it lies in no checkout of its session, and `checkout` is only where the session was
 
 
 class Placement(NamedTuple):

@@ -7,11 +7,13 @@ from daybook.ledger.clusters import sessions_holding
 from daybook.ledger.queries import Ledger
 from daybook.model.cards import Card
 from daybook.model.clock import Clock
-from daybook.model.files import StoredFile
-from daybook.model.keys import session_key
-from daybook.pipeline.task_folders import shared_tasks
-from daybook.report.folders import from_home
+from daybook.model.files import TASK, StoredFile
+from daybook.model.keys import file_key, session_key
+from daybook.model.tasks import short_folder
+from daybook.report.claims import settle
 from daybook.report.history import History, Log
+from daybook.report.projects.folders import from_home
+from daybook.report.work.tasks import shared_list, uses_tasks
 
 
 class ArchivedSession:
@@ -72,3 +74,35 @@ def _inheriting(stored: StoredFile, keys: Collection[int]) -> StoredFile:
         return stored
     inherited: Sequence[int] = sorted({*stored.claim.inherited, *keys})
     return stored._replace(claim=stored.claim._replace(inherited=inherited))
+
+
+def shared_tasks(ledger: Ledger, history: History) -> Sequence[StoredFile]:
+    if not history.logs or any(stored.file.kind == TASK for stored in history.files):
+        return ()
+    log = history.logs[0].stored
+    if own := [stored for stored in ledger.files_of(short_folder(history.id)) if stored.source == log.source]:
+        return own
+    if uses_tasks(history) and (folders := ledger.shared_task_folders(log.source)):
+        return shared_list(history, folders, lambda: ledger.logs_beside(log))
+    return ()
+
+
+def all_keys(files: Iterable[StoredFile]) -> set[int]:
+    return set[int]().union(*(stored.facts.records.column("key") for stored in files))
+
+
+def card_keys(files: Sequence[StoredFile]) -> set[int]:
+    """All that a card made from these files could name: their records, and the files themselves."""
+    keys = all_keys(files)
+    keys.update(file_key(stored.file.name) for stored in files)
+    return keys
+
+
+def own_keys(files: Iterable[StoredFile], clusters: Iterable[Sequence[StoredFile]]) -> set[int]:
+    """Without those copied from an ancestor. `clusters` are the groups of logs that share ids with the files."""
+    claims = {file: claim for cluster in clusters for file, claim in settle(cluster).items()}
+    own: set[int] = set()
+    for stored in files:
+        inherited = claims[stored.id].inherited if stored.id in claims else ()
+        own |= set(stored.facts.records.column("key")).difference(inherited)
+    return own

@@ -6,36 +6,35 @@ from functools import cached_property
 from daybook.ledger.queries import Ledger
 from daybook.model.cards import CARD_VERSION, Card, packed_keys
 from daybook.model.headlines import Clues
-from daybook.model.places import HIDDEN_FOLDER, Spot
+from daybook.model.places import HIDDEN_FOLDER, Location
 from daybook.model.reports import Portion, Session
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession
 from daybook.pipeline.catalog import Catalog
-from daybook.pipeline.selection import Selection, SessionScope
-from daybook.pipeline.toolkit import Toolkit
-from daybook.pipeline.worker_ledger import worker_ledger
-from daybook.pipeline.workers import batches
-from daybook.report.folders import from_home
-from daybook.report.merging import merged
-from daybook.report.narrowing import placed, withheld, without_links
+from daybook.pipeline.selection import SelectedSession, Selection
+from daybook.pipeline.toolkit import Toolkit, worker_ledger
+from daybook.report.projects.folders import from_home
+from daybook.report.projects.narrowing import placed, withheld, without_links
 from daybook.report.sessions import SessionReport
+from daybook.runtime.workers import batches
+from daybook.summary.sessions import merged
 
 
 class SessionCards:
-    def __init__(self, tools: Toolkit, ledger: Ledger, scope: SessionScope) -> None:
-        self._tools, self._scope, self._places = tools, scope, dict(scope.places)
-        self._archived = ArchivedSession(ledger, scope.session, tools.clock)
-        self.report = tools.report(self._archived.history, scope.days)
+    def __init__(self, tools: Toolkit, ledger: Ledger, selected: SelectedSession) -> None:
+        self._tools, self._selected, self._places = tools, selected, dict(selected.places)
+        self._archived = ArchivedSession(ledger, selected.session, tools.clock)
+        self.report = tools.report(self._archived.history, selected.days)
 
     @cached_property
     def cards(self) -> list[Card]:
-        return [self._card(day) for day in self._scope.days]
+        return [self._card(day) for day in self._selected.days]
 
     def whole(self) -> tuple[Session, int]:
         """The session over all its days in the report, and the number of values redacted in that."""
         days = [card.session for card in self.cards]
         whole = merged(days) if days else self.report.without_days()
-        return self._tools.gate.report(whole._replace(kin=self._scope.kin))
+        return self._tools.gate.report(whole._replace(kin=self._selected.kin))
 
     def _card(self, day: str) -> Card:
         options = self._tools.options
@@ -45,13 +44,13 @@ class SessionCards:
             level &= stored.level
         else:
             session, keys = self._from_facts(self.report, day)
-        if self._scope.is_withheld:
+        if self._selected.is_withheld:
             session = withheld(session._replace(portions=session.portions or [self._idle_portion()]))
         if session.stored_title:  # the rest is kept only to serve as a title
             session = session._replace(prompt="", clues=Clues())
         portions = [self._testable(portion) for portion in session.portions]
         session = session._replace(
-            kin=self._scope.kin_by_day[day], portions=portions, names_agent=self._scope.names_agent
+            kin=self._selected.kin_by_day[day], portions=portions, names_agent=self._selected.names_agent
         )
         session, _ = self._tools.gate.report(session)
         folder = min(session.portions, key=lambda portion: portion.project != session.project).folder
@@ -62,18 +61,18 @@ class SessionCards:
 
     def _from_facts(self, report: SessionReport, day: str) -> tuple[Session, set[int]]:
         session, division = report.on(day), report.divided(day, self._places)
-        portions, main = division.portions(), self._places.get(report.spots.main(day))
+        portions, main = division.portions(), self._places.get(report.locations.main(day))
         links = {commit.sha: commit.url for portion in portions for commit in portion.work.commits}
         commits = [commit._replace(url=links.get(commit.sha, "")) for commit in session.work.commits]
         session = session._replace(
             project=main.project if main else "", work=session.work._replace(commits=commits), portions=portions
         )
-        return session, division.keys() | (set() if self._scope.is_withheld else report.task_file_keys(day))
+        return session, division.keys() | (set() if self._selected.is_withheld else report.task_file_keys(day))
 
     def _continued(self, stored: Card) -> tuple[Session, set[int]]:
         """A stored card, with what the logs have added to its day since."""
         day, rest, gate = stored.date, self._archived.rest, self._tools.gate
-        main = self._places.get(Spot(stored.folder, stored.folder))
+        main = self._places.get(Location(stored.folder, stored.folder))
         session = stored.session._replace(
             id=rest.id,
             stored_title=rest.title or stored.session.stored_title,
@@ -99,7 +98,7 @@ class SessionCards:
 
     def _idle_portion(self) -> Portion:
         """For a day on which the session did nothing inside the filter but pass through."""
-        place = self._scope.places[0][1]
+        place = self._selected.places[0][1]
         return Portion(place.project, HIDDEN_FOLDER + place.project if place.is_aliased else place.folder)
 
     def _testable(self, portion: Portion) -> Portion:
@@ -118,12 +117,12 @@ class SessionCards:
 
 def cards_in(catalog: Catalog, selection: Selection) -> Iterator[Card]:
     """Those of every session in a report, in any order."""
-    jobs = [(catalog.options, batch) for batch in batches([selection.scope(s) for s in selection.shown], 100)]
+    jobs = [(catalog.options, batch) for batch in batches([selection.selected(s) for s in selection.shown], 100)]
     for batch in catalog.workers.run("Reporting", _cards, jobs, is_heavy=len(jobs) > 3):
         yield from batch
 
 
-def _cards(options: Options, scopes: Sequence[SessionScope]) -> list[Card]:
+def _cards(options: Options, sessions: Sequence[SelectedSession]) -> list[Card]:
     tools = Toolkit(options)
     with worker_ledger(options) as ledger:
-        return [card for scope in scopes for card in SessionCards(tools, ledger, scope).cards]
+        return [card for selected in sessions for card in SessionCards(tools, ledger, selected).cards]

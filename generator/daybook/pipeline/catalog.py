@@ -1,9 +1,10 @@
 """Opens the ledger, brings it up to date, and outlines every session of the sources."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from daybook.ledger.database import open_ledger
@@ -12,18 +13,18 @@ from daybook.ledger.refresh import GRACE_MS, Refreshed, refresh
 from daybook.ledger.shared import shared_paths
 from daybook.ledger.sources import archives
 from daybook.model.clock import Clock
-from daybook.model.errors import SHARE_MISSING, BuildWarning
+from daybook.model.errors import SHARE_MISSING, BuildWarning, DaybookError
 from daybook.model.files import readable
-from daybook.model.running import Progress
 from daybook.model.sharing import SharedFile
 from daybook.options.dates import Range
 from daybook.options.settings import Options
-from daybook.pipeline.outlining import outline_changed
-from daybook.pipeline.prefixes import unique_match
+from daybook.pipeline.archive import ArchivedSession, card_keys
 from daybook.pipeline.shared_files import import_file
-from daybook.pipeline.workers import Workers
+from daybook.pipeline.toolkit import worker_ledger
+from daybook.report.claims import settle
 from daybook.report.history import History
-from daybook.report.outlines import Outline
+from daybook.report.outlines import Outline, outline
+from daybook.runtime.workers import Progress, Workers, batches
 
 
 @dataclass
@@ -108,3 +109,46 @@ def _with_former_files(options: Options, paths: set[str]) -> Options:
         named=tuple(one for one in options.named if one not in files),
         shared=(*options.shared, *shared),
     )
+
+
+def outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None:
+    _release_cards(ledger)
+    changed = ledger.sessions_without_outline()
+    if changed and ledger.shared.labels:
+        ledger.shared.outdate_overlaps()
+        changed = ledger.sessions_without_outline()
+    for cluster in ledger.clusters_of(changed):
+        ledger.derived.keep_claims(settle(ledger.cluster(cluster)))
+    ledger.db.commit()
+    jobs = [(options, batch) for batch in batches(changed, 200)]
+    # Nothing is written until the workers have finished reading.
+    ledger.derived.keep_outlines(chain(*workers.run("Sorting days", _outlines, jobs, is_heavy=len(jobs) > 3)))
+    ledger.db.commit()
+
+
+def _release_cards(ledger: Ledger) -> None:
+    """Facts are better than a card, and they are back once its logs have been restored."""
+    with_cards = ledger.cards.sessions()
+    for session in with_cards and with_cards.intersection(ledger.sessions_without_outline()):
+        held = card_keys(ledger.files_of(session))
+        for card in ledger.cards.of(session).values():
+            if card.keys <= held:
+                ledger.cards.release(card)
+
+
+def _outlines(options: Options, sessions: Sequence[str]) -> list[tuple[str, bytes]]:
+    clock = Clock(options.zone)
+    with worker_ledger(options) as ledger:
+        archived = (ArchivedSession(ledger, session, clock) for session in sessions)
+        return [(one.rest.id, outline(one.rest, list(one.cards.values())).to_bytes()) for one in archived]
+
+
+def unique_match(prefix: str, ids: Sequence[str], what: str = "session") -> str:
+    wanted = prefix.strip()
+    found = [wanted] if wanted in ids else sorted({i for i in ids if wanted and i.lower().startswith(wanted.lower())})
+    if len(found) > 1:
+        shown = ", ".join(found[:5]) + (", …" if len(found) > 5 else "")
+        raise DaybookError(f"'{prefix}' is ambiguous: it starts {len(found)} ids ({shown})")
+    if not found:
+        raise DaybookError(f"no {what} has an id that starts with '{prefix}'")
+    return found[0]

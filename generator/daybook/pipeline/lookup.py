@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from daybook.model.errors import DaybookError
 from daybook.model.reports import ChainNode, Listed, Session
 from daybook.pipeline.cards import SessionCards
-from daybook.pipeline.catalog import Catalog
-from daybook.pipeline.prefixes import unique_match
+from daybook.pipeline.catalog import Catalog, unique_match
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
 from daybook.report.outlines import OutlineDay
-from daybook.report.tasks import TaskHistory
+from daybook.report.work.tasks import TaskHistory
 
 
 class Lookup:
@@ -46,7 +45,7 @@ class Lookup:
         return self.selection.project_of(days[-1]), days[0].start, days[-1].end, sum(day.prompts for day in days)
 
     def session(self, session: str) -> Session:
-        return SessionCards(self.tools, self.catalog.ledger, self.selection.scope(session)).whole()[0]
+        return SessionCards(self.tools, self.catalog.ledger, self.selection.selected(session)).whole()[0]
 
     def relatives(self, session: str) -> tuple[ChainNode | None, Sequence[ChainNode]]:
         """Its parent and its forks."""

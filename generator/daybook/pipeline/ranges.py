@@ -9,9 +9,6 @@ from daybook.model import periods
 from daybook.model.clock import now_ms
 from daybook.model.errors import BuildWarning
 from daybook.model.reports import Day, Overview, Project
-from daybook.model.reviews import Review
-from daybook.model.running import Progress
-from daybook.model.slices import Slice
 from daybook.options.dates import Range
 from daybook.options.settings import Options
 from daybook.pipeline.cards import cards_in
@@ -19,9 +16,10 @@ from daybook.pipeline.catalog import Catalog, open_catalog
 from daybook.pipeline.notices import warnings_of
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
-from daybook.report.days import day_of, overview_of, projects_of, totals_of
-from daybook.report.reviews import coverage_of, period_review, range_review
-from daybook.report.slices import slices_of
+from daybook.runtime.workers import Progress
+from daybook.summary.days import day_of, overview_of, projects_of, totals_of
+from daybook.summary.reviews import Review, coverage_of, period_review, range_review
+from daybook.summary.slices import Slice, slices_of
 
 
 class RangeReport(NamedTuple):

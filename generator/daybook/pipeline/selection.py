@@ -5,23 +5,23 @@ from functools import cache
 from typing import NamedTuple
 
 from daybook.model.keys import digest_of
-from daybook.model.places import HIDDEN_FOLDER, Placement, Spot
+from daybook.model.places import HIDDEN_FOLDER, Location, Placement
 from daybook.model.reports import Kin
 from daybook.pipeline.catalog import Catalog
 from daybook.report.chains import Chains
-from daybook.report.folders import matches
 from daybook.report.outlines import Outline, OutlineDay
-from daybook.report.projects import Checkouts, ProjectFilter, placements
+from daybook.report.projects.folders import matches
+from daybook.report.projects.folding import Checkouts, ProjectFilter, placements
 
-_DaySpots = tuple[tuple[Spot, ...], str]  # a day's spots, and the digest of the filter that its card passed
+_DayLocations = tuple[tuple[Location, ...], str]  # a day's spots, and the digest of the filter that its card passed
 
 
-class SessionScope(NamedTuple):
+class SelectedSession(NamedTuple):
     """What a session's report takes from the report around it."""
 
     session: str
     days: Sequence[str]  # those that are shown
-    places: Sequence[tuple[Spot, Placement]]  # the spots that pass the project filter
+    places: Sequence[tuple[Location, Placement]]  # the spots that pass the project filter
     is_withheld: bool  # it has others too
     names_agent: bool
     kin: Kin
@@ -33,17 +33,17 @@ class Selection:
         options, outlines = catalog.options, sorted(catalog.outlines.values(), key=_by_start)
         self.catalog, self._checkouts = catalog, Checkouts(outlines)
         self._filter = ProjectFilter(options.projects, options.excluded, options.filter_digest)
-        self._passes, self._inside = cache(self._passes_filter), cache(self._spots_inside)
+        self._passes, self._inside = cache(self._passes_filter), cache(self._locations_inside)
         has_day = has_day or options.range.holds
         self.shown: dict[str, Sequence[OutlineDay]] = {}
         self._surroundings = cache(self._digest_around)
         self._detours: dict[str, bool] = {}
         self.withheld: set[str] = set()
-        allowed: dict[tuple[Spot, ...], bool] = {}  # oldest first, and whether each is on a day that is shown
+        allowed: dict[tuple[Location, ...], bool] = {}  # oldest first, and whether each is on a day that is shown
         for outline in outlines:
             days = []
             for day in outline.days:
-                inside = self._inside(day.spots, day.filter)
+                inside = self._inside(day.locations, day.filter)
                 allowed[inside] = (is_shown := bool(inside) and has_day(day.date)) or allowed.get(inside, False)
                 if is_shown:
                     days.append(day)
@@ -51,17 +51,22 @@ class Selection:
                 self.shown[outline.id] = outline.days if len(days) == len(outline.days) else days
                 if self._filter.digest and self._has_detour(outline):
                     self.withheld.add(outline.id)
-        every = dict.fromkeys(self._checkouts.of(spot) for spots in allowed for spot in spots)
-        shown = {self._checkouts.of(spot) for spots, is_shown in allowed.items() if is_shown for spot in spots}
+        every = dict.fromkeys(self._checkouts.of(location) for locations in allowed for location in locations)
+        shown = {
+            self._checkouts.of(location)
+            for locations, is_shown in allowed.items()
+            if is_shown
+            for location in locations
+        }
         self.places = placements(self._checkouts, every, shown, dict(options.privacy.aliases))
         self._has_several_agents = len({catalog.outlines[session].agent for session in self.shown}) > 1
         self.chains = Chains(catalog.outlines, self.shown, self.withheld)
 
-    def scope(self, session: str) -> SessionScope:
+    def selected(self, session: str) -> SelectedSession:
         days = self.shown.get(session, ())
-        places = self._places_on((day.spots, day.filter) for day in days)
+        places = self._places_on((day.locations, day.filter) for day in days)
         by_day = {day.date: self.chains.kin(session, day=day.date) for day in days}
-        return SessionScope(
+        return SelectedSession(
             session,
             list(by_day),
             places,
@@ -74,22 +79,22 @@ class Selection:
     def digest(self, session: str) -> str:
         """Of all that a session's cards are made from, but for the settings and its relatives."""
         outline, days = self.catalog.outlines[session], self.shown[session]
-        around = self._surroundings(tuple(outline.sources), tuple([(day.spots, day.filter) for day in days]))
+        around = self._surroundings(tuple(outline.sources), tuple([(day.locations, day.filter) for day in days]))
         dates = "" if days is outline.days else " ".join(day.date for day in days)
         return f"{outline.digest} {around} {session in self.withheld} {dates}"
 
-    def _digest_around(self, sources: tuple[int, ...], days: tuple[_DaySpots, ...]) -> str:
+    def _digest_around(self, sources: tuple[int, ...], days: tuple[_DayLocations, ...]) -> str:
         """Years of sessions share a few of these."""
         labels = sorted(self.catalog.options.labels[self.catalog.ledger.homes[source]] for source in sources)
         return digest_of(labels, self._places_on(days), self._has_several_agents)
 
-    def _places_on(self, days: Iterable[_DaySpots]) -> list[tuple[Spot, Placement]]:
-        spots = sorted({spot for day in days for spot in self._inside(*day)})
-        return [(spot, self.places[self._checkouts.of(spot)]) for spot in spots]
+    def _places_on(self, days: Iterable[_DayLocations]) -> list[tuple[Location, Placement]]:
+        locations = sorted({location for day in days for location in self._inside(*day)})
+        return [(location, self.places[self._checkouts.of(location)]) for location in locations]
 
     def project_of(self, day: OutlineDay) -> str:
         """The main project's name, on a day that is shown whole."""
-        return self.places[self._checkouts.of(Spot(day.project, day.project))].project
+        return self.places[self._checkouts.of(Location(day.project, day.project))].project
 
     def is_only_in_worktrees(self, session: str) -> bool:
         """Whether `--project` lets it in through its repository alone."""
@@ -106,23 +111,23 @@ class Selection:
 
     def admits(self, day: OutlineDay) -> bool:
         """Whether any of it passes the project filter."""
-        return bool(self._inside(day.spots, day.filter))
+        return bool(self._inside(day.locations, day.filter))
 
-    def _spots_inside(self, spots: tuple[Spot, ...], passed: str) -> tuple[Spot, ...]:
-        return tuple(spot for spot in spots if self._passes(spot, passed))
+    def _locations_inside(self, locations: tuple[Location, ...], passed: str) -> tuple[Location, ...]:
+        return tuple(location for location in locations if self._passes(location, passed))
 
-    def _passes_filter(self, spot: Spot, passed: str) -> bool:
+    def _passes_filter(self, location: Location, passed: str) -> bool:
         # A hidden folder cannot be tested again, so only the filter that its card passed will do.
-        if spot.folder.startswith(HIDDEN_FOLDER):
+        if location.folder.startswith(HIDDEN_FOLDER):
             return self._filter.digest in ("", passed)
-        return not self._filter.digest or self._checkouts.passes(spot, self._filter)
+        return not self._filter.digest or self._checkouts.passes(location, self._filter)
 
     def _has_detour(self, outline: Outline) -> bool:
         """Its own, or an ancestor's, whose title and tasks it may carry on."""
         line: dict[str, None] = {}
         while outline.id not in line and outline.id not in self._detours:
             line[outline.id] = None
-            passes = [self._passes(spot, day.filter) for day in outline.days for spot in day.spots]
+            passes = [self._passes(location, day.filter) for day in outline.days for location in day.locations]
             if any(passes) and not all(passes):
                 self._detours[outline.id] = True
             elif outline.fork:

@@ -1,17 +1,20 @@
 """The tools that turn a session's facts into gated reports, set up once in each process."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from daybook.ledger.database import read_only
+from daybook.ledger.queries import Ledger
 from daybook.model.clock import Clock
 from daybook.options.settings import Options
-from daybook.pipeline.cache import CacheFolder
 from daybook.privacy.gate import Gate
+from daybook.report.cost.price_list import Rates
+from daybook.report.cost.prices import Prices
 from daybook.report.history import History
-from daybook.report.price_list import Rates
-from daybook.report.prices import Prices
 from daybook.report.sessions import SessionReport
+from daybook.runtime.cache import CacheFolder
 
 if TYPE_CHECKING:
     from daybook.render.theme import Theme
@@ -41,3 +44,9 @@ class Toolkit:
 def cached_toolkit(options: Options, digest: str) -> Toolkit:
     """The digest keeps a program that builds twice from drawing with templates that have since changed."""
     return Toolkit(options)
+
+
+@contextmanager
+def worker_ledger(options: Options) -> Iterator[Ledger]:
+    with closing(read_only(options.ledger)) as db:
+        yield Ledger(db, options.homes, options.zone, options.shared_labels)

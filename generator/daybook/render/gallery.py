@@ -9,21 +9,19 @@ from daybook.model.headlines import Clues
 from daybook.model.outcomes import RATE_LIMIT, Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.periods import month_of, week_of
 from daybook.model.reports import YOLO, Approval, ChainNode, Figures, Kin, ModeChange, Portion, Session
-from daybook.model.reviews import Coverage, Review
-from daybook.model.slices import Slice
 from daybook.model.spend import Spend, Tokens
 from daybook.model.tasks import Task, TaskList
 from daybook.model.work import CommitRow, FileRow, PullRow, Work
 from daybook.privacy.gate import Gate, Privacy
-from daybook.render.diffs import diff
-from daybook.render.excerpts import Excerpt, excerpt
 from daybook.render.paths import InnerLinks
-from daybook.render.prose import Prose
 from daybook.render.theme import Theme
-from daybook.render.turns import Step, Turn
-from daybook.report.days import day_of, overview_of, totals_of
-from daybook.report.reviews import period_review
-from daybook.report.slices import slices_of
+from daybook.render.transcripts.diffs import diff
+from daybook.render.transcripts.excerpts import Excerpt, excerpt
+from daybook.render.transcripts.prose import Prose
+from daybook.render.transcripts.turns import Step, Turn
+from daybook.summary.days import day_of, overview_of, totals_of
+from daybook.summary.reviews import Coverage, Review, period_review
+from daybook.summary.slices import Slice, slices_of
 
 _DAY = "2026-05-14"
 _SPEND = Spend("claude-sonnet-4-6", Tokens(1200, 48_000, 310_000, 5_400_000), 3.51)

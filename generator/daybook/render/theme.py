@@ -19,27 +19,31 @@ from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.text import require_gated
 from daybook.privacy.gate import Privacy
-from daybook.render import (
-    calendars,
-    data_parts,
-    geometry,
-    human,
-    lanes,
-    markdown_text,
-    nesting,
-    paths,
-    repeats,
-    task_lists,
-    wording,
-)
+from daybook.render import human, markdown_text, paths, wording
 from daybook.render.bytecode import TemplateCache
-from daybook.render.context_chart import context_chart
-from daybook.render.day_views import day_views, shipped_first
-from daybook.render.review_chart import review_chart
-from daybook.render.review_words import review_figures, review_notes, review_title, shipped_counts
+from daybook.render.charts import calendars, geometry, lanes
+from daybook.render.charts.context import context_chart
+from daybook.render.charts.cost import cost_by_time, cost_by_week
+from daybook.render.charts.review import review_chart
+from daybook.render.data.parts import front_figures
 from daybook.render.theme_files import theme_folders
-from daybook.render.time_chart import cost_by_time, cost_by_week
-from daybook.report.reviews import people_of
+from daybook.render.views import (
+    chains_once,
+    day_views,
+    failures,
+    gist,
+    is_past_peak,
+    list_name,
+    nest,
+    shipped_first,
+    task_groups,
+    task_statuses,
+    tree,
+    trouble_first,
+)
+from daybook.render.wording import review_figures, review_notes, review_title, shipped_counts
+from daybook.summary.reviews import people_of
+from daybook.summary.sessions import whole_sessions
 
 # Templates know these by their Python names, so one that is renamed breaks a user's theme.
 _FILTERS = (
@@ -75,27 +79,27 @@ _FUNCTIONS = (
     calendars.months,
     cost_by_time,
     cost_by_week,
-    data_parts.front_figures,
+    front_figures,
     day_views,
     geometry.share,
-    nesting.failures,
-    nesting.is_past_peak,
-    nesting.nest,
-    nesting.tree,
-    nesting.trouble_first,
+    failures,
+    is_past_peak,
+    nest,
+    tree,
+    trouble_first,
     paths.anchor,
     people_of,
-    repeats.chains_once,
-    repeats.gist,
-    repeats.whole_sessions,
+    chains_once,
+    gist,
+    whole_sessions,
     review_chart,
     review_figures,
     review_notes,
     shipped_counts,
     shipped_first,
-    task_lists.list_name,
-    task_lists.task_groups,
-    task_lists.task_statuses,
+    list_name,
+    task_groups,
+    task_statuses,
 )
 _SET_UP = digest_of(Path(__file__).read_bytes())
 

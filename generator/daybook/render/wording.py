@@ -1,9 +1,23 @@
 """What is open and what went wrong, in words. Pages, digests and the terminal say these alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from daybook.model.outcomes import RATE_LIMIT, Friction, OpenItem
-from daybook.render.human import brief, dollars, plural
+from daybook.render.human import (
+    brief,
+    cost,
+    date_range,
+    dollars,
+    duration,
+    noun,
+    number,
+    period_title,
+    plural,
+    short_date,
+)
+from daybook.summary.reviews import Review, Shipped
+from daybook.summary.slices import Total
 
 _SHOWN = 3
 
@@ -53,3 +67,90 @@ def some(names: Sequence[str], separator: str = "; ", shown: int = _SHOWN) -> st
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - shown:,} more" if len(distinct) > shown else ""
     return separator.join(brief(name, 80) for name in distinct[:shown]) + more
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    was: str = ""  # in the period before; empty where there is nothing to compare
+    change: str = ""  # empty unless both periods are known alike
+
+
+def review_title(review: Review) -> str:
+    dates = date_range([review.since, review.until])
+    if review.is_week:
+        return f"{period_title(review.name)}: {dates}"
+    return period_title(review.name) if review.name else dates
+
+
+def review_figures(review: Review) -> list[Figure]:
+    now, earlier = review.total, review.earlier
+    before = earlier.total if earlier and earlier.total.first_day else None
+
+    def figure(
+        label: str, amount: Callable[[Total], float], words: Callable[[Total], str], *, is_exact: bool = True
+    ) -> Figure:
+        if not (earlier and before):
+            return Figure(label, words(now))
+        change = _change(amount(now), amount(before)) if is_exact and not earlier.is_partial else ""
+        return Figure(label, words(now), words(before) or "none", change)
+
+    def count(name: str, amount: Callable[[Total], int], *, needs_cards: bool = False) -> Figure:
+        found = figure(noun(amount(now), name), amount, lambda total: number(amount(total)) if amount(total) else "")
+        if needs_cards and review.bare_days:
+            return Figure(found.label, found.value and f"{found.value}+")
+        return Figure(found.label, found.value) if needs_cards and earlier and earlier.has_bare_days else found
+
+    is_priced = not any(total.figures.spend.unpriced for total in (now, before) if total)
+    figures = [
+        figure("Active time", lambda total: total.figures.active_ms, lambda total: duration(total.figures.active_ms)),
+        count("Session", lambda total: total.sessions, needs_cards=True),
+        count("Prompt", lambda total: total.figures.prompts),
+        count("Commit", lambda total: total.commits, needs_cards=True),
+        figure("Estimated cost", lambda t: t.figures.spend.usd, lambda t: cost(t.figures.spend), is_exact=is_priced),
+    ]
+    return [one for one in figures if one.value]
+
+
+def _change(now: float, before: float) -> str:
+    if not before:
+        return ""
+    if now >= 3 * before:
+        return f"×{now / before:,.1f}".removesuffix(".0")
+    percent = max(round((now / before - 1) * 100), -99)
+    return f"{percent:+}%".replace("-", "−") if percent else "±0%"
+
+
+def review_notes(review: Review) -> list[str]:
+    """Sentences that say what the changes compare, and what the figures lack."""
+    notes, earlier, (first, last) = [], review.earlier, review.coverage
+    if earlier:
+        kind = "week" if review.is_week else "month"
+        dates = date_range([earlier.since, earlier.until])
+        if last:
+            notes.append(f"The records end on {_day(last)}, so this {kind} may be incomplete.")
+        if first > earlier.until:
+            notes.append(f"Nothing is on record before {_day(first)}, so there is nothing to compare.")
+        elif not earlier.total.first_day:
+            notes.append(f"Nothing is on record for {dates}, so there is nothing to compare.")
+        else:
+            notes.append(f"Compared with {'the same days of ' if last else ''}the {kind} before, {dates}.")
+            if first:
+                notes.append(f"That is on record only from {_day(first)}, so no percentage is given.")
+    if review.bare_days:
+        days = plural(len(review.bare_days), "day")
+        notes.append(f"Only totals are kept of {days}, whose sessions, work and friction are not counted here.")
+    return notes
+
+
+def _day(day: str) -> str:
+    return short_date(day, year=False, weekday=True)
+
+
+def shipped_counts(rows: Sequence[Shipped]) -> list[str]:
+    counts = {
+        "pull request": sum(bool(row.pull) for row in rows),
+        "commit": sum(bool(row.commit) for row in rows),
+        "task": sum(bool(row.task) for row in rows),
+    }
+    return [plural(count, name) for name, count in counts.items() if count]

@@ -9,7 +9,7 @@ from daybook.model.cards import Relative
 from daybook.model.facts import Fork
 from daybook.model.headlines import best_clues
 from daybook.model.reports import ChainNode, Kin
-from daybook.report.cycles import in_cycles
+from daybook.report.agents.links import in_cycles
 from daybook.report.outlines import Outline, OutlineDay
 
 DRAWN_LIMIT = 40

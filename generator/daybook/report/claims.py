@@ -57,10 +57,10 @@ def _continued(logs: Iterable[StoredFile]) -> dict[str, str]:
 def _originals_first(cluster: Sequence[StoredFile]) -> list[StoredFile]:
     logs = [stored for stored in cluster if stored.file.kind in LOGS]
     # Logs of one name are one log, moved, linked or cut. Against others they stand together.
-    namesakes: dict[str, list[StoredFile]] = defaultdict(list)
+    same_named: dict[str, list[StoredFile]] = defaultdict(list)
     for log in logs:
-        namesakes[log.file.name].append(log)
-    holders = _holders(namesakes.values())
+        same_named[log.file.name].append(log)
+    holders = _holders(same_named.values())
     parents = _continued(logs) | {log.facts.session: fork.parent for log in logs for fork in log.facts.forks}
     sessions = {log.facts.session for log in logs}
     fork_agents = {stored.file.agent for stored in cluster for meta in stored.facts.metas if meta.is_fork}
@@ -77,13 +77,13 @@ def _originals_first(cluster: Sequence[StoredFile]) -> list[StoredFile]:
         known = bool(file.agent), file.agent in fork_agents, generation(session)
         return known, _own_rank(group, holders), session, file.name
 
-    return [log for group in sorted(namesakes.values(), key=rank) for log in _fullest_first(group)]
+    return [log for group in sorted(same_named.values(), key=rank) for log in _fullest_first(group)]
 
 
-def _fullest_first(namesakes: list[StoredFile]) -> list[StoredFile]:
+def _fullest_first(same_named: list[StoredFile]) -> list[StoredFile]:
     """A log as it was before a cut keeps its records: what is left may lack a call's result, or its final usage."""
-    cuts = sorted((log for log in namesakes if log.is_cut), key=lambda log: log.id)
-    others = [log for log in namesakes if not log.is_cut]
+    cuts = sorted((log for log in same_named if log.is_cut), key=lambda log: log.id)
+    others = [log for log in same_named if not log.is_cut]
     if len(others) > 1:
         holders = _holders([log] for log in others)
         others.sort(key=lambda log: (_own_rank([log], holders), log.facts.session, log.digest, log.is_gone, log.home))

@@ -12,13 +12,13 @@ from daybook.model.facts import MESSAGE, PROMPT, Fork
 from daybook.model.files import LOGS, TASK, TODOS
 from daybook.model.headlines import CLAUDE_CODE, Clues, best_clues
 from daybook.model.keys import digest_of
-from daybook.model.places import Spot
-from daybook.report.clues import ClueFinder
+from daybook.model.places import Location
 from daybook.report.history import History
-from daybook.report.narrowing import spots_of
-from daybook.report.spots import Spots
-from daybook.report.tasks import TaskHistory
-from daybook.report.work import WorkHistory
+from daybook.report.projects.locations import Locations
+from daybook.report.projects.narrowing import locations_of
+from daybook.report.work.changes import WorkHistory
+from daybook.report.work.headlines import ClueFinder
+from daybook.report.work.tasks import TaskHistory
 
 
 class OutlineDay(NamedTuple):
@@ -31,10 +31,10 @@ class OutlineDay(NamedTuple):
     prompt: str
     filter: str = ""  # the digest of the project filter that its card passed, when its facts are lost
     clues: Clues = Clues()  # only where there is no title
-    spots: tuple[Spot, ...] = ()  # everywhere that it worked
+    locations: tuple[Location, ...] = ()  # everywhere that it worked
 
 
-_CLUES, _SPOTS = map(OutlineDay._fields.index, ("clues", "spots"))
+_CLUES, _LOCATIONS = map(OutlineDay._fields.index, ("clues", "locations"))
 _NO_CLUES = Clues()
 
 
@@ -63,7 +63,7 @@ class Outline(NamedTuple):
         for day in days:  # dates and folders recur, and are held once
             day[:2] = sys.intern(day[0]), sys.intern(day[1])
             day[_CLUES] = Clues(*day[_CLUES]) if any(day[_CLUES]) else _NO_CLUES
-            day[_SPOTS] = _spots(day[_SPOTS])
+            day[_LOCATIONS] = _locations(day[_LOCATIONS])
         return found._replace(
             fork=found.fork and Fork(*found.fork),
             days=tuple(map(OutlineDay._make, days)),
@@ -76,20 +76,20 @@ class Outline(NamedTuple):
         )
 
 
-_spot = lru_cache(1 << 16)(Spot)
+_location = lru_cache(1 << 16)(Location)
 
 
-def _spots(rows: Iterable[Sequence[Any]]) -> tuple[Spot, ...]:
-    return tuple([_spot(*row) for row in rows])
+def _locations(rows: Iterable[Sequence[Any]]) -> tuple[Location, ...]:
+    return tuple([_location(*row) for row in rows])
 
 
 def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
     """`cards` stand for lost facts, and `history` is then of the records that they do not hold."""
-    spots = Spots(history)
-    days = {day: _day(history, spots, day) for day in history.tallies}
+    locations = Locations(history)
+    days = {day: _day(history, locations, day) for day in history.tallies}
     title, fork = history.title, history.fork
     if days and not title:
-        finder = ClueFinder(history, WorkHistory(history, spots), TaskHistory(history))
+        finder = ClueFinder(history, WorkHistory(history, locations), TaskHistory(history))
         days = {date: day._replace(clues=finder.on(date)) for date, day in days.items()}
     for card in cards:
         session, kin = card.session, card.session.kin
@@ -105,19 +105,19 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
         [days[date] for date in sorted(days)],
         sorted({stored.source for stored in history.files}),
         cards[0].session.agent if cards else history.reader,
-        spots.start if spots.started_in_git else "",
-        [*spots.worktrees(), *sorted({(one.folder, one.repository) for one in portions if one.repository})],
-        [*spots.remotes(), *sorted({(one.folder, one.remote, 1) for one in portions if one.remote})],
+        locations.start if locations.started_in_git else "",
+        [*locations.worktrees(), *sorted({(one.folder, one.repository) for one in portions if one.repository})],
+        [*locations.remotes(), *sorted({(one.folder, one.remote, 1) for one in portions if one.remote})],
         [(card.date, relative) for card in cards for relative in card.relatives],
         any(card.shared_by and card.session.is_withheld for card in cards),
     )
 
 
-def _day(history: History, spots: Spots, day: str) -> OutlineDay:
+def _day(history: History, locations: Locations, day: str) -> OutlineDay:
     tallies = history.over([day])
     messages, prompts = (sum(tally.having(flag) for tally in tallies) for flag in (MESSAGE, PROMPT))
     figures = *history.span([day]), messages, prompts, history.first_prompt([day])
-    return OutlineDay(day, spots.main(day).checkout, *figures, spots=tuple(sorted(spots.by_day[day])))
+    return OutlineDay(day, locations.main(day).checkout, *figures, locations=tuple(sorted(locations.by_day[day])))
 
 
 def _digests(history: History, cards: Sequence[Card]) -> tuple[str, str]:
@@ -143,5 +143,9 @@ def _with_card(card: Card, later: OutlineDay | None) -> OutlineDay:
         prompt=session.prompt or later.prompt,
         clues=best_clues([session.clues, later.clues]),
         filter=card.filter,
-        spots=tuple(sorted({*later.spots, *(spot for portion in session.portions for spot in spots_of(portion))})),
+        locations=tuple(
+            sorted(
+                {*later.locations, *(location for portion in session.portions for location in locations_of(portion))}
+            )
+        ),
     )

@@ -4,26 +4,26 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from daybook.model import facts as f
+from daybook.model.combining import active_spans, by_name, ranked, total_spend, union_ms
 from daybook.model.files import TASK, TODOS
 from daybook.model.keys import file_key
 from daybook.model.outcomes import COMPACTION, Moment
-from daybook.model.places import Placement, Spot
+from daybook.model.places import Location, Placement
 from daybook.model.reports import Approval, Figures, Session
-from daybook.report.clues import ClueFinder
-from daybook.report.context import thinned
-from daybook.report.delegation import delegation_of
-from daybook.report.friction import extensions_of, friction_of
+from daybook.report.agents.delegation import delegation_of
+from daybook.report.agents.trees import Trees
+from daybook.report.cost.context import thinned
+from daybook.report.cost.prices import Prices
+from daybook.report.cost.usage import usage_by_day
 from daybook.report.history import Dated, History
 from daybook.report.modes import Modes
-from daybook.report.open_items import OpenItems
-from daybook.report.portions import Division
-from daybook.report.prices import Prices
-from daybook.report.spots import Spots
-from daybook.report.sums import active_spans, by_name, ranked, total_spend, union_ms
-from daybook.report.tasks import TaskHistory
-from daybook.report.trees import Trees
-from daybook.report.usage import usage_by_day
-from daybook.report.work import WorkHistory
+from daybook.report.projects.locations import Locations
+from daybook.report.projects.portions import Division
+from daybook.report.work.changes import WorkHistory
+from daybook.report.work.friction import extensions_of, friction_of
+from daybook.report.work.headlines import ClueFinder
+from daybook.report.work.open_items import OpenItems
+from daybook.report.work.tasks import TaskHistory
 
 
 class SessionReport:
@@ -40,8 +40,8 @@ class SessionReport:
         self._incidents = history.by_day(lambda facts: facts.incidents)
         self._recaps = history.by_day(lambda facts: [recap for recap in facts.recaps if recap.kind == "recap"])
         self._commits = history.by_day(lambda facts: facts.commits)
-        self.spots = Spots(history)
-        self._work, self._open = WorkHistory(history, self.spots), OpenItems(history)
+        self.locations = Locations(history)
+        self._work, self._open = WorkHistory(history, self.locations), OpenItems(history)
         self._clues = None if history.title else ClueFinder(history, self._work, self._tasks)
 
     def without_days(self) -> Session:
@@ -128,9 +128,9 @@ class SessionReport:
         }
         return sorted(Moment(time, kind) for kind, found in times.items() for time in found)
 
-    def divided(self, day: str, places: Mapping[Spot, Placement]) -> Division:
+    def divided(self, day: str, places: Mapping[Location, Placement]) -> Division:
         denied_at = [found.place for found in self._last_decisions(day) if found.fact.kind == "denied"]
-        division = Division(self.spots, places)
+        division = Division(self.locations, places)
         division.add_records(self.history, day)
         division.add_usage(self._usage[day].values(), denied_at)
         division.add_work(self._work, day)

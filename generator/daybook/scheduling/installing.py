@@ -8,7 +8,7 @@ from pathlib import Path
 
 from daybook.model.errors import DaybookError
 from daybook.options.paths import data_folder
-from daybook.pipeline.atomic import write_atomically
+from daybook.runtime.files import write_atomically
 from daybook.scheduling.cron import Cron
 from daybook.scheduling.job import MARK, Job, job_file, saved_job
 from daybook.scheduling.launchd import Launchd

@@ -8,21 +8,22 @@ from typing import NamedTuple
 
 import orjson
 
-from daybook.ledger.derived import Brief
+from daybook.ledger.derived import Extract
 from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.places import slug_of
 from daybook.pipeline.catalog import Catalog
-from daybook.pipeline.workers import Workers, batches
-from daybook.site import day_pages, index, session_pages
+from daybook.runtime.workers import Workers, batches
 from daybook.site.folder import PRIVATE, Folder
-from daybook.site.kinds import Subject, pages_of
 from daybook.site.manifest import FORMAT, MANIFEST_FILE, Manifest
-from daybook.site.opening import Site
+from daybook.site.pages.days import draw_day
+from daybook.site.pages.kinds import Subject, pages_of
+from daybook.site.pages.sessions import draw_sessions
+from daybook.site.pages.summaries import draw_index, draw_summaries
+from daybook.site.pages.summary_jobs import summary_jobs
 from daybook.site.plan import Plan
 from daybook.site.settings import SiteSettings
-from daybook.site.summaries import draw_summaries
-from daybook.site.summary_jobs import summary_jobs
+from daybook.site.state import Site
 from daybook.site.unfinished import mark_finished, mark_unfinished
 
 _SPOOL = f"{PRIVATE}/spool"
@@ -54,7 +55,7 @@ def draw_site(site: Site, plan: Plan, catalog: Catalog) -> Drawn:
     jobs = summary_jobs(settings, manifest, plan.former_names)
     sound = () if site.unfinished else site.known.header.summaries
     summaries, summaries_written = draw_summaries(settings, jobs, sound, workers)
-    files = index.draw_index(settings, folder, manifest, plan.loose_warnings)
+    files = draw_index(settings, folder, manifest, plan.loose_warnings)
     manifest.header = manifest.header._replace(files=files, summaries=summaries)
     removed = folder.remove(sorted(_unused(site, manifest, folder, is_afresh=is_afresh)))
     folder.write(MANIFEST_FILE, manifest.to_bytes(), is_durable=True)
@@ -81,17 +82,17 @@ def _make_cards(settings: SiteSettings, plan: Plan, spool: Path, catalog: Catalo
     """The changed sessions' cards, and with them their own pages. Returns the number of pages written."""
     written = 0
     jobs = [(settings, batch) for batch in batches(plan.sessions, 4 if settings.options.privacy.transcripts else 40)]
-    for drawn in catalog.workers.run("Drawing sessions", session_pages.draw_sessions, jobs, is_heavy=len(jobs) > 8):
+    for drawn in catalog.workers.run("Drawing sessions", draw_sessions, jobs, is_heavy=len(jobs) > 8):
         plan.manifest.sessions.lines.update(drawn.entries.lines)
         written += drawn.written
         for date, card in drawn.cards:
             with (spool / date).open("ab") as stream:
                 stream.write(card)
         with (spool / "briefs").open("ab") as stream:
-            stream.writelines(drawn.briefs)
+            stream.writelines(drawn.extracts)
     if jobs:  # only now, since the workers were reading the ledger
         with (spool / "briefs").open("rb") as stream:
-            catalog.ledger.derived.keep_briefs(Brief(*orjson.loads(line)) for line in stream)
+            catalog.ledger.derived.keep_extracts(Extract(*orjson.loads(line)) for line in stream)
     return written
 
 
@@ -101,7 +102,7 @@ def _draw_days(settings: SiteSettings, plan: Plan, spool: Path, workers: Workers
     jobs = [
         (settings, job, spool / job.date, entries.only(job.sessions if has_transcripts else ())) for job in plan.days
     ]
-    for entry, count in workers.run("Drawing days", day_pages.draw_day, jobs, is_heavy=len(jobs) > 60):
+    for entry, count in workers.run("Drawing days", draw_day, jobs, is_heavy=len(jobs) > 60):
         plan.manifest.days[entry.totals.date] = entry
         written += count
     return written
@@ -110,8 +111,8 @@ def _draw_days(settings: SiteSettings, plan: Plan, spool: Path, workers: Workers
 def _unused(site: Site, manifest: Manifest, folder: Folder, *, is_afresh: bool) -> set[str]:
     if is_afresh or site.unfinished:  # there may be files that no manifest lists
         since_ns = site.unfinished.since_ns if site.unfinished and not is_afresh else 0
-        strays = [path for path in folder.signed_files() if folder.mtime_ns(path) >= since_ns]
-        return {*site.old.paths(), *strays, *folder.card_files()} - manifest.paths()
+        unlisted = [path for path in folder.signed_files() if folder.mtime_ns(path) >= since_ns]
+        return {*site.old.paths(), *unlisted, *folder.card_files()} - manifest.paths()
     unused = site.old.paths_not_kept_by(manifest)
     if not site.old.header.format:  # a salvaged manifest does not list the cards
         unused.update(folder.card_files())

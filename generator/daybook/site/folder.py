@@ -6,10 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from daybook.model.errors import DaybookError
+from daybook.model.errors import DaybookError, UsageError
 from daybook.model.keys import digest_of
-from daybook.pipeline.atomic import write_atomically
-from daybook.site.kinds import NO_JEKYLL, PAGES, is_site_path
+from daybook.options.paths import expanded
+from daybook.options.settings import Options
+from daybook.pipeline.toolkit import Toolkit
+from daybook.runtime.files import write_atomically
+from daybook.site.pages.kinds import NO_JEKYLL, PAGES, Subject, View, is_site_path, pages_of
 
 PRIVATE = ".daybook"
 CARDS = f"{PRIVATE}/cards"
@@ -43,6 +46,11 @@ class Folder:
                 raise DaybookError(f"cannot write {path} in the site: {error.strerror}") from None
             self.written += not path.startswith(PRIVATE)
         return [(path, len(data))]
+
+    def draw(self, tools: Toolkit, subject: Subject, name: str, view: View) -> Files:
+        """Draw and write every page of one subject, such as a day, in each of the build's formats."""
+        pages = pages_of(subject, name, tools.options.formats)
+        return [file for path, page in pages for file in self.write(path, page.draw(tools, view))]
 
     def size(self, path: str) -> int | None:
         try:
@@ -120,3 +128,23 @@ class Folder:
             return target.stem == digest_of(target.read_bytes())
         with target.open("rb") as stream:
             return bool(_SIGNATURE.search(stream.read(1024)))
+
+
+def check_target(spelled: str, options: Options, only_over: bytes = b"") -> Path:
+    """With `only_over`, a file is replaced only if it opens with that mark."""
+    target = expanded(spelled).absolute()
+    real = Path(os.path.realpath(target))
+    if options.is_in_a_source(real):
+        raise UsageError(f"{spelled} lies inside a source, and sources are never written to")
+    if real == options.ledger or (target.exists() and not target.is_file()):
+        raise UsageError(f"{spelled} is not a file that can be replaced")
+    if only_over and target.exists() and only_over not in target.read_bytes()[:1024]:
+        raise DaybookError(f"{spelled} exists and is not daybook's to replace")
+    return target
+
+
+def write_single(target: Path, text: str) -> None:
+    try:
+        write_atomically(target, text.encode())
+    except OSError as error:
+        raise DaybookError(f"cannot write {target}: {error.strerror}") from None

@@ -7,15 +7,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.ledger.lock import is_held
 from daybook.model.clock import now_ms
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.model.named_json import NewerDataError, as_object, from_json
-from daybook.pipeline.atomic import write_atomically
 from daybook.pipeline.catalog import Catalog
+from daybook.runtime.files import write_atomically
+from daybook.runtime.locks import is_held
 from daybook.site.folder import PRIVATE
-from daybook.site.showing import Showing
+from daybook.site.settings import Visibility
 
 OK, RUNNING, FAILED, INTERRUPTED, KILLED = "ok", "running", "failed", "interrupted", "killed"
 
@@ -41,7 +41,7 @@ class LastBuild(NamedTuple):
     warnings: int = 0
     # The rest is from the last build that finished.
     succeeded: int = 0
-    showing: Showing | None = None
+    showing: Visibility | None = None
     spans: Sequence[Span] = ()
     unpriced: Sequence[str] = ()
 
@@ -78,7 +78,9 @@ class Recorder:
             self._write(before)
             raise
 
-    def finish(self, showing: Showing, spans: list[Span], unpriced: list[str], warnings: int, *, clean: bool) -> None:
+    def finish(
+        self, showing: Visibility, spans: list[Span], unpriced: list[str], warnings: int, *, clean: bool
+    ) -> None:
         before = None if clean else _read(self._path)
         if before and before.showing:  # a site keeps its earlier days
             showing = showing._replace(since=min(showing.since, before.showing.since))

@@ -22,7 +22,7 @@ FORMAT = 2
 MANIFEST_FILE = f"{PRIVATE}/site.jsonl"
 
 
-class Grant(IntFlag):
+class Content(IntFlag):
     """What the options of a build allowed into its pages."""
 
     HTML = 1
@@ -72,7 +72,7 @@ class SessionEntry(NamedTuple):
         return [*self.files, *(file for page in self.pages for file in page.files)]
 
 
-class Glance(NamedTuple):
+class SessionStamp(NamedTuple):
     """Enough of a `SessionEntry` to tell whether it is up to date."""
 
     name: str
@@ -137,13 +137,13 @@ class Entries:
     def __iter__(self) -> Iterator[SessionEntry]:
         return map(self.__getitem__, self.lines)
 
-    def glances(self) -> Iterator[Glance]:
+    def stamps(self) -> Iterator[SessionStamp]:
         """Several times quicker than whole entries, of which a daily build needs few."""
         for name, line in self.lines.items():
             entry = orjson.loads(line)
             in_pages = (file for page in entry.get("pages", ()) for file in page.get("files", ()))
             files = [*entry.get("files", ()), *in_pages]
-            yield Glance(name, entry.get("digest", ""), entry.get("facts", ""), entry.get("days", ()), files)
+            yield SessionStamp(name, entry.get("digest", ""), entry.get("facts", ""), entry.get("days", ()), files)
 
     def only(self, names: Iterable[str]) -> "Entries":
         return Entries({name: self.lines[name] for name in names})

@@ -7,25 +7,26 @@ from typing import NamedTuple
 
 from daybook.model.errors import LOG_CUT, PAGE_KEPT, BuildWarning
 from daybook.model.keys import digest_of
-from daybook.pipeline.briefs import settings_digest
 from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.extracts import settings_digest
 from daybook.pipeline.notices import loose_warnings, notes_of, warnings_of, within_filter
-from daybook.pipeline.selection import Selection, SessionScope
+from daybook.pipeline.selection import SelectedSession, Selection
 from daybook.render.human import date_range, plural
-from daybook.report.project_names import former_names
-from daybook.site.card_files import cards_checksum
+from daybook.report.projects.names import former_names
+from daybook.site.cards import cards_checksum
 from daybook.site.folder import Folder
-from daybook.site.keeping import Keeper, Kept
-from daybook.site.manifest import DayEntry, Manifest, TranscriptPage
-from daybook.site.opening import Site
+from daybook.site.manifest import Content, DayEntry, Manifest, TranscriptPage
+from daybook.site.retention import Keeper, Kept
+from daybook.site.settings import content_words
+from daybook.site.state import Site
 
 
 class SessionJob(NamedTuple):
     name: str
-    scope: SessionScope
+    selected: SelectedSession
     digest: str
     facts: str
-    brief_digest: str  # under which the ledger keeps its brief
+    extract_digest: str  # under which the ledger keeps its brief
     kept_pages: Sequence[TranscriptPage]
     is_frozen: bool  # only its cards are wanted, for its days that are not
 
@@ -98,16 +99,18 @@ class _Planner:
     def _digest(self, session: str) -> str:
         """Of all that a session's pages are drawn from: its own facts, and what they take from around it."""
         selection, outline = self.selection, self.catalog.outlines[session]
-        scope = selection.scope(session) if selection.chains.has_relatives(session) else None
+        selected = selection.selected(session) if selection.chains.has_relatives(session) else None
         logs = self.settings.options.privacy.transcripts and outline.logs_digest
-        return digest_of(self.settings.digest, selection.digest(session), logs, scope and (scope.kin, scope.kin_by_day))
+        return digest_of(
+            self.settings.digest, selection.digest(session), logs, selected and (selected.kin, selected.kin_by_day)
+        )
 
     def _compare_sessions(self) -> tuple[set[str], Kept]:
         """The sessions whose cards and pages are as they should be, and what is kept of the others."""
         site = self.site
         keeper = Keeper(self.catalog, self.settings, site.ids, site.recovery, site.unfinished)
         current = set()
-        for entry in self.old.sessions.glances():
+        for entry in self.old.sessions.stamps():
             is_same = entry.digest == self.digests.get(entry.name) and not site.unfinished
             if is_same and self._without_cards.isdisjoint(entry.days) and self.folder.holds(entry.all_files):
                 current.add(entry.name)
@@ -143,17 +146,17 @@ class _Planner:
 
     def _plan_sessions(self, plan: Plan, current: set[str], kept: Kept) -> None:
         plan.manifest.sessions = self.old.sessions.only(current | kept.sessions)
-        for_briefs = settings_digest(self.catalog.options)
+        for_extracts = settings_digest(self.catalog.options)
         for name, session in self.ids.items():
             is_frozen = name in kept.sessions
             if name in current or (is_frozen and kept.days.issuperset(self._dates_of(name))):
                 continue
             job = SessionJob(
                 name,
-                self.selection.scope(session),
+                self.selection.selected(session),
                 self.digests[name],
                 facts=self.catalog.outlines[session].digest,
-                brief_digest=digest_of(for_briefs, self.selection.digest(session)),
+                extract_digest=digest_of(for_extracts, self.selection.digest(session)),
                 kept_pages=kept.transcripts.get(name, ()),
                 is_frozen=is_frozen,
             )
@@ -176,3 +179,26 @@ class _Planner:
             return []
         days = f"{plural(len(dates), 'earlier day')} with activity ({date_range(dates)})"
         return [f"This site lacks {days}; --all adds every day."]
+
+
+_FORMATS = Content.HTML | Content.MD | Content.JSON
+
+
+def removals(site: Site, plan: Plan) -> list[str]:
+    """In words. Empty with --clean, which is itself the user's consent."""
+    old, settings = site.known, site.settings
+    if old.header.settings == settings.chosen:
+        return []
+    staying = {*plan.manifest.sessions.lines, *(job.name for job in plan.sessions)}
+    withheld = {job.name for job in plan.sessions if job.selected.is_withheld}
+    days = len(old.days.keys() - plan.manifest.days.keys() - {job.date for job in plan.days})
+    sessions = transcripts = grants = 0
+    for entry in old.sessions:
+        grants |= entry.grants
+        if entry.name not in staying:
+            sessions += 1
+        elif entry.pages and (entry.name in withheld or not settings.allows(Content.TRANSCRIPTS)):
+            transcripts += 1
+    counts = {"day": days, "session": sessions, "transcript": transcripts}
+    formats = content_words(grants & _FORMATS & ~settings.grants)
+    return [*(plural(count, noun) for noun, count in counts.items() if count), *(f"all {words}" for words in formats)]

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from daybook.model.cards import Card
 from daybook.model.keys import session_key
+from daybook.pipeline.archive import card_keys
 from daybook.pipeline.catalog import Catalog
-from daybook.pipeline.record_keys import card_keys
 from daybook.render.paths import page_name
-from daybook.site.card_files import every_card, read_cards
+from daybook.site.cards import every_card, read_cards
 from daybook.site.manifest import Manifest
 
 
@@ -66,7 +66,7 @@ def _doubtful_cards(
         yield from every_card(root)
         return
     changed = defaultdict(set)
-    for entry in old.sessions.glances():
+    for entry in old.sessions.stamps():
         if entry.facts and not (entry.name in ids and catalog.outlines[ids[entry.name]].digest == entry.facts):
             for date in entry.days:
                 changed[date].add(entry.name)

@@ -9,16 +9,25 @@ from typing import Any, Protocol
 
 import orjson
 
+from daybook.model.combining import by_name
 from daybook.model.facts import MAIN
 from daybook.model.named_json import NewerDataError, from_json
 from daybook.model.reports import DayTotals, Figures
 from daybook.model.spend import Spend
 from daybook.render.paths import page_name
-from daybook.report.sums import by_name
 from daybook.site.folder import Files, Folder
-from daybook.site.kinds import NAME, PAGES, TRANSCRIPT_FILE
-from daybook.site.loading import load_manifest
-from daybook.site.manifest import DayEntry, Entries, Grant, Header, Manifest, SessionEntry, SummaryEntry, TranscriptPage
+from daybook.site.manifest import (
+    Content,
+    DayEntry,
+    Entries,
+    Header,
+    Manifest,
+    SessionEntry,
+    SummaryEntry,
+    TranscriptPage,
+)
+from daybook.site.manifest_formats import load_manifest
+from daybook.site.pages.kinds import NAME, PAGES, TRANSCRIPT_FILE
 
 # How a day names its sessions: by a link, in JSON, or by the start of the id in Markdown.
 _MENTIONS = {
@@ -89,7 +98,7 @@ def salvage(folder: Folder, finder: LogFinder, since_ns: int = 0) -> Manifest:
         pages = [
             TranscriptPage(
                 *order,
-                grants=_grants(folder, found) | Grant.TRANSCRIPTS,
+                grants=_grants(folder, found) | Content.TRANSCRIPTS,
                 logs=finder.logs(name, order[0]),
                 files=_with_images(folder, found),
             )
@@ -116,11 +125,11 @@ def _grants(folder: Folder, files: Files) -> int:
     """What pages say of themselves. Markdown and JSON do not say whether they hold a prompt's first line."""
     grants = 0
     for path, _ in files:
-        if (name := path.rpartition(".")[2].upper()) in Grant.__members__:
+        if (name := path.rpartition(".")[2].upper()) in Content.__members__:
             text = folder.text(path)
-            grants |= Grant[name] | (Grant.UNREDACTED if "Redaction is off:" in text else 0)
-            grants |= Grant.PROMPTS if name == "HTML" and "No prompt or reply is included." not in text else 0
-            grants |= Grant.IMAGES if "An image from the conversation" in text else 0
+            grants |= Content[name] | (Content.UNREDACTED if "Redaction is off:" in text else 0)
+            grants |= Content.PROMPTS if name == "HTML" and "No prompt or reply is included." not in text else 0
+            grants |= Content.IMAGES if "An image from the conversation" in text else 0
     return int(grants)
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daybook.site.folder import PRIVATE
-from daybook.site.manifest import Grant
+from daybook.site.manifest import Content
 
 _MARKER = f"{PRIVATE}/unfinished"
-_REVEALING = Grant.RECAPS | Grant.PROMPTS | Grant.TRANSCRIPTS | Grant.IMAGES | Grant.UNREDACTED
+_REVEALING = Content.RECAPS | Content.PROMPTS | Content.TRANSCRIPTS | Content.IMAGES | Content.UNREDACTED
 
 
 class Unfinished(NamedTuple):
@@ -20,7 +20,7 @@ def find_unfinished(root: Path) -> Unfinished | None:
     """The marker is a folder, with an empty file for each build that is named after its grants."""
     marker = root / _MARKER
     if marker.is_file():  # from 0.1.0, which did not say
-        return Unfinished(marker.stat().st_mtime_ns, int(Grant.UNREDACTED))
+        return Unfinished(marker.stat().st_mtime_ns, int(Content.UNREDACTED))
     builds = [path for path in marker.glob("*") if path.name.isdecimal()]
     grants = 0
     for path in builds:

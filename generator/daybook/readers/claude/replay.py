@@ -36,7 +36,7 @@ class Replay:
         self._tasks: dict[str, str] = {}  # the latest call that launched each background task
         self._phase = ""
         self._rewinds = Rewinds()
-        self._is_briefed = thread == MAIN
+        self._has_extract = thread == MAIN
 
     def events(self, entry: Entry) -> Events:
         if entry.type == COPIED:
@@ -76,7 +76,7 @@ class Replay:
         return (self._mode(track, value) for track, value in after_planning(self._modes))
 
     def _prompt(self, record: Json, typed: str, content: list[Json]) -> ReplayEvent:
-        extras, self._is_briefed = _images(content), True
+        extras, self._has_extract = _images(content), True
         if self.thread != MAIN:
             typed = agent_prompts.unwrapped(typed)
         elif rewound := self._rewinds.prompt(record, typed):
@@ -85,7 +85,7 @@ class Replay:
 
     def _is_own_spawn(self, call: ToolCall) -> bool:
         """Before its prompt, a fork agent's log repeats the call that started it."""
-        if self._is_briefed or call.name not in ("", *agents.SPAWNERS):
+        if self._has_extract or call.name not in ("", *agents.SPAWNERS):
             return False
         return call.id == self.parent_span or text(call.input, "subagent_type") == "fork"
 

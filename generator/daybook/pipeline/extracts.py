@@ -1,0 +1,82 @@
+"""Keeps the little that `totals` and `search` need of each session's cards, so that they need not make them all."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import orjson
+
+from daybook.ledger.derived import Extract
+from daybook.model.cards import Card
+from daybook.model.keys import digest_of
+from daybook.model.named_json import from_json, to_json
+from daybook.model.outcomes import Friction
+from daybook.model.work import Work
+from daybook.options.settings import Options
+from daybook.pipeline.cards import SessionCards
+from daybook.pipeline.catalog import Catalog
+from daybook.pipeline.selection import SelectedSession, Selection
+from daybook.pipeline.toolkit import Toolkit, worker_ledger
+from daybook.render.search.entries import card_texts
+from daybook.report.cost.price_list import price_list_digest
+from daybook.runtime.fingerprint import code_digest
+from daybook.runtime.workers import batches
+from daybook.summary.slices import Slice, slices_of
+
+
+class CardTexts(NamedTuple):
+    id: str
+    date: str
+    project: str
+    headline: str
+    texts: Sequence[Sequence[str]]  # each with its kind first
+
+
+def slices_in(catalog: Catalog, selection: Selection) -> Iterator[Slice]:
+    """Only with their figures and commits. They have passed the gate, but are plain text again."""
+    lines = (line for extract in _extracts(catalog, selection, "slices") for line in extract.splitlines())
+    return (from_json(Slice, orjson.loads(line)) for line in lines)
+
+
+def texts_in(catalog: Catalog, selection: Selection) -> Iterator[CardTexts]:
+    """They have passed the gate, but are plain text again."""
+    return (CardTexts(*card) for extract in _extracts(catalog, selection, "texts") for card in orjson.loads(extract))
+
+
+def settings_digest(options: Options) -> str:
+    """Of all that decides what a brief holds, apart from its session."""
+    privacy = options.privacy
+    gate = int(privacy.level), privacy.redact, privacy.rules_digest, privacy.homes
+    return digest_of(code_digest(""), price_list_digest(), options.prices, options.filter_digest, gate)
+
+
+def extract_of(session: str, digest: str, cards: Sequence[Card]) -> Extract:
+    sessions = [card.session for card in cards]
+    slices = b"".join(to_json(_figures_only(one)) for card in sessions for one in slices_of(card))
+    texts = [(one.id, one.days[0], one.project, one.headline, card_texts(one)) for one in sessions]
+    return Extract(session, digest, slices.decode(), orjson.dumps(texts).decode())
+
+
+def _figures_only(one: Slice) -> Slice:
+    commits = [commit._replace(url="") for commit in one.work.commits]
+    return one._replace(folder="", work=Work(commits), open=(), friction=Friction(), agent_types=(), is_main=False)
+
+
+def _extracts(catalog: Catalog, selection: Selection, part: Literal["slices", "texts"]) -> Iterator[bytes]:
+    settings = settings_digest(catalog.options)
+    missing = {session: digest_of(settings, selection.digest(session)) for session in selection.shown}
+    for session, extract in catalog.ledger.derived.extracts(part, missing):
+        del missing[session]
+        yield extract
+    jobs = [(catalog.options, batch) for batch in batches([(selection.selected(s), missing[s]) for s in missing], 100)]
+    made = [one for batch in catalog.workers.run("Reporting", _made, jobs, is_heavy=len(jobs) > 3) for one in batch]
+    catalog.ledger.derived.keep_extracts(made)
+    yield from (getattr(one, part).encode() for one in made)
+
+
+def _made(options: Options, sessions: Sequence[tuple[SelectedSession, str]]) -> list[Extract]:
+    tools = Toolkit(options)
+    with worker_ledger(options) as ledger:
+        return [
+            extract_of(selected.session, digest, SessionCards(tools, ledger, selected).cards)
+            for selected, digest in sessions
+        ]

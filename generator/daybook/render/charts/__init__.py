@@ -1,0 +1,1 @@
+"""Computes the geometry of charts. The templates draw them."""

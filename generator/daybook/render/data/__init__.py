@@ -1,0 +1,1 @@
+"""Writes reports as JSON and CSV."""

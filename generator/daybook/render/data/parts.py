@@ -1,0 +1,95 @@
+"""The parts that several JSON files share. Their keys are a contract: add, never rename."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from daybook.model.clock import Clock
+from daybook.model.outcomes import Friction, OpenItem
+from daybook.model.reports import Figures
+from daybook.model.spend import Spend
+from daybook.model.work import CommitRow
+from daybook.summary.slices import Total
+
+Json = dict[str, Any]
+HEAD = {"schema": 1, "generator": "daybook"}
+
+
+def timestamp(ms: int, clock: Clock) -> str | None:
+    return clock.iso(ms) if ms else None
+
+
+def usd(spend: Spend) -> float | None:
+    """An unknown price is never zero."""
+    return None if spend.unpriced and not spend.usd else round(spend.usd, 6)
+
+
+def messages_data(figures: Figures) -> Json:
+    return {name: getattr(figures, name) for name in ("user_messages", "assistant_messages", "sidechain_messages")}
+
+
+def spend_data(spend: Spend) -> Json:
+    return {
+        "cost_usd": usd(spend),
+        "tokens": spend.tokens._asdict(),
+        "unpriced_tokens": spend.unpriced,
+        "approximate_tokens": spend.approximate,
+    }
+
+
+def open_item_data(item: OpenItem, clock: Clock) -> Json:
+    more = {"ts": timestamp(item.time, clock), "reason": item.reason, "names": item.names, "count": item.size}
+    return {"kind": item.kind, **{key: value for key, value in more.items() if value}}
+
+
+def active_seconds(figures: Figures) -> int:
+    return round(figures.active_ms / 1000)
+
+
+def figures_data(figures: Figures) -> Json:
+    return {
+        "prompts": figures.prompts,
+        "tool_calls": figures.tool_calls,
+        "denials": figures.denials,
+        "active_seconds": active_seconds(figures),
+        **spend_data(figures.spend),
+    }
+
+
+def models_data(models: Sequence[Spend]) -> list[Json]:
+    return [{"model": spend.name, **spend_data(spend)} for spend in models]
+
+
+def friction_data(friction: Friction) -> Json:
+    """What was not collected from every log is null: a part of a count is a wrong one."""
+    counts = {
+        **friction.counts,
+        "cache_rebuild_usd": round(friction.rebuild_usd, 6),
+        "failing_tools": dict(friction.failing_tools),
+    }
+    return dict.fromkeys(counts) if friction.is_partial else counts
+
+
+def commit_data(commit: CommitRow) -> Json:
+    return {"sha": commit.sha, "branch": commit.branch, "subject": commit.subject}
+
+
+def total_data(total: Total) -> Json:
+    figures = total.figures
+    return {"sessions": total.sessions, **messages_data(figures), "commits": total.commits, **figures_data(figures)}
+
+
+def summed_totals(total: Total, models: Sequence[Spend], friction: Friction) -> Json:
+    """The `totals` of a week, a month or a project. Unlike a day's, they have no skills, commands or MCP servers."""
+    return {**total_data(total), "models": models_data(models), "friction": friction_data(friction)}
+
+
+def front_figures(figures: Figures, sessions: int) -> Json:
+    """For a digest's front matter."""
+    cost = usd(figures.spend)
+    minutes = round(figures.active_ms / 60_000)
+    return {
+        "sessions": sessions,
+        "prompts": figures.prompts,
+        "active_minutes": minutes,
+        "cost_usd": cost and round(cost, 2),
+    }

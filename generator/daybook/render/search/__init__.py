@@ -1,0 +1,1 @@
+"""Decides what can be searched for, and how a query matches it."""

@@ -1,0 +1,74 @@
+"""What can be searched for: the texts that a session's pages show, as they show them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from html import unescape
+
+from daybook.model.reports import Session
+from daybook.model.text import gated_only
+from daybook.render.human import brief
+from daybook.render.transcripts.excerpts import Excerpt
+from daybook.render.transcripts.turns import Step, Turn
+
+Text = tuple[str, str]  # its kind, and the text
+
+_TAG = re.compile(r"<[^>]*>")
+
+
+@gated_only
+def card_texts(session: Session) -> list[Text]:
+    return [(kind, str(text)) for kind, text in dict.fromkeys(_of_card(session)) if text]
+
+
+def turn_texts(turn: Turn, drawn: Mapping[str, str] = {}) -> list[Text]:
+    """`drawn` has the HTML of any Markdown that a page has already rendered."""
+    texts = [("prompt", piece) for piece in _pieces(turn.prompt)]
+    texts += (text for step in turn.steps for text in _of_step(step, drawn))
+    return [(kind, str(text)) for kind, text in dict.fromkeys(texts) if text]
+
+
+def _of_card(session: Session) -> Iterator[Text]:
+    work = session.work
+    yield from (("session", brief(session.headline, 200)), ("project", session.project), ("branch", session.branch))
+    yield from (("task", brief(task.subject, 300)) for tasks in session.task_lists for task in tasks.tasks)
+    yield from (("task", brief(subject, 200)) for subject in work.tasks)
+    yield from (("agent", brief(agent.label, 160)) for agent in session.agents)
+    yield from (("workflow", run.name) for run in session.workflows)
+    yield from (("commit", f"{commit.sha[:7]} {brief(commit.subject, 200)}".strip()) for commit in work.commits)
+    yield from (("pull request", pull.label) for pull in work.pull_requests)
+    yield from (("file", file.path) for file in work.files)
+    yield "id", session.id
+    yield from (("date", day) for day in session.days)
+
+
+def _of_step(step: Step, drawn: Mapping[str, str]) -> Iterator[Text]:
+    if step.kind == "text":
+        yield from (("answer", _as_read(piece, drawn)) for piece in _pieces(step.text))
+    elif step.tool_kind == "command":
+        yield from (("command", piece) for piece in _pieces(step.source))
+    elif step.tool_kind == "plan":
+        yield from (("plan", _as_read(piece, drawn)) for piece in _pieces(step.prose))
+    for asked, options in step.questions:
+        yield from (("question", text) for text in (asked, *options, step.answers.get(asked, "")))
+    if step.note and step.text:
+        yield from (("denial", piece) for piece in _shown_of(step.note, step.text))
+
+
+def _shown_of(note: str, result: Excerpt) -> list[str]:
+    """A note ends its call's result, and a page shows it there, cut as that is."""
+    if not result.tail:
+        return [note]
+    return [note[: max(0, len(note) - len(result.tail) - result.characters_cut)], result.tail[-len(note) :]]
+
+
+def _pieces(text: Excerpt | None) -> list[str]:
+    """The two sides of a cut stay apart, so that no phrase is found across it."""
+    return [piece for piece in (text.head, text.tail) if piece] if text else []
+
+
+def _as_read(markdown: str, drawn: Mapping[str, str]) -> str:
+    """Without the marks and link addresses that a page does not show."""
+    from daybook.render.transcripts.prose import Prose  # brings in markdown-it and Pygments
+
+    html = drawn[markdown] if markdown in drawn else Prose(budget=0).markdown(markdown)
+    return unescape(_TAG.sub("", str(html))).strip()

@@ -1,0 +1,140 @@
+"""Sessions, chains and tasks as lines for a terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from daybook.model.clock import Clock
+from daybook.model.headlines import short_id
+from daybook.model.reports import ChainNode, Listed, Session
+from daybook.model.tasks import TaskList
+from daybook.model.text import gated_only
+from daybook.render import human, wording
+from daybook.render.views import list_name, task_groups
+
+_BOXES = {"completed": "[x]", "in_progress": "[>]", "pending": "[ ]"}
+_DEEPEST = 30
+_FILES = 40
+
+
+@gated_only
+def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Iterator[str]:
+    width = min(24, max((len(row.project) for row in rows), default=0))
+    id_width = max([8, *(len(_short(row.node.id)) for row in rows)])
+    for row in rows:
+        fork = f" [fork:{_short(row.ancestor.id)}]" if row.ancestor else ""
+        when = f"{clock.day(row.start)} {human.time_of_day(row.start, clock)}"
+        project = human.brief(row.project, 200)
+        project = project if len(project) <= width else "…" + project[1 - width :]
+        title = human.brief(row.node.headline, 120)
+        prompts = f"{row.prompts:>3} {human.noun(row.prompts, 'prompt'):<7}"
+        yield f"{_short(row.node.id):<{id_width}}  {when}  {project:<{width}}  {prompts}  {title}{fork}"
+        if with_chain:
+            yield from (f"{'':{id_width}}  {line}" for line in kin_lines(row.ancestor, row.descendants))
+
+
+def kin_lines(parent: ChainNode | None, forks: Sequence[ChainNode]) -> Iterator[str]:
+    if parent:
+        yield f"parent:   {describe_node(parent)}"
+    yield from _labelled("forks", map(describe_node, forks))
+
+
+@gated_only
+def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[ChainNode], clock: Clock) -> Iterator[str]:
+    figures, work, cost = session.figures, session.work, human.cost(session.figures.spend)
+    counts = {"prompt": figures.prompts, "message": figures.messages, "tool call": figures.tool_calls}
+    done = {"commit": len(work.commits), "pull request": len(work.pull_requests), "task": len(work.tasks)}
+    rows = {
+        "session": session.id,
+        "title": session.headline,
+        "recap": session.recap,
+        "project": session.project,
+        "branch": session.branch,
+        "when": _when(session, clock) if session.start else "",
+        "active": human.duration(figures.active_ms),
+        "size": _counted(counts),
+        "cost": f"{cost} (estimate), {human.compact(figures.spend.tokens.total)} tokens" if cost else "",
+        "mode": " > ".join(human.mode(change.mode, session.agent) for change in session.modes),
+        "done": _counted({**done, "changed file": len(work.files)}),
+        "agents": _counted({"agent": len(session.agents), "workflow": len(session.workflows)}),
+        "denied": ", ".join(
+            f"{a.tool} ({human.decider(a.by) or a.reason})" for a in session.approvals if a.kind == "denied"
+        ),
+    }
+    yield from (f"{name + ':':<10}{human.brief(value, 300)}" for name, value in rows.items() if value)
+    for name, values in _details(session, clock).items():
+        yield from _labelled(name, (human.brief(value, 300) for value in values))
+    yield from kin_lines(parent, forks)
+
+
+def _details(session: Session, clock: Clock) -> dict[str, list[str]]:
+    work, check = session.work, session.last_check
+    files = [f"{file.path} (+{file.added:,} -{file.removed:,})" for file in work.files]
+    return {
+        "open": [wording.open_words(item) for item in session.open],
+        "tests": [f"passed {human.moment(check.time, clock)}"] if check and check.passed else [],
+        "friction": wording.friction_words(session.friction),
+        "pulls": [pull.url or pull.label for pull in work.pull_requests],
+        "commits": [f"{commit.sha[:7]} {commit.subject or '(no subject logged)'}" for commit in work.commits],
+        "files": files if len(files) <= _FILES else [*files[:_FILES], f"and {len(files) - _FILES:,} more; see --json"],
+    }
+
+
+@gated_only
+def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterator[str]:
+    lines = []
+    has_more: list[bool] = []  # whether each level has a later sibling, found by walking up from the last line
+    for node in reversed(chain):
+        has_more += [False] * (node.depth + 1 - len(has_more))
+        del has_more[node.depth + 1 :]
+        stem = "".join("│  " if more else "   " for more in has_more[max(1, node.depth - _DEEPEST) : -1])
+        twig = ("├─ " if has_more[-1] else "└─ ") if node.depth else ""
+        forked = (
+            f", forked {clock.day(node.forked_at)} {human.time_of_day(node.forked_at, clock)}" if node.forked_at else ""
+        )
+        marks = [mark for mark, applies in (("this session", node.id == asked), ("latest", node.is_latest)) if applies]
+        pointer = f"  <- {', '.join(marks)}" if marks else ""
+        lines.append(f"{stem}{twig}{describe_node(node, forked)}{pointer}")
+        has_more[-1] = True
+    return reversed(lines)
+
+
+@gated_only
+def task_lines(session: Session, lists: Sequence[TaskList]) -> Iterator[str]:
+    for tasks in (found for found in lists if found.tasks):
+        done = sum(task.status == "completed" for task in tasks.tasks)
+        yield f"{human.brief(list_name(session, tasks), 120)}: {done} of {len(tasks.tasks)} done"
+        unfinished = {task.id for task in tasks.tasks if task.status != "completed"}
+        for status, group in task_groups(tasks):
+            for task in group:
+                blockers = [other for other in task.blocked_by if other in unfinished]
+                after = f" (blocked by #{', #'.join(blockers)})" if blockers and status != "completed" else ""
+                yield f"  {_BOXES[status]} {human.brief(f'#{task.id} {task.subject}{after}', 300)}"
+
+
+def _labelled(name: str, values: Iterable[str]) -> Iterator[str]:
+    """A line for each value, with the name before the first."""
+    for at, value in enumerate(values):
+        label = "" if at else f"{name}:"
+        yield f"{label:<10}{value}"
+
+
+def _when(session: Session, clock: Clock) -> str:
+    span = human.time_span(session.start, session.end, clock)
+    return span if len(session.days) > 1 else f"{human.short_date(session.days[0])}, {span}"
+
+
+def _short(session: str) -> str:
+    return human.brief(short_id(session), 13)
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(human.plural(count, noun) for noun, count in counts.items() if count)
+
+
+def describe_node(node: ChainNode, more: str = "") -> str:
+    if node.state == "missing":
+        return f"{_short(node.id)}  (missing)"
+    if node.state == "outside":
+        return f"{_short(node.id)}  ({node.first_day or 'no activity'}{more})"
+    days = " to ".join(dict.fromkeys((node.first_day, node.last_day)))
+    size = f"{human.plural(node.messages, 'message')}, " if node.messages else ""  # a withheld session has no count
+    return f"{_short(node.id)}  {human.brief(node.headline, 80)} ({size}{days}{more})"

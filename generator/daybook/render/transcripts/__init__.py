@@ -1,0 +1,1 @@
+"""Lays a conversation out as turns for the templates."""

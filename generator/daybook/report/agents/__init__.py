@@ -1,0 +1,1 @@
+"""Works out which agent delegated to which, and how each run ended."""

@@ -1,0 +1,1 @@
+"""Counts a session's tokens and prices them."""

@@ -1,0 +1,76 @@
+"""Prices API calls."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from math import fsum
+
+from daybook.model.facts import StatedCost, Usage
+from daybook.report.cost.price_list import Rates, Tiers, listed
+from daybook.runtime.cache import CacheFolder
+
+_DAY_MS = 86_400_000
+_USUAL_RATIOS = Rates(input=1, output=5, cache_write=1.25, cache_write_1h=2, cache_read=0.1, searches=10)
+_REGIONAL = 1.1
+_REGION = re.compile(r"(?:^|/)(?!global\.)[a-z-]+\.anthropic\.")
+_ONE_PRICE = re.compile(r"(?!claude)|claude-(?:3|[a-z]+-4(?:-[01])?$)")  # the premium began with Sonnet 4.5
+_SPELLING = re.compile(r"^(?:.*/)?(?:[a-z-]+\.)?(?:anthropic\.)?(claude-.*?)(?:-v\d+(?::\d+)?)?(?:@.*)?(?:\[1m\])?$")
+
+
+@lru_cache(1000)
+def model_name(spelled: str) -> str:
+    """One name for a model's API, Bedrock, Vertex, gateway and `[1m]` spellings, without its date."""
+    match = _SPELLING.match(spelled.lower()) if len(spelled) < 300 else None
+    return re.sub(r"-20\d{6}$", "", match[1]).replace(".", "-") if match else spelled.removesuffix("[1m]")
+
+
+@lru_cache(1000)
+def is_regional(spelled: str) -> bool:
+    """Whether it is one of Bedrock's ids for a region."""
+    return bool(_REGION.search(spelled.lower()))
+
+
+class Prices:
+    def __init__(self, configured: Mapping[str, Rates], cache: CacheFolder) -> None:
+        self._cache = cache
+        self._configured = {model_name(name).lower(): rates for name, rates in configured.items()}
+        self._tiers: dict[tuple[str, int, int], Tiers] = {}
+
+    def usd(self, model: str, usage: Usage, time: int) -> float | None:
+        """None when the price is unknown. `model` is as `model_name` spells it."""
+        if self._configured and (rates := self._configured.get(model.lower())):
+            return at_rates(usage, rates)
+        key = model, usage.fast, time // _DAY_MS
+        tiers = self._tiers.get(key)
+        if tiers is None:
+            tiers = self._tiers[key] = listed(model, bool(usage.fast), time // _DAY_MS, self._cache)
+        context = usage.context
+        for start, rates in tiers:
+            if context > start:
+                return at_rates(usage, rates, _REGIONAL if usage.regional and not _ONE_PRICE.match(model) else 1)
+        return None
+
+
+def at_rates(usage: Usage | StatedCost, rates: Rates, premium: float = 1) -> float:
+    return (
+        usage.input * rates.input
+        + usage.output * rates.output
+        + (usage.cache_write - usage.cache_write_1h) * rates.cache_write
+        + usage.cache_write_1h * rates.cache_write_1h
+        + usage.cache_read * rates.cache_read
+    ) * premium / 1e6 + usage.searches * rates.searches / 1e3
+
+
+def blended_rates(stated: Iterable[StatedCost]) -> dict[str, Rates]:
+    """By model: the usual ratios between kinds of token, scaled until they give the agent's own total."""
+    spent: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    for cost in stated:
+        tokens = at_rates(cost, _USUAL_RATIOS._replace(searches=0))
+        if tokens and (usd := cost.usd - cost.searches * _USUAL_RATIOS.searches / 1e3) > 0:
+            spent[model_name(cost.model)].append((usd, tokens))
+    scales = {model: fsum(usd for usd, _ in sums) / fsum(tokens for _, tokens in sums) for model, sums in spent.items()}
+    return {
+        model: Rates._make(ratio * scale for ratio in _USUAL_RATIOS)._replace(searches=_USUAL_RATIOS.searches)
+        for model, scale in scales.items()
+    }

@@ -1,0 +1,111 @@
+"""Tokens, cost and tool calls, for each day and thread of a session."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from daybook.model.combining import by_name
+from daybook.model.facts import MAIN, Place, Usage
+from daybook.model.spend import Spend, Tokens
+from daybook.report.cost.context import Contexts, Rebuild, as_if_cached, rewritten
+from daybook.report.cost.price_list import Rates
+from daybook.report.cost.prices import Prices, at_rates, blended_rates, is_regional, model_name
+from daybook.report.history import History, Log
+
+UsageByDay = dict[str, dict[str, "ThreadUsage"]]  # by day, then thread
+_PRICE_UNITS = 1e10  # to a dollar: sums of whole numbers do not depend on their order
+
+
+@dataclass(slots=True)
+class ThreadUsage:
+    models: list[Spend] = field(default_factory=list)
+    tools: Counter[str] = field(default_factory=Counter)
+    ran: int = 0
+    spend_by_place: list[tuple[Place, Spend]] = field(default_factory=list)
+    calls_by_place: Counter[Place] = field(default_factory=Counter)
+
+
+@dataclass(slots=True)
+class _Sum:
+    input: int = 0
+    output: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    price: int = 0
+    unpriced: int = 0
+    approximate: int = 0
+
+    def add(self, usage: Usage) -> None:
+        self.input += usage.input
+        self.output += usage.output
+        self.cache_write += usage.cache_write
+        self.cache_read += usage.cache_read
+
+    def spend(self, model: str) -> Spend:
+        tokens = Tokens(self.input, self.output, self.cache_write, self.cache_read)
+        return Spend(model, tokens, self.price / _PRICE_UNITS, self.unpriced, self.approximate)
+
+
+def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts]:
+    contexts = Contexts()
+    usages: UsageByDay = defaultdict(lambda: defaultdict(ThreadUsage))
+    blended = blended_rates(cost for log in history.logs for cost in log.facts.stated_costs)
+    seen: dict[str, set[int]] = defaultdict(set)
+    for log in history.logs:
+        threads, names = log.facts.records.column("thread"), log.facts.names
+        for call in log.facts.calls:
+            if (day := log.days[call.at]) and call.key not in seen[day]:
+                seen[day].add(call.key)
+                used = usages[day][names[threads[call.at]]]
+                used.tools[names[call.tool]] += 1
+                used.ran += call.ran
+                used.calls_by_place[log.facts.places[log.places[call.at]]] += 1
+        for (day, thread, model, place), total in _spend(log, prices, blended, contexts).items():
+            usages[day][names[thread]].spend_by_place.append((log.facts.places[place], total.spend(model)))
+    for by_thread in usages.values():
+        for used in by_thread.values():
+            used.models = by_name(spend for _, spend in used.spend_by_place)
+    return usages, contexts
+
+
+def _spend(
+    log: Log, prices: Prices, blended: Mapping[str, Rates], contexts: Contexts
+) -> dict[tuple[str, int, str, int], _Sum]:
+    """By day, thread, model and place. Adds what it sees of sizes and rebuilds to `contexts`."""
+    facts, claim = log.facts, log.stored.claim
+    lost, larger = set(claim.usage_lost), {usage.key: usage for usage in map(Usage._make, claim.usage_larger)}
+    times, threads = facts.records.column("time"), facts.records.column("thread")
+    models = {model: model_name(facts.names[model]) for model in set(facts.usage.column("model"))}
+    regional = {model for model in models if is_regional(facts.names[model])}
+    sums: dict[tuple[str, int, str, int], _Sum] = defaultdict(_Sum)
+
+    def price(model: str, usage: Usage, time: int) -> float:
+        return prices.usd(model, usage, time) or (at_rates(usage, blended[model]) if model in blended else 0)
+
+    previous: dict[int, Usage] = {}  # by thread
+    for usage in facts.usage:
+        day, time, thread = log.days[usage.at], times[usage.at], threads[usage.at]
+        if not day or usage.key in lost:
+            continue
+        usage, model = larger.get(usage.key, usage), models[usage.model]
+        if usage.model in regional:
+            usage = usage._replace(regional=1)
+        total = sums[day, thread, model, log.places[usage.at]]
+        total.add(usage)
+        listed = prices.usd(model, usage, time)
+        if listed is None and model not in blended:
+            total.unpriced += usage.context + usage.output
+        elif listed is None:
+            total.approximate += usage.context + usage.output
+        usd = price(model, usage, time) if listed is None else listed
+        total.price += round(usd * _PRICE_UNITS)
+        before = previous.get(thread)
+        if not usage.context or (before and before.at == usage.at):  # a search, or an advisor's call within this one
+            continue
+        previous[thread] = usage
+        if facts.names[thread] == MAIN:
+            contexts.sizes[day].append((time, usage.context))
+        if before and (tokens := rewritten(before, usage)):
+            extra = max(0, usd - price(model, as_if_cached(usage, tokens), time))
+            contexts.rebuilds[day].append(Rebuild(time, extra, facts.names[thread] == MAIN))
+    return sums

@@ -1,0 +1,1 @@
+"""Works out where work was done, and which folders are one project."""

@@ -1,0 +1,133 @@
+"""Every folder that a session worked in, each folded as far as its own logs allow."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from daybook.model.places import ELSEWHERE, SCRATCH, Location
+from daybook.model.work import Commit, FileChange, PullRequest, Push
+from daybook.report.history import Dated, History
+from daybook.report.projects import folders
+from daybook.report.projects.remotes import owner_and_name, remote_of_pull
+
+
+class Locations:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self.start = folders.project_folder(history.started_in, history.started_in)
+        self._worktrees = {folders.normal(one.path): one.origin for log in history.logs for one in log.facts.worktrees}
+        self.of_folder = cache(self._of_folder)
+
+    @property
+    def started_in_git(self) -> bool:
+        places = (place for log in self._history.logs for place in log.facts.places)
+        return any(place.branch not in ("", "HEAD") and place.cwd == self._history.started_in for place in places)
+
+    def main(self, day: str) -> Location:
+        return self.of_folder(self._history.place([day]).cwd)
+
+    def of_command(self, found: Dated[Commit] | Dated[PullRequest] | Dated[Push]) -> Location:
+        if isinstance(found.fact, PullRequest) and found.fact.url:
+            return self._pulls[found.fact.url]
+        return self._ran_at(found)
+
+    def of_file(self, found: Dated[FileChange]) -> Location:
+        at, folder = self.of_folder(found.place.cwd), posixpath.dirname(self.path_of(found))
+        if not folders.is_absolute(folder) and not folders.lies_in(folder, at.checkout):
+            return at
+        above = [one for one in self._checkouts if folders.lies_in(folder, one)]
+        checkout = max(above, key=len, default="") or folders.worktree_of(folder)[0]
+        if not checkout and folder == at.checkout:  # such as a home folder
+            return at
+        if checkout:
+            return Location(folder, checkout)
+        return Location(folder, at.checkout, SCRATCH if self._is_scratch(folder) else ELSEWHERE)
+
+    def path_of(self, found: Dated[FileChange]) -> str:
+        path, cwd = folders.normal(found.fact.path), folders.normal(found.place.cwd)
+        is_whole = folders.is_absolute(path) or (cwd and folders.lies_in(path, cwd))
+        return posixpath.normpath(path if is_whole else posixpath.join(cwd, path))
+
+    @cached_property
+    def by_day(self) -> dict[str, set[Location]]:
+        history, days = self._history, defaultdict(set)
+        for log in history.logs:
+            for day, place in set(zip(log.days, log.places, strict=True)):
+                days[day].add(self.of_folder(log.facts.places[place].cwd))
+        for command in self._commands():
+            days[command.day].add(self.of_command(command))
+        for change in history.dated(lambda facts: facts.file_changes):
+            days[change.day].add(self.of_file(change))
+        return days
+
+    def worktrees(self) -> list[tuple[str, str]]:
+        """Each checkout that the logs call a worktree, with its origin's."""
+        pairs = {(self.of_folder(path).checkout, self.of_folder(to).checkout) for path, to in self._worktrees.items()}
+        return sorted(pair for pair in pairs if pair[0] != pair[1])
+
+    def remotes(self) -> list[tuple[str, str, int]]:
+        """How many pushes and pull requests went from each checkout to each remote."""
+        history, counts = self._history, Counter[tuple[Location, str]]()
+        for push in history.dated(lambda facts: facts.pushes):
+            counts[self.of_command(push), push.fact.remote] += 1
+        for pull in history.dated(lambda facts: facts.pull_requests):
+            if not (pull.fact.is_link and history.fork):  # which may have come with its parent, from any folder
+                counts[self.of_command(pull), remote_of_pull(pull.fact.url)] += 1
+        return sorted(
+            (location.checkout, to, count) for (location, to), count in counts.items() if to and not location.outside
+        )
+
+    def _of_folder(self, spelled: str) -> Location:
+        folder = folders.normal(spelled or self._history.started_in)
+        checkout = folders.project_folder(folder, self._history.started_in)
+        if checkout != self.start:
+            if worktree := next((path for path in self._worktrees if folders.lies_in(folder, path)), ""):
+                return Location(folder, folders.project_folder(worktree, ""))
+            if self._is_scratch(folder):
+                return Location(folder, self.start, SCRATCH)
+        return Location(folder, checkout)
+
+    def _ran_at(self, found: Dated[Commit] | Dated[PullRequest] | Dated[Push]) -> Location:
+        location = self.of_folder(found.fact.folder or found.place.cwd)
+        # A repository that was tried out in a temporary folder belongs with what the session was doing.
+        return location._replace(checkout=self.of_folder(found.place.cwd).checkout) if location.outside else location
+
+    @cached_property
+    def _pulls(self) -> dict[str, Location]:
+        """By address. A link is repeated wherever the session goes next, so its own record does not place it.
+
+        A pull request is where it was opened, else where its remote was pushed to from, else where it was first seen.
+        """
+        pushed = defaultdict(list)
+        for push in self._history.dated(lambda facts: facts.pushes):
+            pushed[owner_and_name(push.fact.remote)].append(self._ran_at(push))
+        locations: dict[str, Location] = {}
+        pulls = self._history.dated(lambda facts: facts.pull_requests)
+        for pull in sorted(pulls, key=lambda one: (one.fact.is_link, not one.fact.folder, one.time)):
+            location, sources = self._ran_at(pull), pushed[owner_and_name(remote_of_pull(pull.fact.url))]
+            is_placed = (
+                pull.fact.folder or not pull.fact.is_link or any(s.checkout == location.checkout for s in sources)
+            )
+            locations.setdefault(pull.fact.url, location if is_placed or not sources else sources[0])
+        return locations
+
+    def _is_scratch(self, folder: str) -> bool:
+        homes = (folders.normal(stored.home) for stored in self._history.files[:1])
+        return folders.is_scratch(folder) or any(folders.lies_in(folder, home) for home in homes)
+
+    def _commands(self) -> Iterator[Dated[Commit] | Dated[PullRequest]]:
+        yield from self._history.dated(lambda facts: facts.commits)
+        yield from self._history.dated(lambda facts: facts.pull_requests)
+
+    @cached_property
+    def _checkouts(self) -> set[str]:
+        visited = (self.of_folder(place.cwd) for log in self._history.logs for place in log.facts.places)
+        locations = {*visited, *map(self.of_command, self._commands())}
+        # A folder above the start, such as the one that holds all projects, would take in every other project.
+        return {
+            location.checkout
+            for location in locations
+            if not folders.is_broad(location.checkout)
+            and (location.checkout == self.start or not folders.lies_in(self.start, location.checkout))
+        }

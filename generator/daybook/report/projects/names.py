@@ -1,0 +1,58 @@
+"""What projects are called."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from daybook.model.places import HIDDEN_FOLDER, Placement, slug_of
+from daybook.report.projects.folders import basename, from_home, worktree_of
+
+NO_PROJECT = "no project"
+
+
+def project_names(remotes: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    """The last part of each path, lengthened only to tell two projects apart.
+
+    `remotes` has each project's folder and remote, oldest first, and `given` the folders that have an alias.
+    """
+    names = {folder: folder.removeprefix(HIDDEN_FOLDER) for folder in remotes if folder.startswith(HIDDEN_FOLDER)}
+    names.update(given)
+    paths = Counter(map(from_home, remotes))
+    parts = {}
+    for folder, remote in remotes.items():
+        if folder not in names:
+            path = from_home(folder)
+            parts[folder] = tuple((remote if remote and paths[path] > 1 else path).split("/"))
+    length = 1
+    while parts:
+        endings = defaultdict(set)
+        for whole in parts.values():
+            endings[whole[-length:]].add(whole)
+        for folder, whole in list(parts.items()):
+            if len(endings[whole[-length:]]) == 1:
+                names[folder] = "/".join(parts.pop(folder)[-length:]) or folder or NO_PROJECT
+        length += 1
+    return _with_own_pages({folder: names[folder] for folder in remotes})
+
+
+def former_names(places: Iterable[Placement]) -> dict[str, str]:
+    """What each project may have been called before it was folded or lengthened. The first to claim a name has it.
+
+    A name that an alias hides is not among them.
+    """
+    former: dict[str, str] = {}
+    for place in places:
+        if not (place.is_aliased or place.folder.startswith(HIDDEN_FOLDER)):
+            parts = place.project.split("/")
+            own = [] if worktree_of(place.folder)[0] else [basename(place.folder)]
+            for name in (*own, *("/".join(parts[at:]) for at in range(1, len(parts)))):
+                former.setdefault(name, place.project)
+    return {name: project for name, project in former.items() if name and name != project}
+
+
+def _with_own_pages(names: Mapping[str, str]) -> dict[str, str]:
+    """`my_app` and `My App` would share a page, so the younger is numbered."""
+    slugs: dict[str, list[str]] = defaultdict(list)
+    for name in dict.fromkeys(names.values()):
+        slugs[slug_of(name)].append(name)
+    numbered = {name: f"{name} ({at})" for same in slugs.values() for at, name in enumerate(same[1:], 2)}
+    return {folder: numbered.get(name, name) for folder, name in names.items()}

@@ -1,0 +1,87 @@
+"""A card with only some of its portions: one project's, or those that pass the filter."""
+
+from collections.abc import Mapping, Sequence
+
+from daybook.model.combining import by_name, joined_spans, total_figures, union_ms
+from daybook.model.headlines import Clues
+from daybook.model.places import HIDDEN_FOLDER, Location, Placement
+from daybook.model.reports import Portion, Session
+from daybook.model.work import Work, total_work
+from daybook.report.projects.remotes import owner_and_name, remote_of_pull
+
+
+def locations_of(portion: Portion) -> list[Location]:
+    """Those that a stored card still knows of."""
+    below = (name if name == HIDDEN_FOLDER else f"{portion.folder.rstrip('/')}/{name}" for name in portion.visited)
+    return [Location(folder, portion.folder) for folder in (portion.folder, *below)]
+
+
+def placed(portions: Sequence[Portion], places: Mapping[Location, Placement]) -> list[Portion]:
+    """A stored card's portions under this report's names. One that lies partly outside the filter is left out."""
+    kept = []
+    for portion in portions:
+        if all(location in places for location in locations_of(portion)):
+            place = places[Location(portion.folder, portion.folder)]
+            portion = portion._replace(project=place.project)
+            if place.is_aliased:
+                hidden = HIDDEN_FOLDER + place.project
+                portion = portion._replace(folder=hidden, repository="", remote="", work=without_links(portion.work))
+            kept.append(portion)
+    return kept
+
+
+def without_links(work: Work) -> Work:
+    """A commit's address would name what an alias hides."""
+    return work._replace(commits=[commit._replace(url="") for commit in work.commits])
+
+
+def with_only(session: Session, portions: Sequence[Portion]) -> Session:
+    """Its figures and work are those of the portions, and the rest is as it was."""
+    active = joined_spans(span for portion in portions for span in portion.active)
+    return session._replace(
+        start=active[0][0] if active else session.start,
+        end=active[-1][1] if active else session.start,
+        figures=total_figures([portion.figures for portion in portions], union_ms(active)),
+        active=active,
+        models=by_name(spend for portion in portions for spend in portion.models),
+        work=total_work([portion.work for portion in portions]),
+        portions=portions,
+    )
+
+
+def in_project(session: Session, project: str) -> Session:
+    """Tasks have no folder, and go with the session's main project."""
+    portions = [portion for portion in session.portions if portion.project == project]
+    if len(portions) == len(session.portions):
+        return session
+    part = with_only(session, portions)
+    return part._replace(work=part.work._replace(tasks=session.work.tasks if project == session.project else ()))
+
+
+def withheld(session: Session) -> Session:
+    """Only what its portions hold. It is built up from nothing, so that a new field cannot slip through."""
+    main = session.portions[0]
+    bare = Session(
+        session.id,
+        session.days,
+        session.start,
+        session.start,
+        sources=session.sources,
+        is_withheld=True,
+        agent=session.agent,
+    )
+    bare = with_only(bare, [_with_own_links(portion) for portion in session.portions])
+    subjects = (commit.subject for commit in bare.work.commits if commit.subject)
+    return bare._replace(
+        project=main.project,
+        branch=main.branch,
+        agent_types=by_name([bare.figures.spend._replace(name="withheld")]),
+        clues=Clues(gist=next(subjects, f"Work in {main.project}")),
+    )
+
+
+def _with_own_links(portion: Portion) -> Portion:
+    """A fork may carry on a link to a pull request that its parent worked on elsewhere."""
+    own, links = owner_and_name(portion.remote), portion.work.linked_pull_requests
+    kept = [pull for pull in links if own and owner_and_name(remote_of_pull(pull.url)) == own]
+    return portion._replace(work=portion.work._replace(linked_pull_requests=kept))

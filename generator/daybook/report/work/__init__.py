@@ -1,0 +1,1 @@
+"""Works out what a session got done and what it left open."""

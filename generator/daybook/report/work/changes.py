@@ -1,0 +1,130 @@
+"""What a session got done on each day, and where: commits, pull requests and changed files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from daybook.model.places import Location
+from daybook.model.work import CommitRow, FileRow, PullRow, Work, total_work
+from daybook.report.history import Dated, History
+from daybook.report.projects.folders import outside_mark, relative_path, same_checkout
+from daybook.report.projects.locations import Locations
+
+Row = TypeVar("Row")
+
+
+class Done(NamedTuple, Generic[Row]):
+    row: Row
+    day: str
+    time: int
+    location: Location
+    branch: str  # the session's, if that was in the same checkout
+    record: int
+
+
+class WorkHistory:
+    """Its lists are by day. A file's path is whole."""
+
+    def __init__(self, history: History, locations: Locations) -> None:
+        self._locations = locations
+        commits = _amended(_commits(history, locations))
+        self.commits = _by_day(commits)
+        self.opened, self.linked = map(_by_day, _pull_requests(history, locations, commits))
+        self.files = _by_day(
+            _done(
+                FileRow(locations.path_of(found), found.fact.added, found.fact.removed),
+                found,
+                locations.of_file(found),
+                locations,
+            )
+            for found in history.dated(lambda facts: facts.file_changes)
+        )
+
+    def on(self, day: str) -> Work:
+        commits, opened, linked = self.commits[day], self.opened[day], self.linked[day]
+        project = self._locations.main(day).checkout
+        files = [relative_file(done.row, project) for done in self.files[day]]
+        return total_work([Work(_rows(commits), _rows(opened), (), files, _rows(linked))])
+
+
+def relative_file(file: FileRow, project: str) -> FileRow:
+    name = relative_path(file.path, project)
+    return FileRow(name, file.added, file.removed, outside_mark(file.path, name))
+
+
+def _rows(found: Iterable[Done[Row]]) -> list[Row]:
+    return [done.row for done in found]
+
+
+def _by_day(found: Iterable[Done[Row]]) -> dict[str, list[Done[Row]]]:
+    days = defaultdict(list)
+    for done in found:
+        days[done.day].append(done)
+    return days
+
+
+def _done(row: Row, found: Dated[Any], location: Location, locations: Locations) -> Done[Row]:
+    is_here = location.checkout == locations.of_folder(found.place.cwd).checkout
+    return Done(row, found.day, found.time, location, found.place.branch if is_here else "", found.record)
+
+
+def _commits(history: History, locations: Locations) -> list[Done[CommitRow]]:
+    made = []
+    for log in history.logs:
+        # One that a later `git log` proved was recorded late.
+        for found in log.dated(sorted(log.facts.commits, key=lambda commit: commit.at)):
+            row = CommitRow(found.fact.sha, found.fact.branch, found.fact.subject, found.fact.amends)
+            made.append(_done(row, found, locations.of_command(found), locations))
+    return sorted(made, key=lambda commit: commit.time)
+
+
+def _pull_requests(
+    history: History, locations: Locations, commits: Sequence[Done[CommitRow]]
+) -> tuple[list[Done[PullRow]], list[Done[PullRow]]]:
+    """Those that it opened, and those that it only worked on."""
+    opened: dict[object, Done[PullRow]] = {}
+    linked = []
+    for found in sorted(history.dated(lambda facts: facts.pull_requests), key=lambda found: found.time):
+        pull = _done(
+            PullRow(found.fact.number, found.fact.url, found.fact.repository),
+            found,
+            locations.of_command(found),
+            locations,
+        )
+        # A record's branch may lag behind a switch, which git's own word on the last commit does not.
+        before = (
+            one
+            for one in reversed(commits)
+            if one.time <= pull.time and same_checkout(one.location.folder, pull.location.folder)
+        )
+        if (last := next(before, None)) and last.branch == pull.branch:
+            pull = pull._replace(branch=last.row.branch or pull.branch)
+        if found.fact.is_link or pull.row.identity in opened:
+            linked.append(pull)
+        else:
+            opened[pull.row.identity] = pull
+    return list(opened.values()), linked
+
+
+def _amended(commits: Iterable[Done[CommitRow]]) -> list[Done[CommitRow]]:
+    """An amend gives its hash and subject to the commit that it replaces, which keeps its day."""
+    kept: list[Done[CommitRow]] = []
+    for new in commits:
+        earlier = reversed(range(len(kept))) if new.row.amends else ()
+        at = next((at for at in earlier if _on_one_branch(kept[at], new)), None)
+        if at is None:
+            kept.append(new)
+        else:
+            old = kept[at].row
+            row = CommitRow(new.row.sha, new.row.branch or old.branch, new.row.subject or old.subject, old.amends)
+            kept[at] = kept[at]._replace(row=row)
+    return kept
+
+
+def _on_one_branch(old: Done[CommitRow], new: Done[CommitRow]) -> bool:
+    """The session's branch is all that is known of a quiet commit's."""
+    if not same_checkout(old.location.folder, new.location.folder):
+        return False
+    if old.row.branch and new.row.branch:
+        return old.row.branch == new.row.branch
+    return not (old.branch and new.branch) or old.branch in (new.branch, new.row.branch) or old.row.branch == new.branch

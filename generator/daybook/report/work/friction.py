@@ -1,0 +1,49 @@
+"""What got in a session's way, and which extensions it used."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import fsum
+
+from daybook.model import outcomes as o
+from daybook.model.combining import ranked, total_counts
+from daybook.report.cost.context import Rebuild
+
+
+def friction_of(incidents: Sequence[o.Incident], rebuilds: Sequence[Rebuild], *, is_partial: bool) -> o.Friction:
+    kinds = Counter(incident.kind for incident in incidents)
+    return o.Friction(
+        tool_errors=kinds[o.TOOL_ERROR],
+        api_errors=kinds[o.API_ERROR] + kinds[o.RATE_LIMIT],
+        rate_limits=kinds[o.RATE_LIMIT],
+        interruptions=kinds[o.INTERRUPTION],
+        compactions=kinds[o.COMPACTION],
+        cache_rebuilds=len(rebuilds),
+        rebuild_usd=round(fsum(rebuild.usd for rebuild in rebuilds), 8),
+        failing_tools=_names(incidents, o.TOOL_ERROR),
+        is_partial=is_partial,
+    )
+
+
+def extensions_of(incidents: Sequence[o.Incident], tools: Iterable[tuple[str, int]]) -> o.Extensions:
+    """An MCP server's tools are named `mcp__<server>__<tool>`."""
+    servers = total_counts((name.split("__")[1], count) for name, count in tools if name.startswith("mcp__"))
+    return o.Extensions(_names(incidents, o.SKILL), _names(incidents, o.COMMAND), servers)
+
+
+def total_friction(parts: Sequence[o.Friction]) -> o.Friction:
+    return o.Friction(
+        **{name: sum(getattr(part, name) for part in parts) for name in o.Friction().counts},
+        rebuild_usd=fsum(part.rebuild_usd for part in parts),
+        failing_tools=total_counts(tool for part in parts for tool in part.failing_tools),
+        is_partial=any(part.is_partial for part in parts),
+    )
+
+
+def total_extensions(parts: Sequence[o.Extensions]) -> o.Extensions:
+    return o.Extensions._make(
+        total_counts(pair for part in parts for pair in getattr(part, name)) for name in o.Extensions._fields
+    )
+
+
+def _names(incidents: Sequence[o.Incident], kind: str) -> list[tuple[str, int]]:
+    return ranked(Counter(incident.name for incident in incidents if incident.kind == kind))

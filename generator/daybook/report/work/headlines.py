@@ -1,0 +1,87 @@
+"""What may head a session's day: its plan, and a gist of what it did. Nothing here is cut: the gate comes first."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from daybook.model.combining import ranked
+from daybook.model.facts import MAIN, PROMPT
+from daybook.model.headlines import Clues
+from daybook.report.history import History
+from daybook.report.work.changes import WorkHistory
+from daybook.report.work.tasks import TaskHistory, own_tasks
+
+_USUAL_BRANCHES = ("", "main", "master", "HEAD")
+# Steps around the work, which say little of what it was.
+_ROUTINE = re.compile(
+    r"(?:read|examine|explore|look at|inspect|understand|analy[sz]e|check|run|verify|wip|merge|fixup|chore)\b",
+    re.IGNORECASE,
+)
+
+
+class ClueFinder:
+    def __init__(self, history: History, work: WorkHistory, tasks: TaskHistory) -> None:
+        self._history, self._work, self._tasks = history, work, tasks
+        self._recaps = history.by_day(lambda facts: facts.recaps)
+        self._spawns = history.by_day(lambda facts: facts.spawns)
+        self._workflows = history.by_day(lambda facts: facts.workflow_calls)
+
+    def on(self, day: str) -> Clues:
+        plans = [found.fact for found in self._recaps[day] if found.fact.kind != "recap"]
+        handoff = next((plan.text for plan in plans if plan.kind == "handoff"), "")
+        gists = self._gists(day)
+        place = next((place for place, gist in enumerate(gists) if gist), len(gists) - 1)
+        return Clues(handoff or (plans[-1].text if plans else ""), handoff, gists[place], len(gists) - 1 - place)
+
+    def _gists(self, day: str) -> list[str]:
+        """Best first. The last has no weight, so that even a slash command says more."""
+        work, branch = self._work.on(day), self._history.place([day]).branch
+        commits = [commit.subject for commit in work.commits if commit.subject]
+        tasks = self._tasks.completed[day] or [task.subject for task in own_tasks(self._tasks.at_end_of(day))]
+        agents = [f"Workflow {found.fact.name}" for found in self._workflows[day] if found.fact.name]
+        agents += [
+            _agent_gist(found.fact.description)
+            for found in self._spawns[day]
+            if found.thread == MAIN and found.fact.description
+        ]
+        pull = f"PR #{work.pull_requests[0].number}" if work.pull_requests and work.pull_requests[0].number else ""
+        files = list(dict.fromkeys(file.path.rpartition("/")[2] for file in work.files))
+        where = f" on {branch}" if branch not in ("", "HEAD") else ""
+        has_prompts = any(tally.having(PROMPT) for tally in self._history.over([day]))
+        return [
+            pull and (f"{pull}: {_most_telling(commits)}" if commits else f"Opened {pull}{where}"),
+            _first_of(commits, "commit"),
+            _first_of(tasks, "task"),
+            _first_of(list(dict.fromkeys(agents)), "agent"),
+            f"Changed {_listed(files, 'files')}" if files else "",
+            f"Work on {branch}" if branch not in _USUAL_BRANCHES and has_prompts else "",
+            f"Used {_listed(tools, 'tools')}{where}" if (tools := self._tools(day)) else "",
+            f"Conversation{where}" if where and self._history.typed_prose([day]) else "",
+        ]
+
+    def _tools(self, day: str) -> list[str]:
+        logs = self._history.logs
+        calls = Counter(log.facts.names[c.tool] for log in logs for c in log.facts.calls if log.days[c.at] == day)
+        return [name for name, _ in ranked(calls)]
+
+
+def _agent_gist(description: str) -> str:
+    """A single word is a name, which alone would not read as a headline."""
+    return f"Agent {description}" if re.fullmatch(r"[\w/-]+", description, re.ASCII) else description
+
+
+def _first_of(texts: Sequence[str], noun: str) -> str:
+    first, more = _most_telling(texts), len(texts) - 1
+    if more < 1:
+        return first
+    return f"{first} (+1 {noun})" if more == 1 else f"{first} (+{more} {noun}s)"
+
+
+def _most_telling(texts: Sequence[str]) -> str:
+    """The first that is no routine step, if there is one."""
+    return min(texts, key=lambda text: bool(_ROUTINE.match(text)), default="")
+
+
+def _listed(names: Sequence[str], nouns: str) -> str:
+    shown = [*names[:2], f"{len(names) - 2} more {nouns}"] if len(names) > 3 else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

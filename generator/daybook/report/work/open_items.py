@@ -1,0 +1,107 @@
+"""How each day left a session, on evidence alone."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from daybook.model import outcomes as o
+from daybook.model.agents import Agent, Workflow
+from daybook.model.combining import IDLE_MS
+from daybook.model.facts import MAIN, PROMPT
+from daybook.model.reports import Session
+from daybook.report.history import Dated, History
+from daybook.report.work.tasks import own_tasks
+
+
+class OpenItems:
+    def __init__(self, history: History) -> None:
+        self._checks = sorted(history.dated(lambda facts: facts.checks), key=lambda found: found.time)
+        self._endings, self._worked_through = _endings(history), _worked_through(history)
+
+    def last_check(self, day: str) -> o.Check | None:
+        """A failure stays until a run passes, however many days later. A pass is news only on its own day."""
+        last = next((found for found in reversed(self._checks) if found.day <= day), None)
+        return o.Check(last.time, last.fact.passed) if last and (last.day == day or not last.fact.passed) else None
+
+    def of(self, card: Session) -> list[o.OpenItem]:
+        """`card` has its agents, its tasks and its last check."""
+        items = [*_failed_agents(card), *_unfinished_tasks(card)]
+        if card.last_check and not card.last_check.passed:
+            items.append(o.OpenItem("checks", card.last_check.time))
+        if card.days[0] in self._worked_through:
+            items = [item._replace(is_under_way=item.kind != "agents") for item in items]
+        if ending := self._endings.get(card.days[0]):
+            items.append(
+                o.OpenItem("error" if ending.fact.kind == o.GAVE_UP else "question", ending.time, ending.fact.name)
+            )
+        return sorted(items, key=lambda item: o.OPEN_KINDS.index(item.kind))
+
+
+def _worked_through(history: History) -> set[str]:
+    """The days at whose end the session went on without a pause."""
+    spans = [(day, *history.span([day])) for day in history.tallies]
+    return {day for (day, _, end), (_, start, _) in pairwise(spans) if start - end <= IDLE_MS}
+
+
+def _endings(history: History) -> dict[str, Dated[o.Incident]]:
+    """By day: an error that no reply followed on that day, or a question that no response from a person did."""
+    endings = {}
+    for log in history.logs:
+        facts = log.facts
+        turns = [
+            i
+            for i in log.dated(facts.incidents)
+            if i.thread == MAIN and i.fact.kind in (o.GAVE_UP, o.ASKED, o.ANSWERED)
+        ]
+        for day, last in {found.day: found for found in turns}.items():
+            later = [at for at in range(last.fact.at + 1, len(log.days)) if log.days[at] == day]
+            own = {at for at in later if facts.names[facts.records[at].thread] == MAIN}
+            if last.fact.kind == o.GAVE_UP:
+                is_settled = not own.isdisjoint(facts.usage.column("at"))
+            else:
+                is_settled = (
+                    last.fact.kind == o.ANSWERED
+                    or any(facts.records[at].flags & PROMPT for at in own)
+                    or any(one.kind == o.INTERRUPTION and one.at in own for one in facts.incidents)
+                )
+            if not is_settled:
+                endings[day] = last
+    return endings
+
+
+def _failed_agents(card: Session) -> Iterator[o.OpenItem]:
+    """One that a person stopped has not failed. A failed workflow speaks for its agents."""
+    runs = [run for run in card.workflows if run.status == "failed" and not _is_made_good(run, card.workflows)]
+    spoken_for = {run.run_id for run in card.workflows if run.status == "failed"}
+    agents = [
+        agent
+        for agent in card.agents
+        if agent.status == "failed" and agent.run_id not in spoken_for and not _is_made_good(agent, card.agents)
+    ]
+    names = [*(f"workflow {run.name or run.run_id}" for run in runs), *map(_name, agents)]
+    if names:
+        yield o.OpenItem(
+            "agents", max([run.end for run in runs] + [agent.end for agent in agents]), "", names, len(names)
+        )
+
+
+def _is_made_good(failed: Agent | Workflow, others: Sequence[Agent | Workflow]) -> bool:
+    """By a retry or a resume, or by a later one that was given the same job."""
+    again = (other for other in others if other.status == "completed" and other.start >= failed.end)
+    return failed.is_made_good or (bool(_job(failed)) and any(_job(other) == _job(failed) for other in again))
+
+
+def _job(one: Agent | Workflow) -> str:
+    return one.description if isinstance(one, Agent) else one.name
+
+
+def _name(agent: Agent) -> str:
+    """Never its prompt, which is of another level."""
+    return agent.description or agent.name or f"agent {agent.id}"
+
+
+def _unfinished_tasks(card: Session) -> Iterator[o.OpenItem]:
+    unfinished = [task for task in own_tasks(card.task_lists) if task.status != "completed"]
+    started = [task for task in unfinished if task.status == "in_progress"]
+    if unfinished:
+        subjects = [task.subject for task in started or unfinished]
+        yield o.OpenItem("tasks", 0, "in_progress" if started else "", subjects, len(unfinished))

@@ -1,0 +1,110 @@
+"""A site's cards: `.daybook/cards/<date>.jsonl`, a line for each session in order of id."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import orjson
+
+from daybook.model.cards import Card
+from daybook.model.named_json import NewerDataError, from_json, to_json
+from daybook.model.text import DATE
+from daybook.site.folder import CARDS, SLICES
+from daybook.site.manifest import DayEntry
+from daybook.site.manifest_formats import newer_site
+from daybook.site.settings import SiteSettings
+from daybook.summary.slices import Slice, slices_of, slices_of_totals
+
+
+def cards_path(date: str) -> str:
+    return f"{CARDS}/{date}.jsonl"
+
+
+def _dates_with_cards(root: Path) -> list[str]:
+    return sorted(path.stem for path in (root / CARDS).glob("*.jsonl") if DATE.fullmatch(path.stem))
+
+
+def cards_checksum(root: Path, date: str) -> int | None:
+    try:
+        return zlib.crc32((root / cards_path(date)).read_bytes())
+    except FileNotFoundError:
+        return None
+
+
+def read_cards(root: Path, date: str) -> list[Card]:
+    """A damaged card is left out: it is made again if it can be, and if not its pages stay as they are."""
+    cards = []
+    try:
+        with suppress(FileNotFoundError), (root / cards_path(date)).open("rb") as stream:
+            for line in stream:
+                with suppress(ValueError):
+                    if (card := Card.from_bytes(line)).date == date and card.keys:
+                        cards.append(card)
+    except NewerDataError:
+        raise newer_site(root) from None
+    return cards
+
+
+def every_card(root: Path) -> Iterator[Card]:
+    return (card for date in _dates_with_cards(root) for card in read_cards(root, date))
+
+
+def cards_starting(root: Path, prefix: str) -> list[Card]:
+    """Those of the sessions whose id starts so. No manifest is needed."""
+    wanted = prefix.strip().lower()
+    dates = (
+        d
+        for d in _dates_with_cards(root)
+        if wanted.encode(errors="replace") in (root / cards_path(d)).read_bytes().lower()
+    )
+    return [card for date in dates for card in read_cards(root, date) if card.session.id.lower().startswith(wanted)]
+
+
+def cards_file(cards: Iterable[Card]) -> bytes:
+    return b"".join(card.to_bytes() for card in sorted(cards, key=lambda card: card.session.id))
+
+
+_DAYS_KEPT = 100  # a day serves its week and month, the next of each, and its projects
+
+
+def slices_path(date: str) -> str:
+    return f"{SLICES}/{date}.jsonl"
+
+
+def slices_file(slices: Iterable[Slice]) -> bytes:
+    return b"".join(map(to_json, slices))
+
+
+def gated_slices(
+    settings: SiteSettings, days: Iterable[DayEntry], project: str | None = None
+) -> tuple[Sequence[Slice], int]:
+    """Of one project or all, with the number of values redacted in them."""
+    slices, has_markers = list[Slice](), False
+    for day in days:
+        own, redactions = (
+            _of_day(settings, day.totals.date, day.drawn_from) if _has_file(day) else _of_totals(settings, day)
+        )
+        slices += (one for one in own if project in (None, one.project))
+        has_markers |= bool(redactions)
+    return settings.tools.gate.report(slices) if has_markers else (slices, 0)
+
+
+def _has_file(day: DayEntry) -> bool:
+    return any(path == slices_path(day.totals.date) for path, _ in day.files)
+
+
+def _of_totals(settings: SiteSettings, day: DayEntry) -> tuple[Sequence[Slice], int]:
+    return settings.tools.gate.report(slices_of_totals(day.totals))
+
+
+@lru_cache(_DAYS_KEPT)
+def _of_day(settings: SiteSettings, date: str, _drawn_from: str) -> tuple[Sequence[Slice], int]:
+    """The cards stand in for a damaged file."""
+    try:
+        lines = (settings.out / slices_path(date)).read_bytes().splitlines()
+        slices = [from_json(Slice, orjson.loads(line)) for line in lines]
+    except (OSError, ValueError, NewerDataError):
+        slices = [one for card in read_cards(settings.out, date) for one in slices_of(card.session)]
+    return settings.tools.gate.report(slices)

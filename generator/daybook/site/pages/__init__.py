@@ -1,0 +1,1 @@
+"""Draws and writes each kind of page of a site."""

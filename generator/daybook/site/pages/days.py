@@ -1,0 +1,81 @@
+"""Stores a day's cards and slices and draws its pages, in a worker."""
+
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from daybook.model.cards import Card
+from daybook.model.errors import DaybookError
+from daybook.model.keys import digest_of
+from daybook.render.paths import page_name
+from daybook.render.search.files import Group, arguments_of, day_groups, filters_of
+from daybook.site.cards import cards_file, cards_path, read_cards, slices_file, slices_path
+from daybook.site.folder import Folder
+from daybook.site.manifest import DayEntry, Entries
+from daybook.site.pages.anchors import places_by_format
+from daybook.site.pages.kinds import View
+from daybook.site.plan import DayJob
+from daybook.site.settings import SiteSettings
+from daybook.summary.days import day_of, totals_of
+from daybook.summary.slices import slices_of
+
+
+def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries) -> tuple[DayEntry, int]:
+    """`spool` has the day's new cards, and `entries` its sessions if they have transcripts."""
+    folder, gate = Folder(settings.out), settings.tools.gate
+    cards = _cards_of(settings.out, job, spool)
+    stored, pages = cards_file(cards.values()), {e.name: [p for p in e.pages if p.day == job.date] for e in entries}
+    searches = [path for own in pages.values() for page in own for path, _ in page.files if path.endswith(".search.js")]
+    said = groups_in(folder, searches)
+    drawn_from = digest_of(settings.digest, digest_of(stored), pages, said, job.before, job.after, job.warnings)
+    if job.old and job.old.drawn_from == drawn_from:
+        return job.old._replace(digest=job.digest), 0
+    files = folder.write(cards_path(job.date), stored)
+    gated = {name: gate.report(card.session) for name, card in cards.items()}
+    day = day_of(job.date, (session for session, _ in gated.values()), gate.report(job.warnings)[0])
+    slices = slices_file(one for session in day.sessions for one in slices_of(session))
+    files = [*files, *folder.write(slices_path(job.date), slices)]
+    redactions = sum(count for _, count in gated.values())
+    view = View(
+        {"day": day, "before": job.before, "after": job.after, "redactions": redactions},
+        places_by_format(settings.options.formats, {gated[name][0].id: own for name, own in pages.items()}),
+        searches,
+        filters_of([*day_groups(day), *said]) if said is not None and "html" in settings.options.formats else None,
+    )
+    files = [*files, *folder.draw(settings.tools, "day", job.date, view)]
+    in_transcripts = sum(page.redactions for own in pages.values() for page in own)
+    entry = DayEntry(totals_of(day), job.digest, drawn_from, redactions, in_transcripts, files, zlib.crc32(stored))
+    return entry, folder.written
+
+
+def _cards_of(out: Path, job: DayJob, spool: Path) -> dict[str, Card]:
+    """By page name: the new ones, and those that the site already has of the other sessions."""
+    lines = spool.read_bytes().splitlines() if spool.exists() else []
+    cards = {page_name(card.session.id): card for card in map(Card.from_bytes, lines)}
+    if len(cards) < len(job.sessions):
+        cards = {page_name(card.session.id): card for card in read_cards(out, job.date)} | cards
+    if not cards.keys() >= set(job.sessions):
+        raise DaybookError(f"{cards_path(job.date)} changed during the build; build again")
+    return {name: cards[name] for name in job.sessions}
+
+
+def groups_in(folder: Folder, paths: Iterable[str]) -> list[Group] | None:
+    """None if a file is missing or damaged."""
+    try:
+        return [
+            (place, [(str(kind), str(text), str(link)) for kind, text, link in entries if "/" in link])
+            for path in paths
+            for place, entries in arguments_of(folder.text(path))[0]
+        ]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def filters_by_day(folder: Folder, dates: Iterable[str]) -> dict[str, object]:
+    """A day that has none is left out, and every search reads it."""
+    filters = {}
+    for date in dates:
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            filters[date] = arguments_of(folder.text(f"search/{date}.js"))[2]
+    return filters

@@ -1,0 +1,115 @@
+"""Every kind of page in a site but transcripts. A new kind is one more row of `PAGES`."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from daybook.model.text import DATE
+from daybook.pipeline.toolkit import Toolkit
+from daybook.render.data.parts import Json
+from daybook.render.data.sessions import day_data, dumps, session_data
+from daybook.render.data.summaries import project_data, review_data
+from daybook.render.paths import Links
+from daybook.render.search.files import day_groups, search_file
+
+Subject = Literal["index", "day", "session", "week", "month", "project", "project month", "former project"]
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"
+_NAMES: dict[Subject, str] = {
+    "index": "",
+    "day": DATE.pattern,
+    "session": NAME,
+    "week": "[0-9]{4}-W[0-9]{2}",
+    "month": "[0-9]{4}-[0-9]{2}",
+    "project": NAME,
+    "project month": NAME + r"\.[0-9]{4}-[0-9]{2}",
+    "former project": NAME,
+}
+NO_JEKYLL = ".nojekyll"  # GitHub Pages then serves the HTML as it is
+_SIGNATURE = "/* generator: daybook */\n"
+
+
+class View(NamedTuple):
+    """What the pages of one subject are drawn from."""
+
+    values: Mapping[str, Any]  # gated; a template sees these
+    places: Mapping[str, Mapping[str, str]] = {}  # by format, the transcript page that holds each anchor
+    searches: Sequence[str] = ()  # the search files that come after its own
+    search_filters: object = None
+
+
+class Page(NamedTuple):
+    subject: Subject
+    format: str
+    path: str  # "{}" is the subject's name
+    source: str | Callable[[Toolkit, View], str | bytes]  # a template, or a function
+
+    def draw(self, tools: Toolkit, view: View) -> str | bytes:
+        if callable(self.source):
+            return self.source(tools, view)
+        root, has_html = "../" * self.path.count("/"), "html" in tools.options.formats
+        links = Links(root, self.format, view.places.get(self.format, {}), has_html)
+        return tools.theme.render(self.source, links=links, **view.values)
+
+    def name_in(self, path: str) -> str | None:
+        """The subject's name, if the path is one of this kind."""
+        match = re.fullmatch(re.escape(self.path).replace(r"\{\}", f"({_NAMES[self.subject]})"), path)
+        return match and "".join(match.groups())
+
+
+def _asset(name: str) -> Callable[[Toolkit, View], str]:
+    return lambda tools, _: _SIGNATURE + tools.theme.asset(name)
+
+
+def _search(_: Toolkit, view: View) -> bytes:
+    groups = day_groups(view.values["day"]) if "day" in view.values else ()
+    return search_file(groups, view.searches, view.search_filters)
+
+
+def _json(name: str, data_of: Callable[..., Json]) -> Callable[[Toolkit, View], bytes]:
+    return lambda tools, view: dumps(data_of(view.values[name], tools.clock))
+
+
+PAGES = [
+    Page("index", "html", "index.html", "index.html"),
+    Page("index", "html", "search/index.js", _search),
+    Page("index", "html", "assets/style.css", _asset("style.css")),
+    Page("index", "html", "assets/daybook.js", _asset("daybook.js")),
+    Page("index", "html", NO_JEKYLL, lambda *_: _SIGNATURE),
+    Page("index", "md", "index.md", "index.md"),
+    Page("day", "html", "days/{}.html", "day.html"),
+    Page("day", "html", "search/{}.js", _search),
+    Page("day", "md", "days/{}.md", "day.md"),
+    Page("day", "json", "data/days/{}.json", _json("day", day_data)),
+    Page("week", "html", "weeks/{}.html", "period.html"),
+    Page("week", "md", "weeks/{}.md", "period.md"),
+    Page("week", "json", "data/weeks/{}.json", _json("review", review_data)),
+    Page("month", "html", "months/{}.html", "period.html"),
+    Page("month", "html", "search/{}.js", _search),
+    Page("month", "md", "months/{}.md", "period.md"),
+    Page("month", "json", "data/months/{}.json", _json("review", review_data)),
+    Page("session", "html", "sessions/{}.html", "session.html"),
+    Page("session", "json", "data/sessions/{}.json", _json("session", session_data)),
+    Page("project", "html", "projects/{}.html", "project.html"),
+    Page("project", "md", "projects/{}.md", "project.md"),
+    Page("project", "json", "data/projects/{}.json", _json("project", project_data)),
+    Page("project month", "html", "projects/{}.html", "project.html"),
+    Page("project month", "md", "projects/{}.md", "project.md"),
+    Page("project month", "json", "data/projects/{}.json", _json("project", project_data)),
+    Page("former project", "html", "projects/{}.html", "moved.html"),
+    Page("former project", "md", "projects/{}.md", "moved.md"),
+]
+TRANSCRIPT_FILE = re.compile(
+    rf"sessions/(?P<session>{NAME})/(?:{NAME}\.(?:png|jpeg|gif|webp)"
+    rf"|(?:agent-(?P<agent>{NAME})\.)?(?P<day>{DATE.pattern})(?:\.(?P<part>[0-9]{{1,6}}))?\.(?:html|md|js|search\.js))"
+)
+
+
+def pages_of(subject: Subject, name: str, formats: Sequence[str]) -> Iterator[tuple[str, Page]]:
+    """Each with its path."""
+    return ((page.path.format(name), page) for page in PAGES if page.subject == subject and page.format in formats)
+
+
+def is_site_path(path: str) -> bool:
+    """Whether daybook might have chosen it."""
+    return bool(TRANSCRIPT_FILE.fullmatch(path)) or any(page.name_in(path) is not None for page in PAGES)

@@ -1,0 +1,72 @@
+"""Makes the cards of sessions and draws their pages, in a worker."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import orjson
+
+from daybook.model.facts import MAIN
+from daybook.model.keys import file_key
+from daybook.pipeline.cards import SessionCards
+from daybook.pipeline.extracts import extract_of
+from daybook.pipeline.toolkit import worker_ledger
+from daybook.render.paths import transcript_link
+from daybook.site.folder import Folder
+from daybook.site.manifest import Entries, SessionEntry, TranscriptPage
+from daybook.site.pages.anchors import has_format, places_by_format
+from daybook.site.pages.kinds import View
+from daybook.site.plan import SessionJob
+from daybook.site.settings import SiteSettings
+
+
+class DrawnSessions(NamedTuple):
+    entries: Entries
+    cards: list[tuple[str, bytes]]  # by date
+    extracts: list[bytes]  # lines of JSON
+    written: int
+
+
+class _PageLink(NamedTuple):
+    """A transcript page, as a session's page lists it."""
+
+    day: str
+    part: int
+    path: str
+    start: int
+    prompts: int
+
+
+def draw_sessions(settings: SiteSettings, jobs: Sequence[SessionJob]) -> DrawnSessions:
+    folder, entries, cards, extracts = Folder(settings.out), Entries(), [], []
+    with worker_ledger(settings.options) as ledger:
+        for job in jobs:
+            made = SessionCards(settings.tools, ledger, job.selected)
+            cards += [(card.date, card.to_bytes()) for card in made.cards]
+            extract = extract_of(job.selected.session, job.extract_digest, made.cards)
+            extracts.append(orjson.dumps(tuple(extract), option=orjson.OPT_APPEND_NEWLINE))
+            if not job.is_frozen:
+                entries.add(_draw_session(settings, folder, job, made))
+    return DrawnSessions(entries, cards, extracts, folder.written)
+
+
+def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made: SessionCards) -> SessionEntry:
+    options, (session, redactions) = settings.options, made.whole()
+    pages: Sequence[TranscriptPage] = []
+    if options.privacy.transcripts and options.formats != ("json",) and not session.is_withheld:
+        from daybook.site.pages.transcripts import Transcripts  # brings in markdown-it and Pygments
+
+        pages = Transcripts(settings, folder, made.report, session).draw(job.kept_pages)
+    own = [
+        _PageLink(page.day, page.part, transcript_link(session.id, MAIN, page.day, page.part), page.start, page.prompts)
+        for page in pages
+        if page.thread == MAIN and has_format(page, "html")
+    ]
+    view = View(
+        {"session": session, "pages": own, "redactions": redactions},
+        places_by_format(settings.options.formats, {session.id: pages}),
+    )
+    files = folder.draw(settings.tools, "session", job.name, view)
+    logs = sorted({file_key(log.stored.file.name) for log in made.report.history.logs})
+    return SessionEntry(
+        job.name, job.digest, job.facts, session.days, logs, settings.grants, options.filter_digest, files, pages
+    )

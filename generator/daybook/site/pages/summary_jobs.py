@@ -1,0 +1,94 @@
+"""Which weeks, months and projects have pages, and which days each is drawn from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from daybook.model import periods
+from daybook.model.keys import digest_of
+from daybook.model.places import slug_of
+from daybook.site.manifest import DayEntry, Manifest
+from daybook.site.pages.kinds import Subject
+from daybook.site.settings import SiteSettings
+from daybook.summary.reviews import Coverage, coverage_of
+
+LONG_HISTORY_DAYS = 90
+"""A project that was worked on for more days has a page for each month but its latest two."""
+_RECENT_MONTHS = 2
+
+
+class SummaryJob(NamedTuple):
+    subject: Subject
+    name: str  # of its pages
+    days: Sequence[DayEntry] = ()
+    project: str | None = None
+    earlier: Sequence[DayEntry] = ()  # the days of the period before
+    before: str = ""  # the neighbours that have pages
+    after: str = ""
+    continued: Mapping[str, Sequence[str]] = {}  # by date, the sessions that have a later card
+    coverage: Coverage = Coverage()
+    archive: "Sequence[SummaryJob]" = ()  # a project's months that have pages of their own, oldest first
+
+    def digest(self, settings: SiteSettings) -> str:
+        days = [[(day.totals.date, day.drawn_from or day.totals) for day in own] for own in (self.days, self.earlier)]
+        around = self.project, self.before, self.after, self.continued, self.coverage
+        return digest_of(settings.digest, days, around, [month.digest(settings) for month in self.archive])
+
+
+def summary_jobs(settings: SiteSettings, manifest: Manifest, former_names: Mapping[str, str]) -> list[SummaryJob]:
+    days = [manifest.days[date] for date in sorted(manifest.days)]
+    projects = _projects(settings, days, former_names, _later_cards(manifest))
+    return [*_periods("week", days), *_periods("month", days), *projects]
+
+
+def _periods(subject: Subject, days: Sequence[DayEntry]) -> Iterator[SummaryJob]:
+    period_of = periods.week_of if subject == "week" else periods.month_of
+    grouped: dict[str, list[DayEntry]] = defaultdict(list)
+    for day in days:
+        grouped[period_of(day.totals.date)].append(day)
+    names = ["", *grouped, ""]
+    for before, name, after in zip(names, names[1:], names[2:], strict=False):
+        earlier = grouped.get(periods.previous(name), ())
+        coverage = coverage_of(name, days[0].totals.date, days[-1].totals.date)
+        yield SummaryJob(subject, name, grouped[name], None, earlier, before, after, coverage=coverage)
+
+
+def _projects(
+    settings: SiteSettings, days: Sequence[DayEntry], former: Mapping[str, str], continued: Mapping[str, Sequence[str]]
+) -> Iterable[SummaryJob]:
+    grouped, gate = defaultdict(list), settings.tools.gate
+    for day in days:
+        for project in day.totals.projects:
+            grouped[project.name].append(day)
+    jobs: dict[str, SummaryJob] = {}
+    for name, own in grouped.items():
+        slug = slug_of(gate.text(name))
+        jobs.update((job.name, job) for job in _of_project(name, slug, own, continued))
+    for old, new in former.items():
+        if gate.text(old) == old and slug_of(gate.text(new)) in jobs:
+            jobs.setdefault(slug_of(old), SummaryJob("former project", slug_of(old), project=new))
+    return jobs.values()
+
+
+def _of_project(
+    name: str, slug: str, days: Sequence[DayEntry], continued: Mapping[str, Sequence[str]]
+) -> list[SummaryJob]:
+    def job(subject: Subject, page: str, own: Sequence[DayEntry]) -> SummaryJob:
+        later = {day.totals.date: continued[day.totals.date] for day in own if day.totals.date in continued}
+        return SummaryJob(subject, page, own, name, continued=later)
+
+    months = [(month, list(own)) for month, own in groupby(days, key=lambda day: periods.month_of(day.totals.date))]
+    archived = months[:-_RECENT_MONTHS] if len(days) > LONG_HISTORY_DAYS else []
+    archive = [job("project month", f"{slug}.{month}", own) for month, own in archived]
+    recent = days[sum(len(own) for _, own in archived) :]
+    return [*archive, job("project", slug, recent)._replace(archive=archive)]
+
+
+def _later_cards(manifest: Manifest) -> dict[str, list[str]]:
+    """By date, the page names of the sessions that have a card on a later day too."""
+    names = defaultdict(list)
+    for entry in manifest.sessions.stamps():
+        for date in entry.days[:-1]:
+            names[date].append(entry.name)
+    return {date: sorted(own) for date, own in names.items()}

@@ -1,0 +1,110 @@
+"""Opens a site for a build: checks its folder, locks it, and finds out what it holds."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from daybook.model.errors import DaybookError, UsageError
+from daybook.model.facts import MAIN
+from daybook.model.files import LOGS
+from daybook.model.headlines import short_id
+from daybook.model.keys import file_key, session_key
+from daybook.options.settings import Options
+from daybook.pipeline.catalog import Catalog
+from daybook.render.paths import page_name
+from daybook.runtime.locks import exclusive
+from daybook.runtime.workers import Progress
+from daybook.site.folder import PRIVATE, Folder
+from daybook.site.manifest import Manifest
+from daybook.site.pages.kinds import pages_of
+from daybook.site.recovery import Recovery, recover_cards
+from daybook.site.salvage import salvage
+from daybook.site.settings import SiteSettings
+from daybook.site.unfinished import Unfinished, find_unfinished
+
+
+class Site(NamedTuple):
+    settings: SiteSettings
+    old: Manifest  # what is on disk
+    known: Manifest  # what the build goes on from: nothing, with --clean
+    ids: dict[str, str]  # the ledger's sessions, by page name
+    recovery: Recovery
+    unfinished: Unfinished | None
+
+
+def check_out_folder(out: Path, options: Options) -> None:
+    real = Path(os.path.realpath(out))
+    if options.is_in_a_source(real):
+        raise UsageError(f"--out: {out} lies inside a source, and sources are never written to")
+    if options.ledger.is_relative_to(real):
+        raise UsageError(f"--out: {out} would hold the ledger, which is private; choose another folder or --ledger")
+    if os.path.lexists(out) and not out.is_dir():
+        raise UsageError(f"--out: {out} is not a folder")
+
+
+@contextmanager
+def locked_site(out: Path, options: Options, progress: Progress) -> Iterator[None]:
+    if not (out / PRIVATE).is_dir():  # the usual mistake is caught before any log is read
+        Folder(out).refuse_foreign((path for path, _ in pages_of("index", "", options.formats)), ())
+    try:
+        (out / PRIVATE).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DaybookError(f"--out: cannot create {out}: {error.strerror}") from None
+    lock = out / PRIVATE / "lock"
+    try:
+        with exclusive(lock, progress.waiting):
+            yield
+    except DaybookError:
+        with suppress(OSError):  # a folder that is refused is left as it was
+            if os.listdir(lock.parent) == [lock.name]:
+                shutil.rmtree(lock.parent)
+        raise
+
+
+def open_site(catalog: Catalog, settings: SiteSettings, manifest: Manifest | None, *, clean: bool) -> Site:
+    """Gives the ledger back what only the site's cards still hold, unless the site is to start afresh."""
+    out, unfinished = settings.out, find_unfinished(settings.out)
+    ids = _by_page_name(catalog, settings)
+    if clean:
+        return Site(settings, manifest or Manifest(), Manifest(), ids, Recovery(set(), set(), set()), unfinished)
+    recovery = recover_cards(catalog, out, manifest or Manifest(), ids, is_trusted=bool(manifest and not unfinished))
+    if recovery.days:
+        ids = _by_page_name(catalog, settings)
+    folder, finder = Folder(out), _LogFinder(catalog, ids)
+    old = manifest or salvage(folder, finder)
+    if manifest and unfinished:
+        old = _with_transcripts(manifest, salvage(folder, finder, unfinished.since_ns))
+    return Site(settings, old, old, ids, recovery, unfinished)
+
+
+def _with_transcripts(manifest: Manifest, written: Manifest) -> Manifest:
+    """What an unfinished build wrote may be all that is left of a log."""
+    for found in (entry for entry in written.sessions if entry.pages):
+        entry = manifest.sessions[found.name] if found.name in manifest.sessions else found._replace(pages=())
+        listed = {page.order for page in entry.pages}
+        manifest.sessions.add(entry._replace(pages=[*entry.pages, *(p for p in found.pages if p.order not in listed)]))
+    return manifest
+
+
+def _by_page_name(catalog: Catalog, settings: SiteSettings) -> dict[str, str]:
+    return {page_name(settings.tools.gate.ident(session)): session for session in catalog.outlines}
+
+
+class _LogFinder:
+    def __init__(self, catalog: Catalog, ids: dict[str, str]) -> None:
+        self._ledger, self._ids = catalog.ledger, ids
+        self._by_start = {short_id(name): name for name in ids}
+
+    def name(self, mention: str) -> str:
+        return mention if mention in self._ids else self._by_start.get(mention, mention)
+
+    def logs(self, name: str, thread: str = "") -> Sequence[int]:
+        """Where the ledger has none, the session stands for its own logs, so that it is known once it is forgotten."""
+        files = self._ledger.files_of(self._ids[name]) if name in self._ids else []
+        logs = [stored for stored in files if stored.file.kind in LOGS]
+        if thread:
+            logs = [log for log in logs if thread in (log.facts.names if thread != MAIN else [log.file.agent or MAIN])]
+        return sorted({file_key(log.file.name) for log in logs}) or [session_key(name)]

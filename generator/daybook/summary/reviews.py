@@ -1,0 +1,192 @@
+"""A review: what a week, a month or any range of days came to. Templates see these, after the privacy gate."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from daybook.model import periods
+from daybook.model.combining import by_name
+from daybook.model.outcomes import OPEN_KINDS, Friction, OpenItem
+from daybook.model.periods import is_week
+from daybook.model.reports import Session
+from daybook.model.spend import Spend
+from daybook.model.text import Date
+from daybook.model.work import CommitRow, FileRow, PullRow, total_commits, total_files
+from daybook.report.work.friction import total_friction
+from daybook.summary.slices import Slice, Total, grouped, oldest_first, sessions_of, total_of, totals_by
+
+
+class Coverage(NamedTuple):
+    """The first and last day on record. An end is empty where the records are known to go further."""
+
+    first: Date = ""
+    last: Date = ""
+
+
+class Shipped(NamedTuple):
+    """A pull request, a commit or a completed task."""
+
+    date: Date
+    session: Session
+    pull: PullRow | None = None
+    commit: CommitRow | None = None
+    task: str = ""
+
+
+class LeftOpen(NamedTuple):
+    date: Date  # of the session's last card in the review
+    session: Session
+    item: OpenItem
+
+
+class ProjectReview(NamedTuple):
+    total: Total
+    shipped: Sequence[Shipped] = ()  # pull requests, then commits, then tasks; each kind newest first
+    files: Sequence[FileRow] = ()
+    open: Sequence[LeftOpen] = ()  # worst first
+
+    @property
+    def name(self) -> str:
+        return self.total.name
+
+
+class ReviewDay(NamedTuple):
+    date: Date
+    total: Total
+    projects: Sequence[Spend]
+
+
+class Earlier(NamedTuple):
+    """The period before. While the reviewed one is unfinished, only as many of its days."""
+
+    name: str
+    since: Date
+    until: Date
+    total: Total
+    is_partial: bool = False  # the records begin after its first day
+    has_bare_days: bool = False
+
+
+class Review(NamedTuple):
+    name: str  # of its week or month; empty for any other range
+    since: Date
+    until: Date
+    total: Total
+    days: Sequence[ReviewDay] = ()
+    projects: Sequence[ProjectReview] = ()  # dearest first, as are the next five
+    models: Sequence[Spend] = ()
+    agent_types: Sequence[Spend] = ()
+    agents: Sequence[Total] = ()  # coding agents; empty unless there are several
+    people: Sequence[Total] = ()  # empty unless there are several
+    costliest: Sequence[Session] = ()
+    friction: Friction = Friction()
+    earlier: Earlier | None = None
+    coverage: Coverage = Coverage()  # only the ends that cut into this period or the one before
+    bare_days: Sequence[Date] = ()  # known by their totals alone: no sessions, work or friction
+
+    @property
+    def is_week(self) -> bool:
+        return is_week(self.name)
+
+
+_COSTLIEST = 5
+
+
+def coverage_of(period: str, first: str, last: str) -> Coverage:
+    """Of the first and last day on record, those that cut into the period or the one before."""
+    since, until = periods.bounds(periods.previous(period))[0], periods.bounds(period)[1]
+    return Coverage(first if first > since else "", last if last < until else "")
+
+
+def period_review(name: str, slices: Sequence[Slice], earlier: Sequence[Slice], coverage: Coverage) -> Review:
+    """`earlier` are the slices of the period before."""
+    review = range_review(*periods.bounds(name), slices)
+    return review._replace(name=name, earlier=_earlier(name, earlier, coverage), coverage=coverage)
+
+
+def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
+    slices = oldest_first(slices)
+    sessions = {session.id: session for session in sessions_of(slices)}
+    by_project, last_days = grouped(slices, lambda one: one.project), {one.session: one.date for one in slices}
+    projects = [
+        ProjectReview(
+            total,
+            _shipped(own := by_project[total.name], sessions),
+            total_files(file for one in own for file in one.work.files),
+            _left_open([one for one in own if one.date == last_days[one.session]], sessions),
+        )
+        for total in totals_by(slices, lambda one: one.project)
+    ]
+    days = [
+        ReviewDay(day, total_of(own), by_name(one.figures.spend._replace(name=one.project) for one in own))
+        for day, own in grouped(slices, lambda one: one.date).items()
+    ]
+    priced = (session for session in sessions.values() if session.figures.spend.usd)
+    bare_days = sorted({one.date for one in slices if not one.session})
+    friction = total_friction([one.friction for one in slices])
+    return Review(
+        "",
+        since,
+        until,
+        total_of(slices),
+        days,
+        projects,
+        by_name(spend for one in slices for spend in one.models),
+        by_name(spend for one in slices for spend in one.agent_types),
+        _if_several(slices, lambda one: one.agent),
+        _if_several(slices, lambda one: one.person),
+        sorted(priced, key=lambda session: (-session.figures.spend.usd, session.id))[:_COSTLIEST],
+        friction._replace(is_partial=friction.is_partial or bool(bare_days)),
+        bare_days=bare_days,
+    )
+
+
+def people_of(cards: Sequence[Session]) -> list[Total]:
+    """A day's totals by person, if there are several."""
+    slices = [
+        Slice(c.project, c.days[0], c.id, person=c.person, figures=c.figures, active=c.active, work=c.work)
+        for c in cards
+    ]
+    return _if_several(slices, lambda one: one.person)
+
+
+def _if_several(slices: Sequence[Slice], key: Callable[[Slice], str]) -> list[Total]:
+    return totals_by(slices, key) if len({key(one) for one in slices if one.session}) > 1 else []
+
+
+def _earlier(name: str, slices: Sequence[Slice], coverage: Coverage) -> Earlier:
+    before = periods.previous(name)
+    since, until = periods.bounds(before)
+    if coverage.last:  # three days against seven would always look like a fall
+        elapsed = date.fromisoformat(coverage.last) - date.fromisoformat(periods.bounds(name)[0])
+        until = min(until, (date.fromisoformat(since) + elapsed).isoformat())
+    own = [one for one in slices if one.date <= until]
+    return Earlier(before, since, until, total_of(own), bool(coverage.first), any(not one.session for one in own))
+
+
+def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[Shipped]:
+    rows = [(Shipped(one.date, sessions[one.session]), one.work) for one in slices if one.session]
+    pulls = {pull.identity: row._replace(pull=pull) for row, work in rows for pull in work.pull_requests}
+    # Sessions that share a task list may each report the same task.
+    tasks = {(row.date, task): row._replace(task=task) for row, work in rows for task in work.tasks}
+    commits = list(_commits([one for one in slices if one.session], sessions))
+    return [*reversed(pulls.values()), *reversed(commits), *reversed(tasks.values())]
+
+
+def _commits(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> Iterator[Shipped]:
+    """As each day's page lists them: an amend takes the place of the commit that it replaces."""
+    for day, own in grouped(slices, lambda one: one.date).items():
+        makers = {commit._replace(amends=False): one.session for one in own for commit in one.work.commits}
+        for commit in total_commits(commit for one in own for commit in one.work.commits):
+            yield Shipped(day, sessions[makers[commit._replace(amends=False)]], commit=commit)
+
+
+def _left_open(last_cards: Sequence[Slice], sessions: Mapping[str, Session]) -> list[LeftOpen]:
+    found: dict[object, LeftOpen] = {}
+    for one in last_cards:
+        for item in one.open:
+            if not (item.is_under_way or sessions[one.session].is_housekeeping):
+                key = tuple(item.names) if item.kind == "tasks" else (one.session, item.kind)
+                found[key] = LeftOpen(one.date, sessions[one.session], item)
+    newest_first = sorted(found.values(), key=lambda left: left.date, reverse=True)
+    return sorted(newest_first, key=lambda left: OPEN_KINDS.index(left.item.kind))

@@ -1,0 +1,90 @@
+"""Chooses what a standup note has room to say."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from daybook.model.outcomes import Friction, OpenItem
+from daybook.model.reports import Concern, Day, Project, Session
+from daybook.summary.sessions import whole_sessions
+
+_LINES = 19  # for the projects, between the title and the line about the rest
+_WRONG = ("error", "checks", "agents")
+
+
+class OpenLine(NamedTuple):
+    session: Session
+    item: OpenItem
+
+
+class ProjectNote(NamedTuple):
+    name: str
+    sessions: Sequence[Session]  # those that did most come first
+    open: Sequence[OpenLine]
+    wrong: Sequence[OpenLine]
+    blocked: Sequence[Concern]
+    outages: Friction  # API errors and limits, unless `wrong` already tells of one
+    room: int = 1  # lines for its sessions
+
+    @property
+    def has_trouble(self) -> bool:
+        return bool(self.wrong or self.blocked or self.outages.api_errors)
+
+    @property
+    def lines(self) -> int:
+        """With its name and the blank line above that."""
+        return 2 + self.room + bool(self.open) + self.has_trouble
+
+
+class Standup(NamedTuple):
+    projects: Sequence[ProjectNote]
+    others: Sequence[ProjectNote]  # there is only room for their names
+
+
+def standup_of(projects: Sequence[Project], days: Sequence[Day]) -> Standup:
+    blocked = [concern for day in days for concern in day.attention if concern.kind == "denied"]
+    latest = {card.id: card for day in days for card in day.sessions}
+    notes = [note for project in projects if (note := _note(project, blocked, latest)).sessions]
+    rooms, spare = {}, _LINES
+    for note in sorted(notes, key=lambda note: not note.wrong):
+        if note.lines <= spare:
+            rooms[note.name], spare = 1, spare - note.lines
+    # The projects take turns at the lines that are left.
+    wishes = ([note.name] * (len(note.sessions) - 1) for note in notes if note.name in rooms)
+    for name in [name for name in chain(*zip_longest(*wishes)) if name is not None][:spare]:
+        rooms[name] += 1
+    return Standup(
+        [note._replace(room=rooms[note.name]) for note in notes if note.name in rooms],
+        [note for note in notes if note.name not in rooms],
+    )
+
+
+def _note(project: Project, blocked: Sequence[Concern], latest: Mapping[str, Session]) -> ProjectNote:
+    """A session's last card says what is open, under whichever project that card stands."""
+    sessions = sorted((one for one in whole_sessions(project) if not one.is_housekeeping), key=_output, reverse=True)
+    left = [
+        OpenLine(session, item)
+        for session in sessions
+        if latest[session.id].project == project.name
+        for item in session.open
+    ]
+    wrong = sorted((one for one in left if one.item.kind in _WRONG), key=lambda one: _WRONG.index(one.item.kind))
+    outages = Friction(api_errors=project.friction.api_errors, rate_limits=project.friction.rate_limits)
+    return ProjectNote(
+        project.name,
+        sessions,
+        sorted((one for one in left if one.item.kind not in _WRONG), key=_urgency),
+        wrong,
+        [concern for concern in blocked if concern.project == project.name],
+        Friction() if any(one.item.kind == "error" for one in wrong) else outages,
+    )
+
+
+def _urgency(left: OpenLine) -> tuple[bool, bool]:
+    """What awaits an answer, then what was left in progress, then what was never started."""
+    return left.item.kind == "tasks", left.item.reason != "in_progress"
+
+
+def _output(session: Session) -> tuple[int, ...]:
+    work = session.work
+    return len(work.pull_requests), len(work.commits), len(work.tasks), len(work.files), session.figures.active_ms
