@@ -1,23 +1,22 @@
 """What 0.1.0 wrote is upgraded whole. fixtures/README.md says what the frozen folder holds."""
 
 import json
-import os
 import re
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
-from click.testing import CliRunner
 
-from daybook.cli import main
 from daybook.ledger.schema import VERSION
-from tests.support import ROOT, Site, files_under
+from tests.releases.support import RELEASES, User, changed_json, missing_pages, transcript_links
+from tests.support import Site, files_under
 
-RELEASE = ROOT / "fixtures" / "releases" / "0.1.0"
+RELEASE = RELEASES / "0.1.0"
 OLD = files_under(RELEASE / "site")
 DAYS = [f"2026-05-{day}" for day in range(11, 17)]
 LOG_MTIME, SITE_MTIME = 1_779_000_000, 1_779_000_060
+MTIMES = {".claude": LOG_MTIME, "laptop": LOG_MTIME, "site": SITE_MTIME}
 
 CORRECTED = {
     # The session only has a link to this pull request, and did not open it.
@@ -30,58 +29,17 @@ ORPHANED = [path for path in OLD if re.match(r"sessions/(gone[^/]*/|part/agent-a
 """The transcript files whose logs are gone."""
 
 
-class User:
-    """A copy of the frozen folder, laid out as the home that it was written in."""
-
-    def __init__(self, folder, patch):
-        self.home = shutil.copytree(RELEASE, folder.resolve() / "kim")
-        self.ledger, self.site = self.home / "ledger.sqlite", Site(self.home / "site")
-        (self.home / "claude").rename(self.home / ".claude")
-        for name, mtime in {".claude": LOG_MTIME, "laptop": LOG_MTIME, "site": SITE_MTIME}.items():
-            self.touch(name, mtime)
-        for name in ("HOME", "USERPROFILE"):
-            patch.setenv(name, str(self.home))
-        patch.setenv("CLAUDE_CONFIG_DIR", str(self.home / ".claude"))
-
-    def touch(self, folder, mtime):
-        for path in (self.home / folder).rglob("*"):
-            os.utime(path, (mtime, mtime))
-
-    def point_ledger_at(self, *folders):
-        with closing(sqlite3.connect(self.ledger)) as db, db:
-            for name in folders:
-                homes = [os.fsencode(self.home / name), f"/home/sam/{name}".encode()]
-                assert db.execute("UPDATE sources SET home = ? WHERE home = ?", homes).rowcount == 1
-
-    def run(self, *words, code=0):
-        words = [*words, "--config", self.home / "config.toml"]
-        result = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
-        assert result.exit_code == code, result.stderr
-        return result
-
-
 @pytest.fixture
 def user(tmp_path, monkeypatch):
-    user = User(tmp_path, monkeypatch)
+    user = User(RELEASE, tmp_path, monkeypatch, MTIMES)
     user.point_ledger_at(".claude", "laptop")
     return user
-
-
-def differences(old, new, where, corrected):
-    """Where `new` lacks or has changed something of `old`. An object may gain keys; a list keeps its length."""
-    old = corrected.get(where, old)
-    if isinstance(old, dict) and isinstance(new, dict):
-        return [d for key in old for d in differences(old[key], new.get(key, "(missing)"), f"{where}/{key}", corrected)]
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return [d for n in range(len(old)) for d in differences(old[n], new[n], f"{where}/{n}", corrected)]
-    return [] if old == new else [f"{where}: {old!r} became {new!r}"]
 
 
 def changed_data(site, corrected=CORRECTED):
     paths = [path for path in OLD if path.startswith("data/")]
     assert len(paths) == 16
-    pairs = ((json.loads(OLD[path]), json.loads(site.text(path)), path) for path in paths)
-    return [d for pair in pairs for d in differences(*pair, corrected)]
+    return changed_json({path: json.loads(OLD[path]) for path in paths}, site, corrected)
 
 
 def changed_files(site, paths):
@@ -90,20 +48,10 @@ def changed_files(site, paths):
     return [path for path in paths if files.get(path) != OLD[path]]
 
 
-def transcript_links(site):
-    """Each page of a day or a session, with each transcript page that it links to."""
-    return {
-        (page.name, target)
-        for page in [*site.root.glob("days/*"), *site.root.glob("sessions/*.html")]
-        for target in re.findall(r"[\w-]+/(?:agent-\w+\.)?2026-05-\d\d\.(?:html|md)", page.read_text("utf-8"))
-        if not target.startswith("days/")
-    }
-
-
 def assert_whole(site):
     assert site.days() == DAYS
     assert changed_data(site) == []
-    assert [path for path in OLD if not path.startswith(".daybook/") and not (site.root / path).is_file()] == []
+    assert missing_pages(OLD, site) == []
     assert changed_files(site, ORPHANED) == []
     old_links = transcript_links(Site(RELEASE / "site"))
     assert {("gone.html", "gone/2026-05-11.html"), ("part.html", "part/agent-alost.2026-05-13.html")} <= old_links
@@ -126,7 +74,7 @@ def test_an_upgrade_with_no_day_in_range_keeps_everything(user):
 
 
 def test_an_upgrade_under_another_user_name_keeps_everything(tmp_path, monkeypatch):
-    user = User(tmp_path, monkeypatch)
+    user = User(RELEASE, tmp_path, monkeypatch, MTIMES)
     user.point_ledger_at("laptop")  # only ~/.claude follows the user
     user.run("build", "--strict")
     assert_whole(user.site)
@@ -134,18 +82,14 @@ def test_an_upgrade_under_another_user_name_keeps_everything(tmp_path, monkeypat
 
 def test_the_build_after_an_upgrade_writes_nothing(user):
     user.run("build", "--no-strict")
-    before = user.site.files()
-    user.touch("site", SITE_MTIME)
-    assert "0 files written" in re.split(r"; |, ", user.run("build", "--no-strict").stderr)
-    assert user.site.files() == before
-    assert [path for path in before if (user.site.root / path).stat().st_mtime != SITE_MTIME] == []
+    user.assert_next_build_writes_nothing(SITE_MTIME)
 
 
 @pytest.mark.parametrize("has_logs", [True, False])
 def test_the_ledger_gives_the_same_figures_in_an_empty_folder(user, has_logs):
     shutil.rmtree(user.site.root)
-    for path in [] if has_logs else [*user.home.glob(".claude/*/*"), *user.home.glob("laptop/*/*")]:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    if not has_logs:
+        user.delete_logs(".claude", "laptop")
     user.run("build", "--strict")
     assert user.site.days() == DAYS
     # Archived facts cannot tell a link from a pull request that was opened.

@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.support import ROOT, Daybook, files_under
+from tests.releases.support import MARK, RELEASES, marked
+from tests.support import Daybook, files_under
 
-RELEASE = ROOT / "fixtures" / "releases" / "0.1.0"
+RELEASE = RELEASES / "0.1.0"
 THEME = files_under(RELEASE / "themes")
-MARK = "drawn-by-the-old-file"
 
 NOT_IN_A_SITE = {"digest.md": ["digest"], "export.html": ["export"], "gallery.html": ["gallery"]}
 ALSO = {
@@ -44,21 +44,11 @@ def ledger(tmp_path_factory):
     return Daybook(tmp_path_factory.mktemp("templates")).ledger
 
 
-def marked(name):
-    """The old file, with a mark wherever it starts to write, to show that it was the one used."""
-    text = THEME[name].decode()
-    if name.endswith((".css", ".js")):
-        return f"{text}/* {MARK} */"
-    for end in ("{% endmacro %}", "{%- endmacro %}", "{% endblock %}"):
-        text = text.replace(end, MARK + end)
-    return text + MARK
-
-
 @pytest.mark.parametrize("name", THEME)
 def test_one_old_file_in_a_theme_folder_is_drawn(daybook, ledger, name):
     daybook.ledger, theme = ledger, daybook.folder / "theme"
     (theme / name).parent.mkdir(parents=True)
-    (theme / name).write_text(marked(name), "utf-8")
+    (theme / name).write_text(marked(RELEASE / "themes" / name), "utf-8")
     for command in NOT_IN_A_SITE.get(name) or ["build", *ALSO.get(name, [])]:
         assert MARK in draw(daybook, command, theme), command
 
@@ -68,7 +58,7 @@ def test_an_old_overview_is_drawn_by_the_old_page_and_does_not_stop_the_review(d
     daybook.ledger, theme = ledger, daybook.folder / "theme"
     part = f"parts/overview.{page.partition('.')[2]}"
     (theme / "parts").mkdir(parents=True)
-    (theme / part).write_text(marked(part), "utf-8")
+    (theme / part).write_text(marked(RELEASE / "themes" / part), "utf-8")
     assert "Where the cost went" in draw(daybook, command, theme)
     (theme / page).write_bytes(THEME[page])
     assert MARK in draw(daybook, command, theme)
