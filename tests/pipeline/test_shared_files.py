@@ -13,7 +13,7 @@ from daybook.model.sharing import SIZE_LIMIT
 from daybook.pipeline.shared_files import checked_cards, checked_header
 from tests.support import WEEK, Daybook
 
-SEEDS = int(os.environ.get("DAYBOOK_SHARE_SEEDS", "2"))
+SEEDS = int(os.environ.get("DAYBOOK_SEEDS", "2"))
 TEXTS = [
     "",
     "main",
