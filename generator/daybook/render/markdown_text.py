@@ -19,24 +19,27 @@ _ADDRESS_BREAK = r"(?i:(?<=http)|(?<=https)|(?<=ftp)):(?=//)|(?<=www)\."
 _LIQUID_BREAK = r"(?<=\{)[{%]"
 _LIQUID = re.compile(r"\{[{%]")
 _END_OF_RAW = re.compile(r"(?<=\{)(?=%-?\s*endraw)")
+# This pattern and `_PROSE` open with the characters that a match can start with, to pass quickly over all others.
 _SPECIAL = re.compile(
+    r"(?=[hHfFw\[\]`_*|\\<&~#%=$:.{])(?:"
     rf"(?P<keep>{_INLINE_ADDRESS}|"
     r"\[redacted:[\w-]+\](?![(\[:])|`[^`|<\[\]{\\]{1,200}`(?!`)|(?<=[^\W_])_++(?=[^\W_]))"
     # Before a letter, a backslash escapes nothing and an underscore closes no emphasis.
     r"|[`*\[\]|]|[\\_](?![^\W_])|<(?!\s|\$?[0-9.]+(?:\s|$))|&(?=#?\w+;)|~(?![/\\\s]|$)|(?<=\S)~"
     r"|(?<!\S)#(?![0-9]+\b)|%(?=%)|=(?==)|\$(?![0-9])"  # Obsidian's tags, comments and marks; maths
-    rf"|{_ADDRESS_BREAK}|{_LIQUID_BREAK}"
+    rf"|{_ADDRESS_BREAK}|{_LIQUID_BREAK})"
 )
 _BLOCK_START = re.compile(r"^(?:(?=>|[-+=](?:\s|$)|-[-\s]*$)|[0-9]{1,9}(?=[.)](?:\s|$)))")
 _WEB_ADDRESS = re.compile(r"https?://[\w.~:/?#@!$&+,;=%-]+", re.ASCII)
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#.-]*)")
 # In prose, code spans and web links are kept, and whatever else could open markup, a fence or a link is disarmed.
 _PROSE = (
+    r"(?=[hHfFw\[`<\\&!~%:.{])(?:"
     rf"(?P<keep>{_PROSE_ADDRESS}|"
     r"(?<![^\s(*_\"])`[^`BAR\n]{1,500}`(?!`)|`[^`|<\[\\\n]{1,500}`(?!`)|\[redacted:[\w-]+\](?![(\[:])"
     r"|\[[^\[\]<`\\|\n]{1,300}\]\(https?://[\w.~:/?#@!$&+,;=%-]{1,2000}\)|(?<=[-*] )\[[ x]\] )"
     r"|[`\[]|<(?!=? )|\\(?![^\W_])|&(?=#?\w+;)|!(?=\[)|~(?=~~)|%(?=%)"
-    rf"|{_ADDRESS_BREAK}|{_LIQUID_BREAK}"
+    rf"|{_ADDRESS_BREAK}|{_LIQUID_BREAK})"
 )
 LOCAL_FILE = r"(?:file:|[A-Za-z]:(?=[/\\%])|(?!//)(?=[^\s():]*[/.#]))[^\s():]++(?::[0-9-]+){0,2}"
 # Only a link that stands apart loses its brackets, or it could join the halves of a secret.
@@ -97,7 +100,7 @@ def quoted(text: str) -> Markup:
 
 def _disarmed(text: str) -> Iterator[str]:
     lines = iter(text.strip().split("\n"))
-    special = _WITH_TABLES if _TABLE_RULE.search(text) else _WITHOUT_TABLES
+    special = _WITH_TABLES if "|" in text and _TABLE_RULE.search(text) else _WITHOUT_TABLES
     for line in lines:
         if not _MAY_BE_SPECIAL.search(line):
             yield line

@@ -26,6 +26,7 @@ from daybook.render.charts.context import context_chart
 from daybook.render.charts.cost import cost_by_time, cost_by_week
 from daybook.render.charts.review import review_chart
 from daybook.render.data.parts import front_figures
+from daybook.render.environment import FastEnvironment
 from daybook.render.theme_files import theme_folders
 from daybook.render.views import (
     chains_once,
@@ -101,7 +102,7 @@ _FUNCTIONS = (
     task_groups,
     task_statuses,
 )
-_SET_UP = digest_of(Path(__file__).read_bytes())
+_SET_UP = digest_of(Path(__file__).read_bytes() + Path(__file__).with_name("environment.py").read_bytes())
 
 
 class Theme:
@@ -175,10 +176,11 @@ class Theme:
             raise DaybookError(f"theme: {type(error).__name__}: {error}") from None
 
     def _environment(self, clock: Clock, privacy: Privacy, cache: TemplateCache) -> Environment:
-        environment = Environment(
+        environment = FastEnvironment(
             loader=FileSystemLoader(self._folders, "utf-8-sig"),
             autoescape=True,
             auto_reload=False,
+            optimized=False,  # folding constants takes longer than it saves
             bytecode_cache=cache,
             undefined=StrictUndefined,
             trim_blocks=True,

@@ -27,7 +27,7 @@ _MOST_GROWTH = 6  # escaping alone can make text this many times longer
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LOCAL = re.compile(LOCAL_FILE)
 # Most of what is said between tool calls: one line with no markup but code spans, which needs no parser.
-_PLAIN = re.compile(r"[A-Za-z](?:[^\\`*_\[<~\n\0]|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`\n\0]*+`(?!`))*+(?<!\s)")
+_PLAIN = re.compile(r"[A-Za-z](?:[^\\`*_\[<~\n\0]++|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`\n\0]*+`(?!`))*+(?<!\s)")
 _COLOURED = (
     tokens.Comment,
     tokens.String,
@@ -50,7 +50,7 @@ class _Parser(MarkdownIt):
 # Entities stay as typed: decoding them could bring back what the gate took out.
 # So do link definitions, which would vanish from the text, and can repeat one long address thousands of times.
 _PARSER = _Parser("commonmark", {"html": False, "breaks": True})
-_PARSER.enable(["table", "strikethrough"]).disable(["entity", "reference"])
+_PARSER.enable(["table", "strikethrough"]).disable(["entity", "reference", "html_block", "html_inline"])
 
 
 class Prose(Presentable):
