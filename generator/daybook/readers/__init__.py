@@ -1,4 +1,4 @@
-"""A reader for each coding agent. The rest of daybook meets them only here, as `protocol.Reader`."""
+"""Holds a reader for each coding agent. The rest of daybook meets them only here, as `protocol.Reader`."""
 
 import os
 from pathlib import Path
@@ -20,7 +20,7 @@ def reader_named(name: str) -> Reader:
 
 
 def identify(source: Path, label: str = "") -> list[Source]:
-    """The homes that a folder stands for: one, many, or none if it holds no logs."""
+    """Return a source for each agent's home that a folder stands for: one, many, or none if it holds no logs."""
     source = Path(os.path.abspath(source))
     for reader in READERS:
         if homes := reader.homes_of(source):
@@ -29,15 +29,16 @@ def identify(source: Path, label: str = "") -> list[Source]:
 
 
 def unidentified(source: Path, label: str = "") -> Source:
-    """A folder with no logs goes to the first reader, which warns of that."""
+    """Return a source for a folder with no logs. It goes to the first reader, which warns of that."""
     return Source(os.path.realpath(source), READERS[0].name, label)
 
 
 def usual_name(home: str) -> str:
-    """Such as `~/.claude`, if that leads to this home, which is given without links. Else empty."""
+    """Return the name, such as `~/.claude`, that leads to a home given with its links resolved, or ""."""
     names = (name for reader in READERS for name in reader.usual_homes)
     return next((name for name in names if os.path.realpath(os.path.expanduser(name)) == home), "")
 
 
 def default_homes() -> list[Path]:
+    """Return the homes that are read when the user names no source."""
     return [home for reader in READERS if reader.is_read_by_default for home in reader.default_homes()]

@@ -1,7 +1,7 @@
-"""Whether a command line ran tests, and whether they passed, whichever agent ran it.
+"""Decides whether a command line ran tests, and whether they passed, whichever agent ran it.
 
-A failure needs a runner's own summary, since a line also fails on a typing mistake or a missing program. A pass needs
-a summary, or an exit status that nothing hides.
+A failure needs a runner's own summary, since a line also fails on a typing mistake or a missing program. A pass needs a
+summary, or an exit status that nothing hides.
 """
 
 import re
@@ -16,10 +16,10 @@ from daybook.readers.runners import RUNNERS, Runner
 
 _MOST_WORDS = 40
 _MOST_RUNS = 50
-_LONGEST_LINE = 300  # of output; a summary is short
+_LONGEST_LINE = 300  # a line of output is cut here, since a summary is short
 _WORTH_PARSING = re.compile(r"[Tt]est|rspec|[jp]est|mocha|phpunit|nose2|[tn]ox|check|verify|\bci\b|npm t\b")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
-_PREFIX = re.compile(r"(?:\S+:test\S*:|\S+ test\S*:|\[\S*test\S*\]) ")  # of a workspace's package, or of a task
+_PREFIX = re.compile(r"(?:\S+:test\S*:|\S+ test\S*:|\[\S*test\S*\]) ")  # names a workspace's package or a task
 _LINES = re.compile(r"(?:-n|--lines=|-)?(\d{1,9})")
 _KEEP_THE_END = frozenset({"tail", "tee", "cat", "echo"})
 
@@ -27,7 +27,7 @@ _KEEP_THE_END = frozenset({"tail", "tee", "cat", "echo"})
 class _Run(NamedTuple):
     position: int
     runners: Sequence[Runner]
-    is_certain: bool  # that it runs tests
+    is_certain: bool  # whether it surely runs tests
 
 
 class _Summary(NamedTuple):
@@ -36,12 +36,12 @@ class _Summary(NamedTuple):
 
 
 def cares_about(line: str) -> bool:
-    """A cheap test that most command lines fail."""
+    """Return whether a command line may run tests. This is cheap, and rules out most lines before parsing."""
     return bool(_WORTH_PARSING.search(line))
 
 
 def verdict(ran: Execution) -> bool | None:
-    """None when it ran no tests, or their result is not proved."""
+    """Return whether a command line's tests passed, or None if it ran none or their result is not proved."""
     if not cares_about(ran.command):
         return None
     commands = shell.parse(ran.command, ran.cwd, powershell=ran.powershell)
@@ -67,11 +67,12 @@ def verdict(ran: Execution) -> bool | None:
 
 @cache
 def _first_words(*patterns: str) -> re.Pattern[str]:
-    """Compiled on first use, since most builds read no new test run."""
+    """Compile a pattern for a command's first words. This waits for first use, as most builds read no test run."""
     return re.compile(f"(?:{'|'.join(patterns)})(?= |$)")
 
 
 def _run(position: int, command: shell.Command) -> _Run | None:
+    """Return the test run that a command starts, looking behind launchers such as `uv run`, or None."""
     words = [word.replace(" ", "_") for word in command.words[:_MOST_WORDS] if word]
     if not cares_about(" ".join(words)) or any(re.fullmatch(runners.NO_RUN, w.partition("=")[0]) for w in words):
         return None
@@ -112,14 +113,14 @@ def _summary_pattern(known: tuple[Runner, ...]) -> re.Pattern[str]:
 
 
 def _exited_well(commands: list[shell.Command], position: int, ran: Execution) -> bool:
-    """The line succeeded, and could not have if this command had failed."""
+    """Return whether the line succeeded, and could not have if the command at `position` had failed."""
     if ran.failed or ran.was_changed or commands[position].is_conditional or commands[position].after == "|":
         return False
     return all(command.after in ("&&", "|") for command in commands[position:-1]) and not commands[-1].after
 
 
 def _may_hide_failure(commands: list[shell.Command], position: int, shown: int) -> bool:
-    """Whether the output went through something that could keep one package's pass and drop another's failure."""
+    """Return whether the output went through a filter that could keep one package's pass and drop another's failure."""
     later = commands[position + 1 :]
     if not commands[position].is_redirected:  # else any later command may be what prints the file
         later = list(takewhile(lambda other: other.before == "|", later))

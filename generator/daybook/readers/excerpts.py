@@ -1,4 +1,4 @@
-"""What is kept of a plan, a recap or a prompt."""
+"""Picks what is kept of a plan, a recap or a prompt, and builds the views of tools that every agent has."""
 
 import re
 
@@ -9,7 +9,7 @@ _SECTIONS = {"context", "overview", "summary", "goal", "goals", "background", "p
 
 
 def plan_heading(plan: str) -> str:
-    """Its first heading, unless that only says that this is a plan, or opens its first section."""
+    """Return a plan's first heading, or "" if that only says that this is a plan or opens its first section."""
     found = _HEADING.search(plan[:_LIMIT].partition("```")[0])
     heading = found[1].strip().strip("#*").strip() if found else ""
     heading = heading[label.end() :] if (label := _LABEL.match(heading)) else heading
@@ -17,7 +17,7 @@ def plan_heading(plan: str) -> str:
 
 
 def whole_words(text: str) -> str:
-    """Far longer than is ever shown, and cut between words, so that a secret in it is still whole."""
+    """Cut a text to far more than is ever shown, and between words, so that a secret in it is still whole."""
     return text.rstrip() if len(text) <= _LIMIT else text[: text.rfind(" ", 0, _LIMIT) + 1 or _LIMIT]
 
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Execution(NamedTuple):
+    """Describes a command line that ran, in the same form for every agent."""
+
     command: str
     output: str
     failed: bool  # also when the exit status is not known, as for a command left in the background

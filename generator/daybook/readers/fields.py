@@ -1,4 +1,4 @@
-"""Typed access to records. Any field may hold any type; one of the wrong type counts as absent."""
+"""Reads typed values from JSON records. Any field may hold any type; one of the wrong type counts as absent."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -19,7 +19,7 @@ def text(holder: Json, name: str) -> str:
 
 
 def ident(holder: Json, name: str) -> str:
-    """An id that some versions write as a number."""
+    """Return an id as text, although some versions of an agent write it as a number."""
     return as_ident(holder.get(name))
 
 
@@ -28,6 +28,7 @@ def as_ident(value: object) -> str:
 
 
 def count(holder: Json, name: str) -> int:
+    """Return a field as a positive whole number, or 0 if it is absent or implausibly large."""
     value = holder.get(name)
     if type(value) is float:
         value = int(value)
@@ -45,11 +46,12 @@ def items(holder: Json, name: str) -> list[Any]:
 
 
 def mappings(holder: Json, name: str) -> list[Json]:
+    """Return the JSON objects in a field that holds a list."""
     return [item for item in items(holder, name) if type(item) is dict]
 
 
 def blocks(holder: Json, name: str = "content") -> list[Json]:
-    """Content as blocks, whether it was written as blocks or as one string."""
+    """Return a message's content as blocks, whether it was written as blocks or as one string."""
     value = holder.get(name)
     if type(value) is list and len(value) == 1 and type(value[0]) is dict:  # as nearly always
         return value
@@ -57,11 +59,12 @@ def blocks(holder: Json, name: str = "content") -> list[Json]:
 
 
 def texts(content: list[Json]) -> list[str]:
+    """Return the text of each text block."""
     return [text(block, "text") for block in content if block.get("type") == "text"]
 
 
 def timestamp(record: Json) -> int:
-    """UTC milliseconds, or 0."""
+    """Return a record's time in UTC milliseconds, or 0 if it has no valid one."""
     try:
         moment = datetime.fromisoformat(text(record, "timestamp").upper())
         ms = ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
@@ -71,5 +74,5 @@ def timestamp(record: Json) -> int:
 
 
 def tagged(source: str, tag: str) -> str:
-    """What stands between `<tag>` and `</tag>` in a text."""
+    """Return what stands between `<tag>` and `</tag>` in a text."""
     return source.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

@@ -1,4 +1,4 @@
-"""GitHub and GitLab: the commands that open pull requests, and the addresses of those and of remotes."""
+"""Recognises the commands that open pull requests on GitHub and GitLab, and the addresses of those and of remotes."""
 
 import re
 from itertools import pairwise
@@ -20,26 +20,28 @@ _FIELDS = ("-f", "-F", "--field", "--raw-field", "--input")
 class _Use(NamedTuple):
     position: int
     command: Command
-    opens: bool  # a pull request
+    opens: bool  # whether it opens a pull request
 
 
 def remote_of(address: str) -> str:
-    """`host/owner/name`, without credentials or port. Empty for a remote on the same machine."""
+    """Return a git remote as `host/owner/name`, without credentials or port, or "" if it is on the same machine."""
     match = _REMOTE.fullmatch(address) if len(address) < 1000 else None
     return f"{(match[1] or match[2]).lower()}/{match[3].removesuffix('.git')}" if match else ""
 
 
 def repository_of(url: str) -> str:
+    """Return the `owner/name` in a pull request's address, or ""."""
     match = _ANYWHERE.match(url)
     return match[2] if match else ""
 
 
 def existed(output: str) -> set[str]:
-    """Asked to open a second pull request for a branch, gh prints the address of the first."""
+    """Return the addresses of pull requests that were already open, which gh prints when asked for a second one."""
     return {match[1] for match in _EXISTS.finditer(output)}
 
 
 def opened(commands: list[Command], output: str, at: int, *, failed: bool) -> list[PullRequest]:
+    """Return the pull requests that a command line opened, as far as its output proves them."""
     uses = [
         _Use(position, command, _opens(words)) for position, command, words in uses_of(("gh", "glab", "hub"), commands)
     ]
@@ -69,6 +71,7 @@ def opened(commands: list[Command], output: str, at: int, *, failed: bool) -> li
 
 
 def _opens(words: list[str]) -> bool:
+    """Return whether the words of a gh, glab or hub command ask to open a pull request."""
     if "--dry-run" in words:
         return False
     plain = [word for before, word in pairwise(words) if word[:1] != "-" and before not in ("-R", "--repo")]

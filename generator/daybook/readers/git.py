@@ -19,21 +19,22 @@ _WORTH_PARSING = re.compile(r"commit|cherry-pick|revert|merge|pull|push|log|show
 
 
 class GitReader:
-    """Adds to the `commits`, `pushes` and `pull_requests` of the facts."""
+    """Adds the commits, pushes and pull requests that shell commands prove to a log's facts."""
 
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._known: set[str] = set()  # the short hashes seen so far, which no later commit can have
         self._pulls: set[object] = set()
-        # By subject, quiet commits that a later `git log` may prove or give a hash; with their row, once proved.
+        # A later `git log` may prove a quiet commit or give its hash. Each waits by subject, with its row once proved.
         self._waiting: dict[str, tuple[Commit, int | None]] = {}
 
     @staticmethod
     def cares_about(line: str) -> bool:
-        """A cheap test that most command lines fail."""
+        """Return whether a command line may use git or a forge. This is cheap, and rules out most lines."""
         return ("git" in line or "gh" in line or "glab" in line or "hub" in line) and bool(_WORTH_PARSING.search(line))
 
     def read(self, ran: Execution, at: int) -> None:
+        """Record the commits, pushes and pull requests of one command line."""
         if not self.cares_about(line := ran.command):
             return
         ran = ran._replace(output=git_output.plain(ran.output))
@@ -49,7 +50,7 @@ class GitReader:
             self.pull_request(pull)
 
     def stated_commit(self, stated: Commit) -> None:
-        """One that the agent itself recorded for the command line last read."""
+        """Record a commit that the agent itself logged for the command line last read, unless it is known."""
         commits, row = self._facts.commits, len(self._facts.commits)
         if stated.sha[:7] in self._known and any(commit.sha[:7] == stated.sha[:7] for commit in commits[-200:]):
             return
@@ -65,7 +66,7 @@ class GitReader:
         commits.append(stated)
 
     def pull_request(self, pull: PullRequest, time: int = 0) -> None:
-        """Links are repeated endlessly. With their `time`, enough are kept to put one on each day."""
+        """Record a pull request once. Links repeat endlessly, so `time` serves to keep enough for one on each day."""
         identity = pull.url or (pull.repository, pull.number), pull.is_link, time // SLOT_MS
         if (pull.url or pull.number) and identity not in self._pulls:
             self._pulls.add(identity)
@@ -88,7 +89,7 @@ class GitReader:
         for number, call in enumerate(makers):
             subject = "" if ran.was_changed else call.subject[:_LONGEST_SUBJECT]
             commit = Commit(at, "", "", subject, call.folder, call.amends)
-            self._waiting.pop(subject, None)  # this is a retry, or a namesake
+            self._waiting.pop(subject, None)  # this is a retry, or another commit with the same subject
             for branch, sha, printed in confirmed[number]:
                 self._add(commit._replace(sha=sha, branch=branch, subject=printed.strip()))
             if confirmed[number]:
@@ -115,7 +116,7 @@ class GitReader:
         calls: list[GitCall],
         output: str,
     ) -> Commit:
-        """With the hash that a later command of its line printed."""
+        """Return the commit with its hash, if a later command of the same line printed that."""
         later = [call for call in later if call.folder == commit.folder]
         listings = [call for call in calls if call.lists_commits]
         new = [(sha, subject) for sha, subject in listed if sha[:7] not in self._known]
@@ -148,6 +149,7 @@ class GitReader:
             self._add(commit._replace(subject=commit.subject or ("Merge" if verb in ("merge", "pull") else "")))
 
     def _settle_waiting(self, listed: list[tuple[str, str]]) -> None:
+        """Give quiet commits their hashes, where a later `git log` lists their subjects."""
         for sha, subject in listed:
             if sha[:7] not in self._known and subject in self._waiting:
                 commit, row = self._waiting.pop(subject)

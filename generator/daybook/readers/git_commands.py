@@ -1,4 +1,4 @@
-"""What the words of a git command ask for. Whether it happened is for `git_output.py` to say."""
+"""Reads what the words of a git command ask for. Whether it happened is for `git_output.py` to say."""
 
 import re
 from collections.abc import Iterator
@@ -15,9 +15,8 @@ _LONG_VALUES = frozenset(
 _COMMITTING_VERBS = frozenset({"commit", "cherry-pick", "revert", "merge", "pull"})
 _NO_COMMIT = frozenset({"--dry-run", "--short", "--porcelain", "--long", "--help", "-h", "--abort", "--no-commit"})
 _LAYOUT = frozenset({"-n", "--max-count", "--oneline", "--format", "--pretty", "--stat", "--decorate", "--short", "-s"})
-_ONLY_MENTION = frozenset(
-    {"echo", "printf", "grep", "rg", "man", "which", "type"}
-)  # they name a program without running it
+# These name a program without running it.
+_ONLY_MENTION = frozenset({"echo", "printf", "grep", "rg", "man", "which", "type"})
 _CAT = re.compile(r"\$\(\s*cat\s*<<")
 
 
@@ -40,13 +39,14 @@ class GitCall:
 
     @property
     def confirms(self) -> bool:
-        """Whether git prints a line with the branch and hash of what it commits."""
+        """Return whether git prints a line with the branch and hash of what this call commits."""
         if self.verb in ("merge", "pull"):
             return "--continue" in self.options
         return self.verb != "commit" or not ("-q" in self.options or "--quiet" in self.options)
 
     @property
     def may_repeat(self) -> bool:
+        """Return whether this call may make several commits, as a cherry-pick or a commit in a loop does."""
         return self.verb != "commit" or self.command.is_conditional or self.position < 0
 
     @property
@@ -55,13 +55,13 @@ class GitCall:
 
     @property
     def shows_head(self) -> bool:
-        """Whether the first commit that it prints is the newest."""
+        """Return whether the first commit that this call prints is the newest."""
         is_plain = all(option in _LAYOUT or option[1:].isdecimal() for option in self.options)
         return self.verb in ("log", "show", "rev-parse") and is_plain and self.operands in ([], ["HEAD"])
 
     @property
     def subject(self) -> str:
-        """As git makes it, of the message's first paragraph. Empty if the command does not spell it out."""
+        """Return the subject that git makes of the message's first paragraph, or "" if the command lacks it."""
         if self.verb not in ("commit", "merge"):
             return ""
         options, command = self.options, self.command
@@ -77,6 +77,7 @@ class GitCall:
 
 
 def git_calls(commands: list[Command]) -> list[GitCall]:
+    """Return the calls of git among a line's commands, with their options and operands parsed."""
     found = []
     for position, command, words in uses_of(("git",), commands):
         folder, has_moved, at = command.folder, command.has_moved, 1
@@ -91,7 +92,10 @@ def git_calls(commands: list[Command]) -> list[GitCall]:
 
 
 def uses_of(programs: tuple[str, ...], commands: list[Command]) -> Iterator[tuple[int, Command, list[str]]]:
-    """Each with its position, and its words from the program on. That is -1 in a `$(…)` or behind `xargs`, say."""
+    """Yield each command that runs one of the programs, with its position and its words from the program on.
+
+    The position is -1 for one that runs inside another command, as in a `$(…)` or behind `xargs`.
+    """
     for position, command in enumerate(commands):
         yield from ((-1, inner, words) for _, inner, words in uses_of(programs, command.inner))
         if command.program in programs:

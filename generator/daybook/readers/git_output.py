@@ -1,4 +1,4 @@
-"""What the output of a line of git commands proves."""
+"""Reads what the output of a line of git commands proves."""
 
 import re
 from collections.abc import Iterator
@@ -25,24 +25,27 @@ _TROUBLE = re.compile(
 
 
 def plain(output: str) -> str:
+    """Return output without colour codes or Windows line ends."""
     return _COLOUR.sub("", output).replace("\r\n", "\n")
 
 
 def has_trouble(output: str) -> bool:
+    """Return whether the output tells of an error, a conflict, a hook's refusal or nothing to commit."""
     return bool(_TROUBLE.search(output))
 
 
 def merges_made(output: str) -> int:
+    """Count the merge commits that the output announces."""
     return len(_MERGED.findall(output))
 
 
 def bare_hashes(output: str) -> list[str]:
-    """Those alone on a line, as `git rev-parse` prints them."""
+    """Return the hashes that stand alone on a line, as `git rev-parse` prints them."""
     return _HASH.findall(output)
 
 
 def confirmed_commits(makers: list[GitCall], output: str) -> list[list[tuple[str, str, str]]]:
-    """For each call, the branch, hash and subject of the `[main 1a2b3c4] Subject` lines that it printed."""
+    """Return, for each call, the branch, hash and subject of the `[main 1a2b3c4] Subject` lines it printed."""
     found: list[list[tuple[str, str, str]]] = [[] for _ in makers]
     loud = [(call, lines) for call, lines in zip(makers, found, strict=True) if call.confirms]
     if not loud:
@@ -63,7 +66,7 @@ def confirmed_commits(makers: list[GitCall], output: str) -> list[list[tuple[str
 
 
 def has_succeeded(call: GitCall, calls: list[GitCall], commands: list[shell.Command], ran: Execution) -> bool:
-    """By the line's exit status, or because something that waited for it behind `&&` is seen to have run."""
+    """Return whether a git call succeeded, by the line's exit status or because a command behind its `&&` ran."""
     command = commands[call.position]
     if command.is_conditional or command.after not in ("", "&&"):
         return False
@@ -81,13 +84,13 @@ def has_succeeded(call: GitCall, calls: list[GitCall], commands: list[shell.Comm
 
 
 def listed_commits(output: str) -> list[tuple[str, str]]:
-    """The hashes and subjects in what `git log` or `git show` printed."""
+    """Return the hashes and subjects in what `git log` or `git show` printed."""
     found = _IN_FULL.findall(output) or _ONE_LINE.findall(output)
     return [(sha, _DECORATION.sub("", subject).strip()) for sha, subject in found]
 
 
 def pushes_in(calls: list[GitCall], output: str, at: int) -> Iterator[Push]:
-    """A rejected push counts too: it says as well which remote the folder belongs to."""
+    """Yield a line's pushes. A rejected one counts too, since it also shows which remote the folder belongs to."""
     folders = [call.folder for call in calls if call.verb == "push"]
     if not folders:
         return

@@ -18,6 +18,7 @@ _ESCAPES = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a
 
 
 def parse(data: bytes) -> Any:
+    """Decode JSON, repairing a bad encoding if need be. Raises `orjson.JSONDecodeError`."""
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
@@ -27,6 +28,7 @@ def parse(data: bytes) -> Any:
 
 
 def read_side_file(path: str) -> bytes:
+    """Return the bytes of a small file beside the logs, such as a task. Raises OSError if it is too large."""
     with open(path, "rb") as stream:
         if os.fstat(stream.fileno()).st_size > SIDE_FILE_LIMIT:
             raise OSError("too large")
@@ -34,7 +36,7 @@ def read_side_file(path: str) -> bytes:
 
 
 def parse_or_none(data: bytes) -> Any:
-    """None for JSON that is invalid or half written."""
+    """Decode JSON, or return None if it is invalid or half written."""
     try:
         return parse(data)
     except orjson.JSONDecodeError:
@@ -54,7 +56,7 @@ class Lines:
         opener: Callable[[str], AbstractContextManager[BinaryIO]] = _open_plain,
         ignored: tuple[bytes, ...] = (),
     ) -> None:
-        """A whole line that opens with one of `ignored` is counted, and not parsed."""
+        """Prepare to read a file. A whole line that opens with one of `ignored` is counted, and not parsed."""
         self.path, self._opener, self._ignored = path, opener, ignored
         self.total = self.malformed = self.refused = 0
         self.checksum = 0  # CRC-32 of the bytes so far
@@ -93,7 +95,7 @@ class Lines:
             self.malformed += 1
 
     def _long_line(self, stream: BinaryIO) -> bytes:
-        """Measures a line before holding it. Past the limit, gives nothing and leaves the stream after the line."""
+        """Read a very long line after measuring it. If it is past the limit, skip it and return no bytes."""
         start = stream.tell() - _CHUNK
         while piece := stream.readline(_CHUNK):
             self.checksum = zlib.crc32(piece, self.checksum)

@@ -1,4 +1,4 @@
-"""All that the rest of daybook may ask about a coding agent's files. Only a reader knows their field names."""
+"""Defines all that the rest of daybook may ask about a coding agent's files. Only a reader knows their field names."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from daybook.readers.fields import Json
 
 @dataclass
 class Listing:
-    """The files of a home, found by name and `stat` alone."""
+    """Holds the files of an agent's home, found by name and `stat` alone."""
 
     files: list[SourceFile] = field(default_factory=list)
     warnings: list[BuildWarning] = field(default_factory=list)
@@ -25,7 +25,7 @@ class Listing:
 
 @dataclass(slots=True)
 class Entry:
-    """One record of a log. `type` and `record` mean something only to its reader."""
+    """Holds one record of a log. `type` and `record` mean something only to its reader."""
 
     type: str
     record: Json
@@ -35,36 +35,36 @@ class Entry:
 
 
 class Delegations(NamedTuple):
-    """What has been proved about a session's agents and workflows."""
+    """Holds what has been proved about a session's agents and workflows."""
 
     by_call: dict[str, Agent]
     by_id: dict[str, Agent]
     workflows: dict[str, Workflow]  # by call
 
     def child_of(self, call: str, thread: str) -> Agent | None:
-        """The agent that a thread's call started, if one with an id of its own is known."""
+        """Return the agent that a thread's call started, if one with an id of its own is known."""
         child = self.by_call.get(call)
         return child if child and child.id != call and child.parent == thread else None
 
 
 class Replayer(Protocol):
     def events(self, entry: Entry) -> Iterator[ReplayEvent]:
-        """Given one thread's entries in file order, what each of them adds to its conversation."""
+        """Yield what an entry adds to its conversation. One thread's entries must be given in file order."""
         ...
 
 
 class Reader(Protocol):
     name: str
-    """As in `meta.agent`. The ledger stores it, so it never changes."""
+    """This names the agent, as in `meta.agent`. The ledger stores it, so it never changes."""
 
     home_variable: str
-    """The environment variable by which the agent finds its home."""
+    """The agent finds its home by this environment variable."""
 
     usual_homes: Sequence[str]
-    """Where the agent keeps a user's logs, such as `~/.claude`. Each stays one source when the user's home moves."""
+    """The agent keeps a user's logs here, as in `~/.claude`. Each stays one source when the user's home moves."""
 
     is_read_by_default: bool
-    """Whether its homes are sources when none is named. Never for a new reader: an upgrade must publish nothing new."""
+    """If true, its homes are read when no source is named. A new reader says no: upgrades must publish nothing new."""
 
     version: int
     """Raise it when the same file would give other facts: files that still exist are then read again.
@@ -73,35 +73,35 @@ class Reader(Protocol):
     """
 
     def default_homes(self) -> list[Path]:
-        """Where the agent now keeps its logs, the agent's own first. A usual one may be absent."""
+        """Return where the agent now keeps its logs, the agent's own choice first. A usual home may be absent."""
         ...
 
     def homes_of(self, source: Path) -> list[Path]:
-        """The homes with this agent's logs that an absolute path stands for."""
+        """Return the homes with this agent's logs that an absolute path stands for."""
         ...
 
     def stands_for(self, source: Path, home: Path) -> bool:
-        """Whether a home that may since have been deleted is one of the many below a source. Neither has links."""
+        """Return whether a home, perhaps since deleted, is one of the many below a source. Neither path has links."""
         ...
 
     def discover(self, home: str) -> Listing: ...
 
     def with_owner(self, home: str, file: SourceFile) -> SourceFile:
-        """The file with the kind, owner and agent that only its content tells. It is asked before `scan`."""
+        """Return the file with the kind, owner and agent that only its content tells. This is called before `scan`."""
         ...
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
-        """With `only_opening`, a log is read as far as its first message. Raises OSError."""
+        """Return a file's facts. With `only_opening`, read a log only as far as its first message. Raises OSError."""
         ...
 
     def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
-        """A log's records in file order, with the keys that `scan` gave them. Raises OSError."""
+        """Yield a log's records in file order, with the keys that `scan` gave them. Raises OSError."""
         ...
 
     def replayer(
         self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
     ) -> Replayer:
-        """`delegations` costs a pass over the log, so it is to be called only once a spawn is met."""
+        """Return a replayer for one thread. `delegations` costs a pass over the log, so call it only at a spawn."""
         ...
 
     def describe(self, tool: str, arguments: Json) -> ToolView: ...
@@ -111,5 +111,5 @@ class Reader(Protocol):
     def task_files(self, home: str, session: str) -> list[SourceFile]: ...
 
     def orphan_task_dirs(self, home: str) -> list[Path]:
-        """Task folders whose session has no log. Raises DaybookError when the logs cannot all be listed."""
+        """Return the task folders whose session has no log. Raises DaybookError if the logs cannot all be listed."""
         ...

@@ -1,4 +1,4 @@
-"""The test runners that daybook knows: how each is started, and the lines with which it sums up a run."""
+"""Lists the test runners that daybook knows: how each is started, and the lines with which it sums up a run."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,10 @@ _TESTS = r"(?:[\w.-]+[:_-])?tests?(?:[:_-][\w:.-]+)?"  # test, test:unit, e2e-te
 
 
 class Runner(NamedTuple):
-    """Each pattern of output matches from the start of a line, after any indent. A failure is looked for first."""
+    """Holds the patterns that recognise one test runner's command and its summary.
+
+    Each pattern of output matches from the start of a line, after any indent. A failure is looked for first.
+    """
 
     name: str
     command: str  # matches the first words, with the program as its bare name
@@ -117,7 +120,7 @@ SCRIPTS = (
     r"p?npm t",
     r"(?:run[_-]?)?tests?\.sh",
 )
-"""A project's own name for its tests, behind which any runner may stand."""
+"""These are a project's own names for its tests, behind which any runner may stand."""
 
 MAYBE_SCRIPTS = (r"tox|nox", rf"(?:make|just|task|(?:npm|pnpm|yarn|bun|mise)(?: run)?){_OPTIONS} (?:check|ci|verify)")
 """These may only lint, so nothing but a runner's summary counts."""
@@ -128,13 +131,13 @@ LAUNCHERS = (
     r"docker(?:[ -]compose)? (?:exec|run)(?: (?:-[euvwp]|--(?:env|user|volume|workdir)) \S+| -\S+)* [^-\s]\S*",
     r"(?:yarn|pnpm|bun)(?: run)?|uvx|npx|bunx|xvfb-run|cross-env|c8|nyc|php|bash|sh|py|python[\d.]*",
 )
-"""They run the rest of their words."""
+"""These programs run the rest of their words."""
 
 LAUNCHER_VALUES = frozenset(
     {"--with", "--from", "--extra", "--group", "--python", "--project", "--directory", "--package", "--env-file"}
     | {"--filter", "--dir", "--cwd", "--source", "--name", "-p", "-n", "-e", "-C", "-F", "-W", "-X"}
 )
-"""The launchers' options that take a value."""
+"""These options of the launchers take a value."""
 
 NO_RUN = (
     r"--(?:help|version|collect-only|co|collectonly|fixtures|markers|setup-plan|no-run|dry-run|showConfig|show-only)"

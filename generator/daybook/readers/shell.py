@@ -8,7 +8,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
-_DEEPEST = 12  # of groups, substitutions and `sh -c`; what lies deeper is read as plain text
+_DEEPEST = 12  # groups, substitutions and `sh -c` nested deeper than this are read as plain text
 _LONGEST_PATH = 1000
 _SPACE = re.compile(r"(?:[ \t\r]|[\\`]\r?\n|#[^\n]*)*")
 _OPERATOR = re.compile(r"&&|\|\||\|&?|;+|\n|&(?!>)")
@@ -26,7 +26,7 @@ _CLOSES = frozenset({"fi", "done", "esac"})
 _KEYWORDS = _OPENS | _CLOSES | {"then", "else", "elif", "do", "!"}
 _CD = frozenset({"cd", "pushd", "chdir", "set-location", "push-location"})
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
-# Programs that run the rest of their words, each with those of its options that take a value.
+# These programs run the rest of their words. Each is listed with those of its options that take a value.
 _WRAPPERS = {
     "env": ("-u",),
     "sudo": ("-u", "-g"),
@@ -41,24 +41,26 @@ _WRAPPERS = {
 
 @dataclass(slots=True)
 class Command:
+    """Describes one simple command of a command line: a program, its arguments and its surroundings."""
+
     words: list[str] = field(default_factory=list)
-    """Unquoted, and without redirections or what stands before the program: `A=1`, `then`, `env`, `timeout 5`."""
+    """The words are unquoted, and lack redirections and what precedes the program: `A=1`, `then`, `env`, `timeout 5`."""
     before: str = ""
-    """`&&`, `||`, `|`, `&` or `;`, which a line break is too. Empty for the first command."""
+    """The operator before it is `&&`, `||`, `|`, `&` or `;` (also for a line break). The first command has none."""
     after: str = ""
-    """Likewise. Empty for the last command, unless that is sent to the background."""
+    """The operator after it is one of the same. The last command has none, unless it is sent to the background."""
     heredocs: list[str] = field(default_factory=list)
-    """The bodies of its here-documents, and its `<<<` strings."""
+    """These are the bodies of its here-documents, and its `<<<` strings."""
     folder: str = ""
-    """Where it runs, with forward slashes. Empty if that cannot be told, as after `cd $DIR`."""
+    """It runs in this folder, written with forward slashes. This is empty if that cannot be told, as after `cd $DIR`."""
     has_moved: bool = False
-    """Whether a `cd` came before it."""
+    """This is true if a `cd` came before it."""
     is_conditional: bool = False
-    """In an `if`, loop, function or piped group, or after `!` or `||`: the line's success says nothing of it."""
+    """The line's success says nothing of a command in an `if`, loop, function or piped group, or after `!` or `||`."""
     is_redirected: bool = False
-    """Whether its standard output goes to a file."""
+    """This is true if its standard output goes to a file."""
     inner: list["Command"] = field(default_factory=list)
-    """The commands in its `$(…)`."""
+    """These are the commands in its `$(…)`."""
 
     @property
     def program(self) -> str:
@@ -67,12 +69,12 @@ class Command:
 
 
 def parse(line: str, cwd: str = "", *, powershell: bool = False) -> list[Command]:
-    """In order. The commands of a group or an `sh -c` stand in its place, between its operators."""
+    """Return a line's commands in order. Those of a group or an `sh -c` stand in its place, between its operators."""
     return _Parser(line, powershell).commands(Command(folder=cwd.replace("\\", "/")), 0)
 
 
 def resolve(folder: str, path: str) -> str:
-    """Where `cd path` leads from the folder. Empty if only the shell could tell."""
+    """Return where `cd path` leads from the folder, or "" if only the shell could tell."""
     path = path.replace("\\", "/")
     if (tilde := _FROM_HOME.match(path)) and (home := _HOME.match(folder)):
         path = home[0] + path[tilde.end() :]
@@ -84,10 +86,12 @@ def resolve(folder: str, path: str) -> str:
 
 
 def _program(word: str) -> str:
+    """Return a program's bare name, such as `git` for `/usr/bin/git` and `Git.exe`."""
     return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 
 
 def _unwrapped(words: list[str]) -> list[str]:
+    """Drop the assignments and wrappers, such as `sudo`, that stand before a command's program."""
     at = 0
     while at < len(words):
         if _ASSIGNMENT.match(words[at]):
@@ -110,7 +114,7 @@ class _Parser:
         self._awaited: list[tuple[Command, str]] = []  # here-documents, whose bodies start on the next line
 
     def commands(self, outer: Command, depth: int, closer: str = "") -> list[Command]:
-        """Up to the `closer`, starting in the folder of `outer`."""
+        """Parse commands up to the `closer`, starting in the folder of `outer`."""
         found: list[Command] = []
         folder, has_moved, operator, blocks = outer.folder, outer.has_moved, "", 0
         while self._at < len(self._line):
@@ -140,7 +144,7 @@ class _Parser:
         return found
 
     def _command(self, command: Command, depth: int, closer: str) -> tuple[list[Command], int, bool]:
-        """Reads up to an operator. Gives the commands, how many blocks were opened, and whether the `closer` came."""
+        """Parse up to an operator. Return the commands, how many blocks were opened, and whether the `closer` came."""
         line, words, opened, is_closed = self._line, command.words, 0, False
         group: list[Command] = []
         while not is_closed:
@@ -181,6 +185,7 @@ class _Parser:
         return group or ([command] if words else []), opened, is_closed
 
     def _script(self, command: Command, depth: int) -> list[Command]:
+        """Return the commands inside an `sh -c`, or none for any other command."""
         if command.program in _SHELLS and depth < _DEEPEST:
             for option, script in zip(command.words[1:], command.words[2:], strict=False):
                 if not option.startswith("-"):

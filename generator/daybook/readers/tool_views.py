@@ -19,5 +19,5 @@ def checklist_view(checklist: Checklist, prose: str = "") -> ToolView:
 
 
 def first_text(arguments: Json) -> str:
-    """The best guess at the subject of a tool that is not known."""
+    """Return the first text among a tool's arguments, as the best guess at the subject of an unknown tool."""
     return next((value for value in arguments.values() if type(value) is str), "")

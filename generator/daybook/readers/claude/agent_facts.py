@@ -13,12 +13,11 @@ class AgentReader:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._workflows_in: dict[str, set[str]] = {}  # each thread's unanswered Workflow calls
-        self._times_seen: dict[tuple[object, ...], Counter[str]] = defaultdict(
-            Counter
-        )  # by answer, then by record type
+        # Each answer is counted by the type of record that it came in.
+        self._times_seen: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
 
     def new_turn(self) -> None:
-        """A run that is still unanswered when a person types again has died."""
+        """Forget the workflow runs still unanswered when a person types again, since those have died."""
         self._workflows_in.pop(MAIN, None)
 
     def opening(self, entry: Entry, at: int) -> None:
@@ -42,7 +41,7 @@ class AgentReader:
             self._answer(resume)
 
     def progress_or_notices(self, entry: Entry, at: int) -> None:
-        """Any record that is not a reply or a lone tool result."""
+        """Record an agent's progress or end from any record that is not a reply or a lone tool result."""
         if entry.type == "progress":
             if answer := agents.progress(entry, at):
                 self._answer(answer)
@@ -52,7 +51,10 @@ class AgentReader:
             self._answer(answer, entry.type)
 
     def _answer(self, answer: Answer, record_type: str = "") -> None:
-        """One notice comes in several types of record. Twice in one type, it may end a second run."""
+        """Record an answer, unless it repeats one.
+
+        One notice comes in several types of record. If it comes twice in one type, it may end a second run.
+        """
         seen = self._times_seen[answer.source, answer.call, answer.task, answer.status, answer.duration_ms]
         most = max(seen.values(), default=0)
         seen[record_type] = seen[record_type] + 1 if record_type else 1

@@ -9,7 +9,10 @@ _TEAMMATE = re.compile(r"</?teammate-message\b[^<>]*>\n?")
 
 
 def unwrapped(prompt: str) -> str:
-    """A workflow's prompt is indented under a preamble of one line; a fork's follows its standing orders."""
+    """Return what an agent was told, without the wrapping that Claude Code puts around it.
+
+    A workflow's prompt is indented under a preamble of one line; a fork's follows its standing orders.
+    """
     if prompt.startswith("[Workflow harness") and (task := prompt.partition("\n")[2]):
         return "\n".join(line.removeprefix("  ") for line in task.split("\n"))
     if prompt.startswith("<fork-boilerplate>") and (task := prompt.partition(_FORK_END)[2].strip()):
@@ -18,7 +21,7 @@ def unwrapped(prompt: str) -> str:
 
 
 def message_to_agent(record: Json, content: list[Json]) -> str | None:
-    """A fork's directive, a teammate's message or a follow-up. None of them is written as a prompt."""
+    """Return a fork's directive, a teammate's message or a follow-up, or None. None of these is logged as a prompt."""
     said = "\n".join(texts(content)).strip()
     if said.startswith("<fork-boilerplate>"):
         return said

@@ -37,6 +37,8 @@ _STATUSES = {
 
 
 class Notice(NamedTuple):
+    """Holds the news that a background task has ended."""
+
     task: str
     call: str
     status: str
@@ -46,15 +48,17 @@ class Notice(NamedTuple):
 
 
 def status_of(spelled: str) -> str:
-    """An unknown status stays whole: a secret in it must reach the gate uncut."""
+    """Return daybook's word for a status. An unknown one stays whole, as a secret in it must reach the gate uncut."""
     return _STATUSES.get(spelled, spelled)
 
 
 def prompt_key(prompt: str) -> int:
+    """Return the hash by which a spawn's prompt is matched to its agent's first message, or 0 if it is empty."""
     return key_of(prompt.strip()) if prompt.strip() else 0
 
 
 def spawn(call: ToolCall, at: int, workflow_call: str) -> Spawn:
+    """Return the facts of a call that starts an agent."""
     prompt = text(call.input, "prompt")
     return Spawn(
         at,
@@ -72,7 +76,7 @@ def spawn(call: ToolCall, at: int, workflow_call: str) -> Spawn:
 
 
 def opening(entry: Entry, at: int) -> Opening:
-    """`entry` is an agent's first message: on later ones the source fields point at its own calls."""
+    """Return the facts of an agent's first message. On later ones, the source fields point at its own calls."""
     record = entry.record
     prompt = "\n".join(texts(blocks(mapping(record, "message")))) if entry.type == "user" else ""
     if wrapped := _FROM_TEAMMATE.fullmatch(prompt):
@@ -90,6 +94,7 @@ def opening(entry: Entry, at: int) -> Opening:
 
 
 def outcome_status(outcome: Outcome) -> str:
+    """Return the status in which a call's result leaves the agent or workflow that it started."""
     if outcome.call.is_denied:
         return "denied"
     if outcome.is_error:
@@ -99,6 +104,7 @@ def outcome_status(outcome: Outcome) -> str:
 
 
 def result(outcome: Outcome, at: int, time: int) -> Answer:
+    """Return what the result of a spawn says about its agent."""
     if outcome.details.get("status") == "teammate_spawned":  # the id that it gives is an address, not its log's
         return Answer(at, time, "result", outcome.call.id, "", "running", name=text(outcome.details, "name"))
     agent = text(outcome.details, "agentId") or _named_agent(outcome.text)
@@ -106,31 +112,32 @@ def result(outcome: Outcome, at: int, time: int) -> Answer:
 
 
 def resume(outcome: Outcome, at: int, time: int) -> Answer | None:
-    """A message resumes an agent that has ended. Inside an agent's log, only the result's text says so."""
+    """Return the resumption of an ended agent by a message, or None. In an agent's log, only the text tells of it."""
     named = _RESUMED.search(outcome.text[:2000])
     agent = text(outcome.details, "resumedAgentId") or (named[1] if named else "")
     return Answer(at, time, "resume", outcome.call.id, agent, "running") if agent and outcome.succeeded else None
 
 
 def _named_agent(said: str) -> str:
-    """The agent's own message may quote other ids, so only a launch notice or the closing lines count."""
+    """Return the agent id in a launch notice or a result's closing lines. Elsewhere, the agent may quote other ids."""
     named = _AGENT_ID.search(said) if said.startswith(_LAUNCHES) else _CLOSING.search(said, max(0, len(said) - 2000))
     return named[1] if named else ""
 
 
 def result_figures(outcome: Outcome) -> tuple[int, int]:
-    """The final context size and the duration."""
+    """Return an agent's final context size in tokens, and its duration in milliseconds."""
     tokens, duration = _figures(outcome.text)
     return count(outcome.details, "totalTokens") or tokens, count(outcome.details, "totalDurationMs") or duration
 
 
 def progress(entry: Entry, at: int) -> Answer | None:
+    """Return the link between a call and its running agent that a progress record gives, or None."""
     agent, call = text(mapping(entry.record, "data"), "agentId"), text(entry.record, "parentToolUseID")
     return Answer(at, entry.time, "progress", call, agent, "running") if agent and call else None
 
 
 def notices(entry: Entry) -> Iterator[Notice]:
-    """The ends of background tasks. The same notice comes as a queue operation, an attachment and a message."""
+    """Yield the ends of background tasks. The same notice comes as a queue operation, an attachment and a message."""
     record = entry.record
     if entry.type == "queue-operation":
         content = blocks(record) if record.get("operation") == "enqueue" else []
@@ -146,7 +153,7 @@ def notices(entry: Entry) -> Iterator[Notice]:
 
 
 def _notice_bodies(said: str) -> list[str]:
-    """Several notices may come together, but one inside a result is only quoted by the agent."""
+    """Split a text into its notices. One inside a result is left there, since the agent only quotes it."""
     starts, depth = [], 0
     for tag in _NOTICE_PARTS.finditer(said):
         if tag[0] != _NOTICE:
@@ -163,6 +170,7 @@ def _figures(source: str) -> tuple[int, int]:
 
 
 def meta(value: Json) -> AgentMeta:
+    """Return the facts in an agent's `.meta.json` file."""
     names = "toolUseId", "parentAgentId", "agentType", "description", "name", "model", "workflowPhase"
     call, parent, agent_type, description, name, model, phase = (text(value, name) for name in names)
     is_fork = value.get("isFork") is True or agent_type == "fork"

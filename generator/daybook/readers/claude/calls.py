@@ -1,4 +1,4 @@
-"""Pairs tool calls with their results, and reads what was allowed from them."""
+"""Pairs tool calls with their results, and tells which were approved, edited or denied, and by whom."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from daybook.readers.claude.denials import SKIPPED, Denial, denial_in, worded_de
 from daybook.readers.fields import Json, blocks, items, mapping, text, texts
 from daybook.readers.protocol import Entry
 
-# Where an edit tool's result repeats the input that really ran.
+# An edit tool's result repeats the input that really ran under these names.
 _ECHOED_AS = {"file_path": "filePath", "content": "content", "old_string": "oldString", "new_string": "newString"}
 _OPEN_LIMIT = 5000  # calls that never get a result must not keep their inputs for ever
 
@@ -31,6 +31,8 @@ class ToolCall:
 
 @dataclass(slots=True)
 class Outcome:
+    """Holds a tool call with its result, and what was decided about it."""
+
     call: ToolCall
     block: Json | None  # None for a denial that came without a result
     details: Json
@@ -38,7 +40,7 @@ class Outcome:
     by: str = ""  # who denied it; else who approved or edited it, if that was a person or a hook
     is_edited: bool = False
     is_skipped: bool = False
-    is_decided: bool = False  # by an earlier record
+    is_decided: bool = False  # an earlier record already denied the call
 
     @property
     def is_error(self) -> bool:
@@ -54,7 +56,7 @@ class Outcome:
 
     @property
     def decision(self) -> str:
-        """Empty for a call that simply ran."""
+        """Return "denied", "edited" or "approved", or "" for a call that simply ran."""
         if self.denial:
             return "denied"
         if self.is_edited:
@@ -62,7 +64,7 @@ class Outcome:
         return "approved" if self.by == "person" else ""
 
     def edit_diff(self) -> Json | None:
-        """The changed arguments. `after` is None when the log has only what was proposed."""
+        """Return an edited call's changed arguments, or None. `after` is None if the log has only what was proposed."""
         if not self.is_edited:
             return None
         before, after = (self.call.edit_of or self.call).input, self.call.input
@@ -79,12 +81,14 @@ class Outcome:
 
 
 class Calls:
+    """Tracks a log's tool calls until their results come."""
+
     def __init__(self) -> None:
         self._open: dict[str, ToolCall] = {}
         self._recent: deque[ToolCall] = deque(maxlen=8)
 
     def open(self, entry: Entry, block: Json) -> ToolCall | None:
-        """None when the block only repeats a call that is still open."""
+        """Start tracking the call in a `tool_use` block. Return None if it only repeats a call that is still open."""
         record = entry.record
         call = ToolCall(
             text(block, "id"),
@@ -108,6 +112,7 @@ class Calls:
         return call
 
     def close(self, entry: Entry, content: list[Json]) -> Iterator[Outcome]:
+        """Yield the outcome of each call that a `user` record answers or denies."""
         record = entry.record
         results = [block for block in content if block.get("type") == "tool_result"]
         if not results and (denial := denial_in(record)):
@@ -152,6 +157,7 @@ class Calls:
         return found or ToolCall(call_id, "", {}, entry.thread)
 
     def _edited(self, call: ToolCall) -> ToolCall | None:
+        """Return the earlier call of which this one is an edited version, or None."""
         # A skill's or an agent's calls share a source too, but those are parallel or have each been answered.
         latest = next(reversed(self._open.values()), None)
         sibling = latest if latest and latest.source == call.source else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from daybook.readers.fields import Json, mapping, text
 
 SKIPPED = "cancelled"
-"""The kind of a call that was never asked about, because an earlier one was interrupted. It is no denial."""
+"""This marks a call that was never asked about, because an earlier one was interrupted. It is no denial."""
 
 
 class Denial(NamedTuple):
@@ -16,7 +16,7 @@ class Denial(NamedTuple):
 
 _PERSON, _RULE = Denial("user-rejected", "person"), Denial("permission-rule", "rule")
 _NOBODY = Denial("not-granted", "nobody")
-# How an error result opens when nothing else marks it. The same words further on are only a command's output.
+# A denial that nothing else marks opens with these words. The same words further on are only a command's output.
 _WORDINGS = [
     (re.compile(pattern), denial)
     for pattern, denial in [
@@ -44,7 +44,7 @@ _BY_REASON = {"mode": "mode", "hook": "hook", "classifier": "classifier", "rule"
 
 
 def denial_in(record: Json, error: str = "") -> Denial | None:
-    """`error` is the text of the call's result, if that is an error."""
+    """Return the denial that a record tells of, or None. `error` is the call's result, if that is an error."""
     kind, verdict = text(record, "toolDenialKind"), mapping(record, "permissionDecision")
     if kind == SKIPPED or (not kind and verdict.get("decision") == "accept"):
         return None
@@ -56,18 +56,19 @@ def denial_in(record: Json, error: str = "") -> Denial | None:
 
 
 def worded_denial(error: str) -> Denial | None:
+    """Return the denial that an error's opening words tell of, or None."""
     said = error[:_LONGEST_WORDING].lstrip().removeprefix("<tool_use_error>")
     return next((denial for wording, denial in _WORDINGS if wording.match(said)), None) if said else None
 
 
 def note_in(result: str) -> str:
-    """What the person typed with a denial, which ends the call's result."""
+    """Return what the person typed with a denial, which ends the call's result."""
     lead = _BEFORE_NOTE.search(result)
     return result[lead.end() :].strip() if lead else ""
 
 
 def _decider(verdict: Json, kind: str, worded: Denial | None) -> str:
-    """`toolDenialKind` does not say who: it reads `user-rejected` when nobody was there, for one."""
+    """Return who denied a call. `toolDenialKind` does not say: it reads `user-rejected` even if nobody was there."""
     source, reason = text(verdict, "source"), text(verdict, "reasonType")
     if source.startswith("user") or source == "hook":
         return "hook" if source == "hook" else "person"
@@ -81,7 +82,7 @@ def _decider(verdict: Json, kind: str, worded: Denial | None) -> str:
 
 
 def refusal_of(record: Json, message: Json) -> str:
-    """The category of a model's refusal; its explanation is reply text."""
+    """Return the category of a model's refusal to answer, or "". Its explanation counts as reply text."""
     if "apiRefusalCategory" in record and (category := text(record, "apiRefusalCategory")):
         return category
     return "refusal" if message.get("stop_reason") == "refusal" or text(record, "apiRefusalExplanation") else ""

@@ -1,4 +1,7 @@
-"""Finds the files of a Claude home that daybook reads, by name and `stat` alone."""
+"""Finds Claude homes, and in each the files that daybook reads, by name and `stat` alone.
+
+Homes lie in the usual places, in those that the environment names, and in Cowork's folder for each task.
+"""
 
 import os
 import re
@@ -18,7 +21,7 @@ _SUBAGENTS = r"(?P<owner>[^/]+)/subagents/(?:workflows/(?P<run>[^/]+)/)?"
 _AGENT = r"agent-(?P<agent>[^/]+)"
 _IN_PROJECT = [
     (files.AGENT_LOG, re.compile(rf"(?:{_SUBAGENTS})?{_AGENT}\.jsonl")),
-    # The calls that Claude Code makes for itself, such as compaction.
+    # This log holds the calls that Claude Code makes for itself, such as compaction.
     (files.AGENT_LOG, re.compile(r"(?P<owner>[^/]+)/subagents/(?P<agent>model-calls)/calls\.jsonl\.record")),
     (files.SESSION_LOG, re.compile(r"(?P<owner>[^/]+)\.jsonl")),
     (files.META, re.compile(rf"{_SUBAGENTS}{_AGENT}\.meta\.json")),
@@ -40,7 +43,7 @@ _FOLDERS = re.compile(
 
 
 class _Named(NamedTuple):
-    """The fields of a SourceFile that its path gives."""
+    """Holds the fields of a SourceFile that its path gives."""
 
     path: str
     kind: str
@@ -51,6 +54,7 @@ class _Named(NamedTuple):
 
 
 def task_files(home: str, session: str) -> list[SourceFile]:
+    """Return a session's task and checklist files."""
     discovery = Discovery(home)
     is_a_name = session not in ("", ".", "..") and not set(session) & set("/\\\0")
     listed = list(discovery.under("todos"))
@@ -87,6 +91,7 @@ class Discovery:
         yield from self.under("todos")
 
     def under(self, folder: str) -> Iterator[SourceFile]:
+        """Yield the files that daybook reads below a folder of the home, and warn of logs that it cannot read."""
         try:
             with os.scandir(f"{self.home}/{folder}") as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
@@ -108,7 +113,7 @@ class Discovery:
                 self._note_link(path)
 
     def _note_unread(self, path: str, plain_path: str) -> None:
-        """A compressed log, or one where none belongs. A project's memory folder may hold any file."""
+        """Warn of a compressed or misplaced log, except in a project's memory folder, which may hold any file."""
         is_a_spare = path != plain_path and os.path.isfile(f"{self.home}/{plain_path}")
         if not is_a_spare and path.split("/")[2:3] != ["memory"]:
             self._warn(path)

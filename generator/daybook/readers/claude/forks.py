@@ -7,7 +7,10 @@ from daybook.readers.protocol import Entry
 
 
 class ForkOrigin:
-    """A fork of a fork copies its parent's marks too, so the evidence that stands last names the direct parent."""
+    """Finds the session that a log was forked from.
+
+    A fork of a fork copies its parent's marks too, so the evidence that stands last names the direct parent.
+    """
 
     def __init__(self) -> None:
         self.fork: Fork | None = None
@@ -17,7 +20,7 @@ class ForkOrigin:
         self._branch_point = 0
 
     def marked(self, entry: Entry, *, is_first: bool) -> None:
-        """A record with `forkedFrom`."""
+        """Take the evidence from a record that is marked with `forkedFrom`."""
         origin = mapping(entry.record, "forkedFrom")
         message = text(origin, "messageUuid")
         # The SDK gives copies new ids, and dates the last at the moment of forking. Any other copy keeps its time.
@@ -29,7 +32,10 @@ class ForkOrigin:
             self._branch_point = key_of(message)
 
     def unmarked(self, entry: Entry, at: int) -> None:
-        """Any other record of the main thread. `--fork-session` leaves on copied replies the session that got them."""
+        """Take the evidence from a record of the main thread that has no `forkedFrom`.
+
+        `--fork-session` leaves on each copied reply the id of the session that got it.
+        """
         record = entry.record
         if "requestSessionId" in record and text(record, "requestSessionId") not in ("", text(record, "sessionId")):
             self.fork, self.copies = Fork(text(record, "requestSessionId"), text(record, "uuid"), 0), at + 1

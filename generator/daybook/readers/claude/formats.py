@@ -22,7 +22,7 @@ _SPEECH = ("message", "messages", "role")
 
 
 def is_unknown(path: str) -> bool:
-    """For a log that gave no record of its own."""
+    """Return whether a log that gave no record of its own is in an unknown format, rather than not yet begun."""
     lines, is_familiar = Lines(path), False
     for record in lines:
         kind = text(record, "type")
@@ -38,17 +38,17 @@ def is_unknown(path: str) -> bool:
 
 
 def _is_zeroed(path: str) -> bool:
-    """As a crash may leave a file."""
+    """Return whether a file opens with only zero bytes, as a crash may leave it."""
     with open(path, "rb") as stream:
         return not any(stream.read(64))
 
 
 def _is_a_note(record: Json) -> bool:
-    """Each release adds kinds of note about a session."""
+    """Return whether a record looks like a note about a session. Each release adds new kinds of these."""
     return bool(text(record, "type") and text(record, "sessionId"))
 
 
 def _is_no_record(unfinished: bytes) -> bool:
-    """A record that is being written opens with a brace, and has no raw CR or NUL."""
+    """Return whether an unfinished line cannot be a record, which opens with a brace and has no raw CR or NUL."""
     start = unfinished.removeprefix(b"\xef\xbb\xbf").strip()
     return bool(start) and (not start.startswith(b"{") or b"\r" in start or b"\0" in start)

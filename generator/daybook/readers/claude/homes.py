@@ -8,7 +8,7 @@ _COWORK = ("local-agent-mode-sessions", "*", "*", "*", ".claude")  # an organisa
 
 
 def listed_in(value: str) -> list[Path]:
-    """The folders of a comma-separated list. A comma may also be part of a folder's name."""
+    """Return the folders of a comma-separated list. A comma may also be part of a folder's name."""
     pieces, folders = value.split(","), []
     while pieces:
         ends = range(len(pieces), 0, -1)
@@ -21,6 +21,7 @@ def listed_in(value: str) -> list[Path]:
 
 
 def homes_of(source: Path) -> list[Path]:
+    """Return the Claude homes that a folder stands for: itself, its parent, or Cowork's homes below it."""
     if os.path.isdir(source / "projects"):
         return [source]
     if source.name == "projects":
@@ -31,6 +32,7 @@ def homes_of(source: Path) -> list[Path]:
 
 
 def stands_for(source: Path, home: PurePath) -> bool:
+    """Return whether a home lies where Cowork keeps homes below the source."""
     if not home.is_relative_to(source) or os.path.isdir(source / "projects"):
         return False
     relative = home.relative_to(source)
@@ -41,7 +43,7 @@ def stands_for(source: Path, home: PurePath) -> bool:
 
 
 def _cowork_patterns(source: PurePath) -> list[tuple[str, ...]]:
-    """From a folder to Cowork's homes. Any depth will not do: a folder of users' homes is no source."""
+    """Return the globs from a folder to Cowork's homes. Their depth is fixed, as users' homes must not match."""
     for depth, name in enumerate(reversed(source.parts[-4:]), 1):
         if name == _COWORK[0]:
             return [_COWORK[depth:]]

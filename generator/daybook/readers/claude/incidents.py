@@ -25,6 +25,7 @@ class IncidentReader:
         self._facts = facts
 
     def system(self, entry: Entry, at: int) -> None:
+        """Record the API error, compaction, recap or slash command in a `system` record."""
         record = entry.record
         match record.get("subtype"):
             case "api_error":
@@ -37,7 +38,7 @@ class IncidentReader:
                 self._command(text(record, "content"), at)
 
     def user_text(self, entry: Entry, content: list[Json], at: int) -> None:
-        """A `user` record that is not a lone tool result."""
+        """Record the interruption, plan or slash command in a `user` record that is not a lone tool result."""
         said = next(iter(texts(content)), "").lstrip()
         if entry.thread != MAIN:
             return
@@ -49,7 +50,7 @@ class IncidentReader:
             self._command(said, at)
 
     def failed_reply(self, entry: Entry, content: list[Json], at: int) -> None:
-        """A notice in place of a reply, when the API could not be reached however often it was tried."""
+        """Record the notice that stands in place of a reply when every try to reach the API has failed."""
         record = entry.record
         is_limit = record.get("error") == "rate_limit" or count(record, "apiErrorStatus") == 429
         kind = o.RATE_LIMIT if is_limit or _LIMIT.match(next(iter(texts(content)), "")) else o.API_ERROR
@@ -79,7 +80,7 @@ class IncidentReader:
             self._named(at, o.COMMAND, tagged(said, "command-name"))
 
     def _named(self, at: int, kind: str, spelled: str) -> None:
-        """Only the name: its arguments are what a person typed."""
+        """Record a skill or command by its name only, since its arguments are what a person typed."""
         if name := _NAME.match(spelled):
             self._note(at, kind, name[1])
 

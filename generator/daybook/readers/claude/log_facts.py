@@ -1,4 +1,4 @@
-"""The one streaming pass over a session's or an agent's log."""
+"""Collects the facts of a session's or an agent's log in one streaming pass."""
 
 from daybook.model import facts as f
 from daybook.model.clock import SLOT_MS
@@ -98,6 +98,7 @@ class LogReader:
                     self._outcome(outcome, entry)
 
     def _place(self, record: Json) -> int:
+        """Return the index of a record's folder, branch and Claude Code version among the log's places."""
         spelled = record.get("cwd"), record.get("gitBranch"), record.get("version")
         if spelled != self._last_place[0]:
             place = text(record, "cwd"), text(record, "gitBranch"), text(record, "version")
@@ -122,6 +123,7 @@ class LogReader:
             self.agents.progress_or_notices(entry, max(self.at, 0))
 
     def _is_prompt(self, entry: Entry, content: list[Json]) -> bool:
+        """Return whether a person typed this record, and keep its first line if it may be the first of a day."""
         if entry.type == "user":
             typed = self.prompts.from_user(entry.record, content)
         else:
@@ -192,6 +194,7 @@ class LogReader:
         return facts
 
     def _date_opening_records(self) -> None:
+        """Give the undated records at the start of a log the time of the first dated one."""
         records = self.facts.records
         times = records.column("time")
         undated = next((at for at, time in enumerate(times) if time), 0)

@@ -17,13 +17,16 @@ def is_plan_approval(outcome: Outcome) -> bool:
 
 
 def after_planning(modes: dict[str, str]) -> list[tuple[str, str]]:
-    """The changes that end plan mode. The log names the mode that follows only if it is not the usual one."""
+    """Return the changes that end plan mode. The log names the mode that follows only if it is not the usual one."""
     usual = {"permission": "default", "mode": "normal"}
     return [(track, usual[track]) for track, value in modes.items() if value == "plan"]
 
 
 class ModeReader:
-    """Mode records have no time. They date from the next message, and those that no message follows changed nothing."""
+    """Records a session's changes of mode.
+
+    Mode records have no time. They date from the next message, and those that no message follows changed nothing.
+    """
 
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
@@ -31,14 +34,16 @@ class ModeReader:
         self._announced: list[tuple[str, str]] = []
 
     def announce(self, entry: Entry) -> None:
+        """Hold a mode record until the next message dates it."""
         track, field = MODE_FIELDS[entry.type]
         self._announced.append((track, text(entry.record, field)))
 
     def discard(self) -> None:
+        """Drop the mode records that no message has dated yet."""
         self._announced.clear()
 
     def read(self, entry: Entry, at: int) -> None:
-        """A record of the main thread."""
+        """Record the changes of mode that take effect at a record of the main thread."""
         if entry.type in ("user", "assistant"):
             if self._announced or "permissionMode" in entry.record:
                 changes = [*self._announced, ("permission", text(entry.record, "permissionMode"))]

@@ -11,6 +11,7 @@ from daybook.readers.fields import UUID
 
 
 def orphans_in(home: Path) -> list[Path]:
+    """Return the task folders whose session has no log. Raises DaybookError if the logs cannot all be read."""
     discovery = Discovery(str(home))
     found = list(discovery.under("projects"))
     if not discovery.is_complete or any(file.kind in LOGS for file in discovery.skipped):
@@ -30,7 +31,7 @@ def orphans_in(home: Path) -> list[Path]:
 
 
 def _session_inside(home: Path, file: SourceFile) -> str:
-    """A log's records may name another session than its file name does."""
+    """Return the session that a log's records name, which may differ from the one in its file name."""
     walk = Walk(str(home), file)
     try:
         for _ in walk:

@@ -1,4 +1,4 @@
-"""Tells what a person typed from everything else that is written as a `user` record."""
+"""Tells what a person typed, or an agent was told, from everything else that is written as a `user` record."""
 
 import re
 
@@ -15,11 +15,12 @@ _COMMANDS = ("<command-name>", "<command-message>", "<bash-input>")
 
 
 def is_command(typed: str) -> bool:
+    """Return whether a prompt is a slash command or a shell escape."""
     return typed.startswith(_COMMANDS)
 
 
 def as_typed(typed: str) -> str:
-    """Slash commands and shell escapes are stored as markup."""
+    """Return a prompt as the person typed it. Slash commands and shell escapes are stored as markup."""
     if typed.startswith("<bash-input>"):
         return "!" + tagged(typed, "bash-input")
     if is_command(typed):
@@ -28,7 +29,7 @@ def as_typed(typed: str) -> str:
 
 
 def typed_text(record: Json, content: list[Json]) -> str | None:
-    """The text of a prompt, which is empty for an image alone; None when the record is no prompt."""
+    """Return the text of a prompt, which is empty for an image alone, or None if the record is no prompt."""
     if record.get("isMeta") is True or record.get("isCompactSummary") is True or text(record, "toolDenialKind"):
         return None
     if text(mapping(record, "origin"), "kind") not in ("", "human") or record.get("promptSource") == "system":
@@ -44,7 +45,7 @@ def typed_text(record: Json, content: list[Json]) -> str | None:
 
 
 def queued_content(record: Json) -> list[Json]:
-    """What was typed, or announced, in the middle of a turn."""
+    """Return the blocks of what was typed, or announced, in the middle of a turn."""
     attachment = mapping(record, "attachment")
     return blocks(attachment, "prompt") if attachment.get("type") == "queued_command" else []
 
@@ -61,7 +62,7 @@ def _without_context(part: str) -> str:
 
 
 class Prompts:
-    """A prompt typed mid-turn is an attachment, and may or may not come again as a `user` record."""
+    """Finds each prompt once. One typed mid-turn is an attachment, and may or may not come again as a `user` record."""
 
     def __init__(self) -> None:
         self._queued: list[str] = []

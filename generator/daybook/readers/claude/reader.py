@@ -1,4 +1,4 @@
-"""Claude Code behind the reader protocol."""
+"""Implements the reader protocol for Claude Code."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence

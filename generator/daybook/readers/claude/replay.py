@@ -36,7 +36,7 @@ class Replay:
         self._tasks: dict[str, str] = {}  # the latest call that launched each background task
         self._phase = ""
         self._rewinds = Rewinds()
-        self._has_extract = thread == MAIN
+        self._is_past_opening = thread == MAIN
 
     def events(self, entry: Entry) -> Events:
         if entry.type == COPIED:
@@ -76,7 +76,7 @@ class Replay:
         return (self._mode(track, value) for track, value in after_planning(self._modes))
 
     def _prompt(self, record: Json, typed: str, content: list[Json]) -> ReplayEvent:
-        extras, self._has_extract = _images(content), True
+        extras, self._is_past_opening = _images(content), True
         if self.thread != MAIN:
             typed = agent_prompts.unwrapped(typed)
         elif rewound := self._rewinds.prompt(record, typed):
@@ -84,8 +84,8 @@ class Replay:
         return self._event("llm.call", text=as_typed(typed), **extras)
 
     def _is_own_spawn(self, call: ToolCall) -> bool:
-        """Before its prompt, a fork agent's log repeats the call that started it."""
-        if self._has_extract or call.name not in ("", *agents.SPAWNERS):
+        """Return whether this is the call that started a fork agent, which its log repeats before its prompt."""
+        if self._is_past_opening or call.name not in ("", *agents.SPAWNERS):
             return False
         return call.id == self.parent_span or text(call.input, "subagent_type") == "fork"
 
@@ -174,7 +174,7 @@ class Replay:
         return self.delegations().child_of(call.id, self.thread)
 
     def _run_folder_agents(self, call: ToolCall) -> list[Agent]:
-        """These have no call of their own, so their events stand at the workflow's start and end."""
+        """Return a workflow's agents that have no call of their own. Their events stand at its start and end."""
         delegations = self.delegations()
         run = delegations.workflows.get(call.id)
         return [delegations.by_id[agent] for agent in run.agents if not delegations.by_id[agent].call] if run else []

@@ -5,18 +5,23 @@ from daybook.readers.fields import Json, text
 
 
 class Rewinds:
+    """Finds where a person went back: a prompt that follows the same record as an earlier one takes its place."""
+
     def __init__(self) -> None:
         self._prompts = 0
         self._live: dict[str, int] = {}  # the number of each prompt that still stands, by the record before it
         self._opening = ""
 
     def see(self, record: Json) -> None:
-        """The first prompt follows nothing. That proves something only in a log that does chain its records."""
+        """Let the first prompt be taken back, once a record follows it.
+
+        The first prompt has no parent, which proves something only in a log that does chain its records.
+        """
         if self._opening and record.get("parentUuid") == self._opening:
             self._live, self._opening = {"": 0} | self._live, ""
 
     def prompt(self, record: Json, typed: str) -> int:
-        """How many of the prompts before this one were taken back."""
+        """Note a prompt, and return how many of the prompts before it were taken back."""
         number, parent = self._prompts, text(record, "parentUuid")
         self._prompts += 1
         if record.get("type") != "user" or "parentUuid" not in record:  # typed mid-turn

@@ -1,4 +1,4 @@
-"""Turns one file of any kind into facts."""
+"""Turns one file of any kind into facts, and notices a log whose format daybook cannot read."""
 
 import zlib
 
@@ -11,7 +11,7 @@ from daybook.readers.lines import Lines, parse_or_none, read_side_file
 
 
 def scan(home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
-    """Raises OSError when the file cannot be read."""
+    """Return the facts of any file in a Claude home. Raises OSError when the file cannot be read."""
     if file.kind in files.LOGS:
         return LogReader(home, file).read(only_opening=only_opening)
     facts, path = Facts(session=file.owner), f"{home}/{file.path}"

@@ -1,4 +1,4 @@
-"""Reads tasks and checklists, from their files and from the calls that change them."""
+"""Reads tasks and checklists, from their files and the calls that change them, and finds orphaned task folders."""
 
 import re
 
@@ -29,6 +29,7 @@ def _ids(holder: Json, name: str) -> list[str]:
 
 
 def task_file(value: object) -> Task | None:
+    """Return the task in a task file's JSON, or None if it has no id or subject."""
     if type(value) is not dict or not ident(value, "id") or not text(value, "subject"):
         return None
     return Task(
@@ -43,11 +44,13 @@ def task_file(value: object) -> Task | None:
 
 
 def watermark(data: bytes) -> int:
+    """Return the highest task id given out, from a `.highwatermark` file, or 0."""
     digits = data.decode("utf-8-sig", "replace").strip()
     return int(digits) if digits.isdecimal() and len(digits) < 16 else 0
 
 
 def checklist(value: object, at: int) -> Checklist | None:
+    """Return the checklist in a list of todos, or None if the value is no list."""
     if type(value) is not list:
         return None
     todos = [todo for todo in value if type(todo) is dict and text(todo, "content")]
@@ -55,13 +58,13 @@ def checklist(value: object, at: int) -> Checklist | None:
 
 
 def has_failed(outcome: Outcome) -> bool:
-    """Such a failure has no `is_error`, and in an agent's log it has only its text."""
+    """Return whether a task tool failed. That sets no `is_error`, and in an agent's log only the text shows it."""
     success = outcome.details.get("success")
     return success is False or (success is None and bool(_FAILURE.match(outcome.text)))
 
 
 def _looked_up(outcome: Outcome) -> dict[str, str]:
-    """Subjects by id."""
+    """Return the subjects, by task id, in the result of a TaskList or TaskGet call."""
     if not outcome.details:
         return dict((_LISTED if outcome.call.name == "TaskList" else _GOT).findall(outcome.text))
     found = [*mappings(outcome.details, "tasks"), mapping(outcome.details, "task")]
@@ -69,6 +72,7 @@ def _looked_up(outcome: Outcome) -> dict[str, str]:
 
 
 def task_change(outcome: Outcome, at: int) -> TaskChange | None:
+    """Return what a TaskCreate or TaskUpdate call changed, or None if it failed."""
     arguments, is_new = outcome.call.input, outcome.call.name == "TaskCreate"
     if is_new:
         created = _CREATED.search(outcome.text)
@@ -99,7 +103,7 @@ class TaskReader:
         self._listed: dict[str, str] = {}
 
     def copied(self, entry: Entry) -> None:
-        """A record that a fork took from its parent, which may name a task that the fork goes on with."""
+        """Remember the tasks named in a record that a fork took from its parent, since the fork may go on with them."""
         content = blocks(mapping(entry.record, "message"))
         if entry.record.get("type") == "user":
             for outcome in self._copied_calls.close(entry, content):
@@ -129,5 +133,5 @@ class TaskReader:
             facts.checklists.append(todos)
 
     def _keep_copied(self, ids: list[str], at: int) -> None:
-        """The rest is the parent's alone, and is not kept."""
+        """Record the names of these inherited tasks. The others are the parent's alone, and are not kept."""
         self._facts.task_names += (self._copied.pop(task)._replace(at=at) for task in ids if task in self._copied)

@@ -24,7 +24,7 @@ class Titles:
         self._prompts: list[str] = []
 
     def note_prompt(self, entry: Entry) -> None:
-        """Any record, copied or not, that may be a prompt."""
+        """Remember one of the first prompts, copied or not, to compare titles with. Other records are ignored."""
         is_wanted = entry.record.get("type") == "user" and len(self._prompts) < _PROMPTS_COMPARED
         if is_wanted and (typed := typed_text(entry.record, blocks(mapping(entry.record, "message")))):
             self._prompts.append(" ".join(as_typed(typed[:_LONGEST]).split()))
@@ -39,12 +39,15 @@ class Titles:
             self._found[slot] = title
 
     def settled(self, keys_in_log: set[int]) -> list[Title]:
-        """The last title of each rank for this log, and the summaries that belong to others."""
+        """Return the last title of each rank for this log, and the summaries that belong to other logs."""
         kept = {(rank, 0 if leaf in keys_in_log else leaf): title for (rank, leaf), title in self._found.items()}
         return [Title(rank, title, leaf) for (rank, leaf), title in kept.items() if not self._is_a_prompt(title)]
 
     def _is_a_prompt(self, title: str) -> bool:
-        """A fork of an untitled session is named after its first prompt, which the default level must not show."""
+        """Return whether a title only repeats a prompt, which the default detail level must not show.
+
+        A fork of an untitled session is named after its first prompt.
+        """
         title = " ".join(title.split())
         suffix = _FORK_SUFFIX.search(title, max(0, len(title) - 300))
         return suffix is not None and any(

@@ -22,7 +22,7 @@ _SIMPLE = {
 
 
 def has_failed(outcome: Outcome) -> bool:
-    """Some tools report a failure in a result that is no error."""
+    """Return whether a call failed. Some tools report a failure in a result that is not marked as an error."""
     is_refused = (
         tasks.has_failed(outcome) if outcome.call.name == "TaskUpdate" else outcome.details.get("success") is False
     )
@@ -30,7 +30,7 @@ def has_failed(outcome: Outcome) -> bool:
 
 
 def patch_of(outcome: Outcome, entry: Entry) -> list[FilePatch]:
-    """What an edit did, counted as the session's facts count it."""
+    """Return what an edit changed, counted as the session's facts count it."""
     if outcome.call.name not in work.EDITORS or not outcome.succeeded:
         return []
     change = work.file_change(outcome, 0, was_changed=work.input_was_changed(outcome, entry))
@@ -43,6 +43,7 @@ def patch_of(outcome: Outcome, entry: Entry) -> list[FilePatch]:
 
 
 def describe(name: str, arguments: Json) -> ToolView:
+    """Return how a transcript shows a call of the named tool."""
     if name in work.SHELLS and (command := text(arguments, "command")):
         return ToolView("command", text(arguments, "description") or command, command, name.lower())
     if name in work.EDITORS and (path := work.edited_path(arguments)):

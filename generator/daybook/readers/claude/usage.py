@@ -8,11 +8,11 @@ from daybook.readers.protocol import Entry
 
 SYNTHETIC = "<synthetic>"
 MODEL_CALLS = "model-calls"
-"""The thread of the calls that compact a conversation. Its records are no messages."""
+"""This thread holds the calls that compact a conversation. Its records are no messages."""
 
 
 def stated_costs(record: Json) -> list[StatedCost]:
-    """From a `cost-state`. When Claude Code itself did not know a price, its figures are guesses."""
+    """Return the costs in a `cost-state` record, or none if Claude Code lacked a price and so only guessed."""
     models = {} if record.get("hasUnknownModelCost") is True else mapping(record, "modelUsage")
     return [
         StatedCost(
@@ -31,7 +31,7 @@ def stated_costs(record: Json) -> list[StatedCost]:
 
 
 class UsageReader:
-    """One call is written as several records, whose output count grows from one to the next."""
+    """Counts each API call once. A call is written as several records, whose output count grows."""
 
     def __init__(self, facts: Facts, names: dict[str, int]) -> None:
         self._facts = facts
@@ -58,7 +58,7 @@ class UsageReader:
                 self._add(f"{call} advisor {place}", at, text(iteration, "model") or model, iteration)
 
     def read_model_call(self, entry: Entry, at: int) -> None:
-        """One record has what was sent, and a later one what came."""
+        """Record a call that Claude Code made for itself. One record has what was sent, and a later one what came."""
         call = mapping(entry.record, "attachment")
         if call.get("type") == "model_call":
             model = text(mapping(call, "sent"), "model") or self._models.get(MODEL_CALLS, "")
@@ -67,7 +67,7 @@ class UsageReader:
                 self._add(text(mapping(call, "came"), "requestId") or str(entry.key), at, model, usage)
 
     def read_searches(self, outcome: Outcome, at: int) -> None:
-        """A search is a call of its own, of which the log has only this count."""
+        """Record web searches. Each is an API call of its own, of which the log has only a count."""
         if outcome.call.name == "WebSearch" and (searches := count(outcome.details, "searchCount")):
             usage = {"server_tool_use": {"web_search_requests": searches}}
             self._add(f"{outcome.call.id} searches", at, self._models.get(outcome.call.thread, ""), usage)

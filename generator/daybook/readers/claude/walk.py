@@ -1,4 +1,7 @@
-"""The reading that facts and replay share: which records are a log's own, when they were written, and by whom."""
+"""Works out which records are a log's own, when and by whom they were written, and what the log was forked from.
+
+Facts and replay share this reading.
+"""
 
 from collections.abc import Iterator
 
@@ -27,7 +30,7 @@ COPIED = "copied"
 
 
 class Walk:
-    """Gives the records of known types. Only those in `CONVERSATION` have a key; `COPIED` is an inherited one."""
+    """Yields a log's records of known types. Only those in `CONVERSATION` have a key; `COPIED` is an inherited one."""
 
     def __init__(self, home: str, file: SourceFile) -> None:
         self.lines = Lines(f"{home}/{file.path}", ignored=_BULKY)
@@ -65,7 +68,10 @@ class Walk:
                 yield Entry(kind, record, key, time, self._inline_thread(record, key) if is_inline else owner)
 
     def _inline_thread(self, record: Json, key: int) -> str:
-        """Old versions wrote agents into the session's log, interleaved, with no id but their chain of parents."""
+        """Return the id of the agent that wrote a record inside its session's log.
+
+        Old versions wrote agents there, interleaved, with no id but their chain of parents.
+        """
         uuid = text(record, "uuid")
         thread = text(record, "agentId") or self._inline.get(text(record, "parentUuid")) or uuid or f"{abs(key):x}"
         if uuid:

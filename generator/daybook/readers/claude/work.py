@@ -38,6 +38,7 @@ class WorkReader:
                 self._facts.file_changes.append(change)
 
     def link(self, entry: Entry, at: int, *, is_copied: bool) -> None:
+        """Record the pull request in a `pr-link` record, unless a fork copied it."""
         if not is_copied:
             record = entry.record
             url, repository = text(record, "prUrl"), text(record, "prRepository")
@@ -72,7 +73,10 @@ class WorkReader:
             self._facts.checks.append(CheckRun(at, passed))
 
     def _is_claudes_own(self, path: str) -> bool:
-        """Its plans and memory. Settings, skills and `CLAUDE.md` are the user's, as is a project's `.claude`."""
+        """Return whether a path holds Claude Code's own plans or memory.
+
+        Settings, skills and `CLAUDE.md` are the user's, as is a project's `.claude`.
+        """
         path = path.replace("\\", "/")
         usual = _USUAL_HOME.match(path)
         home = usual[0] if usual else self._home
@@ -91,7 +95,7 @@ def _execution(outcome: Outcome, entry: Entry) -> Execution:
 
 
 def input_was_changed(outcome: Outcome, entry: Entry) -> bool:
-    """A person or a hook changed the input, and the call still holds what was proposed."""
+    """Return whether a person or a hook changed the input, so that the call holds only what was proposed."""
     is_marked = outcome.details.get("userModified") is True or items(mapping(entry.record, "executedInput"), "sources")
     return bool(is_marked)
 
@@ -106,7 +110,7 @@ def edited_path(arguments: Json) -> str:
 
 
 def edits(arguments: Json) -> list[tuple[str, str]]:
-    """The old and new texts in the input of any of the `EDITORS`."""
+    """Return the old and new texts in the input of a tool that edits files."""
     return [
         (text(edit, "old_string"), text(edit, "new_string") or text(edit, "content") or text(edit, "new_source"))
         for edit in mappings(arguments, "edits") or [arguments]
@@ -114,6 +118,7 @@ def edits(arguments: Json) -> list[tuple[str, str]]:
 
 
 def file_change(outcome: Outcome, at: int, *, was_changed: bool) -> FileChange:
+    """Return the path that an edit changed, and how many lines it added and removed."""
     details, path = outcome.details, edited_path(outcome.call.input)
     hunks = mappings(details, "structuredPatch")
     signs = [line[:1] for hunk in hunks for line in items(hunk, "lines") if type(line) is str]

@@ -19,7 +19,10 @@ _LONGEST_RUN = 10**10
 
 
 def script_meta(script: str) -> Run:
-    """The name and phase titles in `export const meta = {...}`, by depth, so that look-alikes in strings are safe."""
+    """Return the name and phase titles in a script's `export const meta = {...}`.
+
+    They are found by the depth of brackets, so that look-alikes in strings do not match.
+    """
     name, phases = "", []
     keys: list[str] = []  # the current key of each open bracket
     last, in_value = "", False
@@ -53,6 +56,7 @@ def workflow_call(call: ToolCall, at: int) -> WorkflowCall:
 
 
 def result(outcome: Outcome, at: int, time: int) -> Answer:
+    """Return what the result of a Workflow call says about its run."""
     details = outcome.details
     named = _TASK_ID.search(outcome.text[:200])
     task = text(details, "taskId") or (named[1] if named else "")
@@ -63,6 +67,7 @@ def result(outcome: Outcome, at: int, time: int) -> Answer:
 
 
 def run_file(value: Json) -> tuple[Run, list[RunAgent]]:
+    """Return the run and its agents from a workflow's run file."""
     titles = (text(phase, "title") if type(phase) is dict else phase for phase in items(value, "phases"))
     phases = [title for title in titles if title and type(title) is str]
     agents = [
@@ -82,6 +87,7 @@ def run_file(value: Json) -> tuple[Run, list[RunAgent]]:
 
 
 def journal(entries: Iterable[Json]) -> Iterator[RunAgent]:
+    """Yield an agent's state for each start, result and failure in a workflow's journal."""
     latest: dict[str, str] = {}
     for entry in entries:
         kind, step = text(entry, "type"), ident(entry, "key")

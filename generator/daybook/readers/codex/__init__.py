@@ -1,1 +1,1 @@
-"""Codex CLI's rollouts and title index."""
+"""Reads Codex CLI's logs, which it calls rollouts, and its title index."""

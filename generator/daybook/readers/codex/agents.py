@@ -1,4 +1,4 @@
-"""What a rollout says of sub-agents: their spawns, their ids and how they ended."""
+"""Reads what a rollout says of sub-agents: their spawns, their ids and how they ended."""
 
 from collections.abc import Iterator
 
@@ -20,12 +20,13 @@ def prompt_of(call: Call) -> str:
 
 
 def spawn_of(call: Call, at: int) -> Spawn:
-    """Its model is left to the child's own log, since it may not be the one asked for."""
+    """Return the facts of a spawn. Its model is left to the child's own log, as it may not be the one asked for."""
     name, role = text(call.input, "task_name"), text(call.input, "agent_type")
     return Spawn(at, call.id, name, role, "", first_line(prompt_of(call)), 0, "", "")
 
 
 def answers_in(call: Call, result: Result, at: int, time: int) -> Iterator[Answer]:
+    """Yield the starts, ends and resumptions of agents that a call's result tells of."""
     if call.name == calls.SPAWN:
         answer = calls.json_object(result.text)
         status = "running" if answer else "denied"  # else no agent came of it, as when too many are open
@@ -41,7 +42,7 @@ def answers_in(call: Call, result: Result, at: int, time: int) -> Iterator[Answe
 
 
 def reports_in(call: Call, result: Result) -> str:
-    """What agents said, which their parent is given as JSON, as plain text. Empty for any other result."""
+    """Return as plain text what agents said, which their parent is given as JSON, or "" for any other result."""
     if call.name in _WAITS:
         states = mapping(calls.json_object(result.text), "status")
     elif call.name == "close_agent":
@@ -58,6 +59,7 @@ def reports_in(call: Call, result: Result) -> str:
 
 
 def answers_in_update(event: Json, at: int, time: int) -> Iterator[Answer]:
+    """Yield the start or end of an agent that an event or a notification tells of."""
     if "notification" in event:
         notice = calls.json_object(text(event, "notification"))
         yield from _ended(text(notice, "agent_id") or text(notice, "agent_path"), notice.get("status"), at, time)
@@ -75,7 +77,7 @@ def _target(call: Call) -> str:
 
 
 def _ended(child: str, state: object, at: int, time: int) -> Iterator[Answer]:
-    """A state is a word, or an object whose one key is that word."""
+    """Yield an agent's end, if its state is one. A state is a word, or an object whose one key is that word."""
     word = next(iter(state), "") if type(state) is dict else state
     if child and type(word) is str and word in _ENDS:
         yield Answer(at, time, "notice", "", child, _ENDS[word])

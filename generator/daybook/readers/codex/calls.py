@@ -1,4 +1,4 @@
-"""Tool calls, in one shape whichever of Codex's tools made them."""
+"""Gives tool calls and their results one shape, whichever of Codex's tools made them."""
 
 import shlex
 from typing import Any, NamedTuple
@@ -31,7 +31,7 @@ def call_of(item: Json) -> Call:
 
 
 def command_of(call: Call) -> str:
-    """A shell tool's command line."""
+    """Return the command line of a call to a shell tool."""
     words = [word for word in items(call.input, "command") if type(word) is str]
     if len(words) == 3 and words[1].lower() in ("-lc", "-c", "-command"):
         return words[2]
@@ -39,6 +39,6 @@ def command_of(call: Call) -> str:
 
 
 def json_object(spelled: str) -> Json:
-    """Empty for any other text."""
+    """Decode a text that holds a JSON object, or return an empty object for any other text."""
     value: Any = parse_or_none(spelled.encode(errors="replace")) if spelled.startswith("{") else None
     return value if type(value) is dict else {}

@@ -1,4 +1,4 @@
-"""Finds the rollouts of a Codex home. Nothing else in it is opened but the title index: it also holds credentials."""
+"""Finds the rollouts and titles of a Codex home. No other file in it is opened, since it also holds credentials."""
 
 import os
 import re
@@ -17,14 +17,14 @@ _DEEPEST = 3  # year, month, day
 
 
 def homes_of(source: Path) -> list[Path]:
-    """The home itself, or either of its folders of rollouts."""
+    """Return the Codex home that a folder stands for: itself, or its parent if it is a folder of rollouts."""
     home = source.parent if source.name in FOLDERS else source
     has_rollouts = any(name.startswith("rollout-") for _, name in _paths(str(home), []))
     return [home] if has_rollouts or (home.name == ".codex" and home.is_dir()) else []
 
 
 def rollouts(home: str, warnings: list[BuildWarning]) -> list[SourceFile]:
-    """Each is named without its folder or `.zst`, so that it stays one log when it is archived or compressed."""
+    """List a home's rollouts, named without folder or `.zst` so that each stays one log when archived or compressed."""
     if not any(os.path.isdir(f"{home}/{folder}") for folder in FOLDERS):
         warnings.append(BuildWarning(DIR_MISSING, readable(os.path.basename(home))))
     found: dict[str, SourceFile] = {}
@@ -46,7 +46,7 @@ def rollouts(home: str, warnings: list[BuildWarning]) -> list[SourceFile]:
 
 
 def _paths(home: str, warnings: list[BuildWarning]) -> Iterator[tuple[str, str]]:
-    """Each file's path in the home, and its name."""
+    """Yield the path in the home, and the name, of each file in the folders of rollouts."""
     waiting = [(folder, 0) for folder in FOLDERS if os.path.isdir(f"{home}/{folder}")]
     while waiting:
         folder, depth = waiting.pop()

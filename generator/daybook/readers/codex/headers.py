@@ -1,4 +1,4 @@
-"""A rollout's first record, which says whose it is."""
+"""Opens a rollout, plain or compressed, reads its header, and finds the session that it belongs to."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,8 @@ from daybook.readers.fields import Json, count, mapping, text, timestamp
 
 
 class Header(NamedTuple):
+    """Holds a rollout's first record, which says whose log it is."""
+
     id: str = ""
     time: int = 0
     cwd: str = ""
@@ -24,7 +26,7 @@ class Header(NamedTuple):
 
 
 def header_of(record: Json) -> Header:
-    """Empty for any other record."""
+    """Return the header in a rollout's first record, or an empty one for any other record."""
     is_bare = "type" not in record and "id" in record
     if not is_bare and record.get("type") != "session_meta":
         return Header()

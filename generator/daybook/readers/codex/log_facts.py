@@ -1,4 +1,4 @@
-"""The one streaming pass over a rollout."""
+"""Collects the facts of a rollout in one streaming pass."""
 
 import re
 
@@ -117,7 +117,10 @@ class LogReader:
                 self._end(entry, "completed")
 
     def _end(self, entry: Entry, status: str) -> None:
-        """A sub-agent's turn is its run. One that has failed may still be called complete."""
+        """Record the end of a sub-agent's run, which is its turn.
+
+        Only the first counts: a failed one may also "complete".
+        """
         answers = self.facts.answers
         has_ended = answers and (answers[-1].at, answers[-1].task) == (self.at, entry.thread)
         if entry.thread != f.MAIN and self.at >= 0 and not has_ended:
@@ -150,7 +153,7 @@ class LogReader:
             self._note(o.TOOL_ERROR, call.name)
 
     def _usage(self, entry: Entry) -> None:
-        """It comes after its reply, and counts on that one's day. A compaction's call has no reply."""
+        """Record token usage, which comes after its reply and counts on that one's day. A compaction's has no reply."""
         usage, response = entry.record, text(entry.record, "id")
         key = key_of(f"usage {self.file.agent or self.file.owner} {response or entry.key}")
         if key in self._counted:
@@ -186,6 +189,9 @@ class LogReader:
 
 
 def _tokens_of(usage: Json) -> tuple[int, int, int, int, int]:
-    """As `Usage` has them. Codex's input includes what was cached or written, and its output the reasoning."""
+    """Return token counts in the order of `Usage`.
+
+    Codex's input count includes what was cached or written, and its output count includes the reasoning.
+    """
     read, written = count(usage, "cached_input_tokens"), count(usage, "cache_write_input_tokens")
     return max(0, count(usage, "input_tokens") - read - written), count(usage, "output_tokens"), written, 0, read

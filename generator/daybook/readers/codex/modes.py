@@ -5,7 +5,7 @@ from daybook.readers.fields import Json, mapping, text
 
 
 def modes_in(settings: Json) -> dict[str, str]:
-    """By track. Full access with no approvals is YOLO."""
+    """Return the sandbox, approval and planning settings as modes, by track. Full access with no approvals is YOLO."""
     policy = mapping(settings, "sandbox_policy")
     sandbox, approval = text(policy, "type") or text(policy, "mode"), text(settings, "approval_policy")
     is_yolo = (sandbox, approval) == ("danger-full-access", "never")

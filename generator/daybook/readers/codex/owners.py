@@ -11,7 +11,7 @@ from daybook.readers.codex.rollout_lines import lines_of
 
 
 def with_owner(home: str, file: SourceFile) -> SourceFile:
-    """A sub-agent's rollout is named like any other. It belongs to the thread at the top of its parents."""
+    """Assign a sub-agent's rollout, which is named like any other, to the session at the top of its parents."""
     header = _header(home, file) if file.kind == SESSION_LOG else Header()
     if not header.is_agent or not header.parent:
         return file
@@ -41,7 +41,10 @@ def _rollout_of(home: str, thread: str) -> SourceFile | None:
 
 
 def forget_listing() -> None:
-    """A listing serves for one run. Making one for each missing parent would take quadratic time."""
+    """Drop the cached list of rollouts, which serves for one run.
+
+    Listing them again for each missing parent would take quadratic time.
+    """
     _by_thread.cache_clear()
 
 

@@ -30,7 +30,7 @@ class Change(NamedTuple):
 
 
 def recorded(event: Json) -> list[Change]:
-    """Nothing, if it failed."""
+    """Return the changes that Codex recorded for a patch, or none if it failed."""
     if event.get("success") is False or text(event, "status") in ("failed", "declined"):
         return []
     changes = []
@@ -44,6 +44,7 @@ def recorded(event: Json) -> list[Change]:
 
 
 def proposed(patch: str) -> list[Change]:
+    """Return the changes that the text of a patch asks for."""
     files: list[tuple[str, list[str]]] = []
     for line in _lines(patch.partition("*** Begin Patch")[2].partition("\n*** End Patch")[0]):
         if (named := _FILE.match(line)) and named[1] and files:

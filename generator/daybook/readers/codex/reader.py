@@ -1,4 +1,4 @@
-"""Codex behind the reader protocol. Most runs read no rollout, so what does that is imported on first use."""
+"""Implements the reader protocol for Codex. Most runs read no rollout, so that code is imported on first use."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence

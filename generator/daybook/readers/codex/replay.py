@@ -1,4 +1,4 @@
-"""Turns a rollout into replay events, lazily and in file order."""
+"""Turns a rollout into replay events, lazily and in file order, and describes its tool calls for a transcript."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -113,7 +113,7 @@ class Replay:
         yield from self._returns(agents.answers_in(call, result, 0, entry.time))
 
     def _returns(self, answers: Iterable[Answer]) -> Events:
-        """What the agent reported is in the result or notice that tells of its end."""
+        """Yield an event for each agent that ended. Its report is in the result or notice that tells of its end."""
         for answer in answers:
             if answer.source == "notice" and (span := self._running.pop(answer.task, "")):
                 unknown = dict.fromkeys(("token_count", "duration_ms", "final_message_summary"))

@@ -21,6 +21,8 @@ _WRAPPED = r"""(?:[\w ]{1,40} failed[^\n]{0,4000}?Rejected\(\\*"|Script error:\s
 
 
 class Result(NamedTuple):
+    """Holds a call's output, how its command ended, and whether it was denied."""
+
     text: str  # without the lines that Codex puts above a command's output
     exit_code: int | None = None
     process: str = ""  # the id of a command that is still running
@@ -59,7 +61,7 @@ def _result(whole: str, head: str, body: str) -> Result:
 
 
 def _script_result(head: str, printed: str) -> Result:
-    """A script often prints its commands' whole results, as JSON. A lone one stands for the script's own."""
+    """Return a script's result, with those of its commands that it printed as JSON. A lone one stands for its own."""
     lines = [(line, json_object(line) if '"output":' in line else {}) for line in printed.strip("\n").split("\n")]
     parts = tuple(_printed(result) for _, result in lines if "output" in result)
     body = "\n".join(text(result, "output") if "output" in result else line for line, result in lines)

@@ -1,4 +1,4 @@
-"""Code mode, in which one call is JavaScript that calls other tools. A script is only ever read as text."""
+"""Reads the scripts of code mode, in which one call is JavaScript that calls other tools. A script is never run."""
 
 import re
 from contextlib import suppress
@@ -22,7 +22,7 @@ _USUAL_WAIT_MS, _USUAL_TYPING_WAIT_MS, _LONGEST_WAIT_MS = 10_000, 250, 30_000
 
 
 def steps_of(script: Call) -> list[Call]:
-    """The calls by which it starts or continues commands, with those of their arguments that are literals."""
+    """Return the calls by which a script starts or continues commands, with those arguments that are literals."""
     steps: list[Call] = []
     for tool, name, literal in _SCRIPTED.findall(text(script.input, "input")):
         if tool:
@@ -34,7 +34,7 @@ def steps_of(script: Call) -> list[Call]:
 
 
 def commands_of(script: Call) -> list[tuple[str, str]]:
-    """Those that it spells out, each with its folder."""
+    """Return the commands that a script spells out, each with its folder."""
     return [
         (command, text(step.input, "workdir"))
         for step in steps_of(script)
@@ -43,7 +43,7 @@ def commands_of(script: Call) -> list[tuple[str, str]]:
 
 
 def have_ended(steps: list[Call], result: Result) -> bool:
-    """A command that outlasts its wait runs on. None did, if the script was over before the shortest wait was."""
+    """Return whether a script was over before its shortest wait. A command that outlasts its wait runs on."""
     waits = (
         count(step.input, "yield_time_ms") or (_USUAL_TYPING_WAIT_MS if step.name == WRITE_STDIN else _USUAL_WAIT_MS)
         for step in steps
@@ -56,12 +56,12 @@ def tools_called(source: str) -> list[str]:
 
 
 def whole_commands(source: str) -> list[str]:
-    """Those that are each one plain string, and so can be shown as they ran."""
+    """Return a script's commands that are each one plain string, and so can be shown as they ran."""
     return [orjson.loads(literal) for literal in _WHOLE_COMMAND.findall(source)]
 
 
 def only_runs(source: str, commands: list[str]) -> bool:
-    """Whether it runs each of these once, whatever happens, and calls no other tool."""
+    """Return whether a script runs each of these commands once, whatever happens, and calls no other tool."""
     up_to_last_call = _without_strings(source).rpartition("tools.")[0]
     return tools_called(source) == ["exec_command" for _ in commands] and not _CONTROL_FLOW.search(up_to_last_call)
 

@@ -15,7 +15,10 @@ INDEX = "session_index.jsonl"
 
 
 def title_files(home: str) -> list[SourceFile]:
-    """A checksum stands for the size, so that one new title does not have all the others read again."""
+    """List each thread's line of the title index as a file of its own.
+
+    A checksum stands for the size, so that one new title does not have all the others read again.
+    """
     files = []
     for thread, title in _titles(home).items():
         name = f"{INDEX}/{thread}"
@@ -26,6 +29,7 @@ def title_files(home: str) -> list[SourceFile]:
 
 
 def scan_title(home: str, file: SourceFile) -> Facts:
+    """Return the facts of one thread's line in the title index."""
     title = _titles(home).get(file.owner, "")
     return Facts(session=file.owner, titles=[Title(CUSTOM, title)] if title else [])
 

@@ -8,6 +8,7 @@ from daybook.readers.tool_views import checklist_view, first_text, questions_vie
 
 
 def describe(name: str, arguments: Json) -> ToolView:
+    """Return how a transcript shows a call of the named tool."""
     call = calls.Call("", name, arguments)
     if name in calls.SHELLS and (command := calls.command_of(call)):
         return ToolView("command", command, command, "bash")
@@ -30,7 +31,7 @@ def describe(name: str, arguments: Json) -> ToolView:
 
 
 def _script_view(source: str) -> ToolView:
-    """Most scripts only wrap commands. The JavaScript is shown where the commands alone would mislead."""
+    """Show a script as the commands that it wraps, or as JavaScript where the commands alone would mislead."""
     commands = scripts.whole_commands(source)
     subject = "; ".join(commands) or ", ".join(dict.fromkeys(scripts.tools_called(source))) or source
     if commands and scripts.only_runs(source, commands):

@@ -1,4 +1,4 @@
-"""The reading that facts and replay share: a rollout's own records, the same in each of its layouts.
+"""Reads a rollout's own records, and gives them one form in each of its layouts. Facts and replay share this reading.
 
 An entry's type is one of those below, and its record is the payload or item. Those that are messages have a key.
 """
@@ -43,12 +43,12 @@ _COPYING_MS = 5000
 
 
 def joined_text(holder: Json, name: str = "content") -> str:
-    """Text that was written as one string or as blocks."""
+    """Return a field's text, whether it was written as one string or as blocks."""
     return text(holder, name) or "\n".join(filter(None, (text(block, "text") for block in mappings(holder, name))))
 
 
 class Walk:
-    """Its attributes are as the entry last given found them."""
+    """Yields a rollout's entries. Its folder, branch, model and tier are those in force at the latest one."""
 
     def __init__(self, home: str, file: SourceFile) -> None:
         self.lines, self.header = lines_of(home, file), Header()
@@ -90,7 +90,7 @@ class Walk:
                 yield Entry(entry_type, content, key, time, self._thread)
 
     def _take_header(self, header: Header) -> None:
-        """The first is the file's own. A later one repeats that when it is resumed, or is its parent's."""
+        """Keep the first header, the file's own. A later one repeats that when it is resumed, or is its parent's."""
         if header.id and not self.header.id and header.id.lower() == self._id.lower():
             self.header, self._is_copying = header, header.copies_history or bool(header.own_from)
         if header.id and header.id == self.header.id:
@@ -99,7 +99,7 @@ class Walk:
                 self.branch = self._noted_branch = header.branch
 
     def _begins_own(self, record: Json, payload: Json, time: int) -> bool:
-        """Copied history has new times, all within moments of the header's."""
+        """Return whether a record ends the copied history, which has new times, all within moments of the header's."""
         if self.header.own_from:
             return count(record, "ordinal") >= self.header.own_from
         turn = text(payload, "turn_id")
@@ -123,7 +123,10 @@ class Walk:
         return self._user_message(joined_text(item)) if item.get("role") == "user" else None
 
     def _user_message(self, words: str) -> tuple[str, Json] | None:
-        """Most are context that Codex adds, or repeat a prompt's event. Only the oldest layout has no such events."""
+        """Return the type and content of a message with the user's role, or None if it is to be skipped.
+
+        Most are context that Codex adds, or repeat a prompt's event. Only the oldest layout has no such events.
+        """
         if words.startswith("<subagent_notification>"):
             return AGENT_UPDATE, {"notification": tagged(words, "subagent_notification")}
         if words.startswith("<skill>"):
@@ -168,7 +171,10 @@ class Walk:
         return (_EVENTS[kind], event) if kind in _EVENTS else None
 
     def _prompt(self, kind: str, event: Json) -> tuple[str, Json] | None:
-        """A review's is generated. A log that is changing layout may have one prompt in both kinds of event."""
+        """Return a prompt's type and content, or None if a review generated it or it is a repeat.
+
+        A log that is changing layout may have one prompt in both kinds of event.
+        """
         words = text(event, "message") or joined_text(event)
         last, self._last_prompt = self._last_prompt, (kind, words)
         if self._in_review or (last[1] == words and last[0] not in ("", kind)):
@@ -178,7 +184,10 @@ class Walk:
         return PROMPT, {"text": words, "images": [image for image in images if type(image) is str]}
 
     def _counted(self, info: Json) -> tuple[str, Json] | None:
-        """The event is repeated, and follows a usage record where there are those. Only a new total is a new call."""
+        """Return the usage in a token count, or None unless its total is new and so shows a new API call.
+
+        The event is repeated, and follows a usage record where there are those.
+        """
         total, last = mapping(info, "total_token_usage"), mapping(info, "last_token_usage")
         if not total or total == self._total:
             return None

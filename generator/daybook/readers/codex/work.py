@@ -96,6 +96,7 @@ class WorkReader:
 
 
 def checklist_of(arguments: Json, at: int) -> Checklist:
+    """Return the checklist in the arguments of an `update_plan` call."""
     steps = [step for step in mappings(arguments, "plan") if text(step, "step")]
     statuses = [status if (status := text(step, "status")) in _STATUSES else "pending" for step in steps]
     return Checklist(at, [text(step, "step") for step in steps], statuses)
