@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from daybook.readers.codex import discovery, owners
+from daybook.readers.codex import discovery, rollouts
 from tests.support import DAY
 
 JSON = ("--format", "json")
@@ -105,6 +105,8 @@ def test_agents_whose_parents_are_gone_do_not_each_list_the_home(daybook, codex,
     root, listed = codex.write(), []
     for parent in parents:
         next(root.rglob(f"*{parent.id}.jsonl")).unlink()
-    monkeypatch.setattr(owners, "rollouts", lambda home, found: listed.append(home) or discovery.rollouts(home, found))
+    monkeypatch.setattr(
+        rollouts, "list_rollouts", lambda home, found: listed.append(home) or discovery.list_rollouts(home, found)
+    )
     assert daybook.build(root, *JSON).day()["totals"]["tokens"]["output"] == 400
     assert len(listed) == 1

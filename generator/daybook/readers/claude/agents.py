@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from daybook.model.agents import AgentMeta, Answer, Opening, Spawn
 from daybook.model.keys import key_of
-from daybook.readers.claude.agent_prompts import unwrapped
 from daybook.readers.claude.calls import Outcome, ToolCall
-from daybook.readers.claude.prompts import INTERRUPT, first_line, queued_content
+from daybook.readers.claude.prompts import INTERRUPT, first_line, queued_content, unwrapped
 from daybook.readers.fields import Json, blocks, count, mapping, tagged, text, texts
 from daybook.readers.protocol import Entry
 

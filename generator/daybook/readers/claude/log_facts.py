@@ -6,15 +6,13 @@ from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
 from daybook.readers.claude import tasks, work
 from daybook.readers.claude.agent_facts import AgentReader
-from daybook.readers.claude.calls import Calls, Outcome
-from daybook.readers.claude.denials import refusal_of
-from daybook.readers.claude.forks import ForkOrigin
+from daybook.readers.claude.calls import Calls, Outcome, refusal_of
 from daybook.readers.claude.incidents import IncidentReader
 from daybook.readers.claude.modes import MODE_FIELDS, ModeReader
 from daybook.readers.claude.prompts import Prompts, first_line, is_command
 from daybook.readers.claude.titles import TITLE_TYPES, Titles
 from daybook.readers.claude.usage import MODEL_CALLS, UsageReader, stated_costs
-from daybook.readers.claude.walk import COPIED, Walk
+from daybook.readers.claude.walk import COPIED, ForkOrigin, Walk
 from daybook.readers.fields import Json, blocks, count, mapping, text
 from daybook.readers.protocol import Entry
 

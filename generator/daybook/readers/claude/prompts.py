@@ -13,6 +13,9 @@ _MACHINE = (
 _CONTEXT = re.compile(r"\s*<(ide_opened_file|ide_selection|system-reminder)>.*?(?:</\1>|\Z)", re.DOTALL)
 _COMMANDS = ("<command-name>", "<command-message>", "<bash-input>")
 
+_FORK_END = "</fork-boilerplate>"
+_TEAMMATE = re.compile(r"</?teammate-message\b[^<>]*>\n?")
+
 
 def is_command(typed: str) -> bool:
     """Return whether a prompt is a slash command or a shell escape."""
@@ -84,3 +87,61 @@ class Prompts:
         if typed is not None:
             self._queued.append(typed)
         return typed
+
+
+def unwrapped(prompt: str) -> str:
+    """Return what an agent was told, without the wrapping that Claude Code puts around it.
+
+    A workflow's prompt is indented under a preamble of one line; a fork's follows its standing orders.
+    """
+    if prompt.startswith("[Workflow harness") and (task := prompt.partition("\n")[2]):
+        return "\n".join(line.removeprefix("  ") for line in task.split("\n"))
+    if prompt.startswith("<fork-boilerplate>") and (task := prompt.partition(_FORK_END)[2].strip()):
+        return task.removeprefix("Your directive:").lstrip()
+    return prompt
+
+
+def message_to_agent(record: Json, content: list[Json]) -> str | None:
+    """Return a fork's directive, a teammate's message or a follow-up, or None. None of these is logged as a prompt."""
+    said = "\n".join(texts(content)).strip()
+    if said.startswith("<fork-boilerplate>"):
+        return said
+    if said.startswith("<teammate-message"):
+        return _TEAMMATE.sub("", said).strip()
+    if said and text(mapping(record, "origin"), "kind") == "coordinator":
+        said = said.removeprefix("The coordinator sent a message while you were working:")
+        return said.removesuffix("Address this before completing your current task.").strip()
+    return None
+
+
+class Rewinds:
+    """Finds where a person went back: a prompt that follows the same record as an earlier one takes its place."""
+
+    def __init__(self) -> None:
+        self._prompts = 0
+        self._live: dict[str, int] = {}  # the number of each prompt that still stands, by the record before it
+        self._opening = ""
+
+    def see(self, record: Json) -> None:
+        """Let the first prompt be taken back, once a record follows it.
+
+        The first prompt has no parent, which proves something only in a log that does chain its records.
+        """
+        if self._opening and record.get("parentUuid") == self._opening:
+            self._live, self._opening = {"": 0} | self._live, ""
+
+    def prompt(self, record: Json, typed: str) -> int:
+        """Note a prompt, and return how many of the prompts before it were taken back."""
+        number, parent = self._prompts, text(record, "parentUuid")
+        self._prompts += 1
+        if record.get("type") != "user" or "parentUuid" not in record:  # typed mid-turn
+            return 0
+        first = self._live.get(parent, number)
+        while self._live and next(reversed(self._live.values())) >= first:
+            self._live.popitem()
+        if not is_command(typed):  # commands in a row share a parent, and all of them stand
+            if parent:
+                self._live[parent] = number
+            elif not first:
+                self._opening = text(record, "uuid")
+        return number - first

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from daybook.model.events import ToolView
 from daybook.model.facts import Facts
-from daybook.model.files import LOGS, SourceFile
-from daybook.readers.claude import discovery, formats, homes, orphans, scan, tools
+from daybook.model.files import SourceFile
+from daybook.readers.claude import discovery, scan, tasks, tools
 from daybook.readers.claude.walk import Walk
 from daybook.readers.fields import Json
 from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
@@ -16,19 +16,19 @@ from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
 class ClaudeReader:
     name = discovery.READER
     home_variable = "CLAUDE_CONFIG_DIR"
-    usual_homes: Sequence[str] = homes.USUAL
+    usual_homes: Sequence[str] = discovery.USUAL_HOMES
     is_read_by_default = True
     version = 6
 
     def default_homes(self) -> list[Path]:
-        listed = homes.listed_in(os.environ.get(self.home_variable, ""))
+        listed = discovery.listed_in(os.environ.get(self.home_variable, ""))
         return listed or [Path(os.path.expanduser(name)) for name in self.usual_homes]
 
     def homes_of(self, source: Path) -> list[Path]:
-        return homes.homes_of(source)
+        return discovery.homes_of(source)
 
     def stands_for(self, source: Path, home: Path) -> bool:
-        return homes.stands_for(source, home)
+        return discovery.stands_for(source, home)
 
     def discover(self, home: str) -> Listing:
         found = discovery.Discovery(home)
@@ -38,10 +38,7 @@ class ClaudeReader:
         return file
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
-        facts = scan.scan(home, file, only_opening=only_opening)
-        if file.kind in LOGS and not (only_opening or facts.records or facts.usage):
-            facts.unknown_format = int(formats.is_unknown(f"{home}/{file.path}"))
-        return facts
+        return scan.scan(home, file, only_opening=only_opening)
 
     def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
         return iter(Walk(home, file))
@@ -63,4 +60,4 @@ class ClaudeReader:
         return discovery.task_files(home, session)
 
     def orphan_task_dirs(self, home: str) -> list[Path]:
-        return orphans.orphans_in(Path(home))
+        return tasks.orphans_in(Path(home))

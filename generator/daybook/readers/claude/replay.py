@@ -8,12 +8,18 @@ from daybook.model.agents import Agent
 from daybook.model.clock import utc
 from daybook.model.events import EventKind, ReplayEvent
 from daybook.model.facts import MAIN
-from daybook.readers.claude import agent_prompts, agents, tools, workflows
-from daybook.readers.claude.calls import Calls, Outcome, ToolCall
-from daybook.readers.claude.denials import note_in, refusal_of
+from daybook.readers.claude import agents, tools, workflows
+from daybook.readers.claude.calls import Calls, Outcome, ToolCall, note_in, refusal_of
 from daybook.readers.claude.modes import MODE_FIELDS, after_planning, is_plan_approval, is_plan_exit
-from daybook.readers.claude.prompts import INTERRUPT, Prompts, as_typed, queued_content
-from daybook.readers.claude.rewinds import Rewinds
+from daybook.readers.claude.prompts import (
+    INTERRUPT,
+    Prompts,
+    Rewinds,
+    as_typed,
+    message_to_agent,
+    queued_content,
+    unwrapped,
+)
 from daybook.readers.claude.usage import SYNTHETIC
 from daybook.readers.claude.walk import COPIED
 from daybook.readers.fields import Json, blocks, count, mapping, tagged, text, texts
@@ -59,7 +65,7 @@ class Replay:
         elif entry.type in ("attachment", "queue-operation"):
             content, typed = queued_content(record), self.prompts.from_attachment(record)
             if typed is None and content and self.thread != MAIN:
-                typed = agent_prompts.message_to_agent(mapping(record, "attachment"), content)
+                typed = message_to_agent(mapping(record, "attachment"), content)
             if typed is not None:
                 yield self._prompt(record, typed, content)
             yield from self._notices(entry)
@@ -78,7 +84,7 @@ class Replay:
     def _prompt(self, record: Json, typed: str, content: list[Json]) -> ReplayEvent:
         extras, self._is_past_opening = _images(content), True
         if self.thread != MAIN:
-            typed = agent_prompts.unwrapped(typed)
+            typed = unwrapped(typed)
         elif rewound := self._rewinds.prompt(record, typed):
             extras["rewound"] = rewound
         return self._event("llm.call", text=as_typed(typed), **extras)
@@ -99,7 +105,7 @@ class Replay:
                 yield from self._outcome(outcome, entry)
         typed = self.prompts.from_user(record, content)
         if typed is None and self.thread != MAIN:
-            typed = agent_prompts.message_to_agent(record, content)
+            typed = message_to_agent(record, content)
         if typed is not None:
             yield self._prompt(record, typed, content)
             return

@@ -3,9 +3,9 @@
 from daybook.model.events import FilePatch, ToolView
 from daybook.readers.claude import agents, tasks, work, workflows
 from daybook.readers.claude.calls import Outcome
+from daybook.readers.excerpts import checklist_view, first_text, questions_view
 from daybook.readers.fields import Json, ident, items, mappings, text
 from daybook.readers.protocol import Entry
-from daybook.readers.tool_views import checklist_view, first_text, questions_view
 
 # Tools whose input is one main argument and some options.
 _SIMPLE = {

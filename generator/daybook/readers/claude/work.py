@@ -6,12 +6,12 @@ from daybook.model.diff import diff_lines
 from daybook.model.facts import Facts
 from daybook.model.outcomes import CheckRun
 from daybook.model.work import Commit, FileChange, PullRequest, Worktree
-from daybook.readers import checks, forges
 from daybook.readers.claude.calls import Outcome
-from daybook.readers.execution import Execution
 from daybook.readers.fields import Json, count, ident, items, mapping, mappings, text
-from daybook.readers.git import GitReader
 from daybook.readers.protocol import Entry
+from daybook.readers.shell import checks, forges
+from daybook.readers.shell.commands import Execution
+from daybook.readers.shell.git_facts import GitReader
 
 SHELLS = ("Bash", "PowerShell")
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from daybook.model.agents import Answer, Spawn
 from daybook.readers.codex import calls
-from daybook.readers.codex.calls import Call
-from daybook.readers.codex.results import Result
+from daybook.readers.codex.calls import Call, Result
 from daybook.readers.codex.walk import joined_text
 from daybook.readers.excerpts import first_line
 from daybook.readers.fields import Json, mapping, text

@@ -3,17 +3,23 @@
 import os
 import re
 import stat
+import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
-from daybook.model.files import SESSION_LOG, SourceFile, readable
+from daybook.model.facts import CUSTOM, Facts, Title
+from daybook.model.files import SESSION_LOG, TITLE, SourceFile, readable
 from daybook.model.headlines import CODEX
-from daybook.readers.fields import UUID
+from daybook.readers.fields import UUID, text
+from daybook.readers.lines import Lines
 
 FOLDERS = ("sessions", "archived_sessions")
 _ROLLOUT = re.compile(rf"(rollout-.*?({UUID.pattern})(?:_[\w-]+)?\.jsonl)(\.zst)?", re.IGNORECASE)
 _DEEPEST = 3  # year, month, day
+
+INDEX = "session_index.jsonl"
 
 
 def homes_of(source: Path) -> list[Path]:
@@ -23,7 +29,7 @@ def homes_of(source: Path) -> list[Path]:
     return [home] if has_rollouts or (home.name == ".codex" and home.is_dir()) else []
 
 
-def rollouts(home: str, warnings: list[BuildWarning]) -> list[SourceFile]:
+def list_rollouts(home: str, warnings: list[BuildWarning]) -> list[SourceFile]:
     """List a home's rollouts, named without folder or `.zst` so that each stays one log when archived or compressed."""
     if not any(os.path.isdir(f"{home}/{folder}") for folder in FOLDERS):
         warnings.append(BuildWarning(DIR_MISSING, readable(os.path.basename(home))))
@@ -63,3 +69,39 @@ def _paths(home: str, warnings: list[BuildWarning]) -> Iterator[tuple[str, str]]
                 warnings.append(BuildWarning(FILE_SKIPPED, readable(entry.name)))
             else:
                 waiting.append((f"{folder}/{entry.name}", depth + 1))
+
+
+def title_files(home: str) -> list[SourceFile]:
+    """List each thread's line of the title index as a file of its own.
+
+    A checksum stands for the size, so that one new title does not have all the others read again.
+    """
+    files = []
+    for thread, title in _titles(home).items():
+        name = f"{INDEX}/{thread}"
+        files.append(
+            SourceFile(name, TITLE, name, thread, "", "", zlib.crc32(title.encode(errors="replace")), 0, CODEX)
+        )
+    return files
+
+
+def scan_title(home: str, file: SourceFile) -> Facts:
+    """Return the facts of one thread's line in the title index."""
+    title = _titles(home).get(file.owner, "")
+    return Facts(session=file.owner, titles=[Title(CUSTOM, title)] if title else [])
+
+
+def _titles(home: str) -> dict[str, str]:
+    try:
+        status = os.lstat(f"{home}/{INDEX}")
+        return (
+            _read_index(f"{home}/{INDEX}", status.st_size, status.st_ctime_ns) if stat.S_ISREG(status.st_mode) else {}
+        )
+    except OSError:
+        return {}
+
+
+@lru_cache(4)
+def _read_index(path: str, *_version: int) -> dict[str, str]:
+    named = ((text(record, "id"), text(record, "thread_name").strip()) for record in Lines(path))
+    return {thread: title for thread, title in named if title and UUID.fullmatch(thread)}

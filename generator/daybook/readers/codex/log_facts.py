@@ -9,14 +9,13 @@ from daybook.model.clock import SLOT_MS
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
 from daybook.model.work import Push
-from daybook.readers.codex import agents, calls, results
+from daybook.readers.codex import agents, calls
 from daybook.readers.codex import walk as w
-from daybook.readers.codex.modes import modes_in
 from daybook.readers.codex.work import WorkReader
 from daybook.readers.excerpts import first_line, plan_heading
 from daybook.readers.fields import Json, count, text
-from daybook.readers.forges import remote_of
 from daybook.readers.protocol import Entry
+from daybook.readers.shell.forges import remote_of
 
 _ROLES = {w.PROMPT: f.USER, w.RESULT: f.USER, w.REPLY: f.ASSISTANT, w.THINKING: f.ASSISTANT, w.CALL: f.ASSISTANT}
 _LIMIT = re.compile(r"usage_limit|rate.?limit|usage limit|\b429\b", re.IGNORECASE)
@@ -80,7 +79,7 @@ class LogReader:
                 self._prompt_slot = entry.time // SLOT_MS  # only a slot's first can be the first of a day
                 self.facts.prompts.append(f.Prompt(at, first_line(text(record, "text")), is_command=False))
             case w.SETTINGS:
-                self._new_modes |= modes_in(record)
+                self._new_modes |= w.modes_in(record)
             case w.CHANGES:
                 self.work.changes(record, at)
             case w.AGENT_UPDATE:
@@ -140,7 +139,7 @@ class LogReader:
     def _result(self, entry: Entry) -> None:
         if not (opened := self._open.pop(text(entry.record, "call_id"), None)):
             return
-        (call, row), result = opened, results.result_of(entry.record)
+        (call, row), result = opened, calls.result_of(entry.record)
         self.facts.answers += agents.answers_in(call, result, self.at, entry.time)
         if result.denial:
             self.facts.decisions.append(f.Decision(self.at, "denied", call.id, call.name, result.denial, result.by))

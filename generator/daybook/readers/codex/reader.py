@@ -8,7 +8,7 @@ from daybook.model.events import ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import LOGS, SourceFile
 from daybook.model.headlines import CODEX
-from daybook.readers.codex import discovery, owners, titles
+from daybook.readers.codex import discovery, rollouts
 from daybook.readers.codex.walk import Walk
 from daybook.readers.fields import Json
 from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
@@ -31,22 +31,22 @@ class CodexReader:
         return False
 
     def discover(self, home: str) -> Listing:
-        owners.forget_listing()
+        rollouts.forget_listing()
         listing = Listing()
-        listing.files = discovery.rollouts(home, listing.warnings)
+        listing.files = discovery.list_rollouts(home, listing.warnings)
         threads = {file.owner for file in listing.files}
-        listing.files += (file for file in titles.title_files(home) if file.owner in threads)
+        listing.files += (file for file in discovery.title_files(home) if file.owner in threads)
         return listing
 
     def with_owner(self, home: str, file: SourceFile) -> SourceFile:
-        return owners.with_owner(home, file)
+        return rollouts.with_owner(home, file)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         from daybook.readers.codex.log_facts import LogReader
 
         if file.kind in LOGS:
             return LogReader(home, file).read(only_opening=only_opening)
-        return titles.scan_title(home, file)
+        return discovery.scan_title(home, file)
 
     def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
         return iter(Walk(home, file))
@@ -59,9 +59,9 @@ class CodexReader:
         return Replay(span, thread, delegations, parent_span)
 
     def describe(self, tool: str, arguments: Json) -> ToolView:
-        from daybook.readers.codex import tools
+        from daybook.readers.codex.replay import describe
 
-        return tools.describe(tool, arguments)
+        return describe(tool, arguments)
 
     def resume_command(self, session: str) -> Sequence[str]:
         return "codex", "resume", session

@@ -7,11 +7,11 @@ from typing import Any
 
 from daybook.model.agents import Answer
 from daybook.model.clock import utc
-from daybook.model.events import EventKind, FilePatch, ReplayEvent
-from daybook.readers.codex import agents, calls, patches, results
+from daybook.model.events import EventKind, FilePatch, ReplayEvent, ToolView
+from daybook.readers.codex import agents, calls, scripts, work
 from daybook.readers.codex import walk as w
-from daybook.readers.codex.modes import modes_in
-from daybook.readers.fields import Json, items, text
+from daybook.readers.excerpts import checklist_view, first_text, questions_view
+from daybook.readers.fields import Json, items, mappings, text
 from daybook.readers.protocol import Delegations, Entry
 
 Events = Iterator[ReplayEvent]
@@ -51,9 +51,9 @@ class Replay:
             case w.CALL:
                 yield from self._call(calls.call_of(record), entry)
             case w.RESULT if call := self._open.pop(text(record, "call_id"), None):
-                yield from self._result(call, results.result_of(record), entry)
+                yield from self._result(call, calls.result_of(record), entry)
             case w.CHANGES:
-                self._changes += map(patches.Change.as_patch, patches.recorded(record))
+                self._changes += map(work.Change.as_patch, work.recorded_changes(record))
             case w.AGENT_UPDATE:
                 yield from self._returns(agents.answers_in_update(record, 0, entry.time))
             case w.ERROR:
@@ -67,7 +67,7 @@ class Replay:
 
     def _settings(self, settings: Json) -> Events:
         self._model = text(settings, "model") or self._model
-        for track, mode in modes_in(settings).items():
+        for track, mode in w.modes_in(settings).items():
             if self._modes.get(track) != mode:
                 self._modes[track] = mode
                 yield self._event("mode.changed", **{track: mode})
@@ -75,7 +75,7 @@ class Replay:
     def _call(self, call: calls.Call, entry: Entry) -> Events:
         span = call.id or f"{abs(entry.key):x}"
         self._open[call.id] = call
-        if call.name == calls.PATCH and (changes := patches.proposed(text(call.input, "input"))):
+        if call.name == calls.PATCH and (changes := work.proposed_changes(text(call.input, "input"))):
             files, patch = [change.path for change in changes], [change.as_patch() for change in changes]
             yield self._event("tool.call", span, name=call.name, input={"files": files}, patch=patch)
         else:
@@ -94,7 +94,7 @@ class Replay:
             }
             yield self._event("agent.spawn", span, **said, child_session_id=child_id)
 
-    def _result(self, call: calls.Call, result: results.Result, entry: Entry) -> Events:
+    def _result(self, call: calls.Call, result: calls.Result, entry: Entry) -> Events:
         status = "denied" if result.denial else "approved"
         by = {"decided_by": result.by} if result.by else {}
         yield self._event(
@@ -124,3 +124,35 @@ def _images(prompt: Json) -> Json:
     found = filter(None, map(_IMAGE.fullmatch, items(prompt, "images")))
     images = [{"media_type": match[1], "data": match[2]} for match in found]
     return {"images": images} if images else {}
+
+
+def describe(name: str, arguments: Json) -> ToolView:
+    """Return how a transcript shows a call of the named tool."""
+    call = calls.Call("", name, arguments)
+    if name in calls.SHELLS and (command := calls.command_of(call)):
+        return ToolView("command", command, command, "bash")
+    if name == calls.SCRIPT and (script := text(arguments, "input")):
+        return _script_view(script)
+    if name == calls.WRITE_STDIN:
+        typed = text(arguments, "chars")
+        return ToolView("other", typed or "wait for a running command", rest=arguments if typed else None)
+    if name == calls.PATCH and (files := items(arguments, "files")):
+        return ToolView("edit", ", ".join(map(str, files)))
+    if name == calls.SPAWN:
+        spawn = agents.spawn_of(call, 0)
+        return ToolView("agent", spawn.description or spawn.prompt_line, prose=agents.prompt_of(call))
+    if name == "update_plan" and (plan := work.checklist_of(arguments, 0)).texts:
+        return checklist_view(plan, text(arguments, "explanation"))
+    if name == calls.QUESTION and (asked := mappings(arguments, "questions")):
+        return questions_view(asked)
+    subject = text(arguments, "query") or first_text(arguments)
+    return ToolView("search" if name in ("web_search", "tool_search") else "other", subject, rest=arguments or None)
+
+
+def _script_view(source: str) -> ToolView:
+    """Show a script as the commands that it wraps, or as JavaScript where the commands alone would mislead."""
+    commands = scripts.whole_commands(source)
+    subject = "; ".join(commands) or ", ".join(dict.fromkeys(scripts.tools_called(source))) or source
+    if commands and scripts.only_runs(source, commands):
+        return ToolView("command", subject, "\n".join(commands), "bash")
+    return ToolView("command", subject, source, "javascript")

@@ -5,8 +5,7 @@ from contextlib import suppress
 
 import orjson
 
-from daybook.readers.codex.calls import WRITE_STDIN, Call
-from daybook.readers.codex.results import Result
+from daybook.readers.codex.calls import WRITE_STDIN, Call, Result
 from daybook.readers.fields import count, text
 
 _STRING = r'''"(?:[^"\\\n]++|\\.)*+"'''

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from daybook.model.facts import MAIN
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
-from daybook.readers.codex.headers import Header, header_of
-from daybook.readers.codex.rollout_lines import lines_of
+from daybook.model.reports import YOLO
+from daybook.readers.codex.rollouts import Header, header_of, lines_of
 from daybook.readers.fields import Json, count, items, mapping, mappings, tagged, text, timestamp
 from daybook.readers.protocol import Entry
 
@@ -197,3 +197,15 @@ class Walk:
             return None  # the last call of the rollout that this one goes on from
         has_tokens = count(last, "input_tokens") or count(last, "output_tokens")
         return (USAGE, last) if has_tokens and not self._has_usage_records else None
+
+
+def modes_in(settings: Json) -> dict[str, str]:
+    """Return the sandbox, approval and planning settings as modes, by track. Full access with no approvals is YOLO."""
+    policy = mapping(settings, "sandbox_policy")
+    sandbox, approval = text(policy, "type") or text(policy, "mode"), text(settings, "approval_policy")
+    is_yolo = (sandbox, approval) == ("danger-full-access", "never")
+    asking = {"": "", "never": "no approvals"}.get(approval, f"{approval} approvals")
+    permission = YOLO if is_yolo else ", ".join(filter(None, (sandbox, asking)))
+    is_planning = mapping(settings, "collaboration_mode").get("mode") == "plan"
+    mode = "plan" if is_planning else "normal"
+    return {"permission": permission, "mode": mode} if permission else {"mode": mode}

@@ -4,23 +4,76 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
+from daybook.model.events import FilePatch
 from daybook.model.facts import Facts
 from daybook.model.outcomes import CheckRun
 from daybook.model.tasks import Checklist
 from daybook.model.work import FileChange
-from daybook.readers import checks
-from daybook.readers.codex import calls, patches, scripts
-from daybook.readers.codex.calls import Call
-from daybook.readers.codex.results import Result
+from daybook.readers.codex import calls, scripts
+from daybook.readers.codex.calls import Call, Result
 from daybook.readers.codex.walk import Walk
-from daybook.readers.execution import Execution
-from daybook.readers.fields import Json, ident, mappings, text
-from daybook.readers.git import GitReader
+from daybook.readers.fields import Json, ident, mapping, mappings, text
+from daybook.readers.shell import checks
+from daybook.readers.shell.commands import Execution
+from daybook.readers.shell.git_facts import GitReader
 
 _SWITCHED = re.compile(r"^Switched to (?:a new )?branch '([^'\n]{1,250})'$", re.MULTILINE)
 _KEPT_OUTPUT = 1_000_000  # of a command that runs on: its summary comes last
 _STATUSES = ("pending", "in_progress", "completed")
+
+_FILE = re.compile(r"\*\*\* (?:Add File|Update File|Delete File|(Move to)): (.+)")
+
+
+class Change(NamedTuple):
+    path: str
+    lines: Sequence[str]  # of a unified diff, without the file's header
+
+    @property
+    def added(self) -> int:
+        return sum(line.startswith("+") for line in self.lines)
+
+    @property
+    def removed(self) -> int:
+        return sum(line.startswith("-") for line in self.lines)
+
+    def as_patch(self) -> FilePatch:
+        runs = groupby(self.lines, key=lambda line: line.startswith("@@"))
+        hunks = [[line or " " for line in run if line[:1] in "+- "] for is_header, run in runs if not is_header]
+        return FilePatch(path=self.path, added=self.added, removed=self.removed, hunks=list(filter(None, hunks)))
+
+
+def recorded_changes(event: Json) -> list[Change]:
+    """Return the changes that Codex recorded for a patch, or none if it failed."""
+    if event.get("success") is False or text(event, "status") in ("failed", "declined"):
+        return []
+    changes = []
+    for path in mapping(event, "changes"):
+        change = mapping(mapping(event, "changes"), path)
+        sign = "-" if change.get("type") == "delete" else "+"
+        lines = _lines(text(change, "unified_diff")) or [sign + line for line in _lines(text(change, "content"))]
+        first = next((at for at, line in enumerate(lines) if line.startswith("@@")), 0)
+        changes.append(Change(text(change, "move_path") or path, lines[first:]))
+    return changes
+
+
+def proposed_changes(patch: str) -> list[Change]:
+    """Return the changes that the text of a patch asks for."""
+    files: list[tuple[str, list[str]]] = []
+    for line in _lines(patch.partition("*** Begin Patch")[2].partition("\n*** End Patch")[0]):
+        if (named := _FILE.match(line)) and named[1] and files:
+            files[-1] = named[2].strip(), files[-1][1]
+        elif named:
+            files.append((named[2].strip(), []))
+        elif files and not line.startswith("***"):
+            files[-1][1].append(line)
+    return [Change(path, lines) for path, lines in files]
+
+
+def _lines(content: str) -> list[str]:
+    return content.removesuffix("\n").split("\n") if content else []
 
 
 class WorkReader:
@@ -31,7 +84,7 @@ class WorkReader:
 
     def changes(self, event: Json, at: int) -> None:
         self._patched.add(text(event, "call_id") or text(event, "id"))
-        self._changed(patches.recorded(event), "", at)
+        self._changed(recorded_changes(event), "", at)
 
     def outcome(self, call: Call, result: Result, at: int) -> None:
         if call.name == "update_plan" and not result.is_error:
@@ -42,7 +95,7 @@ class WorkReader:
             self._step(call, result, at)
         if call.id not in self._patched and not result.is_error and result.text.startswith("Success. Updated"):
             patch = text(call.input, "input") or calls.command_of(call)
-            self._changed(patches.proposed(patch), text(call.input, "workdir"), at)
+            self._changed(proposed_changes(patch), text(call.input, "workdir"), at)
 
     def _script(self, script: Call, result: Result, at: int) -> None:
         steps = scripts.steps_of(script)
@@ -89,7 +142,7 @@ class WorkReader:
             if branches:
                 self._walk.branch = branches[-1]
 
-    def _changed(self, changes: Iterable[patches.Change], folder: str, at: int) -> None:
+    def _changed(self, changes: Iterable[Change], folder: str, at: int) -> None:
         self._facts.file_changes += (
             FileChange(at, posixpath.join(folder, one.path), one.added, one.removed) for one in changes
         )

@@ -8,9 +8,9 @@ import re
 from daybook.model.clock import SLOT_MS
 from daybook.model.facts import Facts
 from daybook.model.work import Commit, PullRequest
-from daybook.readers import forges, git_output, shell
-from daybook.readers.execution import Execution
-from daybook.readers.git_commands import GitCall, git_calls
+from daybook.readers.shell import forges, git_output
+from daybook.readers.shell.commands import Command, Execution, parse
+from daybook.readers.shell.git_commands import GitCall, git_calls
 
 _MOST_CALLS = 200  # in one command line: each is compared with the others
 _MOST_WAITING = 20
@@ -38,7 +38,7 @@ class GitReader:
         if not self.cares_about(line := ran.command):
             return
         ran = ran._replace(output=git_output.plain(ran.output))
-        commands = shell.parse(line, ran.cwd, powershell=ran.powershell)
+        commands = parse(line, ran.cwd, powershell=ran.powershell)
         calls = git_calls(commands)[:_MOST_CALLS]
         listed = git_output.listed_commits(ran.output) if any(call.lists_commits for call in calls) else []
         self._commits(ran, commands, calls, listed, at)
@@ -75,7 +75,7 @@ class GitReader:
     def _commits(
         self,
         ran: Execution,
-        commands: list[shell.Command],
+        commands: list[Command],
         calls: list[GitCall],
         listed: list[tuple[str, str]],
         at: int,

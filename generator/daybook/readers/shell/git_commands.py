@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from daybook.readers.shell import Command, resolve
+from daybook.readers.shell.commands import Command, resolve
 
 _GLOBAL_VALUES = frozenset({"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"})
 _SHORT_VALUES = {"commit": "mFCct", "merge": "mFsX", "log": "n", "show": "n"}

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from daybook.readers.shell import parse
+from daybook.readers.shell.commands import parse
 
 
 @pytest.mark.parametrize(

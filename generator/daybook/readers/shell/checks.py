@@ -10,9 +10,9 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from daybook.readers import runners, shell
-from daybook.readers.execution import Execution
-from daybook.readers.runners import RUNNERS, Runner
+from daybook.readers.shell import runners
+from daybook.readers.shell.commands import Command, Execution, parse
+from daybook.readers.shell.runners import RUNNERS, Runner
 
 _MOST_WORDS = 40
 _MOST_RUNS = 50
@@ -44,7 +44,7 @@ def verdict(ran: Execution) -> bool | None:
     """Return whether a command line's tests passed, or None if it ran none or their result is not proved."""
     if not cares_about(ran.command):
         return None
-    commands = shell.parse(ran.command, ran.cwd, powershell=ran.powershell)
+    commands = parse(ran.command, ran.cwd, powershell=ran.powershell)
     runs = [run for at, command in enumerate(commands) if (run := _run(at, command))][-_MOST_RUNS:]
     if not runs:
         return None
@@ -71,13 +71,13 @@ def _first_words(*patterns: str) -> re.Pattern[str]:
     return re.compile(f"(?:{'|'.join(patterns)})(?= |$)")
 
 
-def _run(position: int, command: shell.Command) -> _Run | None:
+def _run(position: int, command: Command) -> _Run | None:
     """Return the test run that a command starts, looking behind launchers such as `uv run`, or None."""
     words = [word.replace(" ", "_") for word in command.words[:_MOST_WORDS] if word]
     if not cares_about(" ".join(words)) or any(re.fullmatch(runners.NO_RUN, w.partition("=")[0]) for w in words):
         return None
     while words:
-        program = re.sub(r"\.(?:cmd|bat)$", "", shell.Command(words).program)
+        program = re.sub(r"\.(?:cmd|bat)$", "", Command(words).program)
         line = " ".join([program, *words[1:]])
         if known := [runner for runner in RUNNERS if _first_words(runner.command).match(line)]:
             return _Run(position, known, is_certain=True)
@@ -112,14 +112,14 @@ def _summary_pattern(known: tuple[Runner, ...]) -> re.Pattern[str]:
     return re.compile("|".join(failed + passed))
 
 
-def _exited_well(commands: list[shell.Command], position: int, ran: Execution) -> bool:
+def _exited_well(commands: list[Command], position: int, ran: Execution) -> bool:
     """Return whether the line succeeded, and could not have if the command at `position` had failed."""
     if ran.failed or ran.was_changed or commands[position].is_conditional or commands[position].after == "|":
         return False
     return all(command.after in ("&&", "|") for command in commands[position:-1]) and not commands[-1].after
 
 
-def _may_hide_failure(commands: list[shell.Command], position: int, shown: int) -> bool:
+def _may_hide_failure(commands: list[Command], position: int, shown: int) -> bool:
     """Return whether the output went through a filter that could keep one package's pass and drop another's failure."""
     later = commands[position + 1 :]
     if not commands[position].is_redirected:  # else any later command may be what prints the file

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from daybook.model.work import PullRequest
-from daybook.readers.git_commands import uses_of
-from daybook.readers.shell import Command
+from daybook.readers.shell.commands import Command
+from daybook.readers.shell.git_commands import uses_of
 
 _URL = r"(https?://[\w.:-]{1,250}/([\w./-]{1,300}?)/(?:pull|(?:-/)?merge_requests)/([0-9]{1,9}))(?![\w#/])"
 _ANYWHERE = re.compile(_URL)

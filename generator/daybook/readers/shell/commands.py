@@ -7,6 +7,7 @@ and `$(date)` stay in their words as written.
 import posixpath
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 _DEEPEST = 12  # groups, substitutions and `sh -c` nested deeper than this are read as plain text
 _LONGEST_PATH = 1000
@@ -44,7 +45,7 @@ class Command:
     """Describes one simple command of a command line: a program, its arguments and its surroundings."""
 
     words: list[str] = field(default_factory=list)
-    """The words are unquoted, and lack redirections and what precedes the program: `A=1`, `then`, `env`, `timeout 5`."""
+    """The words are unquoted. They omit redirections and prefixes such as `A=1`, `then`, `env`, `timeout 5`."""
     before: str = ""
     """The operator before it is `&&`, `||`, `|`, `&` or `;` (also for a line break). The first command has none."""
     after: str = ""
@@ -56,7 +57,7 @@ class Command:
     has_moved: bool = False
     """This is true if a `cd` came before it."""
     is_conditional: bool = False
-    """The line's success says nothing of a command in an `if`, loop, function or piped group, or after `!` or `||`."""
+    """A line's success proves nothing of a command in an `if`, loop, function or piped group or after `!` or `||`."""
     is_redirected: bool = False
     """This is true if its standard output goes to a file."""
     inner: list["Command"] = field(default_factory=list)
@@ -256,3 +257,14 @@ class _Parser:
         if self._powershell:
             return "\n" if sign == "n" else sign
         return f"\\{sign}" if is_quoted and sign not in '"\\$`' else sign
+
+
+class Execution(NamedTuple):
+    """Describes a command line that ran, in the same form for every agent."""
+
+    command: str
+    output: str
+    failed: bool  # also when the exit status is not known, as for a command left in the background
+    cwd: str = ""
+    powershell: bool = False
+    was_changed: bool = False  # `command` is only what was proposed, so the output alone is evidence

@@ -3,8 +3,8 @@
 import pytest
 
 from daybook.model.facts import Facts
-from daybook.readers.execution import Execution
-from daybook.readers.git import GitReader
+from daybook.readers.shell.commands import Execution
+from daybook.readers.shell.git_facts import GitReader
 
 PULL = "https://github.com/example/shop/pull/7"
 REQUEST = "https://git.example.com/team/web/shop/-/merge_requests/7"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from daybook.readers.checks import verdict
-from daybook.readers.execution import Execution
-from daybook.readers.runners import RUNNERS
+from daybook.readers.shell.checks import verdict
+from daybook.readers.shell.commands import Execution
+from daybook.readers.shell.runners import RUNNERS
 
 GREEN, RED = "===== 4 passed in 0.20s =====", "===== 1 failed, 3 passed in 0.20s ====="
 GO_OK, GO_FAIL = "ok  \tshop/cart\t0.012s", "FAIL\tshop/tax\t0.020s"

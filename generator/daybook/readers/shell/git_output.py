@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from daybook.model.work import Push
-from daybook.readers import forges, shell
-from daybook.readers.execution import Execution
-from daybook.readers.git_commands import GitCall
+from daybook.readers.shell import forges
+from daybook.readers.shell.commands import Command, Execution
+from daybook.readers.shell.git_commands import GitCall
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 # The words for a detached head and for a root commit are translated.
@@ -65,7 +65,7 @@ def confirmed_commits(makers: list[GitCall], output: str) -> list[list[tuple[str
     return found
 
 
-def has_succeeded(call: GitCall, calls: list[GitCall], commands: list[shell.Command], ran: Execution) -> bool:
+def has_succeeded(call: GitCall, calls: list[GitCall], commands: list[Command], ran: Execution) -> bool:
     """Return whether a git call succeeded, by the line's exit status or because a command behind its `&&` ran."""
     command = commands[call.position]
     if command.is_conditional or command.after not in ("", "&&"):
