@@ -1,14 +1,14 @@
 """Reads typed values from JSON records. Any field may hold any type; one of the wrong type counts as absent."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 Json = dict[str, Any]
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _NOTHING: Json = {}
-_EPOCH, _MILLISECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(milliseconds=1)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LARGEST_COUNT = 10**13  # above any time in milliseconds, and safe to sum in 64 bits
 _LAST_TIME = 7_258_118_400_000  # the year 2200
 
@@ -67,9 +67,10 @@ def timestamp(record: Json) -> int:
     """Return a record's time in UTC milliseconds, or 0 if it has no valid one."""
     try:
         moment = datetime.fromisoformat(text(record, "timestamp").upper())
-        ms = ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MILLISECOND
     except ValueError:
         return 0
+    since = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH
+    ms = (since.days * 86_400 + since.seconds) * 1000 + since.microseconds // 1000
     return ms if 0 < ms < _LAST_TIME else 0
 
 

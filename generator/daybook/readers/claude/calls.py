@@ -119,6 +119,7 @@ class Outcome:
     call: ToolCall
     block: Json | None  # None for a denial that came without a result
     details: Json
+    is_error: bool = False
     denial: str = ""
     by: str = ""  # who denied it; else who approved or edited it, if that was a person or a hook
     is_edited: bool = False
@@ -126,16 +127,14 @@ class Outcome:
     is_decided: bool = False  # an earlier record already denied the call
 
     @property
-    def is_error(self) -> bool:
-        return self.block is not None and self.block.get("is_error") is True
-
-    @property
     def succeeded(self) -> bool:
         return not (self.call.is_denied or self.is_error or self.is_skipped)
 
     @property
     def text(self) -> str:
-        return "\n".join(texts(blocks(self.block))) if self.block else ""
+        if not self.block:
+            return ""
+        return text(self.block, "content") or "\n".join(texts(blocks(self.block)))
 
     @property
     def decision(self) -> str:
@@ -203,7 +202,8 @@ class Calls:
         for block in results:
             call_id, alone = text(block, "tool_use_id"), len(results) == 1
             call = self._named(call_id) or ToolCall(call_id, "", {}, entry.thread)
-            outcome = Outcome(call, block, mapping(record, "toolUseResult") if alone else {})
+            details = mapping(record, "toolUseResult") if alone else {}
+            outcome = Outcome(call, block, details, block.get("is_error") is True)
             denial = None
             if outcome.is_error:
                 denial = denial_in(record, outcome.text) or (None if alone else worded_denial(outcome.text))

@@ -144,13 +144,13 @@ class Replay:
             if block.get("type") == "thinking":
                 yield self._event("thinking", text=text(block, "thinking"))
         if said or refusal:
-            usage = {field: count(mapping(message, "usage"), field) for field in _USAGE_FIELDS}
+            usage = mapping(message, "usage")
             yield self._event(
                 "llm.response",
                 text(record, "uuid") if refusal else "",
                 text=said or text(record, "apiRefusalExplanation"),
                 model=None if model == SYNTHETIC else model,
-                usage=usage,
+                usage={field: count(usage, field) for field in _USAGE_FIELDS},
                 refusal=refusal or None,
             )
         for block in content:

@@ -46,7 +46,7 @@ class Walk:
             kind = text(record, "type")
             if "relocatedCwd" in record:
                 self.relocated_to = text(record, "relocatedCwd") or self.relocated_to
-            if kind not in CONVERSATION and text(record, "parentUuid") in self._inline:
+            if self._inline and kind not in CONVERSATION and text(record, "parentUuid") in self._inline:
                 self._inline_thread(record, 0)  # a record of any type may be a link in an inline agent's chain
             if kind in _METADATA:
                 self.session = text(record, "sessionId") or self.session

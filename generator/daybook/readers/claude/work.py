@@ -31,7 +31,6 @@ class WorkReader:
     def outcome(self, outcome: Outcome, entry: Entry, at: int) -> None:
         if outcome.call.name in SHELLS and not outcome.call.is_denied:
             self._command(outcome, entry, at)
-            self._check(outcome, entry, at)
         elif outcome.call.name in EDITORS and outcome.succeeded:
             change = file_change(outcome, at, was_changed=input_was_changed(outcome, entry))
             if change.path and not self._is_claudes_own(change.path):
@@ -53,10 +52,19 @@ class WorkReader:
 
     def _command(self, outcome: Outcome, entry: Entry, at: int) -> None:
         command, operation = text(outcome.call.input, "command"), mapping(outcome.details, "gitOperation")
-        if not (operation or GitReader.cares_about(command)):
+        may_use_git = operation or GitReader.cares_about(command)
+        may_test = outcome.call.has_run and checks.cares_about(command)
+        if not (may_use_git or may_test):
             return
         ran = _execution(outcome, entry)
-        self._git.read(ran, at)
+        if may_use_git:
+            self._git.read(ran, at)
+            self._stated_operation(operation, ran, at)
+        if may_test and (passed := checks.verdict(ran)) is not None:
+            self._facts.checks.append(CheckRun(at, passed))
+
+    def _stated_operation(self, operation: Json, ran: Execution, at: int) -> None:
+        """Record the commit and pull request that Claude Code itself noted for a command."""
         commit, pull = mapping(operation, "commit"), mapping(operation, "pr")
         if sha := text(commit, "sha"):
             self._git.stated_commit(Commit(at, sha, text(commit, "branch"), "", amends=commit.get("kind") == "amended"))
@@ -66,11 +74,6 @@ class WorkReader:
             self._git.pull_request(
                 PullRequest(at, _number(pull, "number"), url, forges.repository_of(url), "", is_link)
             )
-
-    def _check(self, outcome: Outcome, entry: Entry, at: int) -> None:
-        is_worth_reading = outcome.call.has_run and checks.cares_about(text(outcome.call.input, "command"))
-        if is_worth_reading and (passed := checks.verdict(_execution(outcome, entry))) is not None:
-            self._facts.checks.append(CheckRun(at, passed))
 
     def _is_claudes_own(self, path: str) -> bool:
         """Return whether a path holds Claude Code's own plans or memory.

@@ -123,7 +123,7 @@ class WorkReader:
         return "\n".join(f"cd {shlex.quote(folder or self._walk.cwd)}\n{command}" for command, folder in commands)
 
     def _command(self, line: str, result: Result, at: int, *, may_run_on: bool = False) -> None:
-        if not (GitReader.cares_about(line) or checks.cares_about(line) or "git" in line):
+        if not ("git" in line or GitReader.cares_about(line) or checks.cares_about(line)):
             return
         if result.process:
             self._running[result.process] = line, result.text[-_KEPT_OUTPUT:]

@@ -11,13 +11,15 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from daybook.readers.shell import runners
-from daybook.readers.shell.commands import Command, Execution, parse
+from daybook.readers.shell.commands import Command, Execution, parse, program_name
 from daybook.readers.shell.runners import RUNNERS, Runner
 
 _MOST_WORDS = 40
 _MOST_RUNS = 50
 _LONGEST_LINE = 300  # a line of output is cut here, since a summary is short
-_WORTH_PARSING = re.compile(r"[Tt]est|rspec|[jp]est|mocha|phpunit|nose2|[tn]ox|check|verify|\bci\b|npm t\b")
+_HINTS = ("test", "Test", "rspec", "jest", "pest", "mocha", "phpunit", "nose2", "tox", "nox", "check", "verify")
+_SHORT_HINTS = re.compile(r"\bci\b|npm t\b")
+_NO_RUN = re.compile(runners.NO_RUN)
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
 _PREFIX = re.compile(r"(?:\S+:test\S*:|\S+ test\S*:|\[\S*test\S*\]) ")  # names a workspace's package or a task
 _LINES = re.compile(r"(?:-n|--lines=|-)?(\d{1,9})")
@@ -37,7 +39,9 @@ class _Summary(NamedTuple):
 
 def cares_about(line: str) -> bool:
     """Return whether a command line may run tests. This is cheap, and rules out most lines before parsing."""
-    return bool(_WORTH_PARSING.search(line))
+    if any(hint in line for hint in _HINTS):
+        return True
+    return ("ci" in line or "npm t" in line) and bool(_SHORT_HINTS.search(line))
 
 
 def verdict(ran: Execution) -> bool | None:
@@ -74,10 +78,10 @@ def _first_words(*patterns: str) -> re.Pattern[str]:
 def _run(position: int, command: Command) -> _Run | None:
     """Return the test run that a command starts, looking behind launchers such as `uv run`, or None."""
     words = [word.replace(" ", "_") for word in command.words[:_MOST_WORDS] if word]
-    if not cares_about(" ".join(words)) or any(re.fullmatch(runners.NO_RUN, w.partition("=")[0]) for w in words):
+    if not cares_about(" ".join(words)) or any(_NO_RUN.fullmatch(w.partition("=")[0]) for w in words):
         return None
     while words:
-        program = re.sub(r"\.(?:cmd|bat)$", "", Command(words).program)
+        program = re.sub(r"\.(?:cmd|bat)$", "", program_name(words[0]))
         line = " ".join([program, *words[1:]])
         if known := [runner for runner in RUNNERS if _first_words(runner.command).match(line)]:
             return _Run(position, known, is_certain=True)

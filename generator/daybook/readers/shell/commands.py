@@ -46,6 +46,8 @@ class Command:
 
     words: list[str] = field(default_factory=list)
     """The words are unquoted. They omit redirections and prefixes such as `A=1`, `then`, `env`, `timeout 5`."""
+    program: str = ""
+    """This is the bare name in the first word, such as `git` for `/usr/bin/git` and `Git.exe`."""
     before: str = ""
     """The operator before it is `&&`, `||`, `|`, `&` or `;` (also for a line break). The first command has none."""
     after: str = ""
@@ -53,20 +55,15 @@ class Command:
     heredocs: list[str] = field(default_factory=list)
     """These are the bodies of its here-documents, and its `<<<` strings."""
     folder: str = ""
-    """It runs in this folder, written with forward slashes. This is empty if that cannot be told, as after `cd $DIR`."""
+    """It runs in this folder, written with forward slashes. It is empty if that cannot be told, as after `cd $DIR`."""
     has_moved: bool = False
     """This is true if a `cd` came before it."""
     is_conditional: bool = False
-    """A line's success proves nothing of a command in an `if`, loop, function or piped group or after `!` or `||`."""
+    """A line's success says nothing of a command in an `if`, loop, function or piped group or after `!` or `||`."""
     is_redirected: bool = False
     """This is true if its standard output goes to a file."""
     inner: list["Command"] = field(default_factory=list)
     """These are the commands in its `$(…)`."""
-
-    @property
-    def program(self) -> str:
-        """`git` for `/usr/bin/git` and `Git.exe`."""
-        return _program(self.words[0]) if self.words else ""
 
 
 def parse(line: str, cwd: str = "", *, powershell: bool = False) -> list[Command]:
@@ -86,7 +83,7 @@ def resolve(folder: str, path: str) -> str:
     return posixpath.normpath(path) if 0 < len(path) <= _LONGEST_PATH else ""
 
 
-def _program(word: str) -> str:
+def program_name(word: str) -> str:
     """Return a program's bare name, such as `git` for `/usr/bin/git` and `Git.exe`."""
     return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 
@@ -97,7 +94,7 @@ def _unwrapped(words: list[str]) -> list[str]:
     while at < len(words):
         if _ASSIGNMENT.match(words[at]):
             at += 1
-        elif (name := _program(words[at])) in _WRAPPERS and words[at + 1 : at + 2] not in (["-v"], ["-V"]):
+        elif (name := program_name(words[at])) in _WRAPPERS and words[at + 1 : at + 2] not in (["-v"], ["-V"]):
             at += 1
             while at < len(words) and words[at].startswith("-"):
                 at += 2 if words[at] in _WRAPPERS[name] else 1
@@ -180,6 +177,7 @@ class _Parser:
                 else:
                     words.append(word)
         command.words = _unwrapped(words)
+        command.program = program_name(command.words[0]) if command.words else ""
         group = group or self._script(command, depth)
         for member in group:
             member.is_redirected |= command.is_redirected
