@@ -3,9 +3,10 @@
 import re
 from datetime import date, timedelta
 
-from daybook.model.reports import DayTotals, Figures
+from daybook.model.reports import Figures
 from daybook.model.spend import Spend, Tokens
 from daybook.render.charts.cost import cost_by_time
+from daybook.summary.days import DayTotals
 
 
 def day(name, usd):

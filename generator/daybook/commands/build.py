@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from daybook.model.combining import total_spend
 from daybook.model.errors import BuildWarning, DaybookError
+from daybook.model.spend import total_spend
 from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
 from daybook.pipeline.catalog import open_catalog
 from daybook.render.human import plural

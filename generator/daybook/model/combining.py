@@ -1,104 +1,116 @@
-"""Adds figures up. Every sum is independent of the order of its parts."""
+"""How figures add up. Each field of a type that can be added declares its rule, and `combined` applies the rules.
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+    @combinable
+    class Friction(NamedTuple):
+        tool_errors: Annotated[int, SUM] = 0
+        is_partial: Annotated[bool, ANY] = False
+
+A field whose own type is combinable needs no rule. Any other field without one fails when its module is imported, so
+a new fact cannot be forgotten in a sum.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from math import fsum
-from typing import NamedTuple, TypeVar
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
-from daybook.model.reports import Figures
-from daybook.model.spend import Spend, Tokens
-
-IDLE_MS = 5 * 60 * 1000
-Interval = tuple[int, int]
-_COUNTS = [name for name in Figures._fields if name not in ("active_ms", "spend")]
+Row = TypeVar("Row", bound=NamedTuple)
+Item = TypeVar("Item")
+Name = TypeVar("Name", bound=Hashable)
 
 
-def total_spend(parts: Iterable[Spend], name: str = "") -> Spend:
-    listed = list(parts)
-    if len(listed) < 2:
-        return listed[0]._replace(name=name) if listed else Spend(name)
-    _, tokens, usd, unpriced, approximate = zip(*listed, strict=True)
-    return Spend(name, Tokens(*map(sum, zip(*tokens, strict=True))), fsum(usd), sum(unpriced), sum(approximate))
+@dataclass(frozen=True)
+class Rule:
+    """Makes one value of a field from its values in several rows, which come oldest first."""
+
+    combine: Callable[[list[Any]], Any]
 
 
-def by_name(parts: Iterable[Spend]) -> list[Spend]:
-    """One sum for each name that has any tokens, dearest first."""
-    named = defaultdict(list)
-    for part in parts:
-        named[part.name].append(part)
-    sums = [total_spend(group, name) for name, group in named.items()]
-    return sorted((spend for spend in sums if any(spend.tokens)), key=lambda spend: (-spend.usd, spend.name))
+_RULES: dict[type, list[tuple[str, Callable[[Any], Any], Callable[[list[Any]], Any]]]] = {}
 
 
-def total_figures(parts: Sequence[Figures], active_ms: int) -> Figures:
-    counts = {name: sum(getattr(part, name) for part in parts) for name in _COUNTS}
-    return Figures(**counts, active_ms=active_ms, spend=total_spend(part.spend for part in parts))
+def combinable(kind: type[Row]) -> type[Row]:
+    """Register the rules of a named tuple's fields. Raise TypeError if a field has none."""
+    _RULES[kind] = [(name, attrgetter(name), _rule_of(kind, name).combine) for name in kind._fields]
+    return kind
 
 
-def total_days(days: Sequence[Figures]) -> Figures:
-    """Different days cannot overlap, so their active time adds up."""
-    return total_figures(days, sum(day.active_ms for day in days))
+def _rule_of(kind: type, name: str) -> Rule:
+    hint = kind.__annotations__[name]
+    declared = [note for note in getattr(hint, "__metadata__", ()) if isinstance(note, Rule)]
+    if declared:
+        return declared[-1]
+    if hint in _RULES:
+        return Rule(lambda parts: parts[0] if len(parts) == 1 else combined(hint, parts))
+    raise TypeError(f"{kind.__name__}.{name} does not declare how it combines")
 
 
-def active_spans(times: Iterable[int]) -> list[Interval]:
-    """Intervals in which records are at most five minutes apart."""
-    spans: list[Interval] = []
-    start = end = 0
-    for time in sorted(times):
-        if not start or time - end > IDLE_MS:
-            if start:
-                spans.append((start, end))
-            start = time
-        end = time
-    return [*spans, (start, end)] if start else spans
+def combined(kind: type[Row], rows: Sequence[object], **given: object) -> Row:
+    """Add rows up into one `kind`, each field by its rule. `given` has the fields that the caller has worked out.
+
+    The rows may be of any type that has attributes of the same names. The sum of no rows has the fields' defaults.
+    """
+    if not rows:
+        return kind(**given)  # type: ignore[call-overload, no-any-return]
+    return kind._make([given[name] if name in given else rule([*map(get, rows)]) for name, get, rule in _RULES[kind]])
 
 
-def joined_spans(spans: Iterable[Interval]) -> list[Interval]:
-    joined: list[Interval] = []
-    for start, end in sorted(spans):
-        if joined and start - joined[-1][1] <= IDLE_MS:
-            start, reached = joined.pop()
-            end = max(end, reached)
-        joined.append((start, end))
-    return joined
+def grouped(items: Iterable[Item], key: Callable[[Item], Name]) -> dict[Name, list[Item]]:
+    """Sort items into lists by their keys, keeping the order in which they come."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
 
 
-def union_ms(spans: Iterable[Interval]) -> int:
-    total = reached = 0
-    for start, end in sorted(spans):
-        total += max(0, end - max(start, reached))
-        reached = max(reached, end)
-    return total
-
-
-def person_ms(parts: Iterable[tuple[str, Iterable[Interval]]]) -> int:
-    """One person's parallel sessions do not add up, and two people's do."""
-    spans: dict[str, list[Interval]] = defaultdict(list)
-    for person, active in parts:
-        spans[person] += active
-    return sum(map(union_ms, spans.values()))
-
-
-def ranked(counts: Counter[str]) -> list[tuple[str, int]]:
-    """Most frequent first."""
+def ranked(counts: dict[str, int]) -> list[tuple[str, int]]:
+    """List names with their counts, the most frequent first."""
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
 def total_counts(pairs: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
-    counts: Counter[str] = Counter()
+    """Add up the counts of each name, and list the most frequent first."""
+    counts: dict[str, int] = defaultdict(int)
     for name, count in pairs:
         counts[name] += count
     return ranked(counts)
 
 
 def most_used(pairs: Iterable[tuple[str, int]]) -> str:
-    """Of the values that are not empty."""
-    return next((value for value, _ in total_counts(pairs) if value), "")
-
-
-Row = TypeVar("Row", bound=NamedTuple)
+    """Return the name whose counts add up to most, passing over the empty name."""
+    return next((name for name, _ in total_counts(pairs) if name), "")
 
 
 def overlaid(new: Row, old: Row) -> Row:
-    """`new`, with each of its empty fields taken from `old`."""
+    """Return `new` with each of its empty fields taken from `old`."""
     return new._make(value or fallback for value, fallback in zip(new, old, strict=True))
+
+
+def over_items(combine: Callable[[Iterable[Any]], Any]) -> Rule:
+    """Make a rule for a field that is a list, from a function that takes the items of all the lists."""
+    return Rule(lambda lists: combine(chain.from_iterable(lists)))
+
+
+def each_by(attribute: str) -> Rule:
+    """Make a rule for a list of combinable rows, which adds up the rows that agree in the given attribute."""
+    key = attrgetter(attribute)
+    return over_items(
+        lambda rows: [own[0] if len(own) == 1 else combined(type(own[0]), own) for own in grouped(rows, key).values()]
+    )
+
+
+def _not_given(_: list[Any]) -> None:
+    raise TypeError("a field that depends on other fields was not given to `combined`")
+
+
+SUM, MIN, MAX, ANY, ALL = Rule(sum), Rule(min), Rule(max), Rule(any), Rule(all)
+DOLLARS = Rule(fsum)  # It is exact, so the sum does not depend on the order of the rows.
+LATEST = Rule(lambda values: values[-1])
+LATEST_SET = Rule(lambda values: next(filter(None, reversed(values)), values[-1]))
+JOINED = over_items(list)
+UNION = over_items(lambda items: sorted(set(items)))
+BY_NAME = over_items(total_counts)
+GIVEN = Rule(_not_given)  # The field depends on others, so the caller of `combined` works it out.

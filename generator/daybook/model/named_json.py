@@ -19,6 +19,7 @@ _Parser = Callable[[Any], Any]
 _LARGEST = 10**13  # above any count, and as milliseconds a time that every platform can spell
 _YEARS = range(1969, 2300)  # those that such times fall in, in any zone
 _NO_DEFAULT = object()
+_MISFIT = "a value has the wrong type or size"
 
 
 class NewerDataError(Exception):
@@ -31,9 +32,14 @@ def to_json(row: object) -> bytes:
 
 
 def as_object(row: Any) -> dict[str, Any]:
-    defaults = row._field_defaults
-    pairs = zip(row._fields, row, strict=True)
-    return {name: value for name, value in pairs if (() if value == [] else value) != defaults.get(name, _NO_DEFAULT)}
+    """Turn a named tuple into a dict of the fields that do not have their default values."""
+    fields = zip(row._fields, row, _defaults(row.__class__), strict=True)
+    return {name: value for name, value, default in fields if value != default and (value or default != ())}
+
+
+@cache
+def _defaults(kind: Any) -> list[object]:
+    return [kind._field_defaults.get(name, _NO_DEFAULT) for name in kind._fields]
 
 
 def from_json(kind: type[Row], value: object) -> Row:
@@ -78,7 +84,7 @@ def _row_parser(kind: Any, parsers: dict[str, _Parser]) -> _Parser:
 
 def _checked(value: Any, is_right: bool) -> Any:
     if not is_right:
-        raise ValueError("a value has the wrong type or size")
+        raise ValueError(_MISFIT)
     return value
 
 
@@ -93,9 +99,21 @@ def _key(value: Any) -> Any:
     return _checked(value, type(value) is int and -(2**63) <= value < 2**63)
 
 
+def _text(value: Any) -> Any:
+    if type(value) is not str:
+        raise ValueError(_MISFIT)
+    return value
+
+
+def _count(value: Any) -> Any:
+    if type(value) is not int or not 0 <= value < _LARGEST:
+        raise ValueError(_MISFIT)
+    return value
+
+
 _SCALARS: dict[type, _Parser] = {
-    str: lambda value: _checked(value, type(value) is str),
+    str: _text,
+    int: _count,
     bool: lambda value: _checked(value, type(value) is bool),
-    int: lambda value: _checked(value, type(value) is int and 0 <= value < _LARGEST),
     float: lambda value: float(_checked(value, type(value) in (int, float) and 0 <= value < _LARGEST)),
 }

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
+from daybook.model.combining import ANY, BY_NAME, DOLLARS, SUM, combinable
 from daybook.model.text import OwnWords
 
 # Incident.kind
@@ -49,16 +50,17 @@ class OpenItem(NamedTuple):
     is_under_way: bool = False  # midnight came in the middle of the work, so nobody left it
 
 
+@combinable
 class Friction(NamedTuple):
-    tool_errors: int = 0
-    api_errors: int = 0  # the rate limits among them
-    rate_limits: int = 0
-    interruptions: int = 0
-    compactions: int = 0
-    cache_rebuilds: int = 0
-    rebuild_usd: float = 0.0  # what they cost beyond reading the same tokens from the cache
-    failing_tools: Sequence[tuple[str, int]] = ()
-    is_partial: bool = False  # some of its logs were gone before daybook read such things
+    tool_errors: Annotated[int, SUM] = 0
+    api_errors: Annotated[int, SUM] = 0  # the rate limits among them
+    rate_limits: Annotated[int, SUM] = 0
+    interruptions: Annotated[int, SUM] = 0
+    compactions: Annotated[int, SUM] = 0
+    cache_rebuilds: Annotated[int, SUM] = 0
+    rebuild_usd: Annotated[float, DOLLARS] = 0.0  # what they cost beyond reading the same tokens from the cache
+    failing_tools: Annotated[Sequence[tuple[str, int]], BY_NAME] = ()
+    is_partial: Annotated[bool, ANY] = False  # some of its logs were gone before daybook read such things
 
     @property
     def counts(self) -> dict[str, int]:
@@ -69,12 +71,13 @@ class Friction(NamedTuple):
         return not any(self.counts.values())
 
 
+@combinable
 class Extensions(NamedTuple):
     """Calls by name."""
 
-    skills: Sequence[tuple[str, int]] = ()
-    commands: Sequence[tuple[str, int]] = ()
-    mcp_servers: Sequence[tuple[str, int]] = ()
+    skills: Annotated[Sequence[tuple[str, int]], BY_NAME] = ()
+    commands: Annotated[Sequence[tuple[str, int]], BY_NAME] = ()
+    mcp_servers: Annotated[Sequence[tuple[str, int]], BY_NAME] = ()
 
 
 class Moment(NamedTuple):

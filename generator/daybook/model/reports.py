@@ -3,50 +3,103 @@
 Times are UTC milliseconds. Cards store these by name, and copied templates use them: add fields, never rename one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Annotated, Literal, NamedTuple
 
+from daybook.model.active_time import joined_spans, union_ms
 from daybook.model.agents import Agent, Workflow
+from daybook.model.combining import (
+    ALL,
+    ANY,
+    BY_NAME,
+    GIVEN,
+    JOINED,
+    LATEST,
+    LATEST_SET,
+    MAX,
+    MIN,
+    SUM,
+    UNION,
+    Rule,
+    combinable,
+    combined,
+    grouped,
+    over_items,
+)
 from daybook.model.errors import BuildWarning
-from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, headline_of, product, short_id, title_of
+from daybook.model.headlines import (
+    CLAUDE_CODE,
+    AgentName,
+    Clues,
+    best_clues,
+    best_prompt,
+    headline_of,
+    product,
+    short_id,
+    title_of,
+)
 from daybook.model.outcomes import Check, Extensions, Friction, Moment, OpenItem
-from daybook.model.spend import Spend
+from daybook.model.places import HIDDEN_FOLDER
+from daybook.model.spend import Spend, Spends, total_spend
 from daybook.model.tasks import TaskList
 from daybook.model.text import Date, Id, OwnWords, PromptLine, RecapText
-from daybook.model.work import Work
+from daybook.model.work import Work, total_work
 
 YOLO = "bypassPermissions"
 DECIDERS = frozenset({"person", "rule", "hook", "mode", "classifier", "reviewer", "nobody"})
 
 
+@combinable
 class Figures(NamedTuple):
-    user_messages: int = 0
-    assistant_messages: int = 0
-    sidechain_messages: int = 0
-    prompts: int = 0
-    tool_calls: int = 0
-    denials: int = 0
-    active_ms: int = 0
-    spend: Spend = Spend()
+    user_messages: Annotated[int, SUM] = 0
+    assistant_messages: Annotated[int, SUM] = 0
+    sidechain_messages: Annotated[int, SUM] = 0
+    prompts: Annotated[int, SUM] = 0
+    tool_calls: Annotated[int, SUM] = 0
+    denials: Annotated[int, SUM] = 0
+    active_ms: Annotated[int, GIVEN] = 0
+    spend: Annotated[Spend, Rule(total_spend)] = Spend()
 
     @property
     def messages(self) -> int:
         return self.user_messages + self.assistant_messages + self.sidechain_messages
 
 
+def total_figures(parts: Sequence[Figures], active_ms: int) -> Figures:
+    """Add figures up. Their active times may overlap, so the caller works that one out."""
+    if len(parts) == 1 and parts[0].active_ms == active_ms:
+        return parts[0]
+    return combined(Figures, parts, active_ms=active_ms)
+
+
+DaysFigures = Annotated[Figures, Rule(lambda days: total_figures(days, sum(day.active_ms for day in days)))]
+"""Figures that are added only to those of other days, so that active time cannot overlap."""
+
+
+@combinable
 class Portion(NamedTuple):
     """What a session did in one checkout, on one branch. A card's portions add up to it."""
 
-    project: str
-    folder: str
-    branch: str = ""
-    figures: Figures = Figures()
-    active: Sequence[tuple[int, int]] = ()
-    models: Sequence[Spend] = ()
-    work: Work = Work()  # without tasks, which have no folder
-    visited: Sequence[str] = ()  # the folders below `folder` that it worked in, for a later filter to test
-    repository: str = ""  # what `folder` is a worktree of
-    remote: str = ""  # the project's: host/owner/name
+    project: Annotated[str, LATEST]
+    folder: Annotated[str, LATEST]
+    branch: Annotated[str, LATEST] = ""
+    figures: Annotated[Figures, GIVEN] = Figures()
+    active: Annotated[Sequence[tuple[int, int]], GIVEN] = ()
+    models: Spends = ()
+    work: Annotated[Work, Rule(total_work)] = Work()  # without tasks, which have no folder
+    visited: Annotated[
+        Sequence[str], UNION
+    ] = ()  # the folders below `folder` that it worked in, for a later filter to test
+    repository: Annotated[str, LATEST] = ""  # what `folder` is a worktree of
+    remote: Annotated[str, LATEST] = ""  # the project's: host/owner/name
+
+
+def total_portion(parts: Sequence[Portion]) -> Portion:
+    """Add up portions of one session. The time between two of them is active too, if it is short."""
+    active = joined_spans(span for part in parts for span in part.active)
+    figures = total_figures([part.figures for part in parts], union_ms(active))
+    return combined(Portion, parts, figures=figures, active=active) if parts else Portion("", "")
 
 
 class Approval(NamedTuple):
@@ -103,52 +156,73 @@ class Kin(NamedTuple):
     forked_at: int = 0
 
 
+def _mode_changes(changes: Iterable[ModeChange]) -> list[ModeChange]:
+    """Drop each change to the mode that was already in force."""
+    return [next(same) for _, same in groupby(changes, key=lambda change: change.mode)]
+
+
+def _last_approvals(approvals: Iterable[Approval]) -> list[Approval]:
+    """Keep the last decision on each call."""
+    return list({one.call or one: one for one in approvals}.values())
+
+
+def _total_portions(portions: Iterable[Portion]) -> list[Portion]:
+    """Add up the portions of each checkout and branch, and list the busiest first."""
+    alike = grouped(portions, lambda one: (one.project, one.folder, one.branch, HIDDEN_FOLDER in one.visited))
+    return sorted(map(total_portion, alike.values()), key=lambda portion: -portion.figures.messages)
+
+
+@combinable
 class Session(NamedTuple):
     """A session over some of its days: one for a day's card, all that the report has for its own page."""
 
-    id: Id
-    days: Sequence[Date]
-    start: int
-    end: int
-    stored_title: str = ""
-    prompt: PromptLine = ""
-    project: str = ""
-    sources: Sequence[str] = ()
-    branch: str = ""
-    version: str = ""
-    figures: Figures = Figures()
-    active: Sequence[tuple[int, int]] = ()
-    models: Sequence[Spend] = ()
-    agent_types: Sequence[Spend] = ()
-    tools: Sequence[tuple[str, int]] = ()
-    work: Work = Work()
-    agents: Sequence[Agent] = ()  # depth first; unlinked ones last
-    workflows: Sequence[Workflow] = ()
-    main_spend: Spend | None = None  # with housekeeping, what no agent in the tree spent
-    housekeeping_spend: Spend | None = None
-    modes: Sequence[ModeChange] = ()
-    is_yolo: bool = False
-    pending_agents: int = 0
-    pending_workflows: int = 0
-    approvals: Sequence[Approval] = ()
-    other_approvals: int = 0
-    task_lists: Sequence[TaskList] = ()
-    kin: Kin = Kin()
-    is_housekeeping: bool = False
-    skipped_lines: int = 0
-    warnings: Sequence[BuildWarning] = ()
-    clues: Clues = Clues()
-    recap: RecapText = ""
-    open: Sequence[OpenItem] = ()  # worst first
-    last_check: Check | None = None
+    id: Annotated[Id, LATEST]
+    days: Annotated[Sequence[Date], UNION]
+    start: Annotated[int, MIN]
+    end: Annotated[int, MAX]
+    stored_title: Annotated[str, LATEST_SET] = ""
+    prompt: Annotated[PromptLine, Rule(best_prompt)] = ""
+    project: Annotated[str, GIVEN] = ""
+    sources: Annotated[Sequence[str], UNION] = ()
+    branch: Annotated[str, GIVEN] = ""
+    version: Annotated[str, GIVEN] = ""
+    figures: Annotated[Figures, GIVEN] = Figures()
+    active: Annotated[Sequence[tuple[int, int]], GIVEN] = ()
+    models: Spends = ()
+    agent_types: Spends = ()
+    tools: Annotated[Sequence[tuple[str, int]], BY_NAME] = ()
+    work: Annotated[Work, Rule(total_work)] = Work()
+    agents: Annotated[Sequence[Agent], GIVEN] = ()  # depth first; unlinked ones last
+    workflows: Annotated[Sequence[Workflow], GIVEN] = ()
+    main_spend: Annotated[Spend | None, GIVEN] = None  # with housekeeping, what no agent in the tree spent
+    housekeeping_spend: Annotated[Spend | None, GIVEN] = None
+    modes: Annotated[Sequence[ModeChange], over_items(_mode_changes)] = ()
+    is_yolo: Annotated[bool, ANY] = False
+    pending_agents: Annotated[int, MAX] = 0
+    pending_workflows: Annotated[int, MAX] = 0
+    approvals: Annotated[Sequence[Approval], over_items(_last_approvals)] = ()
+    other_approvals: Annotated[int, SUM] = 0
+    task_lists: Annotated[Sequence[TaskList], LATEST] = ()
+    kin: Annotated[Kin, LATEST] = Kin()
+    is_housekeeping: Annotated[bool, ALL] = False
+    skipped_lines: Annotated[int, MAX] = 0
+    warnings: Annotated[Sequence[BuildWarning], UNION] = ()
+    clues: Annotated[Clues, Rule(best_clues)] = Clues()
+    recap: Annotated[RecapText, LATEST_SET] = ""
+    open: Annotated[Sequence[OpenItem], LATEST] = ()  # worst first
+    last_check: Annotated[Check | None, LATEST_SET] = None
     friction: Friction = Friction(is_partial=True)
     extensions: Extensions = Extensions()
-    context: Sequence[tuple[int, int]] = ()  # the main thread's size in tokens over time, thinned out
-    moments: Sequence[Moment] = ()
-    portions: Sequence[Portion] = ()
-    is_withheld: bool = False  # it also worked outside the project filter, so it has only figures, commits and files
-    agent: AgentName = CLAUDE_CODE
-    names_agent: bool = False  # its report has sessions of another agent too
+    context: Annotated[
+        Sequence[tuple[int, int]], JOINED
+    ] = ()  # the main thread's size in tokens over time, thinned out
+    moments: Annotated[Sequence[Moment], JOINED] = ()
+    portions: Annotated[Sequence[Portion], over_items(_total_portions)] = ()
+    is_withheld: Annotated[bool, ANY] = (
+        False  # it also worked outside the project filter, so it has only figures, commits and files
+    )
+    agent: Annotated[AgentName, LATEST] = CLAUDE_CODE
+    names_agent: Annotated[bool, LATEST] = False  # its report has sessions of another agent too
 
     @property
     def title(self) -> str:
@@ -167,76 +241,6 @@ class Session(NamedTuple):
     def headline(self) -> str:
         """What people see wherever the session is named."""
         return headline_of(self.title, self.stored_title, self.prompt, self.clues)
-
-
-class Concern(NamedTuple):
-    """A line under "Needs a look"."""
-
-    kind: str  # worst first: error, checks, agent, question, denied, tasks, yolo
-    about: Session
-    details: Sequence[tuple[str, int]] = ()  # each text, and how often
-    item: OpenItem | None = None
-
-    @property
-    def session(self) -> str:
-        return self.about.id
-
-    @property
-    def title(self) -> str:
-        return self.about.headline
-
-    @property
-    def project(self) -> str:
-        return self.about.project
-
-
-class Project(NamedTuple):
-    name: str
-    figures: Figures
-    work: Work
-    sessions: Sequence[Session]  # those whose main project it is
-    models: Sequence[Spend] = ()
-    friction: Friction = Friction()
-    contributions: Sequence[Session] = ()  # every session that worked in it, with only its figures and work there
-
-
-class Day(NamedTuple):
-    date: Date
-    figures: Figures
-    projects: Sequence[Project]
-    sessions: Sequence[Session]
-    models: Sequence[Spend]
-    attention: Sequence[Concern]
-    warnings: Sequence[BuildWarning]
-    friction: Friction = Friction()
-    extensions: Extensions = Extensions()
-
-    @property
-    def concerns(self) -> list[Concern]:
-        """Those kinds for which a template copied from 0.1.0 has words."""
-        return [concern for concern in self.attention if concern.kind in ("agent", "denied", "yolo")]
-
-
-class DayTotals(NamedTuple):
-    """All that an index needs of a day. A site's manifest stores it."""
-
-    date: Date
-    sessions: int
-    figures: Figures
-    commits: int
-    concerns: int
-    projects: Sequence[Spend]
-    models: Sequence[Spend]
-    agent_types: Sequence[Spend]
-
-
-class Overview(NamedTuple):
-    days: Sequence[DayTotals]
-    sessions: int
-    figures: Figures
-    projects: Sequence[Spend]
-    models: Sequence[Spend]
-    agent_types: Sequence[Spend]
 
 
 class Listed(NamedTuple):

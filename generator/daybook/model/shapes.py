@@ -6,6 +6,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
+from daybook.model.combining import Rule
 from daybook.model.text import OwnWords
 
 
@@ -45,8 +46,12 @@ def shape_of(hint: Any) -> Shape:
     origin, arguments = get_origin(hint), get_args(hint)
     if hint in (str, int, float, bool):
         return Scalar(hint)
-    if origin is Annotated and arguments[0] in (str, int):
-        return Scalar(*arguments)
+    if origin is Annotated:
+        roles = [note for note in arguments[1:] if not isinstance(note, Rule)]
+        if not roles:
+            return shape_of(arguments[0])
+        if arguments[0] in (str, int):
+            return Scalar(arguments[0], *roles)
     if origin is Literal:
         return Scalar(str, OwnWords(frozenset(arguments)))
     if origin in (Union, UnionType) and arguments[1:] == (NoneType,):

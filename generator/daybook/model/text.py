@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from enum import IntFlag
 from functools import wraps
-from typing import Annotated, LiteralString, NamedTuple, ParamSpec, TypeVar
+from typing import Annotated, Any, Generic, LiteralString, NamedTuple, ParamSpec, TypeVar
 
 from daybook.model.keys import digest_of
 
@@ -109,12 +109,27 @@ def _require_gated(items: Iterable[object], seen: set[int]) -> None:
             raise TypeError(f"a {type(item).__name__} cannot be checked for raw text")
 
 
+class Checked(Presentable, Generic[Result]):
+    """A value that has been checked for raw text, so that drawing it in several formats needs no further check."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Result) -> None:
+        require_gated(value)
+        self.value = value
+
+
+def gated_value(value: Any) -> Any:
+    """Return a value for output: the content of a `Checked`, or else the value itself once it has been checked."""
+    return (value if isinstance(value, Checked) else Checked(value)).value
+
+
 def gated_only(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For functions that turn reports into output."""
+    """Make a function that turns reports into output refuse any argument that holds raw text."""
 
     @wraps(function)
     def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        require_gated([*arguments, *keywords.values()])
-        return function(*arguments, **keywords)
+        require_gated(list(keywords.values()))
+        return function(*map(gated_value, arguments), **keywords)
 
     return checked

@@ -1,7 +1,9 @@
 """Work done: as a log states it, and as a report shows it."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from daybook.model.combining import JOINED, LATEST, SUM, combinable, combined, each_by, over_items
 
 
 class Commit(NamedTuple):
@@ -68,42 +70,22 @@ class PullRow(NamedTuple):
         return f"{self.repository}#{self.number}" if self.number else self.repository
 
 
+@combinable
 class FileRow(NamedTuple):
-    path: str
-    added: int
-    removed: int
-    outside: int = 0  # for a file outside the project, which is shown by name alone: tells it from a namesake
+    path: Annotated[str, LATEST]
+    added: Annotated[int, SUM]
+    removed: Annotated[int, SUM]
+    outside: Annotated[int, LATEST] = (
+        0  # for a file outside the project, which is shown by name alone: tells it from a namesake
+    )
 
     @property
     def identity(self) -> tuple[str, int]:
         return self.path, self.outside
 
 
-class Work(NamedTuple):
-    commits: Sequence[CommitRow] = ()
-    pull_requests: Sequence[PullRow] = ()
-    tasks: Sequence[str] = ()
-    files: Sequence[FileRow] = ()
-    linked_pull_requests: Sequence[PullRow] = ()  # opened on another day or by someone else, so not work done
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.commits or self.pull_requests or self.tasks or self.files)
-
-
-def total_work(parts: Sequence[Work]) -> Work:
-    pulls = {pull.identity: pull for part in parts for pull in part.pull_requests}
-    links = {pull.identity: pull for part in parts for pull in part.linked_pull_requests}
-    return Work(
-        total_commits(commit for part in parts for commit in part.commits),
-        list(pulls.values()),
-        [task for part in parts for task in part.tasks],
-        total_files(file for part in parts for file in part.files),
-        [pull for identity, pull in links.items() if identity not in pulls],
-    )
-
-
 def total_commits(commits: Iterable[CommitRow]) -> list[CommitRow]:
+    """List each commit once. An amend takes the place of the commit that it replaces."""
     rows: dict[object, CommitRow] = {}
     latest: dict[str, object] = {}  # by subject
     for number, commit in enumerate(commits):
@@ -118,11 +100,36 @@ def total_commits(commits: Iterable[CommitRow]) -> list[CommitRow]:
     return list(rows.values())
 
 
+def total_pulls(pulls: Iterable[PullRow]) -> list[PullRow]:
+    """List each pull request once."""
+    return list({pull.identity: pull for pull in pulls}.values())
+
+
 def total_files(changes: Iterable[FileRow]) -> list[FileRow]:
-    lines: dict[tuple[str, int], tuple[int, int]] = {}
-    for change in changes:
-        file = change.identity
-        added, removed = lines.get(file, (0, 0))
-        lines[file] = added + change.added, removed + change.removed
-    rows = [FileRow(path, added, removed, outside) for (path, outside), (added, removed) in lines.items()]
+    """Add up the changes of each file, and list the most changed first."""
+    rows = each_by("identity").combine([changes])
     return sorted(rows, key=lambda row: (-row.added - row.removed, row.path, row.outside))
+
+
+@combinable
+class Work(NamedTuple):
+    commits: Annotated[Sequence[CommitRow], over_items(total_commits)] = ()
+    pull_requests: Annotated[Sequence[PullRow], over_items(total_pulls)] = ()
+    tasks: Annotated[Sequence[str], JOINED] = ()
+    files: Annotated[Sequence[FileRow], over_items(total_files)] = ()
+    linked_pull_requests: Annotated[
+        Sequence[PullRow], over_items(total_pulls)
+    ] = ()  # opened on another day or by someone else, so not work done
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.commits or self.pull_requests or self.tasks or self.files)
+
+
+def total_work(parts: Sequence[Work]) -> Work:
+    """Add work up. A pull request that one part opened is no longer listed as merely linked by another."""
+    work = combined(Work, [part for part in parts if any(part)])
+    if not (work.pull_requests and work.linked_pull_requests):
+        return work
+    opened = {pull.identity for pull in work.pull_requests}
+    return work._replace(linked_pull_requests=[one for one in work.linked_pull_requests if one.identity not in opened])

@@ -24,6 +24,7 @@ class SessionCards:
     def __init__(self, tools: Toolkit, ledger: Ledger, selected: SelectedSession) -> None:
         self._tools, self._selected, self._places = tools, selected, dict(selected.places)
         self._archived = ArchivedSession(ledger, selected.session, tools.clock)
+        self._redactions = 0
         self.report = tools.report(self._archived.history, selected.days)
 
     @cached_property
@@ -32,9 +33,11 @@ class SessionCards:
 
     def whole(self) -> tuple[Session, int]:
         """The session over all its days in the report, and the number of values redacted in that."""
-        days = [card.session for card in self.cards]
-        whole = merged(days) if days else self.report.without_days()
-        return self._tools.gate.report(whole._replace(kin=self._selected.kin))
+        days, gate = [card.session for card in self.cards], self._tools.gate
+        kin, redactions = gate.report(self._selected.kin)
+        whole = (merged(days) if days else self.report.without_days())._replace(kin=kin)
+        # The cards have passed the gate already. Another pass serves only to count each redacted value once.
+        return (whole, 0) if days and not (redactions or self._redactions) else gate.report(whole)
 
     def _card(self, day: str) -> Card:
         options = self._tools.options
@@ -52,7 +55,8 @@ class SessionCards:
         session = session._replace(
             kin=self._selected.kin_by_day[day], portions=portions, names_agent=self._selected.names_agent
         )
-        session, _ = self._tools.gate.report(session)
+        session, redactions = self._tools.gate.report(session)
+        self._redactions += redactions
         folder = min(session.portions, key=lambda portion: portion.project != session.project).folder
         card = Card(CARD_VERSION, session, folder, packed_keys(keys), level, options.filter_digest)
         if stored and stored.shared_by:

@@ -9,7 +9,7 @@ from daybook.ledger.derived import Extract
 from daybook.model.cards import Card
 from daybook.model.keys import digest_of
 from daybook.model.named_json import from_json, to_json
-from daybook.model.outcomes import Friction
+from daybook.model.outcomes import Extensions, Friction
 from daybook.model.work import Work
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
@@ -58,7 +58,9 @@ def extract_of(session: str, digest: str, cards: Sequence[Card]) -> Extract:
 
 def _figures_only(one: Slice) -> Slice:
     commits = [commit._replace(url="") for commit in one.work.commits]
-    return one._replace(folder="", work=Work(commits), open=(), friction=Friction(), agent_types=(), is_main=False)
+    return one._replace(
+        folder="", work=Work(commits), open=(), agent_types=(), friction=Friction(), extensions=Extensions()
+    )
 
 
 def _extracts(catalog: Catalog, selection: Selection, part: Literal["slices", "texts"]) -> Iterator[bytes]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from daybook.model import periods
 from daybook.model.clock import now_ms
 from daybook.model.errors import BuildWarning
-from daybook.model.reports import Day, Overview, Project
 from daybook.options.dates import Range
 from daybook.options.settings import Options
 from daybook.pipeline.cards import cards_in
@@ -17,7 +16,8 @@ from daybook.pipeline.notices import warnings_of
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
 from daybook.runtime.workers import Progress
-from daybook.summary.days import day_of, overview_of, projects_of, totals_of
+from daybook.summary.days import Day, Project, day_of, projects_of, totals_of
+from daybook.summary.index import Overview, overview_of
 from daybook.summary.reviews import Review, coverage_of, period_review, range_review
 from daybook.summary.slices import Slice, slices_of
 

@@ -14,17 +14,17 @@ from zoneinfo import available_timezones
 import orjson
 
 from daybook.ledger.queries import Ledger
+from daybook.model.active_time import union_ms
 from daybook.model.cards import CARD_VERSION, Card, packed_keys
 from daybook.model.clock import Clock, now_ms
-from daybook.model.combining import total_figures, total_spend, union_ms
 from daybook.model.errors import SHARE_DAMAGED, SHARE_MISSING, SHARE_NEWER, SHARE_TOO_LARGE, BuildWarning
 from daybook.model.facts import MAIN
 from daybook.model.files import readable
 from daybook.model.keys import session_key
 from daybook.model.named_json import NewerDataError, from_json
-from daybook.model.reports import Session
+from daybook.model.reports import Session, total_figures
 from daybook.model.sharing import FORMAT, FORMAT_VERSION, SIZE_LIMIT, SharedFile, ShareHeader
-from daybook.model.spend import Spend
+from daybook.model.spend import Spend, total_spend
 from daybook.model.text import STATUSES, OwnWords
 from daybook.privacy.fields import map_texts
 from daybook.privacy.gate import FACT_LIMIT

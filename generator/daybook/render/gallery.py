@@ -19,7 +19,8 @@ from daybook.render.transcripts.diffs import diff
 from daybook.render.transcripts.excerpts import Excerpt, excerpt
 from daybook.render.transcripts.prose import Prose
 from daybook.render.transcripts.turns import Step, Turn
-from daybook.summary.days import day_of, overview_of, totals_of
+from daybook.summary.days import day_of, totals_of
+from daybook.summary.index import overview_of
 from daybook.summary.reviews import Coverage, Review, period_review
 from daybook.summary.slices import Slice, slices_of
 

@@ -17,7 +17,7 @@ from daybook.model.errors import DaybookError
 from daybook.model.headlines import product, short_id
 from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
-from daybook.model.text import require_gated
+from daybook.model.text import gated_value, require_gated
 from daybook.privacy.gate import Privacy
 from daybook.render import human, markdown_text, paths, wording
 from daybook.render.bytecode import TemplateCache
@@ -43,7 +43,7 @@ from daybook.render.views import (
     trouble_first,
 )
 from daybook.render.wording import review_figures, review_notes, review_title, shipped_counts
-from daybook.summary.reviews import people_of
+from daybook.summary.days import people_of
 from daybook.summary.sessions import whole_sessions
 
 # Templates know these by their Python names, so one that is renamed breaks a user's theme.
@@ -120,9 +120,9 @@ class Theme:
         markdown.filters.update(yaml=markdown_text.yaml)
 
     def render(self, template: str, **context: Any) -> str:
-        require_gated(list(context.values()))
+        values = {name: gated_value(value) for name, value in context.items()}
         with self.explaining():
-            return self._template(template).render(context)
+            return self._template(template).render(values)
 
     def macros(self, template: str, image_source: Callable[[Mapping[str, str]], str], **context: Any) -> Any:
         require_gated(list(context.values()))

@@ -5,12 +5,12 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from daybook.model.agents import FAILED, Agent, Workflow
 from daybook.model.facts import MAIN
-from daybook.model.reports import Day, Project, Session
+from daybook.model.reports import Session
 from daybook.model.spend import Spend
 from daybook.model.tasks import Task, TaskList
 from daybook.render.paths import anchor
 from daybook.report.agents.trees import beside_agents, workflow_spend
-from daybook.summary.days import day_of
+from daybook.summary.days import Day, Project, day_of
 
 DEEPEST = 8
 """Levels below this are listed flat and name their parent: a narrow page has no room to indent them."""
@@ -88,7 +88,9 @@ def day_views(day: Day) -> dict[str, Day]:
 
 def _narrowed(day: Day, project: Project) -> Day:
     own = day_of(day.date, project.sessions)
-    return own._replace(figures=project.figures, models=project.models, sessions=project.contributions)
+    return own._replace(
+        total=own.total._replace(figures=project.figures, models=project.models), sessions=project.contributions
+    )
 
 
 def shipped_first(sessions: Iterable[Session]) -> list[Session]:

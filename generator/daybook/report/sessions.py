@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from daybook.model import facts as f
-from daybook.model.combining import active_spans, by_name, ranked, total_spend, union_ms
+from daybook.model.active_time import active_spans, union_ms
+from daybook.model.combining import ranked
 from daybook.model.files import TASK, TODOS
 from daybook.model.keys import file_key
 from daybook.model.outcomes import COMPACTION, Moment
 from daybook.model.places import Location, Placement
 from daybook.model.reports import Approval, Figures, Session
+from daybook.model.spend import by_name, total_spend
 from daybook.report.agents.delegation import delegation_of
 from daybook.report.agents.trees import Trees
 from daybook.report.cost.context import thinned

@@ -15,7 +15,8 @@ from daybook.site.folder import CARDS, SLICES
 from daybook.site.manifest import DayEntry
 from daybook.site.manifest_formats import newer_site
 from daybook.site.settings import SiteSettings
-from daybook.summary.slices import Slice, slices_of, slices_of_totals
+from daybook.summary.days import slices_of_totals
+from daybook.summary.slices import Slice, slices_of
 
 
 def cards_path(date: str) -> str:
@@ -34,14 +35,21 @@ def cards_checksum(root: Path, date: str) -> int | None:
 
 
 def read_cards(root: Path, date: str) -> list[Card]:
-    """A damaged card is left out: it is made again if it can be, and if not its pages stay as they are."""
+    return [card for card, _ in read_card_lines(root, date)]
+
+
+def read_card_lines(root: Path, date: str) -> list[tuple[Card, bytes]]:
+    """Read a day's cards, each with its line of the file.
+
+    A damaged card is left out: it is made again if it can be, and if not its pages stay as they are.
+    """
     cards = []
     try:
         with suppress(FileNotFoundError), (root / cards_path(date)).open("rb") as stream:
             for line in stream:
                 with suppress(ValueError):
                     if (card := Card.from_bytes(line)).date == date and card.keys:
-                        cards.append(card)
+                        cards.append((card, line))
     except NewerDataError:
         raise newer_site(root) from None
     return cards
@@ -60,10 +68,6 @@ def cards_starting(root: Path, prefix: str) -> list[Card]:
         if wanted.encode(errors="replace") in (root / cards_path(d)).read_bytes().lower()
     )
     return [card for date in dates for card in read_cards(root, date) if card.session.id.lower().startswith(wanted)]
-
-
-def cards_file(cards: Iterable[Card]) -> bytes:
-    return b"".join(card.to_bytes() for card in sorted(cards, key=lambda card: card.session.id))
 
 
 _DAYS_KEPT = 100  # a day serves its week and month, the next of each, and its projects

@@ -14,9 +14,9 @@ import orjson
 
 from daybook.model.keys import Key
 from daybook.model.named_json import from_json, to_json
-from daybook.model.reports import DayTotals
 from daybook.model.text import Date
 from daybook.site.folder import PRIVATE, Files
+from daybook.summary.days import DayTotals
 
 FORMAT = 2
 MANIFEST_FILE = f"{PRIVATE}/site.jsonl"

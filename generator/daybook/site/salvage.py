@@ -9,11 +9,10 @@ from typing import Any, Protocol
 
 import orjson
 
-from daybook.model.combining import by_name
 from daybook.model.facts import MAIN
 from daybook.model.named_json import NewerDataError, from_json
-from daybook.model.reports import DayTotals, Figures
-from daybook.model.spend import Spend
+from daybook.model.reports import Figures
+from daybook.model.spend import Spend, by_name
 from daybook.render.paths import page_name
 from daybook.site.folder import Files, Folder
 from daybook.site.manifest import (
@@ -28,6 +27,7 @@ from daybook.site.manifest import (
 )
 from daybook.site.manifest_formats import load_manifest
 from daybook.site.pages.kinds import NAME, PAGES, TRANSCRIPT_FILE
+from daybook.summary.days import DayTotals
 
 # How a day names its sessions: by a link, in JSON, or by the start of the id in Markdown.
 _MENTIONS = {

@@ -1,59 +1,140 @@
-"""Puts sessions' cards together into days, and days into an overview."""
+"""Puts sessions' cards together into days, and tells what on a day needs a look."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from daybook.model.combining import by_name, person_ms, total_days, total_figures
+from daybook.model.combining import combined
 from daybook.model.errors import BuildWarning
-from daybook.model.reports import Concern, Day, DayTotals, Figures, Overview, Project, Session
-from daybook.model.text import composed
-from daybook.model.work import total_work
+from daybook.model.outcomes import Extensions, Friction, OpenItem
+from daybook.model.reports import Figures, Session
+from daybook.model.spend import Spend, total_spend
+from daybook.model.text import Date, composed
+from daybook.model.work import Work, total_work
 from daybook.report.projects.narrowing import in_project
-from daybook.report.work.friction import total_extensions, total_friction
+from daybook.summary.slices import Slice, Total, total_of, totals_if_several, whole_slice
 
 _WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks", "yolo")
 _GUARDS = ("rule", "hook", "classifier", "reviewer")
 
 
+class Concern(NamedTuple):
+    """One line under "Needs a look"."""
+
+    kind: str  # worst first: error, checks, agent, question, denied, tasks, yolo
+    about: Session
+    details: Sequence[tuple[str, int]] = ()  # each text, and how often
+    item: OpenItem | None = None
+
+    @property
+    def session(self) -> str:
+        return self.about.id
+
+    @property
+    def title(self) -> str:
+        return self.about.headline
+
+    @property
+    def project(self) -> str:
+        return self.about.project
+
+
+class Project(NamedTuple):
+    """What was done in one project on a day, or over the days of a document."""
+
+    name: str
+    figures: Figures
+    work: Work
+    sessions: Sequence[Session]  # These are the sessions whose main project it is.
+    models: Sequence[Spend] = ()
+    friction: Friction = Friction()
+    contributions: Sequence[Session] = ()  # Every session that worked in it, with only its figures and work there.
+
+
+class Day(NamedTuple):
+    date: Date
+    total: Total
+    projects: Sequence[Project]
+    sessions: Sequence[Session]
+    attention: Sequence[Concern]
+    warnings: Sequence[BuildWarning]
+
+    @property
+    def figures(self) -> Figures:
+        return self.total.figures
+
+    @property
+    def models(self) -> Sequence[Spend]:
+        return self.total.models
+
+    @property
+    def friction(self) -> Friction:
+        return self.total.friction
+
+    @property
+    def extensions(self) -> Extensions:
+        return self.total.extensions
+
+    @property
+    def concerns(self) -> list[Concern]:
+        """List the concerns for which a template copied from 0.1.0 has words."""
+        return [concern for concern in self.attention if concern.kind in ("agent", "denied", "yolo")]
+
+
+class DayTotals(NamedTuple):
+    """All that an index needs of a day. A site's manifest stores it, so it outlives the day's cards."""
+
+    date: Date
+    sessions: int
+    figures: Figures
+    commits: int
+    concerns: int
+    projects: Sequence[Spend]
+    models: Sequence[Spend]
+    agent_types: Sequence[Spend]
+
+
 def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning] = ()) -> Day:
+    """Put one date's cards together, with the warnings that belong to none of them."""
     sessions = sorted(cards, key=lambda card: (card.start, card.id))
     return Day(
         date,
-        _figures(sessions),
+        total_of([whole_slice(session) for session in sessions]),
         projects_of(sessions),
         sessions,
-        by_name(spend for session in sessions for spend in session.models),
         _attention(sessions),
         sorted({*warnings, *(warning for session in sessions for warning in session.warnings)}),
-        total_friction([session.friction for session in sessions]),
-        total_extensions([session.extensions for session in sessions]),
     )
 
 
 def projects_of(sessions: Iterable[Session]) -> list[Project]:
-    """Busiest first. A card stands under its main project, and its figures and work go where they belong."""
-    grouped = defaultdict(list)
+    """Sort cards into projects, the busiest first.
+
+    A card stands under its main project, but its figures and work count where they were done.
+    """
+    members = defaultdict(list)
     for session in sessions:
         for name in dict.fromkeys([session.project, *(portion.project for portion in session.portions)]):
-            grouped[name].append(session)
-    projects = [_project(name, group) for name, group in grouped.items()]
+            members[name].append(session)
+    projects = [_project(name, own) for name, own in members.items()]
     return sorted(projects, key=lambda project: (-project.figures.active_ms, project.name))
 
 
 def _project(name: str, sessions: Sequence[Session]) -> Project:
     own, parts = [one for one in sessions if one.project == name], [in_project(one, name) for one in sessions]
-    return Project(
-        name,
-        _figures(parts),
-        total_work([part.work for part in parts]),
-        own,
-        by_name(spend for part in parts for spend in part.models),
-        total_friction([session.friction for session in own]),
-        parts,
-    )
+    total, work = total_of([whole_slice(part) for part in parts]), total_work([part.work for part in parts])
+    return Project(name, total.figures, work, own, total.models, combined(Friction, [s.friction for s in own]), parts)
+
+
+def people_of(cards: Sequence[Session]) -> list[Total]:
+    """Add a day's cards up by person, if there are several."""
+    if len({card.person for card in cards}) < 2:
+        return []
+    return totals_if_several([whole_slice(card) for card in cards], lambda one: one.person)
 
 
 def totals_of(day: Day) -> DayTotals:
+    """Reduce a day to what an index needs of it."""
     return DayTotals(
         day.date,
         len(day.sessions),
@@ -62,35 +143,32 @@ def totals_of(day: Day) -> DayTotals:
         sum(concern.kind != "yolo" for concern in day.attention),
         [project.figures.spend._replace(name=project.name) for project in day.projects],
         day.models,
-        by_name(spend for session in day.sessions for spend in session.agent_types),
+        day.total.agent_types,
     )
 
 
-def overview_of(days: Sequence[DayTotals], sessions: int) -> Overview:
-    """`sessions` counts each session once, however many days it is on."""
-    return Overview(
-        days,
-        sessions,
-        total_days([day.figures for day in days]),
-        by_name(spend for day in days for spend in day.projects),
-        by_name(spend for day in days for spend in day.models),
-        by_name(spend for day in days for spend in day.agent_types),
-    )
-
-
-def _figures(sessions: Sequence[Session]) -> Figures:
-    active_ms = person_ms((session.person, session.active) for session in sessions)
-    return total_figures([session.figures for session in sessions], active_ms)
+def slices_of_totals(day: DayTotals) -> list[Slice]:
+    """Make slices for a day that has no cards. Only its cost is known by project, so the rest goes with the first."""
+    unknown = Friction(is_partial=True)
+    slices = [
+        Slice(one.name, day.date, figures=Figures(spend=total_spend([one])), friction=unknown) for one in day.projects
+    ]
+    if slices:
+        first = slices[0]
+        figures = day.figures._replace(spend=first.figures.spend)
+        active = [(0, figures.active_ms)]
+        slices[0] = first._replace(figures=figures, active=active, models=day.models, agent_types=day.agent_types)
+    return slices
 
 
 def _attention(sessions: Sequence[Session]) -> list[Concern]:
-    """What a person would act on, worst first."""
+    """List what a person would act on, the worst first."""
     concerns = [concern for session in sessions for concern in _concerns(session)]
     return sorted(concerns, key=lambda concern: _WORST_FIRST.index(concern.kind))
 
 
 def _concerns(session: Session) -> Iterator[Concern]:
-    left_open = () if session.is_housekeeping else session.open  # such a day only repeats the one before
+    left_open = () if session.is_housekeeping else session.open  # Such a day only repeats the one before.
     for item in left_open:
         if not item.is_under_way and (item.kind != "tasks" or item.reason == "in_progress"):
             kind = composed("agent") if item.kind == "agents" else item.kind

@@ -1,61 +1,70 @@
-"""What an index shows beside its `Overview`."""
+"""Adds the totals of a site's days up for its index: in all, and by project, month and week."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from daybook.model.combining import by_name, total_days, total_spend
+from daybook.model.combining import GIVEN, SUM, combinable, combined, grouped
 from daybook.model.periods import month_of, week_of
-from daybook.model.reports import DayTotals, Figures
-from daybook.model.spend import Spend
+from daybook.model.reports import DaysFigures, Figures
+from daybook.model.spend import Spend, Spends, total_spend
 from daybook.model.text import Date
+from daybook.summary.days import DayTotals
+
+
+@combinable
+class Overview(NamedTuple):
+    """All the days of a site or a document."""
+
+    days: Annotated[Sequence[DayTotals], GIVEN]
+    sessions: Annotated[int, GIVEN]
+    figures: DaysFigures = Figures()
+    projects: Spends = ()
+    models: Spends = ()
+    agent_types: Spends = ()
+
+
+@combinable
+class PeriodRow(NamedTuple):
+    """A week or a month. It has no count of sessions, since one session may be on several of its days."""
+
+    name: Annotated[str, GIVEN]
+    days: Annotated[Sequence[DayTotals], GIVEN]
+    figures: DaysFigures
+    commits: Annotated[int, SUM]
+    projects: Spends
 
 
 class ProjectRow(NamedTuple):
-    spend: Spend  # with the project's name
+    spend: Spend  # It bears the project's name.
     days: int
     last_day: Date
 
 
-class PeriodRow(NamedTuple):
-    """A week or a month. It has no count of sessions, since one session may be on several of its days."""
-
-    name: str
-    days: Sequence[DayTotals]
-    figures: Figures
-    commits: int
-    projects: Sequence[Spend]  # dearest first
-
-
 class SiteIndex(NamedTuple):
-    """Each list has the latest first."""
+    """The lists of an index, each with the latest first."""
 
     projects: Sequence[ProjectRow]
     months: Sequence[PeriodRow]
     weeks: Sequence[PeriodRow]
 
 
+def overview_of(days: Sequence[DayTotals], sessions: int) -> Overview:
+    """Add days up. `sessions` counts each session once, however many days it is on."""
+    return combined(Overview, days, days=days, sessions=sessions)
+
+
 def site_index(days: Sequence[DayTotals]) -> SiteIndex:
-    """The days are in order."""
+    """Make the index's lists from a site's days, which come in order."""
     return SiteIndex(_projects(days), _periods(days, month_of), _periods(days, week_of))
 
 
 def _projects(days: Sequence[DayTotals]) -> list[ProjectRow]:
-    spends, last_days = defaultdict(list), {}
-    for day in days:
-        for spend in day.projects:
-            spends[spend.name].append(spend)
-            last_days[spend.name] = day.date
+    spends = grouped((spend for day in days for spend in day.projects), lambda spend: spend.name)
+    last_days = {spend.name: day.date for day in days for spend in day.projects}
     rows = [ProjectRow(total_spend(own, name), len(own), last_days[name]) for name, own in sorted(spends.items())]
     return sorted(rows, key=lambda row: (row.last_day, row.spend.usd), reverse=True)
 
 
 def _periods(days: Sequence[DayTotals], period_of: Callable[[str], str]) -> list[PeriodRow]:
-    return [_period(name, list(own)) for name, own in groupby(days, lambda day: period_of(day.date))][::-1]
-
-
-def _period(name: str, days: Sequence[DayTotals]) -> PeriodRow:
-    figures = total_days([day.figures for day in days])
-    projects = by_name(spend for day in days for spend in day.projects)
-    return PeriodRow(name, days, figures, sum(day.commits for day in days), projects)
+    periods = grouped(days, lambda day: period_of(day.date))
+    return [combined(PeriodRow, own, name=name, days=own) for name, own in reversed(periods.items())]

@@ -1,19 +1,27 @@
 """A review: what a week, a month or any range of days came to. Templates see these, after the privacy gate."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from daybook.model import periods
-from daybook.model.combining import by_name
+from daybook.model.combining import grouped
 from daybook.model.outcomes import OPEN_KINDS, Friction, OpenItem
 from daybook.model.periods import is_week
 from daybook.model.reports import Session
-from daybook.model.spend import Spend
+from daybook.model.spend import Spend, by_name
 from daybook.model.text import Date
 from daybook.model.work import CommitRow, FileRow, PullRow, total_commits, total_files
-from daybook.report.work.friction import total_friction
-from daybook.summary.slices import Slice, Total, grouped, oldest_first, sessions_of, total_of, totals_by
+from daybook.summary.slices import (
+    Slice,
+    Total,
+    dearest_first,
+    oldest_first,
+    sessions_of,
+    total_of,
+    totals_by,
+    totals_if_several,
+)
 
 
 class Coverage(NamedTuple):
@@ -74,15 +82,24 @@ class Review(NamedTuple):
     total: Total
     days: Sequence[ReviewDay] = ()
     projects: Sequence[ProjectReview] = ()  # dearest first, as are the next five
-    models: Sequence[Spend] = ()
-    agent_types: Sequence[Spend] = ()
     agents: Sequence[Total] = ()  # coding agents; empty unless there are several
     people: Sequence[Total] = ()  # empty unless there are several
     costliest: Sequence[Session] = ()
-    friction: Friction = Friction()
     earlier: Earlier | None = None
     coverage: Coverage = Coverage()  # only the ends that cut into this period or the one before
     bare_days: Sequence[Date] = ()  # known by their totals alone: no sessions, work or friction
+
+    @property
+    def models(self) -> Sequence[Spend]:
+        return self.total.models
+
+    @property
+    def agent_types(self) -> Sequence[Spend]:
+        return self.total.agent_types
+
+    @property
+    def friction(self) -> Friction:
+        return self.total.friction
 
     @property
     def is_week(self) -> bool:
@@ -115,15 +132,13 @@ def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
             total_files(file for one in own for file in one.work.files),
             _left_open([one for one in own if one.date == last_days[one.session]], sessions),
         )
-        for total in totals_by(slices, lambda one: one.project)
+        for total in dearest_first(totals_by(slices, lambda one: one.project))
     ]
     days = [
         ReviewDay(day, total_of(own), by_name(one.figures.spend._replace(name=one.project) for one in own))
         for day, own in grouped(slices, lambda one: one.date).items()
     ]
     priced = (session for session in sessions.values() if session.figures.spend.usd)
-    bare_days = sorted({one.date for one in slices if not one.session})
-    friction = total_friction([one.friction for one in slices])
     return Review(
         "",
         since,
@@ -131,27 +146,11 @@ def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
         total_of(slices),
         days,
         projects,
-        by_name(spend for one in slices for spend in one.models),
-        by_name(spend for one in slices for spend in one.agent_types),
-        _if_several(slices, lambda one: one.agent),
-        _if_several(slices, lambda one: one.person),
+        totals_if_several(slices, lambda one: one.agent),
+        totals_if_several(slices, lambda one: one.person),
         sorted(priced, key=lambda session: (-session.figures.spend.usd, session.id))[:_COSTLIEST],
-        friction._replace(is_partial=friction.is_partial or bool(bare_days)),
-        bare_days=bare_days,
+        bare_days=sorted({one.date for one in slices if not one.session}),
     )
-
-
-def people_of(cards: Sequence[Session]) -> list[Total]:
-    """A day's totals by person, if there are several."""
-    slices = [
-        Slice(c.project, c.days[0], c.id, person=c.person, figures=c.figures, active=c.active, work=c.work)
-        for c in cards
-    ]
-    return _if_several(slices, lambda one: one.person)
-
-
-def _if_several(slices: Sequence[Slice], key: Callable[[Slice], str]) -> list[Total]:
-    return totals_by(slices, key) if len({key(one) for one in slices if one.session}) > 1 else []
 
 
 def _earlier(name: str, slices: Sequence[Slice], coverage: Coverage) -> Earlier:

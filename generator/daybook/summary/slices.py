@@ -1,165 +1,182 @@
-"""Slices: what is left of cards for adding up weeks, months and projects."""
+"""The one sum. Cards are cut into slices, and any slices add up to a `Total`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import Annotated, Any, NamedTuple
 
-from daybook.model.combining import by_name, joined_spans, most_used, person_ms, total_figures
+from daybook.model.active_time import Interval, joined_spans, union_ms
+from daybook.model.combining import LATEST, SUM, UNION, combinable, combined, grouped, most_used
 from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, best_clues, best_prompt
-from daybook.model.outcomes import Friction, OpenItem
+from daybook.model.keys import Key, key_of
+from daybook.model.outcomes import Extensions, Friction, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
-from daybook.model.reports import DayTotals, Figures, Session
-from daybook.model.spend import Spend
+from daybook.model.reports import DaysFigures, Figures, Portion, Session, total_figures
+from daybook.model.spend import Spend, Spends
 from daybook.model.text import Date, Id, PromptLine
 from daybook.model.work import Work, total_commits, total_work
-from daybook.report.work.friction import total_friction
 
 
 class Slice(NamedTuple):
-    """One session on one day, in one checkout and on one branch. A day's slices add up to it."""
+    """What one session did on one day, in one checkout and on one branch. A day's slices add up to the day.
+
+    What has no folder, such as tasks and open items, is in the slice of the card's main project and branch.
+    """
 
     project: str
     date: Date
-    session: Id = ""  # empty for a day of which a site has only the totals
+    session: Id = ""  # It is empty for a day of which a site has only the totals.
     branch: str = ""
-    folder: str = ""  # empty where an alias or a redaction hides it
-    person: str = ""  # the label of its source
+    folder: str = ""  # It is empty where an alias or a redaction hides it.
+    person: str = ""  # This is the label of the session's source.
     agent: AgentName = CLAUDE_CODE
     start: int = 0
     stored_title: str = ""
     prompt: PromptLine = ""
     clues: Clues = Clues()
+    is_housekeeping: bool = False
     figures: Figures = Figures()
-    active: Sequence[tuple[int, int]] = ()
+    active: Sequence[Interval] = ()
     models: Sequence[Spend] = ()
     work: Work = Work()
-    is_housekeeping: bool = False
-    is_main: bool = False  # the one slice of its card that has the completed tasks and the fields below
     open: Sequence[OpenItem] = ()
-    friction: Friction = Friction()
     agent_types: Sequence[Spend] = ()
+    friction: Friction = Friction()
+    extensions: Extensions = Extensions()
 
 
+@combinable
 class Total(NamedTuple):
-    """A sum of slices."""
+    """A sum of slices: of a day, a week, a project, a branch, a person or anything else.
 
-    name: str = ""
-    sessions: int = 0
-    figures: Figures = Figures()
-    commits: int = 0
-    first_day: Date = ""
-    last_day: Date = ""
+    Totals of different days can be added up in turn.
+    """
+
+    name: Annotated[str, LATEST] = ""
+    session_keys: Annotated[Sequence[Key], UNION] = ()
+    days: Annotated[Sequence[Date], UNION] = ()
+    figures: DaysFigures = Figures()
+    commits: Annotated[int, SUM] = 0
+    models: Spends = ()
+    agent_types: Spends = ()
+    friction: Friction = Friction()
+    extensions: Extensions = Extensions()
+
+    @property
+    def sessions(self) -> int:
+        return len(self.session_keys)
+
+    @property
+    def first_day(self) -> str:
+        return self.days[0] if self.days else ""
+
+    @property
+    def last_day(self) -> str:
+        return self.days[-1] if self.days else ""
 
 
-Key = TypeVar("Key", bound=Hashable)
+# A slice takes each of its amounts, by name, from a card or from one of the card's portions.
+_AMOUNTS = Slice._fields[Slice._fields.index("figures") :]
+_OF_PORTIONS = [name for name in _AMOUNTS if name in Portion._fields]
+
+
+def whole_slice(card: Session) -> Slice:
+    """Make one slice of a whole card, under the card's main project."""
+    return _slice(card, card.project, card.branch, "", {name: getattr(card, name) for name in _AMOUNTS})
 
 
 def slices_of(card: Session) -> list[Slice]:
-    common = Slice(
-        card.project,
-        card.days[0],
-        card.id,
-        person=card.person,
-        agent=card.agent,
-        start=card.start,
-        stored_title=card.stored_title,
-        prompt=card.prompt,
-        clues=card.clues,
-        is_housekeeping=card.is_housekeeping,
-    )
-    in_order = sorted(card.portions, key=lambda one: (one.project != card.project, one.branch != card.branch))
-    main, *others = (
-        common._replace(
-            project=portion.project,
-            branch=portion.branch,
-            folder="" if portion.folder.startswith(HIDDEN_FOLDER) else portion.folder,
-            figures=portion.figures,
-            active=portion.active,
-            models=portion.models,
-            work=portion.work,
-        )
-        for portion in in_order
-    )
-    work = main.work._replace(tasks=card.work.tasks)
-    return [
-        main._replace(work=work, is_main=True, open=card.open, friction=card.friction, agent_types=card.agent_types),
-        *others,
-    ]
-
-
-def slices_of_totals(day: DayTotals) -> list[Slice]:
-    """For a day that has no cards. Only its cost is known by project, so the rest goes with the first."""
-    slices = [Slice(one.name, day.date, figures=Figures(spend=one._replace(name=""))) for one in day.projects]
-    if slices:
-        first = slices[0]
-        figures = day.figures._replace(spend=first.figures.spend)
-        active = [(0, figures.active_ms)]
-        slices[0] = first._replace(figures=figures, active=active, models=day.models, agent_types=day.agent_types)
+    """Cut a card into a slice for each of its portions."""
+    slices: list[Slice] = []
+    for portion in sorted(card.portions, key=lambda one: (one.project != card.project, one.branch != card.branch)):
+        amounts = {name: getattr(portion, name) for name in _OF_PORTIONS}
+        if not slices:
+            amounts = {name: getattr(card, name) for name in _AMOUNTS} | amounts
+            amounts["work"] = portion.work._replace(tasks=card.work.tasks)
+        folder = "" if portion.folder.startswith(HIDDEN_FOLDER) else portion.folder
+        slices.append(_slice(card, portion.project, portion.branch, folder, amounts))
     return slices
 
 
+def _slice(card: Session, project: str, branch: str, folder: str, amounts: Mapping[str, Any]) -> Slice:
+    place = project, card.days[0], card.id, branch, folder, card.person, card.agent, card.start
+    return Slice(*place, card.stored_title, card.prompt, card.clues, card.is_housekeeping, **amounts)
+
+
 def oldest_first(slices: Iterable[Slice]) -> list[Slice]:
-    return sorted(slices, key=lambda one: (one.date, one.start, one.session))
-
-
-def grouped(slices: Iterable[Slice], key: Callable[[Slice], Key]) -> dict[Key, list[Slice]]:
-    groups = defaultdict(list)
-    for one in slices:
-        groups[key(one)].append(one)
-    return dict(groups)
-
-
-def figures_of(slices: Sequence[Slice]) -> Figures:
-    """Active time is each day's, added up. Within a day, a session's time between two of its slices counts too."""
-    parts = grouped(slices, lambda one: (one.date, one.session)).values()
-    spans = ((f"{own[0].date} {own[0].person}", joined_spans(s for one in own for s in one.active)) for own in parts)
-    return total_figures([one.figures for one in slices], person_ms(spans))
+    return sorted(slices, key=attrgetter("date", "start", "session"))
 
 
 def total_of(slices: Sequence[Slice], name: str = "") -> Total:
-    by_day = grouped(slices, lambda one: (one.date, one.project)).values()  # as a day's page counts them
-    return Total(
-        name,
-        len({one.session for one in slices} - {""}),
-        figures_of(slices),
-        sum(len(total_commits(commit for one in own for commit in one.work.commits)) for own in by_day),
-        min((one.date for one in slices), default=""),
-        max((one.date for one in slices), default=""),
+    """Add slices up. A commit counts once in each day and project, as it does on a day's page."""
+    with_commits = grouped((one for one in slices if one.work.commits), attrgetter("date", "project")).values()
+    return combined(
+        Total,
+        slices,
+        name=name,
+        session_keys=sorted(map(key_of, {one.session for one in slices if one.session})),
+        days=sorted({one.date for one in slices}),
+        figures=_figures(slices),
+        commits=sum(len(total_commits(commit for one in own for commit in one.work.commits)) for own in with_commits),
     )
 
 
+def _figures(slices: Sequence[Slice]) -> Figures:
+    """Add figures up. One person's parallel sessions count once in active time, but two people's count twice."""
+    if len(slices) == 1:
+        return slices[0].figures
+    spans: dict[tuple[str, str], list[Interval]] = defaultdict(list)
+    for (date, _), own in grouped(slices, attrgetter("date", "session")).items():
+        active = own[0].active if len(own) == 1 else joined_spans(span for one in own for span in one.active)
+        spans[date, own[0].person] += active
+    return total_figures([one.figures for one in slices], sum(map(union_ms, spans.values())))
+
+
 def totals_by(slices: Iterable[Slice], key: Callable[[Slice], str]) -> list[Total]:
-    return dearest_first(total_of(group, name) for name, group in grouped(slices, key).items())
+    """Add up the slices under each name that `key` gives them, in order of first appearance."""
+    return [total_of(own, name) for name, own in grouped(slices, key).items()]
 
 
 def dearest_first(totals: Iterable[Total]) -> list[Total]:
     return sorted(totals, key=lambda total: (-total.figures.spend.usd, total.name))
 
 
+def totals_if_several(slices: Sequence[Slice], key: Callable[[Slice], str]) -> list[Total]:
+    """Add slices up by person or by agent, the dearest first. Return nothing if there is only one."""
+    return dearest_first(totals_by(slices, key)) if len({key(one) for one in slices if one.session}) > 1 else []
+
+
 def sessions_of(slices: Iterable[Slice]) -> list[Session]:
-    """Each with its headline and the figures and work of these slices, oldest first. `open` is of its last day."""
-    sessions = grouped(oldest_first(slices), lambda one: one.session)
-    return [_session(own) for name, own in sessions.items() if name]
+    """Rebuild the sessions that slices belong to, oldest first, each with its headline and these slices' amounts."""
+    return [_session(own) for name, own in grouped(oldest_first(slices), attrgetter("session")).items() if name]
 
 
 def _session(slices: Sequence[Slice]) -> Session:
     first, last = slices[0], slices[-1]
+    if len(slices) > 1:
+        total = total_of(slices)
+        last = last._replace(
+            prompt=best_prompt(one.prompt for one in slices),
+            clues=best_clues(one.clues for one in slices),
+            project=most_used((one.project, one.figures.messages) for one in slices),
+            branch=most_used((one.branch, one.figures.messages) for one in slices),
+            is_housekeeping=all(one.is_housekeeping for one in slices),
+            work=total_work([one.work for one in slices]),
+            open=[item for one in slices if one.date == last.date for item in one.open],
+            **{name: getattr(total, name) for name in _AMOUNTS if name in Total._fields},
+        )
     return Session(
         first.session,
         list(dict.fromkeys(one.date for one in slices)),
         first.start,
-        max((end for one in slices for _, end in one.active), default=last.start),
-        stored_title=last.stored_title,
-        prompt=best_prompt(one.prompt for one in slices),
-        clues=best_clues(one.clues for one in slices),
-        project=most_used((one.project, one.figures.messages) for one in slices),
-        branch=most_used((one.branch, one.figures.messages) for one in slices),
-        sources=[first.person] if first.person else [],
+        max((one.active[-1][1] for one in slices if one.active), default=last.start),
+        last.stored_title,
+        last.prompt,
+        last.project,
+        [first.person] if first.person else [],
+        last.branch,
+        clues=last.clues,
+        is_housekeeping=last.is_housekeeping,
         agent=first.agent,
-        figures=figures_of(slices),
-        models=by_name(spend for one in slices for spend in one.models),
-        work=total_work([one.work for one in slices]),
-        open=[item for one in slices if one.date == last.date for item in one.open],
-        friction=total_friction([one.friction for one in slices]),
-        is_housekeeping=all(one.is_housekeeping for one in slices),
+        **{name: getattr(last, name) for name in _AMOUNTS if name != "active"},
     )

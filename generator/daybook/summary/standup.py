@@ -5,7 +5,8 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from daybook.model.outcomes import Friction, OpenItem
-from daybook.model.reports import Concern, Day, Project, Session
+from daybook.model.reports import Session
+from daybook.summary.days import Concern, Day, Project
 from daybook.summary.sessions import whole_sessions
 
 _LINES = 19  # for the projects, between the title and the line about the rest

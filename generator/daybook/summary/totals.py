@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from daybook.model.combining import total_spend
+from daybook.model.combining import grouped
 from daybook.model.periods import month_of, week_of
 from daybook.model.reports import Figures, Session
+from daybook.model.spend import total_spend
 from daybook.model.text import Date
 from daybook.model.work import Work
-from daybook.summary.slices import Slice, Total, grouped, sessions_of, total_of
+from daybook.summary.slices import Slice, Total, sessions_of, total_of
 
 
 class TotalsRow(NamedTuple):

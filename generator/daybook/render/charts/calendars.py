@@ -4,8 +4,8 @@ import calendar
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from daybook.model.reports import DayTotals
 from daybook.render.human import period_title
+from daybook.summary.days import DayTotals
 
 
 class Month(NamedTuple):

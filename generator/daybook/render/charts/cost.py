@@ -6,11 +6,10 @@ from math import ceil
 from typing import Literal, NamedTuple
 
 from daybook.model import periods
-from daybook.model.combining import total_spend
-from daybook.model.reports import DayTotals
-from daybook.model.spend import Spend
+from daybook.model.spend import Spend, total_spend
 from daybook.render.charts.geometry import round_step
 from daybook.render.human import MONTHS, period_label, short_date
+from daybook.summary.days import DayTotals
 from daybook.summary.slices import Total
 
 Unit = Literal["day", "week", "month"]

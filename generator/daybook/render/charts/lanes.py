@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from daybook.model.agents import Agent, Workflow
 from daybook.model.clock import Clock
-from daybook.model.reports import Day, Session
+from daybook.model.reports import Session
 from daybook.render.charts.geometry import Axis, Bar, axis
 from daybook.report.agents.trees import Delegate
+from daybook.summary.days import Day
 
 _MOST_ROWS = 8
 _TARGET_GAP = 0.04  # of the axis: bars nearer than this go on separate rows, so that each can be tapped

@@ -9,7 +9,7 @@ from daybook.model.clock import Clock
 from daybook.model.events import GatedEvent
 from daybook.model.facts import MAIN
 from daybook.model.outcomes import Extensions, Friction
-from daybook.model.reports import ChainNode, Day, Listed, Session
+from daybook.model.reports import ChainNode, Listed, Session
 from daybook.model.tasks import Task, TaskList
 from daybook.model.text import gated_only
 from daybook.model.work import Work
@@ -27,6 +27,7 @@ from daybook.render.data.parts import (
     usd,
 )
 from daybook.report.agents.trees import beside_agents, workflow_spend
+from daybook.summary.days import Day
 
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS  # to orjson, gated text is not quite a str
 

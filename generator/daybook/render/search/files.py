@@ -8,12 +8,13 @@ from typing import Any
 
 import orjson
 
-from daybook.model.reports import Day, Session
+from daybook.model.reports import Session
 from daybook.model.text import gated_only
 from daybook.render.paths import page_name
 from daybook.render.search.entries import card_texts, turn_texts
 from daybook.render.search.rules import fold
 from daybook.render.transcripts.turns import Turn
+from daybook.summary.days import Day
 
 SearchEntry = tuple[str, str, str]  # kind, text, and the link from the site's root
 Group = tuple[str, Sequence[SearchEntry]]  # where the entries are from, for the reader

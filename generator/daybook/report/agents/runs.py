@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from daybook.model.active_time import IDLE_MS
 from daybook.model.agents import FAILED, Agent, Answer, RunSpan
 from daybook.model.clock import Clock
-from daybook.model.combining import IDLE_MS
 
 
 class Message(NamedTuple):

@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TypeVar
 
 from daybook.model.agents import Agent, Workflow
-from daybook.model.combining import by_name, total_spend
 from daybook.model.facts import MAIN
 from daybook.model.reports import Session
-from daybook.model.spend import Spend
+from daybook.model.spend import Spend, by_name, total_spend
 from daybook.report.agents.delegation import Delegation
 from daybook.report.agents.runs import on_day, recovered, with_retries_counted
 from daybook.report.cost.usage import ThreadUsage, UsageByDay

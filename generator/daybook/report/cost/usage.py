@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from daybook.model.combining import by_name
 from daybook.model.facts import MAIN, Place, Usage
-from daybook.model.spend import Spend, Tokens
+from daybook.model.spend import Spend, Tokens, by_name
 from daybook.report.cost.context import Contexts, Rebuild, as_if_cached, rewritten
 from daybook.report.cost.price_list import Rates
 from daybook.report.cost.prices import Prices, at_rates, blended_rates, is_regional, model_name

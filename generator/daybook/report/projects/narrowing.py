@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from daybook.model.combining import by_name, joined_spans, total_figures, union_ms
 from daybook.model.headlines import Clues
 from daybook.model.places import HIDDEN_FOLDER, Location, Placement
-from daybook.model.reports import Portion, Session
-from daybook.model.work import Work, total_work
+from daybook.model.reports import Portion, Session, total_portion
+from daybook.model.spend import by_name
+from daybook.model.work import Work
 from daybook.report.projects.remotes import owner_and_name, remote_of_pull
 
 
@@ -37,14 +37,15 @@ def without_links(work: Work) -> Work:
 
 def with_only(session: Session, portions: Sequence[Portion]) -> Session:
     """Its figures and work are those of the portions, and the rest is as it was."""
-    active = joined_spans(span for portion in portions for span in portion.active)
+    total = total_portion(portions)
+    start, end = (total.active[0][0], total.active[-1][1]) if total.active else (session.start, session.start)
     return session._replace(
-        start=active[0][0] if active else session.start,
-        end=active[-1][1] if active else session.start,
-        figures=total_figures([portion.figures for portion in portions], union_ms(active)),
-        active=active,
-        models=by_name(spend for portion in portions for spend in portion.models),
-        work=total_work([portion.work for portion in portions]),
+        start=start,
+        end=end,
+        figures=total.figures,
+        active=total.active,
+        models=total.models,
+        work=total.work,
         portions=portions,
     )
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from daybook.model import facts as f
-from daybook.model.combining import active_spans, by_name, total_spend, union_ms
+from daybook.model.active_time import active_spans, union_ms
 from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, Location, Placement
 from daybook.model.reports import Figures, Portion
-from daybook.model.spend import Spend
+from daybook.model.spend import Spend, by_name, total_spend
 from daybook.model.work import CommitRow, FileRow, PullRow, Work, total_work
 from daybook.report.cost.usage import ThreadUsage
 from daybook.report.history import History, count_flagged, count_messages
@@ -16,8 +16,6 @@ from daybook.report.projects.folders import home_of, is_root, lies_in
 from daybook.report.projects.locations import Locations
 from daybook.report.projects.remotes import commit_url
 from daybook.report.work.changes import Done, Row, WorkHistory, relative_file
-
-_NO_WORK = total_work([])
 
 
 @dataclass(slots=True)
@@ -79,7 +77,7 @@ class Division:
     def portions(self) -> list[Portion]:
         """The busiest first."""
         portions = [_portion(place, branch, part) for (place, branch, _), part in self._parts.items()]
-        used = (one for one in portions if one.figures.messages or one.models or one.work != _NO_WORK)
+        used = (one for one in portions if one.figures.messages or one.models or any(one.work))
         return sorted(used, key=lambda one: (-one.figures.messages, one.folder, one.branch, one.visited))
 
     def keys(self) -> set[int]:

@@ -30,20 +30,5 @@ def extensions_of(incidents: Sequence[o.Incident], tools: Iterable[tuple[str, in
     return o.Extensions(_names(incidents, o.SKILL), _names(incidents, o.COMMAND), servers)
 
 
-def total_friction(parts: Sequence[o.Friction]) -> o.Friction:
-    return o.Friction(
-        **{name: sum(getattr(part, name) for part in parts) for name in o.Friction().counts},
-        rebuild_usd=fsum(part.rebuild_usd for part in parts),
-        failing_tools=total_counts(tool for part in parts for tool in part.failing_tools),
-        is_partial=any(part.is_partial for part in parts),
-    )
-
-
-def total_extensions(parts: Sequence[o.Extensions]) -> o.Extensions:
-    return o.Extensions._make(
-        total_counts(pair for part in parts for pair in getattr(part, name)) for name in o.Extensions._fields
-    )
-
-
 def _names(incidents: Sequence[o.Incident], kind: str) -> list[tuple[str, int]]:
     return ranked(Counter(incident.name for incident in incidents if incident.kind == kind))

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from daybook.model import outcomes as o
+from daybook.model.active_time import IDLE_MS
 from daybook.model.agents import Agent, Workflow
-from daybook.model.combining import IDLE_MS
 from daybook.model.facts import MAIN, PROMPT
 from daybook.model.reports import Session
 from daybook.report.history import Dated, History

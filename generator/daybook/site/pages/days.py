@@ -10,7 +10,7 @@ from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.render.paths import page_name
 from daybook.render.search.files import Group, arguments_of, day_groups, filters_of
-from daybook.site.cards import cards_file, cards_path, read_cards, slices_file, slices_path
+from daybook.site.cards import cards_path, read_card_lines, slices_file, slices_path
 from daybook.site.folder import Folder
 from daybook.site.manifest import DayEntry, Entries
 from daybook.site.pages.anchors import places_by_format
@@ -25,14 +25,15 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     """`spool` has the day's new cards, and `entries` its sessions if they have transcripts."""
     folder, gate = Folder(settings.out), settings.tools.gate
     cards = _cards_of(settings.out, job, spool)
-    stored, pages = cards_file(cards.values()), {e.name: [p for p in e.pages if p.day == job.date] for e in entries}
+    stored = b"".join(line for _, line in sorted(cards.values(), key=lambda pair: pair[0].session.id))
+    pages = {e.name: [p for p in e.pages if p.day == job.date] for e in entries}
     searches = [path for own in pages.values() for page in own for path, _ in page.files if path.endswith(".search.js")]
     said = groups_in(folder, searches)
     drawn_from = digest_of(settings.digest, digest_of(stored), pages, said, job.before, job.after, job.warnings)
     if job.old and job.old.drawn_from == drawn_from:
         return job.old._replace(digest=job.digest), 0
     files = folder.write(cards_path(job.date), stored)
-    gated = {name: gate.report(card.session) for name, card in cards.items()}
+    gated = {name: gate.report(card.session) for name, (card, _) in cards.items()}
     day = day_of(job.date, (session for session, _ in gated.values()), gate.report(job.warnings)[0])
     slices = slices_file(one for session in day.sessions for one in slices_of(session))
     files = [*files, *folder.write(slices_path(job.date), slices)]
@@ -49,12 +50,13 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     return entry, folder.written
 
 
-def _cards_of(out: Path, job: DayJob, spool: Path) -> dict[str, Card]:
-    """By page name: the new ones, and those that the site already has of the other sessions."""
-    lines = spool.read_bytes().splitlines() if spool.exists() else []
-    cards = {page_name(card.session.id): card for card in map(Card.from_bytes, lines)}
-    if len(cards) < len(job.sessions):
-        cards = {page_name(card.session.id): card for card in read_cards(out, job.date)} | cards
+def _cards_of(out: Path, job: DayJob, spool: Path) -> dict[str, tuple[Card, bytes]]:
+    """Return the day's cards by page name, each with its line: the new ones, and the site's other ones."""
+    lines = spool.read_bytes().splitlines(keepends=True) if spool.exists() else []
+    found = [(Card.from_bytes(line), line) for line in lines]
+    if len(found) < len(job.sessions):
+        found = [*read_card_lines(out, job.date), *found]
+    cards = {page_name(card.session.id): (card, line) for card, line in found}
     if not cards.keys() >= set(job.sessions):
         raise DaybookError(f"{cards_path(job.date)} changed during the build; build again")
     return {name: cards[name] for name in job.sessions}

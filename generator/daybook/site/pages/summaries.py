@@ -17,9 +17,8 @@ from daybook.site.pages.days import filters_by_day
 from daybook.site.pages.kinds import View
 from daybook.site.pages.summary_jobs import SummaryJob
 from daybook.site.settings import SiteSettings
-from daybook.summary.days import overview_of
-from daybook.summary.index import site_index
-from daybook.summary.projects import Rollup, project_history, rollup_of, with_archive
+from daybook.summary.index import overview_of, site_index
+from daybook.summary.projects import Rollup, project_history, rollup_of
 from daybook.summary.reviews import Review, period_review, range_review
 from daybook.summary.slices import Slice, Total
 
@@ -96,13 +95,12 @@ def draw_project(settings: SiteSettings, folder: Folder, job: SummaryJob) -> Fil
         return page_name(one.session) not in job.continued.get(one.date, ())
 
     slices, redactions = gated_slices(settings, job.days, job.project)
-    history, files = project_history(name, slices, is_last_card), list[tuple[str, int]]()
+    archived, more = settings.tools.gate.report([_rollup(settings, month) for month in job.archive])
+    history, redactions = project_history(name, slices, archived, is_last_card), redactions + more
+    files: Files = []
     if job.subject == "project month":
         history = history._replace(month=month_of(job.days[0].totals.date))
-        files += folder.write(_rollup_path(job), to_json(rollup_of(slices)))
-    elif job.archive:
-        archived, more = settings.tools.gate.report([_rollup(settings, month) for month in job.archive])
-        history, redactions = with_archive(history, rollup_of(slices), archived), redactions + more
+        files = folder.write(_rollup_path(job), to_json(rollup_of(slices)))
     view = View({"project": history, "redactions": redactions, "warnings": ()})
     return [*files, *folder.draw(settings.tools, job.subject, job.name, view)]
 
