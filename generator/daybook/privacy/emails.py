@@ -2,7 +2,7 @@
 
 import re
 
-from daybook.privacy.scan import Span
+from daybook.privacy.scan import Span, compiled
 from daybook.privacy.writing import UNSPACED
 
 TRIGGERS = ("@", "%40")
@@ -20,9 +20,9 @@ _DOMAINS = (
     rf"{_LABELS}{_USUAL_TOP}(?![A-Za-z])",
     rf"(?:@|%40)(?:[\w-]{{1,20}}+\.){{1,4}}(?:{_USUAL_TOP}(?![A-Za-z])|中国|公司|网络|台灣|香港|みんな|コム|한국|ไทย)",
 )
-_DOMAIN = re.compile("|".join(_DOMAINS))
+_DOMAIN = "|".join(_DOMAINS)
 # Nothing shows where a name in an unspaced script starts, so it is given a name's length.
-_LOCAL_BACKWARDS = re.compile(
+_LOCAL_BACKWARDS = (
     rf"(?:\]tob\[)?(?:[{UNSPACED}]{{1,6}}|(?:[^\W{UNSPACED}]|[.+%-])+(?:'[A-Za-z](?![A-Za-z])(?=[ .<]|$))?)"
 )
 # An account on a machine: scp user@host:/path, and user@host:org/repo where something shows that it is a remote.
@@ -34,10 +34,10 @@ _URL_USER = re.compile(r"://[\w.%+@:-]*:\Z", re.ASCII)
 
 def find_email(text: str, at: int) -> Span | None:
     """The address whose at sign is at this position."""
-    domain = _DOMAIN.match(text, at)
+    domain = compiled(_DOMAIN).match(text, at)
     if not domain or _is_remote(text, at, domain.end()):
         return None
-    backwards = _LOCAL_BACKWARDS.match(text[max(0, at - 64) : at][::-1])
+    backwards = compiled(_LOCAL_BACKWARDS).match(text[max(0, at - 64) : at][::-1])
     if not backwards:
         return None
     start = at - backwards.end()

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import compress
 from typing import Any
 
 from daybook.model.shapes import Fixed, Many, Named, Nullable, Scalar, Shape, shape_of
 
 OnText = Callable[[str, object], str]  # a text and its role
 _Mapper = Callable[[Any, OnText], Any]
+_SEQUENCES = list, tuple
+_NUMBERS = frozenset({int, float, bool})
 
 
 def map_texts(value: Any, on_text: OnText) -> Any:
     """`value` is a report, None, or a list or tuple of these. Anything else in it raises TypeError."""
     if value is None:
         return None
-    if type(value) in (list, tuple):
+    if type(value) in _SEQUENCES:
         return tuple([map_texts(item, on_text) for item in value])
     return _mapper_of(type(value))(value, on_text)  # type: ignore[arg-type]
 
@@ -37,26 +40,37 @@ def _mapper(shape: Shape) -> _Mapper:
             mapper = _mapper(item)
             return lambda value, on_text: tuple([mapper(one, on_text) for one in _sequence(value)])
         case Fixed(items):
-            return _each(tuple, list(map(_mapper, items)))
+            return _row_mapper(tuple, items)
         case Named(kind, fields):
-            return _each(kind._make, list(map(_mapper, fields)))
+            return _row_mapper(kind, fields)
 
 
-def _each(make: Callable[[list[Any]], Any], mappers: list[_Mapper]) -> _Mapper:
+def _row_mapper(kind: type[tuple[Any, ...]], fields: tuple[Shape, ...]) -> _Mapper:
+    """Return the mapper for a tuple or a named tuple. It skips empty and whole-number fields, which most are."""
+    mappers, places = list(map(_mapper, fields)), range(len(fields))
+    holds_only_numbers = all(mapper is _number for mapper in mappers)
+
     def mapped(row: Any, on_text: OnText) -> Any:
-        pairs = zip(mappers, _sequence(row), strict=True)
-        return make([item if not item or type(item) is int else mapper(item, on_text) for mapper, item in pairs])
+        if len(row if type(row) is kind else _sequence(row)) != len(mappers):
+            raise ValueError(f"{len(row)} values stand where a report has {len(mappers)}")
+        if holds_only_numbers and type(row) is kind and _NUMBERS.issuperset(map(type, row)):
+            return row
+        items = list(row)
+        for at in compress(places, row):
+            if type(item := items[at]) is not int:
+                items[at] = mappers[at](item, on_text)
+        return tuple.__new__(kind, items)
 
     return mapped
 
 
 def _number(value: Any, _: OnText) -> Any:
-    if not isinstance(value, int | float):
+    if not isinstance(value, (int, float)):
         raise TypeError(f"a {type(value).__name__} stands where a report has a number")
     return value
 
 
 def _sequence(value: Any) -> Any:
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, _SEQUENCES):
         raise TypeError(f"a {type(value).__name__} stands where a report has a sequence")
     return value

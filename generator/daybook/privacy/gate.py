@@ -20,6 +20,7 @@ Value = TypeVar("Value")
 PROMPT_LIMIT = 120
 FACT_LIMIT = 4000
 _DEPTH_LIMIT = 40
+_LONGEST_CACHED = 200
 
 _HASHED_ID = re.compile(r"x-[0-9a-f]{20}")
 # The parts of an event's payload that hold no conversation. Anything else needs --transcripts.
@@ -30,7 +31,8 @@ _FACT_KEYS = frozenset(
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")  # never SVG, which can carry text and script
 # A prompt's first line comes without the rest, so no footer can show that it is a line of a private key.
 _KEY_LINE = re.compile(r"(?![0-9a-f]*$|/\w+/)[A-Za-z0-9+/]{64,76}")
-_KEY_LINES = re.compile(rf"^[ \t]*+{_KEY_LINE.pattern}$", re.MULTILINE)
+# A pattern that opens with a newline is far quicker than one that opens with ^.
+_KEY_LINES = re.compile(rf"\n[ \t]*+{_KEY_LINE.pattern}$", re.MULTILINE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 
 
@@ -63,6 +65,7 @@ class Gate:
         self.privacy = privacy
         self.ident = lru_cache(256)(self._ident)  # each event repeats its session's and its call's
         self._field = lru_cache(4096)(self._gated_field)  # names, branches and paths recur all through a build
+        self._cached_safe = lru_cache(20_000)(self._made_safe)  # as do the keys and short values of tool calls
         self._redactor = Redactor(
             patterns=privacy.patterns, words=privacy.words, allow=privacy.allow, homes=privacy.homes
         )
@@ -86,14 +89,15 @@ class Gate:
 
     def report(self, raw: Value) -> tuple[Value, int]:
         """Any report with every text made safe, and the number of markers in it. Passing twice changes nothing."""
-        texts: set[str] = set()
+        marked: set[str] = set()
 
         def on_text(text: str, role: object) -> str:
             safe = self._field(text, role)
-            texts.add(safe)
+            if "[redacted:" in safe:
+                marked.add(safe)
             return safe
 
-        return map_texts(raw, on_text), self._markers_in(texts)
+        return map_texts(raw, on_text), self._markers_in(marked)
 
     def event(self, raw: ReplayEvent) -> tuple[GatedEvent, int]:
         counts: list[int] = []
@@ -127,10 +131,15 @@ class Gate:
     def _part_of_file(self, raw: str) -> str:
         """A hunk may hold the middle of a private key, with neither its header nor its footer."""
         text = self.text(raw)
-        return _KEY_LINES.sub("[redacted:private-key]", text) if self.privacy.redact else text
+        return _KEY_LINES.sub("\n[redacted:private-key]", f"\n{text}")[1:] if self.privacy.redact else text
 
     def _safe(self, raw: str, name: str = "") -> tuple[str, int]:
-        text, count = sanitize(str(raw)), 0
+        """Return the text sanitised and redacted, and the number of markers made. `name` is the key it is under."""
+        text = str(raw)
+        return self._cached_safe(text, name) if len(text) <= _LONGEST_CACHED else self._made_safe(text, name)
+
+    def _made_safe(self, raw: str, name: str) -> tuple[str, int]:
+        text, count = sanitize(raw), 0
         if self.privacy.redact:
             text, count = self._redactor.redact_named(name, text) if name else self._redactor.redact(text)
             for folder, alias in self._aliases:

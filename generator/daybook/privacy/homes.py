@@ -1,9 +1,8 @@
 """Finds home folders, anyone's, in POSIX, Windows and slug spelling."""
 
 import re
-from functools import cache
 
-from daybook.privacy.scan import Detector, Span
+from daybook.privacy.scan import Detector, Span, compiled
 from daybook.privacy.writing import UNSPACED
 
 HOME = "~"
@@ -62,20 +61,16 @@ _SPELLINGS = (
 _LOOK_BACK = 60
 
 
-@cache
-def _spellings() -> list[list[re.Pattern[str]]]:
-    return [[re.compile(pattern) for pattern in spelling] for spelling in _SPELLINGS]
-
-
 def find_home(text: str, at: int) -> Span | None:
     """The home folder that has "Users", "home" or "root" at this position."""
     if text[at - 1] not in "/\\-FfCc":
         return None
     backwards = text[max(0, at - _LOOK_BACK) : at][::-1]
-    for rest, lead, start in _spellings():
-        before = lead.match(backwards)
-        opening = before and start.match(text, at - before.end())
-        if opening and (after := rest.match(text, at)) and not (opening.lastgroup and _goes_on(opening, after)):
+    for rest, lead, start in _SPELLINGS:
+        before = compiled(lead).match(backwards)
+        opening = before and compiled(start).match(text, at - before.end())
+        after = opening and compiled(rest).match(text, at)
+        if opening and after and not (opening.lastgroup and _goes_on(opening, after)):
             return Span(opening.start(), after.end(), HOME)
     return None
 
@@ -96,7 +91,7 @@ def literal_home(home: str) -> tuple[list[str], Detector]:
     pattern = rf"{start}{path}(?!{_LETTER}|-|\.\w)|{_SLUG_START}{slug}(?![A-Za-z0-9])"
 
     def find(text: str, at: int) -> Span | None:
-        match = re.compile(pattern).match(text, at)
+        match = compiled(pattern).match(text, at)
         return Span(at, match.end(), HOME) if match else None
 
     spellings = [separator.join(parts) for separator in ("/", "\\", "\\\\")]

@@ -2,7 +2,7 @@
 
 import re
 
-from daybook.privacy.scan import Span
+from daybook.privacy.scan import Span, compiled
 
 TRIGGERS = ("private",)
 
@@ -15,11 +15,11 @@ _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}+"
 # Between two lines: breaks, escaped or not, grep's prefix, diff and quote marks, line numbers, and a string's quotes.
 _GAP = r"(?:(?>(?:\n|\\{1,8}n)[\w./-]{1,80}?[:-]\d{1,6}[:-])|\\{1,8}+[nr]|[^A-Za-z\\]|\\(?![nr\\])){1,60}?"
 _SHORT_LINE = r"""[A-Za-z0-9+/=]{1,15}+(?=\Z|\.\.\.|[…\n\\"'])"""
-_BODY = re.compile(rf"(?:(?:{_GAP})?(?:{_HEADER}|{_LINE}))++(?:{_GAP}{_SHORT_LINE})?")
-_STUB = re.compile(rf"{_GAP}(?:MI|MH|MC4|b3Bl)[A-Za-z0-9+/=]*")
+_BODY = rf"(?:(?:{_GAP})?(?:{_HEADER}|{_LINE}))++(?:{_GAP}{_SHORT_LINE})?"
+_CUT_BODY = rf"{_GAP}(?:MI|MH|MC4|b3Bl)[A-Za-z0-9+/=]*"
 # Read from the footer upwards: up to two short lines (the last, and PGP's checksum), then the full ones.
 _GAP_BACKWARDS = r"(?:(?>[:-]\d{1,6}[:-][\w./-]{1,80}(?:\n|n\\{1,8}))|[nr]\\{1,8}+|[^A-Za-z]){1,60}?"
-_BODY_BACKWARDS = re.compile(
+_BODY_BACKWARDS = (
     rf"(?:{_GAP_BACKWARDS}[A-Za-z][A-Za-z0-9+/=]{{0,14}}+){{0,2}}?(?:(?:{_GAP_BACKWARDS})?{_LINE})++"
     rf"(?:{_GAP_BACKWARDS}[A-Za-z0-9+/=]{{1,15}}+(?=\Z|\.\.\.|…))?"
 )
@@ -34,13 +34,13 @@ def find_private_key(text: str, at: int) -> Span | None:
     if opening[1] == "END":
         # Stopping at the label before this one keeps the scan linear.
         floor = max(text.rfind("PRIVATE KEY", 0, at), 0)
-        body = _BODY_BACKWARDS.match(text[floor : opening.start()][::-1])
+        body = compiled(_BODY_BACKWARDS).match(text[floor : opening.start()][::-1])
         return Span(opening.start() - body.end(), label.end(), "private-key") if body else None
     next_label = _LABEL.search(text, label.end(), label.end() + _LONGEST_KEY)
     closing = next_label and _CLOSING.search(text, max(label.end(), next_label.start() - 40), next_label.start())
     if next_label and closing and _is_key(text[label.end() : closing.start()]):
         return Span(opening.start(), next_label.end(), "private-key")
-    body = _BODY.match(text, label.end()) or _STUB.match(text, label.end())
+    body = compiled(_BODY).match(text, label.end()) or compiled(_CUT_BODY).match(text, label.end())
     return Span(opening.start(), body.end(), "private-key") if body else None
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import accumulate
 
 from daybook.privacy import dsn, emails, homes, named, pem
@@ -17,10 +17,10 @@ _ID = re.compile(r"[0-9a-f-]*|(?:toolu|msg|req)_[A-Za-z0-9]+")  # the most frequ
 # What may stand inside a secret and leave it readable: a backslash that rendering Markdown would drop, or a colour
 # or an invisible character as JSON spells it.
 _SPLITTER = re.compile(
-    r"\\(?=[_@])|\\{1,4}(?:u001[bB]\[[0-9;]{0,20}[A-Za-z]|u200[b-fB-F]|u2060|u[fF][eE][fF]{2}|u00[aA][dD])"
+    r"\\(?:(?=[_@])|\\{0,3}(?:u001[bB]\[[0-9;]{0,20}[A-Za-z]|u200[b-fB-F]|u2060|u[fF][eE][fF]{2}|u00[aA][dD]))"
 )
+_LONGEST_ID = 200
 _MOST_PASSES = 4
-_LONGEST_CACHED = 200
 
 
 @cache
@@ -58,16 +58,18 @@ class Redactor:
         self._extra += [(re.compile(re.escape(word), re.IGNORECASE), "word") for word in words if word.strip()]
         self._homes = tuple(map(nfc, homes))
         self._allow = frozenset(allow)
-        self._redact_short = lru_cache(20_000)(self._redact)  # names, branches and paths recur all through a build
         self._kept = [_MARKER, *(re.compile(re.escape(value)) for value in allow if value)]
 
     def redact(self, text: str) -> tuple[str, int]:
         """Return sanitised text composed and redacted, and the number of markers made."""
-        if len(text) > _LONGEST_CACHED:
-            return self._redact(text)
-        if not self._extra and _ID.fullmatch(text):
+        if not self._extra and len(text) <= _LONGEST_ID and _ID.fullmatch(text):
             return text, 0
-        return self._redact_short(text)
+        text, count = self._replace_all(nfc(text))
+        if "\\" in text and (unsplit := _SPLITTER.sub("", text)) != text:
+            joined, more = self._replace_all(nfc(unsplit))
+            if more:
+                return joined, count + more
+        return text, count
 
     def redact_named(self, name: str, value: str) -> tuple[str, int]:
         """Like `redact`, for a string found under this key: a secret's name hides the whole value."""
@@ -75,14 +77,6 @@ class Redactor:
         if meaning and nfc(value) not in self._allow and named.is_secret(meaning, value):
             return f"[redacted:{meaning.kind}]", 1
         return self.redact(value)
-
-    def _redact(self, text: str) -> tuple[str, int]:
-        text, count = self._replace_all(nfc(text))
-        if "\\" in text and (unsplit := _SPLITTER.sub("", text)) != text:
-            joined, more = self._replace_all(nfc(unsplit))
-            if more:
-                return joined, count + more
-        return text, count
 
     def _replace_all(self, text: str) -> tuple[str, int]:
         total = 0

@@ -17,7 +17,7 @@ _HIDDEN = (
 )
 # Emoji and several scripts need joiners, variation selectors and tags; ASCII never does.
 _JOINERS = r"\u200c\u200d\ufe00-\ufe0f\U000e0000-\U000e01ef"
-_STRAY_JOINERS = rf"(?<![^\x00-\x7f])[{_JOINERS}]++(?![^\x00-\x7f])"
+_NEEDLESS_JOINERS = rf"(?<![^\x00-\x7f])[{_JOINERS}]++(?![^\x00-\x7f])"
 _BREAKS = r"\r\x85\u2028\u2029"
 _SURROGATES = r"\ud800-\udfff"
 
@@ -53,5 +53,5 @@ def sanitize(text: str) -> str:
     # A pattern that starts with one literal is far quicker, and rules out the usual case: a joiner after an emoji.
     joiners = (char for char in found if re.match(f"[{_JOINERS}]", char))
     if any(re.search(rf"{char}(?<![^\x00-\x7f].)", text) for char in joiners):
-        text = re.sub(_STRAY_JOINERS, "", text)
+        text = re.sub(_NEEDLESS_JOINERS, "", text)
     return text

@@ -7,6 +7,7 @@ Logs repeat their vocabulary, though, so a text is split into words and each wor
 import re
 import string
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import filterfalse, groupby
 from typing import NamedTuple
 
@@ -23,6 +24,9 @@ class Span(NamedTuple):
 # only a bounded way, or no further than its next trigger.
 Detector = Callable[[str, int], Span | None]
 
+# For patterns that are slow to compile, so that a run pays only for those that it uses.
+compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
+
 _WORD_BYTES = (string.ascii_letters + string.digits + "_.-@:/\\%~").encode()
 _FOLD = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256)).lower()
 _LONGEST_KEPT_WORD = 160
@@ -36,8 +40,8 @@ def _fold(text: str) -> bytes:
 
 def _any_of(literals: list[bytes]) -> bytes:
     """A pattern for sorted literals, nested by shared prefix because `re` tries alternatives one by one."""
-    if not literals[0]:
-        return b""
+    if len(literals) == 1 or not literals[0]:
+        return re.escape(literals[0])
     branches = [
         re.escape(first) + _any_of([literal[1:] for literal in group])
         for first, group in groupby(literals, lambda literal: literal[:1])
@@ -58,9 +62,8 @@ class Scanner:
                 word, space, _ = _fold(trigger).partition(b" ")
                 self._detectors.setdefault(word + space, []).append((rank, detector))
         self._search = re.compile(_any_of(sorted(self._detectors))).search
-        self._by_start: dict[bytes, list[bytes]] = {}
-        for literal in self._detectors:
-            self._by_start.setdefault(literal[:1], []).append(literal)
+        # The search finds the shortest trigger at a position, and longer ones may start with it.
+        self._starting_with = cache(lambda start: [each for each in self._detectors if each.startswith(start)])
         self._plain_words: set[bytes] = set()
         self._trigger_words: dict[bytes, set[bytes]] = {}
 
@@ -68,7 +71,7 @@ class Scanner:
         """Every span found, in the order of the detectors. Spans may overlap."""
         folded = _fold(text) + b" "
         triggers: set[bytes] = set()
-        for word in filterfalse(self._plain_words.__contains__, folded.split()):
+        for word in set(filterfalse(self._plain_words.__contains__, folded.split())):
             triggers.update(self._trigger_words.get(word) or self._learn(word))
         if not triggers:
             return []
@@ -90,7 +93,7 @@ class Scanner:
         hit = self._search(spaced)
         while hit:
             at = hit.start()
-            triggers.update([each for each in self._by_start[hit[0][:1]] if spaced.startswith(each, at)])
+            triggers.update([each for each in self._starting_with(hit[0]) if spaced.startswith(each, at)])
             hit = self._search(spaced, at + 1)
         if len(word) <= _LONGEST_KEPT_WORD:
             if len(self._plain_words) + len(self._trigger_words) > _MOST_KEPT_WORDS:
