@@ -1,4 +1,7 @@
-"""A logbook of what coding agents did each day. The names in `__all__` are the public API; all else may change."""
+"""Keeps a logbook of what coding agents did each day.
+
+The names in `__all__` are the public API; all else may change.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -39,7 +42,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """The API loads on first use, so that `daybook --help` does not wait for it."""
+    """Load the API on first use, so that `daybook --help` does not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'daybook' has no attribute '{name}'")
     return getattr(import_module("daybook.model.events" if name == "SessionEvent" else "daybook.api"), name)

@@ -1,4 +1,4 @@
-"""The public functions. Their arguments are named after the command line's flags, and mean the same."""
+"""Defines the public functions. Their arguments are named after the command line's flags, and mean the same."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -46,7 +46,7 @@ def build(
     config: AnyPath | None = None,
     recaps: bool | None = None,
 ) -> BuildResult:
-    """Writes or extends a site."""
+    """Write or extend a site."""
     return build_site(settings_from(locals()), Progress())
 
 
@@ -67,19 +67,19 @@ def collect(
     ledger: AnyPath | None = None,
     config: AnyPath | None = None,
 ) -> Collection:
-    """One event for each session in the range, and the warnings. Text is raw: it has not passed the privacy gate."""
+    """Return one event for each session in the range, and the warnings. The text is raw: nothing is redacted."""
     options = options_from(settings_from(locals()))
     with open_catalog(options, Progress()) as catalog:
         return collect_events(catalog)
 
 
 def iter_replay_events(session_id: str, source: Sources = None) -> Iterator[ReplayEvent]:
-    """The events of a session or an agent, lazily, in file order, and raw. Any unique prefix of an id will do."""
+    """Yield the raw events of a session or an agent, lazily and in file order. Any unique prefix of an id will do."""
     return replay(_sources(source), session_id)
 
 
 def find_session_tasks(session_id: str, source: Sources = None) -> SessionTasks:
-    """What the session's task files and checklist files hold now. Invalid ones are skipped."""
+    """Return what the session's task files and checklist files hold now. Invalid ones are skipped."""
     found = [tasks_on_disk(one, session_id) for one in _sources(source)]
     return max(
         found, key=lambda tasks: (tasks.has_tasks, tasks.high_watermark), default=SessionTasks(session_id, [], 0, {})
@@ -91,12 +91,12 @@ def session_has_tasks(session_id: str, source: Sources = None) -> bool:
 
 
 def find_orphan_task_dirs(source: Sources = None) -> list[Path]:
-    """Task folders named by a UUID that no transcript has. Raises when the transcripts cannot all be listed."""
+    """Return the task folders named by a UUID that no transcript has. Raise if the transcripts cannot all be listed."""
     return find_orphans(_sources(source))
 
 
 def move_orphan_task_dirs(source: Sources = None) -> list[Path]:
-    """Moves the orphans into `tasks/.bak/`, and returns where they now are."""
+    """Move the orphaned task folders into `tasks/.bak/`, and return where they now are."""
     return move_orphans(_sources(source))
 
 

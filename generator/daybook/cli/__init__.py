@@ -1,4 +1,4 @@
-"""Flags in, text out. Each command imports its own machinery, so that `--help` is instant."""
+"""Parses flags and prints results. Each command imports what it needs as it runs, so that `--help` is instant."""
 
 import gc
 import io
@@ -8,14 +8,13 @@ from typing import Any
 
 import click
 
-from daybook.cli import daily, reports, search, sessions, share, totals, upkeep
-from daybook.cli.failures import cautions_told, failures_explained
+from daybook.cli import reports, sessions, upkeep
 from daybook.cli.flags import config_named
-from daybook.cli.terminal import use_rules_of
+from daybook.cli.terminal import cautions_told, failures_explained, use_rules_of
 from daybook.model import VERSION
 from daybook.model.errors import DaybookError
 
-_WRITE_FILES = ("build", "export", "gallery", "rebuild-index", "forget")  # so they can do without a stdout
+_WRITE_FILES = ("build", "export", "gallery", "rebuild-index", "forget")  # these can do without a stdout
 
 
 class _Daybook(click.Group):
@@ -48,15 +47,7 @@ class _Daybook(click.Group):
 @click.group(
     "daybook",
     cls=_Daybook,
-    commands=[
-        *reports.COMMANDS,
-        *totals.COMMANDS,
-        *share.COMMANDS,
-        *search.COMMANDS,
-        *sessions.COMMANDS,
-        *daily.COMMANDS,
-        *upkeep.COMMANDS,
-    ],
+    commands=[*reports.COMMANDS, *sessions.COMMANDS, *upkeep.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(VERSION, prog_name="daybook")

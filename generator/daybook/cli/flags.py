@@ -1,4 +1,4 @@
-"""The flags that commands share. A flag that is not given is None, so that the config file can fill it."""
+"""Declares the flags that commands share. A flag that is not given is None, so that the config file can fill it."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -59,7 +59,7 @@ session_id = click.argument("prefix", metavar="ID")
 
 
 def config_named(args: list[str]) -> str | None:
-    """The value of `--config`, even in a command line that is wrong in some other way."""
+    """Return the value of `--config`, even from a command line that is wrong in some other way."""
     only_config = click.Command(None, params=[click.Option(["--config"])], add_help_option=False)
     context = only_config.make_context(None, list(args), ignore_unknown_options=True, resilient_parsing=True)
     named = context.params.get("config")
@@ -67,6 +67,7 @@ def config_named(args: list[str]) -> str | None:
 
 
 def options_of(flags: dict[str, Any], *, days: int | None) -> "Options":
+    """Return a run's options from its flags and the config. The default range is `days` long, or all time for None."""
     from daybook.options.settings import options_from, settings_from
 
     return options_from(settings_from(flags), days=days)

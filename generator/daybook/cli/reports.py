@@ -1,5 +1,6 @@
-"""Commands that write reports."""
+"""Defines the commands that write reports: build, digest, standup, export, gallery, totals and share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,11 +8,13 @@ import click
 
 from daybook.cli import flags as shared
 from daybook.cli.terminal import Bar, confirm, exit_if_strict, has_person, redaction_summary, result, tell, warn
+from daybook.model.errors import UsageError
 
 if TYPE_CHECKING:
     from daybook.options.settings import Options
     from daybook.pipeline.ranges import Document
 
+_KEYS = "day, week, month, project, branch, source, agent, model, session"
 _summary = click.option("--summary", is_flag=True, help="Only the review that opens it, without the days.")
 
 
@@ -61,10 +64,7 @@ def digest(summary: bool, **flags: Any) -> None:
     from daybook.commands.digest import digest as make
 
     options = shared.options_of(flags, days=1)
-    document = make(options, Bar(), is_summary=summary)
-    _sum_up(document, options)
-    result(document.text)
-    exit_if_strict(document.warnings, strict=options.strict)
+    _print_document(make(options, Bar(), is_summary=summary), options)
 
 
 @click.command()
@@ -77,10 +77,7 @@ def standup(**flags: Any) -> None:
     from daybook.commands.standup import standup as make
 
     options = shared.options_of(flags, days=None)
-    document = make(options, Bar(), has_range=flags["all"] or any(options.range))
-    _sum_up(document, options)
-    result(document.text)
-    exit_if_strict(document.warnings, strict=options.strict)
+    _print_document(make(options, Bar(), has_range=flags["all"] or any(options.range)), options)
 
 
 @click.command()
@@ -124,7 +121,7 @@ def gallery(out: str, **flags: Any) -> None:
 
 
 def _note_scheduled_site(out: Path) -> None:
-    """The default site lies in the current folder, so it is easy to start a second one by mistake."""
+    """Say so if the daily build keeps another site. The default is in the current folder, so that is an easy slip."""
     from daybook.scheduling.job import saved_job
 
     if (job := saved_job()) and Path(job.out).resolve() != out.resolve():
@@ -135,7 +132,14 @@ def _may_remove(removals: list[str]) -> bool:
     return confirm(f"The options differ from the last build's, and remove from the site: {', '.join(removals)}. Go on?")
 
 
+def _print_document(document: "Document", options: "Options") -> None:
+    _sum_up(document, options)
+    result(document.text)
+    exit_if_strict(document.warnings, strict=options.strict)
+
+
 def _sum_up(document: "Document", options: "Options") -> None:
+    """Print a document's warnings, and how many sessions and redactions it has."""
     from daybook.render.human import plural
 
     warn(document.warnings, document.notes)
@@ -144,9 +148,68 @@ def _sum_up(document: "Document", options: "Options") -> None:
 
 
 def _as_given(path: Path) -> str:
-    """Short when it is below the current folder; a script can open it either way."""
+    """Return a path to print: relative if it is below the current folder, so that a script can open it either way."""
     path = path.resolve() if ".." in path.parts else path
     return click.format_filename(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-COMMANDS = [build, digest, standup, export, gallery]
+@click.command()
+@click.option("--by", multiple=True, metavar="KEY[,KEY]", help=f"Any of {_KEYS}. Default: day.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+@shared.as_json
+@shared.bounds
+@shared.strict
+@shared.common
+def totals(by: Sequence[str], as_csv: bool, as_json: bool, **flags: Any) -> None:
+    """Add up time, tokens and cost. Default range: the last 30 days."""
+    from daybook.commands.totals import totals as make
+    from daybook.options.settings import USUAL_DAYS
+    from daybook.render.data.totals import totals_csv, totals_json
+    from daybook.render.terminal.totals import totals_table
+
+    if as_csv and as_json:
+        raise UsageError("choose one of --csv and --json")
+    keys, options = _keys(by or ["day"]), shared.options_of(flags, days=USUAL_DAYS)
+    draw = totals_csv if as_csv else totals_json if as_json else totals_table
+    document = make(options, keys, draw, Bar())
+    warn(document.warnings, document.notes)
+    result(document.text)
+    exit_if_strict(document.warnings, strict=options.strict)
+
+
+def _keys(spelled: Sequence[str]) -> list[str]:
+    words = " ".join(spelled).replace(",", " ").split() or [""]
+    for word in words:
+        if word.lower() not in _KEYS.split(", "):
+            raise UsageError(f"--by: '{word}' is not a key; choose from {_KEYS}")
+    return list(dict.fromkeys(word.lower() for word in words))
+
+
+@click.command()
+@click.option("-o", "--output", "--out", required=True, metavar="FILE", help="The file to write, such as ada.daybook.")
+@shared.bounds
+@shared.strict
+@shared.common
+def share(output: str, **flags: Any) -> None:
+    """Write your cards as one file for a teammate's --source. Default range: the last 30 days."""
+    from daybook.commands.share import share as make
+    from daybook.commands.share import share_options
+    from daybook.render.human import plural
+    from daybook.site.folder import check_target, write_single
+
+    options = share_options(flags)
+    target, privacy = check_target(output, options), options.privacy
+    made = make(options, Bar())
+    write_single(target, made.text)
+    warn(made.warnings, made.notes)
+    added = [text for text, is_on in (("recaps", privacy.recaps), ("first lines of prompts", privacy.prompts)) if is_on]
+    level = f"default, with {' and '.join(added)}" if added else "default, with no prompts, replies or recaps"
+    tell(f"Level: {level}.{' Projects are filtered.' if options.filter_digest else ''}")
+    days = f"from {made.header.since or 'the beginning'} to {made.header.until} ({options.zone})"
+    redacted = redaction_summary(made.redactions, is_on=privacy.redact)
+    tell(f"{plural(made.sessions, 'session')} {days}; {redacted}.")
+    click.echo(click.format_filename(output))
+    exit_if_strict(made.warnings, strict=options.strict)
+
+
+COMMANDS = [build, digest, standup, export, gallery, totals, share]

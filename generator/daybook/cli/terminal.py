@@ -1,15 +1,16 @@
-"""Results go to stdout; progress, warnings and summaries to stderr."""
+"""Prints results to stdout, and progress, warnings, summaries and errors to stderr."""
 
 import os
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 import click
 
-from daybook.model.errors import BuildWarning
+from daybook.model.errors import BuildWarning, DaybookError, SettingWarning, UsageError
 from daybook.runtime.workers import Progress
 
 _MOST_WARNINGS = 50
@@ -18,17 +19,17 @@ _CONFIG = "daybook.config"
 
 
 def result(data: str | bytes) -> None:
-    """Documents and JSON are UTF-8 under any locale."""
+    """Write a command's result to stdout, as UTF-8 under any locale."""
     click.echo(data.encode() if isinstance(data, str) else data, nl=False)
 
 
 def use_rules_of(config: str | None) -> None:
-    """Names the config whose rules this command's messages pass; None is the usual one."""
+    """Choose the config whose rules redact this command's messages. None means the default config."""
     click.get_current_context().meta[_CONFIG] = config
 
 
 def redacted(message: str) -> str:
-    """Even under --no-redact: messages end up in a scheduler's mail and in bug reports."""
+    """Redact a message, even under --no-redact, because messages end up in a scheduler's mail and in bug reports."""
     from daybook.options.message_rules import message_rules
     from daybook.options.paths import expanded
     from daybook.privacy.gate import Gate
@@ -38,20 +39,22 @@ def redacted(message: str) -> str:
 
 
 def tell(message: str) -> None:
+    """Print a redacted message to stderr."""
     _write(redacted(message))
 
 
 def complain(message: str) -> None:
+    """Print a redacted error message to stderr, after the program's name."""
     _write(f"daybook: {redacted(message)}")
 
 
 def has_person() -> bool:
-    """Whether a question would be seen and could be answered. A scheduler has no terminal."""
+    """Return whether a question would be seen and could be answered. A scheduler has no terminal."""
     return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
 
 
 def confirm(question: str) -> bool:
-    """No is the default, and the end of input means no."""
+    """Ask a yes-or-no question. No is the default, and the end of input means no."""
     _to_stderr(f"\r\x1b[K{redacted(question)} [y/N] ")
     return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
 
@@ -61,7 +64,7 @@ def _write(line: str) -> None:
 
 
 def _to_stderr(text: str) -> None:
-    """A message that cannot be delivered is no reason to stop the work."""
+    """Write to stderr and ignore a failure, since a lost message is no reason to stop the work."""
     try:
         click.echo(text, nl=False, err=True)
     except OSError:
@@ -69,12 +72,13 @@ def _to_stderr(text: str) -> None:
 
 
 def abandon(stream: TextIO) -> None:
-    """Python flushes once more as it exits, and would fail again on what is still in the buffer."""
+    """Point a broken stream at the null device, or Python would fail again as it flushes the buffer on exit."""
     with suppress(OSError), open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def warn(gated: Iterable[BuildWarning], notes: Iterable[str] = ()) -> None:
+    """Print warnings that have already passed the gate, up to a limit, and then the notes."""
     warnings = list(gated)
     for warning in warnings[:_MOST_WARNINGS]:
         _write(f"warning: {warning.code}: {' '.join(warning.file.split())} {warning.meaning}")
@@ -96,7 +100,7 @@ def exit_if_strict(warnings: Sequence[BuildWarning], *, strict: bool) -> None:
 
 
 class Bar(Progress):
-    """Draws only on a terminal, and leaves nothing behind."""
+    """Draws a progress bar, only on a terminal, and erases it when done."""
 
     def __init__(self) -> None:
         self._due = 0.0
@@ -109,3 +113,59 @@ class Bar(Progress):
 
     def waiting(self) -> None:
         _write("Waiting for another daybook to finish.")
+
+
+@contextmanager
+def _usage_errors_redacted() -> Iterator[None]:
+    """Redact click's usage errors, which quote what was typed and which click prints itself."""
+    try:
+        yield
+    except click.exceptions.NoArgsIsHelpError:  # the help page
+        raise
+    except click.UsageError as error:
+        raise click.UsageError(redacted(error.format_message()), error.ctx) from None
+
+
+@contextmanager
+def failures_explained(ctx: click.Context) -> Iterator[None]:
+    """Turn an exception into a one-line message and an exit code."""
+    try:
+        with _usage_errors_redacted():
+            yield
+    except DaybookError as error:
+        complain(str(error))
+        ctx.exit(2 if isinstance(error, UsageError) else 1)
+    except KeyboardInterrupt:
+        complain("interrupted; the next run carries on from here")
+        ctx.exit(130)
+    except BrokenPipeError:  # as in `daybook replay ID | head`
+        abandon(sys.stdout)
+        ctx.exit(0)
+    except OSError as error:
+        complain(_explained(error))
+        ctx.exit(1)
+    except MemoryError:
+        complain("out of memory; try a shorter range, or --jobs 1")
+        ctx.exit(1)
+
+
+def _explained(error: OSError) -> str:
+    """Describe an OSError in one line. Its own text would hold a whole path."""
+    reason = error.strerror or type(error).__name__
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        abandon(sys.stdout)
+        return f"cannot write to stdout: {reason}"
+    return f"{reason} ({os.path.basename(error.filename)})" if isinstance(error.filename, str) else reason
+
+
+@contextmanager
+def cautions_told() -> Iterator[None]:
+    """Print Python's warnings as redacted messages. Their usual form names a source file and passes no gate."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", SettingWarning)
+        warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning)  # the config's check has said it
+        warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+        yield

@@ -1,1 +1,1 @@
-"""One file for each command. They take settled options, and return results that the command line prints."""
+"""Holds one module for each command. Each takes settled options and returns a result for the command line to print."""

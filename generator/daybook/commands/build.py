@@ -1,4 +1,4 @@
-"""`build`: from logs to site."""
+"""Implements `build`, which turns logs into a site."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ Question = Callable[[list[str]], bool]
 
 @dataclass(frozen=True)
 class BuildResult:
-    """The whole site after a build. `warnings` and `notes` are about this run."""
+    """Describes the whole site after a build. `warnings` and `notes` are about this run only."""
 
     out: Path
     days: list[str]
@@ -40,14 +40,14 @@ class BuildResult:
 
 
 def build_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """A config that cannot be read is a failed build too."""
+    """Merge the flags with the config. If the config cannot be read, record a failed build."""
     named = {name: value for name, value in flags.items() if value is not None}
     with Recorder(ledger_file(named), site_folder(named)).failures():
         return settings_from(flags)
 
 
 def build_site(given: Mapping[str, Any], progress: Progress, may_remove: Question | None = None) -> BuildResult:
-    """`may_remove` is asked before changed settings take pages out of the site."""
+    """Write or extend a site, and record how that ended. `may_remove` is asked before new settings remove pages."""
     recorder = Recorder(ledger_file(given), site_folder(given))
     with recorder.failures():
         return _build(given, progress, may_remove, recorder)
@@ -80,7 +80,7 @@ def _build(
 
 
 def options_for_site(given: Mapping[str, Any], out: Path, manifest: Manifest | None) -> Options:
-    """A site keeps its time zone, and the default range reaches back to its last day."""
+    """Return the options for building into a site: it keeps its time zone, and the range reaches its last day."""
     header = manifest.header if manifest else header_of_pages(Folder(out))
     options = options_from(given, site_zone=header.timezone, last_day=max(header.remembered, default=""))
     if header.timezone not in ("", options.zone):

@@ -1,4 +1,4 @@
-"""`collect`: a range's sessions, raw, for programs."""
+"""Implements `collect`, which gives programs a range's sessions without redaction."""
 
 from collections.abc import Iterable, Sequence
 
@@ -36,7 +36,7 @@ def _event(catalog: Catalog, session: str, days: Sequence[str]) -> SessionEvent:
 
 
 def _event_from_cards(catalog: Catalog, selection: Selection, session: str) -> SessionEvent:
-    """Only what lies inside the filter, or what is known without the logs."""
+    """Describe a session from its cards, which hold only what is inside the filter or is known without the logs."""
     selected = selection.selected(session)
     whole, _ = SessionCards(Toolkit(catalog.options), catalog.ledger, selected).whole()
     counts = [getattr(whole.figures, name) for name in _COUNTS]
@@ -47,7 +47,7 @@ def _event_from_cards(catalog: Catalog, selection: Selection, session: str) -> S
 
 
 def _meta(agent: str, counts: Iterable[int], branch: str, version: str) -> dict[str, str | int]:
-    """Empty texts are left out; counts are always there."""
+    """Return an event's metadata. Empty texts are left out, and counts are always there."""
     meta: dict[str, str | int] = {"agent": agent, **dict(zip(_COUNTS, counts, strict=True))}
     if branch:
         meta["git_branch"] = branch

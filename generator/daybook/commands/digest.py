@@ -1,4 +1,4 @@
-"""`digest`: a range as Markdown."""
+"""Implements `digest`, which renders a range of days as Markdown."""
 
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards

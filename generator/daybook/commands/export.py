@@ -1,4 +1,4 @@
-"""`export`: a range, or one session, as one self-contained HTML file."""
+"""Implements `export`, which renders a range, or one session, as one self-contained HTML file."""
 
 from typing import Any
 

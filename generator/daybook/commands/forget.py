@@ -1,4 +1,4 @@
-"""`forget`: erases a session from every source that has it, so that the next build drops it from the site."""
+"""Implements `forget`, which erases a session from the ledger for every source, so that the next build drops it."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,10 @@ _WHOLE_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def forget(options: Options, site: Path, prefix: str, progress: Progress) -> tuple[str, bool]:
-    """Returns the session's id, and whether the ledger or the site had it. A whole id is forgotten even if not."""
+    """Erase a session, and return its id and whether the ledger or the site had it.
+
+    A whole id is forgotten even if neither had it.
+    """
     with open_catalog(options, progress, any_age=True, writes=True) as catalog:
         ledger, cards = catalog.everywhere(), cards_starting(site, prefix)
         known = [*ledger.sessions(), *sessions_with_cards(ledger.db)]
@@ -35,7 +38,7 @@ def forget(options: Options, site: Path, prefix: str, progress: Progress) -> tup
 
 
 def _only_in(site_names: Iterable[str], known: list[str]) -> list[str]:
-    """A Markdown page has only the start of an id."""
+    """Return the site's names for sessions that are not already known. A Markdown page has only the start of an id."""
     names = {name for session in known for name in (page_name(session), short_id(session))}
     return [name for name in site_names if name not in names]
 

@@ -1,4 +1,4 @@
-"""`rebuild-index ID`: accepts a session's logs as they now are, in every source that has it."""
+"""Implements `rebuild-index ID`, which accepts a session's logs as they now are, in every source that has it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -19,12 +19,13 @@ from daybook.site.salvage import sessions_in_site
 
 class Accepted(NamedTuple):
     session: str
-    logs: int  # that had been cut
-    records: int  # that were dropped
+    logs: int  # how many logs had been cut
+    records: int  # how many records were dropped
     has_cardless_pages: bool  # the site has pages of it with no card, which may show anything
 
 
 def accept_cuts(catalog: Catalog, site: Path, prefix: str) -> Accepted:
+    """Drop from the ledger the records that were cut from a session's logs, and report what was dropped."""
     everywhere, in_site = catalog.everywhere(), cards_starting(site, prefix)
     db, zone = everywhere.db, catalog.options.zone
     session = unique_match(prefix, [*everywhere.sessions(), *sessions_with_cards(db)])
@@ -52,14 +53,14 @@ def accept_cuts(catalog: Catalog, site: Path, prefix: str) -> Accepted:
 
 
 def _has_cardless_pages(site: Path, session: str, cards: list[Card]) -> bool:
-    """A Markdown page has only the start of an id."""
+    """Return whether the site shows a session on a day with no card. A Markdown page has only the start of an id."""
     entries, with_cards = sessions_in_site(site), {card.date for card in cards}
     names = [name for name in (page_name(session), short_id(session)) if name in entries]
     return any(day not in with_cards for name in names for day in entries[name].days)
 
 
 def _cut_records(ledger: Ledger, session: str, files: list[StoredFile]) -> set[int]:
-    """The session's own records that none of its other logs holds."""
+    """Return the keys of the session's own records that are in its cut logs and in none of its others."""
     clusters = map(ledger.cluster, ledger.clusters_of([session]))
     cut = own_keys((stored for stored in files if stored.is_cut), clusters)
     return cut - all_keys(stored for stored in files if not stored.is_cut)

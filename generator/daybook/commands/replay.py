@@ -1,4 +1,4 @@
-"""`replay`: the events of a session or an agent, straight from the logs, reading as little as it can."""
+"""Implements `replay`, which streams the events of a session or an agent from the logs, reading as little as it can."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
@@ -31,7 +31,10 @@ class _HomeFile(NamedTuple):
 
 
 def replay(sources: Sequence[Source], prefix: str) -> Iterator[ReplayEvent]:
-    """The id is looked up at once; no log is read until the first event is asked for."""
+    """Return the events of a session or an agent.
+
+    The id is looked up at once, and logs are read as events are taken.
+    """
     listing = [found for source in sources for found in _listed(source)]
     named: dict[str, list[_HomeFile]] = {}
     for found in sorted(listing, key=lambda found: found.file.mtime_ns):
@@ -52,7 +55,7 @@ def _listed(source: Source) -> Iterator[_HomeFile]:
 
 
 def _named_inside(listing: Sequence[_HomeFile], prefix: str) -> Iterator[tuple[str, tuple[_HomeFile, str]]]:
-    """Inline agents, and sessions that their file is not named after."""
+    """Yield the ids that no file is named after: those of inline agents, and of sessions in a file of another name."""
     for found in listing:
         if found.file.kind == files.SESSION_LOG and _mentions(found, prefix):
             facts = found.scan()
@@ -74,7 +77,7 @@ def _mentions(found: _HomeFile, prefix: str) -> bool:
 
 
 def _after_copy(entries: Iterator[Entry], seen: Collection[int]) -> Iterator[Entry]:
-    """A moved or linked log repeats the other's mode records too, and those have no id to be known by."""
+    """Skip the opening that a moved or linked log repeats from another, with its mode records, which have no id."""
     held: list[Entry] = []
     for entry in entries:
         held.append(entry)
@@ -119,7 +122,10 @@ class _Thread:
         return [found for found in self.listing if found.file.owner == self.owner and found.file.kind in kinds]
 
     def _copied_by_fork(self) -> set[int]:
-        """Some versions mark only the first copied record; the rest are known by their ids."""
+        """Return the keys of the records that a fork copied.
+
+        Some versions mark only the first, so ids find the rest.
+        """
         if not self.logs[0].scan(only_opening=True).forks:
             return set()
         facts = self.logs[0].scan()
@@ -134,7 +140,7 @@ class _Thread:
         return keys
 
     def _delegations(self) -> Delegations:
-        """From this thread's own log, and no more of any other agent than its meta file and opening."""
+        """Work out which agents this thread spawned, reading only the meta file and opening of any other agent."""
         beside = [
             found
             for found in self.listing

@@ -1,4 +1,4 @@
-"""`resume`: hands a session back to its agent."""
+"""Implements `resume`, which hands a session back to its agent."""
 
 import os
 import re
@@ -19,6 +19,8 @@ from daybook.report.projects.folders import normal, worktree_of
 
 
 class Resumption(NamedTuple):
+    """Says where and with which agent a session can be resumed."""
+
     session: str
     folder: str
     home: str
@@ -35,17 +37,20 @@ class Resumption(NamedTuple):
 
     @property
     def existing_folder(self) -> str:
-        """Its folder, else the repository of a worktree that has been removed, else none."""
+        """Return the session's folder if it exists, else the repository of a removed worktree, else an empty string."""
         return next(filter(os.path.isdir, (self.folder, worktree_of(normal(self.folder))[1])), "")
 
     @property
     def is_folder_gone(self) -> bool:
-        """Deleted, that is. A folder of which no trace is here may be another machine's, where the command will run."""
+        """Return whether the session's folder was deleted from this machine.
+
+        A folder of which no trace is here may be another machine's, where the command will run.
+        """
         parents = [parent for parent in Path(self.folder).parents if len(parent.parts) > 2]
         return not os.path.isdir(self.folder) and any(map(os.path.isdir, parents))
 
     def command(self) -> str:
-        """For the user's shell: POSIX, or PowerShell on Windows."""
+        """Return the command that resumes the session, for a POSIX shell or, on Windows, for PowerShell."""
         folder = self.existing_folder if self.is_folder_gone else self.folder
         if sanitize(folder) != folder:
             raise DaybookError("the session's folder has control characters in its name, so the command is not printed")
@@ -57,6 +62,7 @@ class Resumption(NamedTuple):
         return f"{change if folder else ''}{' '.join(self.reader.resume_command(self.session))}"
 
     def launch(self) -> int:
+        """Run the agent on the session, and return its exit code."""
         name, *arguments = self.reader.resume_command(self.session)
         program = shutil.which(name)
         if not program:
@@ -69,6 +75,7 @@ class Resumption(NamedTuple):
 
 
 def resumption(catalog: Catalog, session: str) -> Resumption:
+    """Work out the folder, the home and the agent with which to resume a session."""
     if not re.fullmatch(r"\w[\w.-]*", session, re.ASCII):
         raise DaybookError("this session's id is not one that an agent gives, so it is not put in a command")
     history = own = catalog.history(session)

@@ -1,4 +1,4 @@
-"""`schedule`: the daily build, with options that show no more than the site already does."""
+"""Implements `schedule`, which sets up the daily build with options that show no more than the site already does."""
 
 import os
 import re
@@ -10,9 +10,8 @@ from daybook.commands.build import options_for_site
 from daybook.model.errors import DaybookError, caution
 from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
 from daybook.scheduling.installing import choose_scheduler
-from daybook.scheduling.job import Job, saved_job
-from daybook.scheduling.pinning import pinned_job
-from daybook.scheduling.protocol import Scheduler
+from daybook.scheduling.job import Job, pinned_job, saved_job
+from daybook.scheduling.scheduler import Scheduler
 from daybook.site.last_build import all_builds, last_build
 from daybook.site.manifest import MANIFEST_FILE
 from daybook.site.manifest_formats import load_manifest
@@ -30,7 +29,10 @@ class Proposal(NamedTuple):
 
 
 def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
-    """Changes nothing. Raises DaybookError if the job would show more than the site's last build did."""
+    """Plan the daily job and change nothing.
+
+    Raise DaybookError if it would show more than the site's last build did.
+    """
     given = settings_from(flags)
     out = _site(given)
     check_out_folder(out, options_from(given, site_zone="UTC"))
@@ -57,7 +59,7 @@ def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
 
 
 def _check_writable(out: Path) -> None:
-    """Nobody watches the job's first run, so what would stop it is said now."""
+    """Raise DaybookError now if the site's folder cannot be written, because nobody watches the job's first run."""
     nearest = next(folder for folder in (out, *out.parents) if os.path.exists(folder))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise DaybookError(f"--out: cannot write to {out}")
@@ -75,7 +77,7 @@ def _warn_of_gaps(given: Mapping[str, Any], options: Options) -> None:
 
 
 def _site(given: Mapping[str, Any]) -> Path:
-    """As for `build`, but where that would start a second site, the scheduled one or the latest."""
+    """Choose the site as `build` does, but take the scheduled or the latest one rather than start a second."""
     if "out" in given:
         return site_folder(given)
     job = saved_job()

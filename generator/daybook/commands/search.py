@@ -1,4 +1,4 @@
-"""`search`: the sessions that hold some words, by the rules of a site's search box."""
+"""Implements `search`, which finds the sessions that hold some words, by the rules of a site's search box."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class Heading(NamedTuple):
 
 class Hit(NamedTuple):
     id: str
-    heading: Heading  # of the session's latest day
+    heading: Heading  # taken from the session's latest day
     matches: Sequence[Match]
 
 
@@ -67,7 +67,7 @@ def search(options: Options, typed: str, progress: Progress) -> Found:
 
 
 def _in_logs(options: Options, query: Query, sessions: Sequence[SelectedSession]) -> list[tuple[str, Match]]:
-    """The texts that hold any of the terms, each with its session."""
+    """Return the conversations' texts that hold any of the terms, each with its session's id."""
     tools = Toolkit(options)
     found: list[tuple[str, Match]] = []
     with worker_ledger(options) as ledger:

@@ -1,4 +1,4 @@
-"""`share`: a range's own cards as one file, which another person names as a source."""
+"""Implements `share`, which writes the user's own cards for a range as one file that a teammate names as a source."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -30,7 +30,7 @@ class Share(NamedTuple):
 
 
 def share_options(flags: Mapping[str, Any]) -> Options:
-    """The config's level was chosen for one's own site, so only flags set this one."""
+    """Return the options for sharing. Only flags set the detail level, since the config's is for one's own site."""
     if flags.get("transcripts") or flags.get("images"):
         raise UsageError("a shared file never holds transcripts or images; --recaps and --include-prompts add text")
     options = options_from({**settings_from(flags), **{name: flags.get(name) for name in _LEVEL_FLAGS}})
@@ -62,9 +62,10 @@ def share(options: Options, progress: Progress) -> Share:
 
 
 def _for_others(card: Card, chains: Chains, gate: Gate, described: set[str]) -> Card:
-    """Without the sharer's labels, or the filter's digest, against which a guess at its globs could be tested.
+    """Prepare a card for sharing: drop the source labels, and the filter's hash, which could confirm a guessed glob.
 
-    Each card has its near relatives, and the first of a chain has them all. `described` are those of such chains.
+    Each card gets its near relatives, and the first of a chain gets them all. `described` gathers the sessions of
+    the chains that have been given in full.
     """
     session = card.session.id
     relatives = chains.relatives(session, card.date, is_whole=session not in described)

@@ -1,4 +1,4 @@
-"""`standup`: a note short enough to paste into a chat."""
+"""Implements `standup`, which writes a note short enough to paste into a chat."""
 
 from daybook.options.dates import Range
 from daybook.options.settings import Options
@@ -21,7 +21,7 @@ def standup(options: Options, progress: Progress, *, has_range: bool) -> Documen
 
 
 def _since_last_work(catalog: Catalog, gate: Gate) -> tuple[Selection, RangeReport]:
-    """Today, and the last day before it that had more than housekeeping."""
+    """Report on today and on the last day before it that had more than housekeeping."""
     today = catalog.clock.today().isoformat()
     for since in sorted((day for day in Selection(catalog).active_days() if day < today), reverse=True):
         selection, report = _report(catalog.within(Range(since, today)), gate)

@@ -1,4 +1,7 @@
-"""`status`: is the history safe? It lists and stats files, reads no log, writes nothing and waits for no lock."""
+"""Implements `status`, which says whether the history is safely archived.
+
+It lists and stats files, but reads no log, writes nothing and waits for no lock.
+"""
 
 import json
 import os
@@ -16,8 +19,7 @@ from daybook.options.settings import Options, options_from, settings_from, site_
 from daybook.readers import READERS, identify
 from daybook.report.cost.prices import model_name
 from daybook.scheduling.installing import scheduler_of
-from daybook.scheduling.job import Job, saved_job
-from daybook.scheduling.pinning import homes_missed_by
+from daybook.scheduling.job import Job, homes_missed_by, saved_job
 from daybook.site.last_build import OK, RUNNING, LastBuild, Span, all_builds, last_build
 from daybook.site.manifest import MANIFEST_FILE
 
@@ -54,6 +56,7 @@ class Status(NamedTuple):
 
     @property
     def problems(self) -> list[str]:
+        """Return a code for each thing that needs the user's attention."""
         build = self.build
         found = {
             "ledger_unreadable": self.ledger_state in (DAMAGED, NEWER),
@@ -101,7 +104,7 @@ def status(flags: Mapping[str, Any]) -> Status:
 
 
 def _settings_of(job: Job, flags: Mapping[str, Any]) -> dict[str, Any]:
-    """The flags, with the job's sources, ledger, config and site."""
+    """Return the settings of the flags, with the daily job's sources, ledger, config and site."""
     pinned = {name: values for name in _PLACES if (values := job.values_of(f"--{name}"))}
     places = {name: values if name == "source" else values[0] for name, values in pinned.items()}
     try:
@@ -113,7 +116,7 @@ def _settings_of(job: Job, flags: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _sources(options: Options, found: Survey, spans: Sequence[Span]) -> list[SourceStatus]:
-    """One for each folder as it was named, however many homes it stands for."""
+    """Return one status for each folder as it was named, however many homes it holds, and for each shared file."""
     named = [folder.home for folder in options.named]
 
     def folder_of(home: str) -> str:
@@ -143,7 +146,7 @@ def _sources(options: Options, found: Survey, spans: Sequence[Span]) -> list[Sou
 
 
 def _other_homes(options: Options) -> list[Source]:
-    """Those with logs, of agents that are read only when named."""
+    """Return the homes that have logs but are not being read, because their agent is read only when named."""
     folders = (folder for reader in READERS if not reader.is_read_by_default for folder in reader.default_homes())
     return [home for folder in folders for home in identify(folder) if home.home not in options.homes and logs_in(home)]
 
@@ -159,5 +162,5 @@ def _state_of(job: Job) -> str:
 
 
 def price_lines(model: str) -> str:
-    """What to add to the config, with the prices to be filled in."""
+    """Return the lines to add to the config for a model, with its prices still to be filled in."""
     return f"[prices.{json.dumps(model, ensure_ascii=False)}]\ninput = 0.0\noutput = 0.0\n"

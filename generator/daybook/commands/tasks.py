@@ -1,4 +1,4 @@
-"""`tasks`: what a session's task files hold now, and the task folders whose session is gone."""
+"""Implements `tasks`, which reads a session's task files and finds the task folders whose session is gone."""
 
 import os
 from collections.abc import Iterable
@@ -33,7 +33,7 @@ def find_orphans(sources: Iterable[Source]) -> list[Path]:
 
 
 def move_orphans(sources: Iterable[Source]) -> list[Path]:
-    """The only write that daybook makes in a source. Returns where the folders now are."""
+    """Move orphaned task folders into `.bak` and return their new paths. No other write is made in a source."""
     moved = []
     for folder in find_orphans(sources):
         backup = folder.parent / ".bak"

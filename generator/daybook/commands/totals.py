@@ -1,4 +1,4 @@
-"""`totals`: a range's figures, added up under any keys."""
+"""Implements `totals`, which adds up a range's figures under any keys."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,1 +1,1 @@
-"""What a run is to do: flags, the config file, dates."""
+"""Works out what a run is to do from its flags, the config file and the dates typed."""

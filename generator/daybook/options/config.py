@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+import warnings
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
@@ -14,7 +15,6 @@ import platformdirs
 from daybook.model.errors import UsageError, caution
 from daybook.options.dates import parse_day, zone_name
 from daybook.options.paths import config_path, split_source, unset_variable
-from daybook.options.patterns import check_pattern
 
 _TEXTS = ("tz", "since")
 _PATHS = ("out", "ledger", "theme")
@@ -29,8 +29,14 @@ _NEVER_FOLDERS = ("exclude_project", "include_prompts", "no_redact", "tz", "sinc
 _CONTROL = re.compile(r"[\x00-\x1f]")
 PRICE_KEYS = ("input", "output", "cache_write", "cache_write_1h", "cache_read")
 
+NOT_A_PATTERN = (re.error, OverflowError, RecursionError, ValueError)
+_POSIX_CLASS = re.compile(
+    r"(?<!\\)\[:\^?(?:alnum|alpha|blank|digit|graph|lower|print|punct|space|upper|word|xdigit):\]"
+)
+
 
 def read_config(named: Path | None) -> dict[str, Any]:
+    """Return the checked settings of the named config file, or of the default one, which may be absent."""
     path = named or default_config()
     if not named and not path.exists():
         return {}
@@ -51,7 +57,10 @@ def default_config() -> Path:
 
 
 def paths_as_written(config: Path) -> Iterator[str]:
-    """The texts in which variables are expanded. A `$NAME` in a comment or a pattern may be a secret's."""
+    """Yield the config's paths and globs, with their variables unexpanded.
+
+    Nothing else is yielded, because a `$NAME` in a comment or a pattern may name a secret.
+    """
     document = tomllib.loads(config.read_text("utf-8-sig")) if config.is_file() else {}
     for key, value in document.items():
         if _key(key) in ("source", "aliases", *_PATHS, *_GLOBS):
@@ -59,7 +68,7 @@ def paths_as_written(config: Path) -> Iterator[str]:
 
 
 def config_bytes(path: Path) -> bytes:
-    """Messages need the rules again, but a pipe, as in `--config <(…)`, can be read only once."""
+    """Read the config file. A pipe, as in `--config <(…)`, is cached, because messages need its rules again."""
     return _read_once(path) if path.is_fifo() else path.read_bytes()
 
 
@@ -90,13 +99,14 @@ def _key(spelled: str) -> str:
 
 
 def _where_it_belongs(key: str) -> str:
-    """In TOML, a line that is added at the end of the file falls into the last table."""
+    """Say where a misplaced key should go. In TOML, a line added at the end falls into the last table."""
     if key in _SETTINGS:
         return "above the first [table]"
     return "under [redact]" if key in _REDACT_KEYS else ""
 
 
 def _checked(key: str, value: Any, base: Path) -> Any:
+    """Check one setting of the config, and return it in the type that its flag has."""
     if key in _SWITCHES:
         return _require(value, type(value) is bool, key, "true or false")
     if key == "jobs":
@@ -144,7 +154,10 @@ def _glob(key: str, glob: str) -> str:
 
 
 def _printable(name: str, text: str, allowed: str = "") -> str:
-    """Between double quotes, TOML makes a backspace of `\\b`, and a tab of the `\\t` in a Windows path."""
+    """Return the text, or raise UsageError if it holds a control character.
+
+    Between double quotes, TOML makes a backspace of `\\b`, and a tab of the `\\t` in a Windows path.
+    """
     if found := next((character for character in _CONTROL.findall(text) if character not in allowed), None):
         what = r"a backspace, which is what \b" if found == "\b" else "a control character, which is what an escape"
         raise UsageError(f"{name} holds {what} means in double quotes: use single quotes")
@@ -172,7 +185,7 @@ def _redact(table: object) -> dict[str, list[str]]:
             name = f"'redact.{key}': {'pattern' if key == 'patterns' else 'entry'} {number}"
             _printable(name, text, allowed="\t\n\r" if key == "patterns" else "\t\n")
             if key == "patterns":
-                check_pattern(text, name)
+                _check_pattern(text, name)
     return lists
 
 
@@ -187,3 +200,20 @@ def _rates(key: str, table: object) -> tuple[float, ...]:
     # Anthropic's usual ratios to the input price.
     usual = {"cache_write": 1.25, "cache_write_1h": 2.0, "cache_read": 0.1}
     return tuple(float(rates[name] if name in rates else rates["input"] * usual[name]) for name in PRICE_KEYS)
+
+
+def _check_pattern(pattern: str, name: str) -> None:
+    """Reject a user's invalid regular expression, and warn of a doubtful one.
+
+    No message quotes the pattern, since it spells what is to be hidden.
+    """
+    if _POSIX_CLASS.search(pattern):
+        raise UsageError(rf"{name} has a POSIX class, which Python lacks: write \d or [A-Za-z] and the like")
+    re.purge()  # a cached pattern does not warn again
+    with warnings.catch_warnings(record=True, action="always") as doubts:
+        try:
+            re.compile(pattern)
+        except NOT_A_PATTERN as error:
+            raise UsageError(f"{name} is not a regular expression: {error}") from None
+    if doubts:
+        caution(f"{name} may not mean what it seems to ({doubts[0].message}); escape [, --, &&, ~~ and || in a set")

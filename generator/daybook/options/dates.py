@@ -1,4 +1,4 @@
-"""Dates and time zones as people type them."""
+"""Parses dates, weeks, months and time zones as people type them."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _POSIX_RULE = re.compile(r"(?:[A-Za-z]{3,}|<[^>]+>)[-+]?[0-9].*")  # such as JST
 
 
 class Range(NamedTuple):
-    """Inclusive; an empty end is open."""
+    """A range of days that includes both ends. An empty end is open."""
 
     since: str = ""
     until: str = ""
@@ -33,10 +33,12 @@ class Range(NamedTuple):
         return self.since <= day and (not self.until or day <= self.until)
 
     def start_ms(self, clock: Clock) -> int | None:
+        """Return when the range starts, in milliseconds since the epoch, or None if it has no start after 1970."""
         return clock.start_of(self.since) if self.since > "1971" else None
 
 
 def parse_day(spelled: str | date, option: str, today: date) -> str:
+    """Return as YYYY-MM-DD a day typed as a date, today, yesterday, 7d or a weekday."""
     word = _word(spelled)
     for number, weekday in enumerate(_WEEKDAYS):
         if len(word) >= 3 and weekday.startswith(word):
@@ -51,7 +53,7 @@ def parse_day(spelled: str | date, option: str, today: date) -> str:
 
 
 def parse_week(spelled: str | date, today: date) -> Range:
-    """A whole ISO week. A day stands for the week that it is in."""
+    """Return the range of a whole ISO week. A day stands for the week that it is in."""
     if match := _WEEK.fullmatch(_word(spelled)):
         try:
             return Range(*bounds(f"{match[1]}-W{match[2]}"))
@@ -61,7 +63,7 @@ def parse_week(spelled: str | date, today: date) -> Range:
 
 
 def parse_month(spelled: str | date, today: date) -> Range:
-    """A whole month. A day stands for the month that it is in."""
+    """Return the range of a whole month. A day stands for the month that it is in."""
     if match := _MONTH.fullmatch(_word(spelled)):
         try:
             return Range(*bounds(f"{match[1]}-{match[2]}"))
@@ -84,7 +86,7 @@ def _word(spelled: str | date) -> str:
 
 
 def zone_name(spelled: str, option: str = "--tz") -> str:
-    """Its proper spelling, so that `utc` and `UTC` are one zone on any file system."""
+    """Return a time zone's proper spelling, so that `utc` and `UTC` are one zone on any file system."""
     wanted = spelled.strip().replace(" ", "_").lower()
     known = resources.files("tzdata").joinpath("zones").read_text("utf-8").split()
     found = next((name for name in known if name.lower() == wanted), None)
@@ -94,6 +96,7 @@ def zone_name(spelled: str, option: str = "--tz") -> str:
 
 
 def machine_zone() -> str:
+    """Return the IANA name of this machine's time zone, or raise UsageError if it has none."""
     import tzlocal
 
     with suppress(zoneinfo.ZoneInfoNotFoundError, UsageError, ValueError, OSError):
@@ -111,7 +114,7 @@ def machine_zone() -> str:
 
 
 def _keeps_local_time(zone: str) -> bool:
-    """Now, and in each other season."""
+    """Return whether a zone agrees with this machine's clock, now and in each other season."""
     moments = (time.time() - days * 86400 for days in (0, 91, 182, 273))
     return all(
         datetime.fromtimestamp(at, zoneinfo.ZoneInfo(zone)).utcoffset() == timedelta(0, time.localtime(at).tm_gmtoff)

@@ -1,4 +1,4 @@
-"""The user's redaction rules for messages, which are needed most when the flags or the config are wrong."""
+"""Reads the user's redaction rules for messages, which are needed most when the flags or the config are wrong."""
 
 import re
 import tomllib
@@ -9,16 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from daybook.model.files import readable
-from daybook.options.config import config_bytes, default_config
+from daybook.options.config import NOT_A_PATTERN, config_bytes, default_config
 from daybook.options.paths import spellings
-from daybook.options.patterns import NOT_A_PATTERN
 from daybook.privacy.gate import Privacy
 
 _TABLE_START = re.compile(r"^(?=[ \t]*\[)", re.MULTILINE)
 
 
 def message_rules(named: Path | None) -> Privacy:
-    """Every rule of the config that can be made out, whatever else is wrong with it."""
+    """Return every redaction rule that can be made out in the config, whatever else is wrong with it."""
     documents = list(_documents(named))
     redact = [table for document in documents for table in _values(document, "redact")]
     aliases = [table for document in documents for table in _values(document, "aliases") if isinstance(table, dict)]
@@ -38,7 +37,7 @@ def message_rules(named: Path | None) -> Privacy:
 
 
 def _documents(named: Path | None) -> Iterator[dict[str, Any]]:
-    """The whole file, or else each of its tables that parses."""
+    """Yield the whole config as parsed, or else each of its tables that parses."""
     text = _text(named)
     if whole := _parsed(text):
         yield whole
@@ -47,7 +46,7 @@ def _documents(named: Path | None) -> Iterator[dict[str, Any]]:
 
 
 def _text(named: Path | None) -> str:
-    """When the name of the config is mistyped, the usual one still says what must not be shown."""
+    """Read the named config. If its name is mistyped, read the default one, which still says what to hide."""
     for path in filter(None, (named, default_config())):
         with suppress(OSError):
             return config_bytes(path).decode("utf-8-sig", "replace")

@@ -1,4 +1,4 @@
-"""Paths and globs as people write them: with `~`, `$HOME` or `%USERPROFILE%`."""
+"""Expands paths and globs as people write them: with `~`, `$HOME` or `%USERPROFILE%`."""
 
 import os
 import re
@@ -13,13 +13,16 @@ _VARIABLE = re.compile(r"\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}|%([A-Za-z_]\w*)%"
 
 
 def expanded(path: str | Path) -> Path:
-    """A flag's path. A POSIX shell has seen to its variables; on Windows there may have been no shell."""
+    """Expand `~` in a flag's path. Variables are expanded only on Windows, where there may have been no shell."""
     path = os.path.expandvars(path) if os.name == "nt" else path
     return Path(os.path.expanduser(path))  # Path.expanduser raises on the ~name of no user
 
 
 def config_path(key: str, spelled: str, base: Path) -> Path:
-    """Relative to `base`. A folder that really has `$NAME` in its name, perhaps with a ledger in it, is kept."""
+    """Expand a path from the config, relative to `base`.
+
+    A folder that really has `$NAME` in its name is taken as written, since it may hold a ledger.
+    """
     literal = base / os.path.expanduser(spelled)
     if not _VARIABLE.search(spelled):
         return literal
@@ -34,7 +37,7 @@ def config_path(key: str, spelled: str, base: Path) -> Path:
 
 
 def split_source(spelled: str, base: Path = Path()) -> tuple[str, str]:
-    """`NAME=DIR` or `DIR`. A folder whose own name has an equals sign is taken as the folder."""
+    """Split `NAME=DIR` or `DIR` into a label and a folder. An existing folder with `=` in its name stays whole."""
     label, _, folder = spelled.partition("=")
     if not folder or re.search(r"[/\\]", label) or os.path.isdir(base / spelled):
         return "", spelled
@@ -42,11 +45,12 @@ def split_source(spelled: str, base: Path = Path()) -> tuple[str, str]:
 
 
 def spellings(glob: str) -> list[str]:
-    """`~` matches any usual home folder, and this user's wherever it is."""
+    """Return a glob as written and as expanded, so that `~` matches any usual home folder and this user's too."""
     return list(dict.fromkeys((readable(glob), readable(os.path.expanduser(_filled(glob))))))
 
 
 def unset_variable(spelled: str) -> str:
+    """Return the first variable in the text that is not set, as it is written, or an empty string."""
     return next((match[0] for match in _VARIABLE.finditer(spelled) if not _value(match)), "")
 
 
@@ -59,11 +63,11 @@ def _filled(spelled: str) -> str:
 
 
 def _value(variable: re.Match[str]) -> str:
-    """Both names of the home folder work everywhere, so that one config serves several machines."""
+    """Return a variable's value. HOME and USERPROFILE work everywhere, so that one config serves several machines."""
     name = variable[variable.lastindex or 0]
     return os.environ.get(name) or (os.path.expanduser("~") if name in ("HOME", "USERPROFILE") else "")
 
 
 def data_folder() -> Path:
-    """Where daybook keeps the ledger and the daily build's files."""
+    """Return the folder where daybook keeps the ledger and the daily build's files."""
     return platformdirs.user_data_path("daybook", appauthor=False).absolute()

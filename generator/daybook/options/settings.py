@@ -1,7 +1,7 @@
 """Settles what a run is to do: flags first, then the config file, then the defaults."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from fnmatch import fnmatch
 from pathlib import Path
@@ -11,13 +11,12 @@ from daybook.model.clock import Clock
 from daybook.model.errors import UsageError, caution
 from daybook.model.files import Source, readable
 from daybook.model.keys import digest_of
-from daybook.model.sharing import SharedFile
+from daybook.model.sharing import SharedFile, is_shared_file
 from daybook.options.config import read_config
 from daybook.options.dates import Range, machine_zone, parse_day, parse_month, parse_week, zone_name
 from daybook.options.paths import data_folder, expanded, spellings, split_source
-from daybook.options.sources import sources_from
 from daybook.privacy.gate import Privacy
-from daybook.readers import usual_name
+from daybook.readers import default_homes, identify, unidentified, usual_name
 
 FORMATS = ("html", "md", "json")
 USUAL_DAYS = 30
@@ -25,6 +24,8 @@ _DAY_FLAGS = ("day", "since", "until")
 
 
 class Options(NamedTuple):
+    """The checked settings of one run."""
+
     sources: tuple[Source, ...]
     range: Range
     zone: str
@@ -46,12 +47,12 @@ class Options(NamedTuple):
 
     @property
     def labels(self) -> dict[str, str]:
-        """By home."""
+        """Return each source's label, keyed by its home folder."""
         return {source.home: source.label for source in self.sources}
 
     @property
     def named_labels(self) -> list[str]:
-        """One for each folder that was named and is in use, however many homes it has by now."""
+        """Return one label for each folder that was named and is in use, however many homes it now holds."""
         return sorted(folder.label for folder in self.named if folder.home in self.homes or not usual_name(folder.home))
 
     @property
@@ -60,16 +61,17 @@ class Options(NamedTuple):
 
     @property
     def filter_digest(self) -> str:
-        """Empty when every project is shown."""
+        """Return a hash of the project filter, or an empty string when every project is shown."""
         return digest_of(self.projects, self.excluded) if self.projects or self.excluded else ""
 
     def is_in_a_source(self, real: Path) -> bool:
+        """Return whether a resolved path lies in a source folder or is a shared file that is being read."""
         paths = [*(source.home for source in (*self.sources, *self.named)), *(file.path for file in self.shared)]
         return any(map(real.is_relative_to, paths))
 
 
 def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """The flags that were given, over the config file."""
+    """Return the config file's settings, overridden by the flags that were given."""
     given = {name: value for name, value in flags.items() if value is not None and value not in ((), [])}
     config = read_config(expanded(given["config"]) if "config" in given else None)
     if "since" in config:  # it stands in for the last 30 days, and is no range of this run's choosing
@@ -85,7 +87,7 @@ def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _warn_of_replaced_filters(given: Mapping[str, Any], config: Mapping[str, Any]) -> None:
-    """A flag replaces the config's list, which may let in what the config kept out. The globs are not quoted."""
+    """Warn when a flag replaces the config's project filter and may let more in. No glob is quoted."""
     if "exclude_project" in given and not _covers(given["exclude_project"], config.get("exclude_project", ())):
         caution(
             "--exclude-project replaces the config's exclude_project, so what only the config excludes is shown; "
@@ -96,6 +98,7 @@ def _warn_of_replaced_filters(given: Mapping[str, Any], config: Mapping[str, Any
 
 
 def _covers(wider: Any, narrower: Any) -> bool:
+    """Return whether each of the narrower globs is matched by one of the wider."""
     wide = _globs(wider)
     return all(
         any(spelling == other or fnmatch(spelling, other) for spelling in _globs(glob) for other in wide)
@@ -106,9 +109,12 @@ def _covers(wider: Any, narrower: Any) -> bool:
 def options_from(
     settings: Mapping[str, Any], *, days: int | None = USUAL_DAYS, site_zone: str = "", last_day: str = ""
 ) -> Options:
-    """`days` is the length of the default range, and None all of time. It also reaches back to a site's `last_day`."""
+    """Check the settings and fill in the defaults.
+
+    `days` is the length of the default range, or None for all time. That range also reaches back to `last_day`.
+    """
     zone = zone_name(settings["tz"]) if "tz" in settings else site_zone or machine_zone()
-    named, sources, shared = sources_from(settings.get("source", ()))
+    named, sources, shared = _sources(settings.get("source", ()))
     theme = expanded(settings["theme"]).absolute() if "theme" in settings else None
     if theme and not theme.is_dir():
         raise UsageError(f"--theme: {settings['theme']} is not a folder")
@@ -195,3 +201,33 @@ def _formats(spelled: Any) -> tuple[str, ...]:
         wrong = ", ".join(sorted(name for name in given if name.lower() not in FORMATS))  # as typed, for the gate
         raise UsageError(f"--format: '{wrong}' is not a format; choose from html, md and json")
     return tuple(name for name in FORMATS if name in names)
+
+
+def _sources(
+    given: Sequence[tuple[str, Path]],
+) -> tuple[tuple[Source, ...], tuple[Source, ...], tuple[SharedFile, ...]]:
+    """Sort labelled `--source` paths into the folders named, the agents' homes in them, and shared files.
+
+    With no paths, the default homes are used. One of those may be absent, unless all are.
+    """
+    named, homes, shared = [], [], []
+    for label, folder in given or [("", home) for home in default_homes()]:
+        if given and is_shared_file(folder):
+            shared.append(SharedFile(os.path.realpath(folder), readable(label or folder.stem)))
+            continue
+        found, itself = identify(folder, readable(label)), unidentified(folder, readable(label))
+        named.append(found[0] if found and folder.name == "projects" else itself)
+        if found:
+            homes += found
+        elif given or not usual_name(itself.home):
+            homes.append(itself)
+    return _once_each(named), _once_each(homes or named[:1]), tuple(dict.fromkeys(shared))
+
+
+def _once_each(sources: Sequence[Source]) -> tuple[Source, ...]:
+    """Drop repeated sources. A folder that is named twice keeps its first label."""
+    by_home: dict[str, Source] = {}
+    for source in sources:
+        if not (source.home in by_home and by_home[source.home].label):
+            by_home[source.home] = source
+    return tuple(by_home.values())

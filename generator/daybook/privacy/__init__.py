@@ -1,1 +1,1 @@
-"""The one gate between facts and output: detail levels, sanitising and redaction."""
+"""The privacy gate stands between facts and every output. It applies the detail level, sanitises and redacts."""

@@ -1,4 +1,4 @@
-"""Takes every text in a report to the gate, each with the role that its field's type gives it."""
+"""Walks a report and passes each text to a function, with the role that its field's type gives it."""
 
 from collections.abc import Callable
 from functools import cache
@@ -14,7 +14,10 @@ _NUMBERS = frozenset({int, float, bool})
 
 
 def map_texts(value: Any, on_text: OnText) -> Any:
-    """`value` is a report, None, or a list or tuple of these. Anything else in it raises TypeError."""
+    """Return a copy of a report with each text replaced by what `on_text` returns for it.
+
+    `value` is a report, None, or a list or tuple of these. Anything else in it raises TypeError.
+    """
     if value is None:
         return None
     if type(value) in _SEQUENCES:

@@ -1,19 +1,22 @@
-"""The only road from facts to output. It sanitises, then redacts; whatever cuts or highlights comes after it."""
+"""Makes facts safe to show, and is the only way from facts to output.
+
+It sanitises and then redacts. Whatever cuts or highlights a text comes after it.
+"""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import groupby, islice
 from typing import Any, NamedTuple, TypeVar
 
+from daybook.model.diff import diff_lines
 from daybook.model.events import FilePatch, GatedEvent, ReplayEvent
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of
 from daybook.model.text import DATE, STATUSES, Level, OwnWords, SafeText, hashed_id
 from daybook.privacy.fields import map_texts
-from daybook.privacy.patches import gated_hunks
 from daybook.privacy.redact import Redactor
-from daybook.privacy.sanitize import sanitize
-from daybook.privacy.writing import nfc
+from daybook.privacy.sanitize import nfc, sanitize
 
 Value = TypeVar("Value")
 
@@ -23,7 +26,7 @@ _DEPTH_LIMIT = 40
 _LONGEST_CACHED = 200
 
 _HASHED_ID = re.compile(r"x-[0-9a-f]{20}")
-# The parts of an event's payload that hold no conversation. Anything else needs --transcripts.
+# These parts of an event's payload hold no conversation. Anything else needs --transcripts.
 _FACT_KEYS = frozenset(
     {"permission", "mode", "model", "refusal", "name", "is_error", "description", "subagent_type", "status"}
     | {"child_session_id", "token_count", "duration_ms", "phases", "phase", "tool", "decision_reason", "decided_by"}
@@ -37,6 +40,8 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 
 
 class Privacy(NamedTuple):
+    """The user's choices of how much to show and what to redact."""
+
     prompts: bool = False
     transcripts: bool = False
     images: bool = False
@@ -56,14 +61,16 @@ class Privacy(NamedTuple):
 
     @property
     def rules_digest(self) -> str:
-        """Of the user's own rules."""
+        """Return a hash of the user's own patterns, words, allowed values and aliases."""
         return digest_of(self.patterns, self.words, self.allow, self.aliases)
 
 
 class Gate:
+    """Makes texts, reports and events safe to show under one set of privacy settings."""
+
     def __init__(self, privacy: Privacy) -> None:
         self.privacy = privacy
-        self.ident = lru_cache(256)(self._ident)  # each event repeats its session's and its call's
+        self.ident = lru_cache(256)(self._ident)  # each event repeats its session's id and its call's
         self._field = lru_cache(4096)(self._gated_field)  # names, branches and paths recur all through a build
         self._cached_safe = lru_cache(20_000)(self._made_safe)  # as do the keys and short values of tool calls
         self._redactor = Redactor(
@@ -78,17 +85,23 @@ class Gate:
         ]
 
     def text(self, raw: str) -> str:
+        """Return the text sanitised and redacted, at its full length."""
         return self._safe(raw)[0]
 
     def line(self, raw: str) -> str:
+        """Return the text sanitised, redacted and joined into one line."""
         return " ".join(self.text(raw).split())
 
     def _ident(self, raw: str) -> SafeText:
+        """Return an id as it is if it is safe to show, and otherwise a hash of it, so that ids stay distinct."""
         is_shown = raw == MAIN or _HASHED_ID.fullmatch(raw) or (len(raw) <= 200 and self.text(raw) == raw)
         return SafeText(raw) if is_shown else hashed_id(raw)
 
     def report(self, raw: Value) -> tuple[Value, int]:
-        """Any report with every text made safe, and the number of markers in it. Passing twice changes nothing."""
+        """Return a report with every text made safe, and the number of redaction markers in it.
+
+        Passing a report through a second time changes nothing.
+        """
         marked: set[str] = set()
 
         def on_text(text: str, role: object) -> str:
@@ -100,6 +113,7 @@ class Gate:
         return map_texts(raw, on_text), self._markers_in(marked)
 
     def event(self, raw: ReplayEvent) -> tuple[GatedEvent, int]:
+        """Return an event with only what the detail level allows, made safe, and the number of markers made."""
         counts: list[int] = []
         payload: dict[str, Any] = {}
         for key, value in raw.payload.items():
@@ -119,17 +133,20 @@ class Gate:
         return GatedEvent(raw.kind, raw.ts, *ids, payload), sum(counts)
 
     def _markers_in(self, texts: Iterable[str]) -> int:
-        """With redaction off, any marker came from the log."""
+        """Count the redaction markers in the texts.
+
+        With redaction off, any marker came from the log and counts for 0.
+        """
         return sum(text.count("[redacted:") for text in texts) if self.privacy.redact else 0
 
     def _patch(self, file: FilePatch, counts: list[int]) -> FilePatch:
         path, count = self._safe(file["path"])
-        hunks = gated_hunks(file["hunks"], self._part_of_file)
+        hunks = _gated_hunks(file["hunks"], self._part_of_file)
         counts.append(count + self._markers_in(map("".join, hunks)))
         return FilePatch(path=path, added=file["added"], removed=file["removed"], hunks=hunks)
 
     def _part_of_file(self, raw: str) -> str:
-        """A hunk may hold the middle of a private key, with neither its header nor its footer."""
+        """Make a piece of a file safe. It may hold the middle of a private key, with neither header nor footer."""
         text = self.text(raw)
         return _KEY_LINES.sub("\n[redacted:private-key]", f"\n{text}")[1:] if self.privacy.redact else text
 
@@ -147,6 +164,7 @@ class Gate:
         return text, count
 
     def _gated_field(self, raw: str, role: object) -> str:
+        """Return the text of a report's field as its role allows: kept, hashed, emptied, or redacted and cut."""
         if role == "id":
             return self.ident(raw)
         if (role == "date" and DATE.fullmatch(raw)) or (isinstance(role, OwnWords) and raw in role.words):
@@ -159,6 +177,7 @@ class Gate:
         return SafeText(_cut(self.text(raw), FACT_LIMIT))
 
     def _nested(self, value: Any, name: str, counts: list[int], depth: int) -> Any:
+        """Make every text in a JSON value safe. `name` is the key it is under; `counts` gathers the markers made."""
         if isinstance(value, str):
             text, count = self._safe(value, name)
             counts.append(count)
@@ -188,7 +207,7 @@ class Gate:
         return value
 
     def _read_together(self, items: list[Any], counts: list[int]) -> list[Any]:
-        """A file's lines or a command's words may hold a secret that none of them shows alone."""
+        """Redact a list's texts joined up, since a file's lines or a command's words may hold a secret between them."""
         if len(items) > 1 and all(isinstance(item, str) for item in items):
             for separator in "\n ":
                 text, count = self._safe(separator.join(item.removesuffix("\n") for item in items))
@@ -205,10 +224,57 @@ class Gate:
 
 
 def _folder_pattern(folder: str, alias: str) -> re.Pattern[str]:
-    """Cards pass the gate again, so an alias that opens with its folder's name must not be replaced a second time."""
+    """Return a pattern that finds an aliased folder's name in a path.
+
+    Cards pass the gate again, so an alias that opens with its folder's name must not be replaced a second time.
+    """
     done = rf"(?!(?-i:{re.escape(alias)})(?![\w-]))"
     return re.compile(rf"(?<=[/\\]){done}{re.escape(folder)}(?![\w-])", re.IGNORECASE)
 
 
 def _cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def _gated_hunks(hunks: Sequence[Sequence[str]], gate: Callable[[str], str]) -> list[list[str]]:
+    """Redact a diff as its old and its new text, since signs and the other side's lines can split a secret.
+
+    Every line keeps its place and its sign, so the diff still adds up.
+    """
+    rows = [(line[:1], line[1:].removesuffix("\r")) for hunk in hunks for line in hunk]
+    signs = {sign for sign, _ in rows}
+    sides = [side for side in "-+" if side in signs] or ["+"]
+    readings: list[set[str]] = [set() for _ in rows]
+    for side in sides:
+        places = [at for at, (sign, _) in enumerate(rows) if sign in (side, " ")]
+        for at, line in zip(places, _line_for_line([rows[at][1] for at in places], gate), strict=True):
+            readings[at].add(line)
+    lines = (_agreed(sign, raw, found) for (sign, raw), found in zip(rows, readings, strict=True))
+    return [list(filter(None, islice(lines, len(hunk)))) for hunk in hunks]
+
+
+def _agreed(sign: str, raw: str, readings: set[str]) -> str:
+    """Return a diff line as redacted. An unchanged line is on both sides, and only one may reveal it as a secret."""
+    if not readings:  # it has no sign, so it is no line of the file
+        return ""
+    changed = readings - {raw} or readings
+    return sign + (min(changed) if len(changed) == 1 else "[redacted:secret]")
+
+
+def _line_for_line(lines: list[str], gate: Callable[[str], str]) -> list[str]:
+    """Redact lines as one text and return as many lines. A multi-line secret becomes a marker and empty lines."""
+    if not lines:
+        return []
+    safe = gate("\n".join(lines))
+    if safe.count("\n") + 1 == len(lines):
+        return safe.split("\n")
+    placed: list[str] = []
+    before = "".join(line.replace("\n", " ") + "\n" for line in lines)
+    for is_same, run in groupby(diff_lines(before, safe + "\n"), key=lambda row: row[0] == " "):
+        rows = list(run)
+        room = len(rows) if is_same else sum(sign == "-" for sign, _ in rows)
+        texts = [line for sign, line in rows if sign != "-"]
+        if room:
+            fitted = [*texts[: room - 1], " ".join(texts[room - 1 :])]
+            placed += fitted + [""] * (room - len(fitted))
+    return placed

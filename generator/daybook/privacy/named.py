@@ -5,21 +5,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from daybook.privacy.scan import Span
-from daybook.privacy.values import is_location, is_placeholder, looks_random
 
 _KEYWORDS = ("pass", "pwd", "_pw", "secret", "token", "key", "auth", "credential", "salt", "cookie")
 TRIGGERS = (*_KEYWORDS, "_pat ", "_pat_", "_pat:", "_pat\\")  # not _path
 
 
 class Meaning(NamedTuple):
-    """What a name says of its value. Under a name that is not `sure`, only a random-looking value is hidden."""
+    """Says what kind of secret a name implies. Unless `sure`, only a random-looking value under it is hidden."""
 
     kind: str
     sure: bool
-    is_qualified: bool = False  # unknown words follow the telling one, so the value must look the part
+    is_qualified: bool = False  # unknown words follow the keyword, so the value must look the part
 
 
-# Matched against a name's words, in lower case and joined by "_". The first match wins.
+# These are matched against a name's words, in lower case and joined by "_". The first match wins.
 _NAMES: tuple[tuple[str, Meaning | None], ...] = (
     (r"^(?:is|has|use|show|hide|require|max|min|num)_", None),
     (r"(?:^|_)(?:page|next|continuation|cancel|cancellation|pad|eos|bos|unk|sep|cls|mask|start|end)_token$", None),
@@ -39,7 +38,7 @@ _NAMES: tuple[tuple[str, Meaning | None], ...] = (
     (r"^key$", Meaning("key", False)),
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-# After the telling word, these say which secret it is...
+# After the keyword, these say which secret it is...
 _QUALIFIERS = re.compile(
     r"(?:_(?:value|base|b|hex|raw|plain|prod|production|dev|development|staging|stage|live|old|new|v|test|testing|qa"
     r"|uat|ci|local|sandbox|backup|primary|secondary|previous|admin|root|readonly|ro|rw|confirm|confirmation))+$"
@@ -95,10 +94,28 @@ _TYPE = re.compile(r"(?i)&?(?:str|bytes|u?int\d*|[uif]\d+|bool|boolean|number|fl
 _NOT_A_TOKEN = re.compile(r".{0,3}|#[0-9A-Fa-f]{3,8}|[A-Za-z]+(?: [A-Za-z.,']+)+|(?:\[|\(\?).*")
 _NAMES_A_SECRET = re.compile(r"(?i)passw|secret|token|key|auth|cred")
 
+_PLACEHOLDER = re.compile(
+    r"""
+      [\W_]{0,8} | [*•.…x_-]+ | \[redacted:[\w-]+\] | \[?(?:redacted|filtered|hidden|masked)\]?
+    | (?:(?:bearer|basic|token)\ )?
+      (?: \$\{.* | \$\(.* | \{\{.* | \#?\{[\w.\[\]'"()]*\}? | <[^<>]*>(?::<[^<>]*>)? | %\w+% | %(?:\(\w+\))?[sv](?::%s)?
+        | \$env:\w+ | (?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d))
+        | (?:your|insert|enter)[-_ ][a-z_ -]+ )
+    | true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string\??|include|omit|same-origin|inherit
+    | bearer\ ?|basic\ ?|token|(?:api[-_ ]?)?key|value|(?:op|vault)://.*|arn:aws:.*
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_MASK = re.compile(r"[A-Za-z_-]{1,12}[_-][xX]{8,}")
+_PATH = re.compile(r"(?:~|\.{1,2}|/\.?[a-z]{3,}|/Users|/Volumes)/.*|/[a-z]+|~|[A-Za-z]:[\\/].*|https?://[^@]*")
+_TOKEN = re.compile(r"[\w+/=.~:|%$!@#^&*-]{16,}", re.ASCII)
+_CHANGE = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}")
+_ID = re.compile(r"(?:toolu|srvtoolu|msg|req|wf)_\w+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
 
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> Meaning | None:
-    """What kind of secret a value under this name is, if any."""
+    """Return what kind of secret a value under this name would be, or None for an ordinary name."""
     words = "_".join(_WORD.findall(name[-80:])).lower()
     if not any(keyword in words for keyword in _KEYWORDS) and "_pat_" not in f"{words}_":
         return None
@@ -112,7 +129,7 @@ def meaning_of(name: str) -> Meaning | None:
 
 
 def _meaning_within(words: str, *, is_env: bool) -> Meaning | None:
-    """Of a name whose telling word is not its last, such as TOKEN_GITHUB."""
+    """Return the kind of secret implied by a name whose keyword is not its last word, such as TOKEN_GITHUB."""
     for _ in range(_MOST_QUALIFIERS):
         words, _, last = words.rpartition("_")
         if _ABOUT.fullmatch(last):
@@ -126,7 +143,7 @@ def _meaning_within(words: str, *, is_env: bool) -> Meaning | None:
 
 
 def is_secret(meaning: Meaning, value: str) -> bool:
-    """Whether a literal value under a name with this meaning should be hidden."""
+    """Return whether a literal value should be hidden, given what its name implies."""
     if is_placeholder(value) or is_location(value):
         return False
     if meaning.kind == "cookie":
@@ -140,7 +157,7 @@ def is_secret(meaning: Meaning, value: str) -> bool:
 
 
 def find_named(text: str, at: int) -> Span | None:
-    """The secret value of the name that includes this position."""
+    """Return the secret value that is assigned to the name at this position, if there is one."""
     after = _AFTER_NAME.match(text, at)
     if not after:
         return None
@@ -217,7 +234,10 @@ def _bare_value(text: str, after: re.Match[str], name: str, meaning: Meaning, le
 
 
 def _is_code_or_prose(value: str, name: str, meaning: Meaning, is_setting: bool, following: str) -> bool:
-    """Without quotes, `password: x` may be YAML, a type, an argument or a sentence; only the value can tell."""
+    """Return whether an unquoted value is code or prose rather than a secret.
+
+    `password: x` may be YAML, a type, an argument or a sentence, and only the value can tell.
+    """
     is_env = is_setting and name.isupper()
     if _EXPRESSION.match(value) and not (is_env and value[0].isalnum() and not following.startswith((")", "]"))):
         return True
@@ -243,7 +263,7 @@ def _is_code_or_prose(value: str, name: str, meaning: Meaning, is_setting: bool,
 
 
 def _is_secret_word(value: str, name: str, meaning: Meaning, sign: str) -> bool:
-    """Tells `password: swordfish` from `password: SecretStr` and `password = new_password`."""
+    """Return whether a plain word is a secret, as in `password: swordfish`, and not a type or another variable."""
     if value.lower() in name.lower() or value.endswith(("Str", "String", "Bytes", "Type", "Field")):
         return False
     if meaning.kind == "token":
@@ -253,9 +273,29 @@ def _is_secret_word(value: str, name: str, meaning: Meaning, sign: str) -> bool:
 
 
 def _is_whole_entry(lead: str, following: str) -> bool:
-    """Whether the name and value have a line or a string to themselves, unlike the end of a sentence."""
+    """Return whether a name and its value have a line or a string to themselves, unlike the end of a sentence."""
     return not re.search(r"[A-Za-z,] $", lead) and _ends_line(following)
 
 
 def _ends_line(following: str) -> bool:
     return following in ("", " #", "\\n") or following[0] in "\n\"'"
+
+
+def is_placeholder(value: str) -> bool:
+    """Return whether a value only stands for a secret: a variable, template, mask, or word for a type or scope."""
+    return _PLACEHOLDER.fullmatch(value) is not None or is_mask(value)
+
+
+def is_mask(value: str) -> bool:
+    """Return whether a value is a token as documentation shows one: its prefix, and then only x."""
+    return _MASK.fullmatch(value) is not None
+
+
+def is_location(value: str) -> bool:
+    """Return whether a value is a path or a URL, which only says where a secret is kept."""
+    return _PATH.fullmatch(value) is not None
+
+
+def looks_random(value: str) -> bool:
+    """Return whether a value is one long word that keeps changing between letters and digits, and is not an id."""
+    return bool(_TOKEN.fullmatch(value)) and len(_CHANGE.findall(value)) >= 3 and not _ID.fullmatch(value)

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
 
-from daybook.privacy import dsn, emails, homes, named, pem
-from daybook.privacy.homes import HOME
+from daybook.privacy import named
+from daybook.privacy.credentials import DSN_TRIGGERS, PRIVATE_KEY_TRIGGERS, find_dsn_password, find_private_key
+from daybook.privacy.personal import EMAIL_TRIGGERS, HOME, HOME_TRIGGERS, find_email, find_home, literal_home
 from daybook.privacy.rules import RULES
+from daybook.privacy.sanitize import nfc, nfc_pattern
 from daybook.privacy.scan import Scanner, Span
-from daybook.privacy.writing import nfc, nfc_pattern
 
 _MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
-_ID = re.compile(r"[0-9a-f-]*|(?:toolu|msg|req)_[A-Za-z0-9]+")  # the most frequent strings, and each is new
-# What may stand inside a secret and leave it readable: a backslash that rendering Markdown would drop, or a colour
+_ID = re.compile(r"[0-9a-f-]*|(?:toolu|msg|req)_[A-Za-z0-9]+")  # ids are frequent, and not worth a scan
+# These may split a secret and leave it readable: a backslash that rendering Markdown would drop, or a colour
 # or an invisible character as JSON spells it.
 _SPLITTER = re.compile(
     r"\\(?:(?=[_@])|\\{0,3}(?:u001[bB]\[[0-9;]{0,20}[A-Za-z]|u200[b-fB-F]|u2060|u[fF][eE][fF]{2}|u00[aA][dD]))"
@@ -25,22 +26,22 @@ _MOST_PASSES = 4
 
 @cache
 def _scanner(literal_homes: tuple[str, ...]) -> Scanner:
-    """Where two detectors find the same text, the earlier one names it."""
+    """Build the scanner of all built-in detectors. Where two find the same text, the earlier one names it."""
     return Scanner(
         [
-            (pem.TRIGGERS, pem.find_private_key),
+            (PRIVATE_KEY_TRIGGERS, find_private_key),
             *((rule.triggers, rule.find) for rule in RULES),
-            (dsn.TRIGGERS, dsn.find_password),
+            (DSN_TRIGGERS, find_dsn_password),
             (named.TRIGGERS, named.find_named),
-            (emails.TRIGGERS, emails.find_email),
-            (homes.TRIGGERS, homes.find_home),
-            *map(homes.literal_home, literal_homes),
+            (EMAIL_TRIGGERS, find_email),
+            (HOME_TRIGGERS, find_home),
+            *map(literal_home, literal_homes),
         ]
     )
 
 
 class Redactor:
-    """The built-in rules, with a user's patterns, words, allowed values and home folders.
+    """Applies the built-in rules, with a user's patterns, words, allowed values and home folders.
 
     A pattern that is not a regular expression raises `re.error`.
     """
@@ -61,7 +62,7 @@ class Redactor:
         self._kept = [_MARKER, *(re.compile(re.escape(value)) for value in allow if value)]
 
     def redact(self, text: str) -> tuple[str, int]:
-        """Return sanitised text composed and redacted, and the number of markers made."""
+        """Redact a text that is already sanitised. Return it in Unicode NFC, with the number of markers made."""
         if not self._extra and len(text) <= _LONGEST_ID and _ID.fullmatch(text):
             return text, 0
         text, count = self._replace_all(nfc(text))
@@ -72,7 +73,7 @@ class Redactor:
         return text, count
 
     def redact_named(self, name: str, value: str) -> tuple[str, int]:
-        """Like `redact`, for a string found under this key: a secret's name hides the whole value."""
+        """Redact a value found under the key `name`. A key that names a secret hides the whole value."""
         meaning = named.meaning_of(name)
         if meaning and nfc(value) not in self._allow and named.is_secret(meaning, value):
             return f"[redacted:{meaning.kind}]", 1
@@ -113,7 +114,7 @@ class Redactor:
 
 
 def _replace(text: str, spans: list[Span]) -> tuple[str, int]:
-    """Overlapping spans become one, named after the first, so that no part of either is left."""
+    """Replace spans with markers, and count them. Overlapping spans become one, named after the first."""
     parts: list[str] = []
     done = count = 0
     for start, end, kind in sorted(spans, key=lambda span: (span.start, -span.end)):

@@ -1,4 +1,4 @@
-"""The table of secrets that are known by their shape or by the words around them.
+"""Lists the secrets that are known by their shape or by the words around them.
 
 A rule's pattern is tried only at the positions where one of its triggers begins, in any case. It hides its group
 `secret`, or else all that it matched. A repeat that can be followed by a failure is bounded or stops at the next
@@ -9,13 +9,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from daybook.privacy.named import is_mask, is_placeholder
 from daybook.privacy.scan import Span
-from daybook.privacy.values import is_mask, is_placeholder
 
 
 @dataclass(frozen=True)
 class Rule:
-    """One shape of secret. `name` is unique; `kind` goes into the marker."""
+    """Describes one shape of secret. `name` is unique, and `kind` goes into the marker."""
 
     name: str
     kind: str
@@ -27,7 +27,7 @@ class Rule:
         return re.compile(self.pattern, re.ASCII)
 
     def find(self, text: str, at: int) -> Span | None:
-        """The secret that belongs to the trigger at this position, if there is one."""
+        """Return the secret that belongs to the trigger at this position, if there is one."""
         match = self._regex.match(text, at)
         if not match:
             return None
@@ -39,9 +39,9 @@ class Rule:
         return None if is_placeholder(text[start:end]) else Span(start, end, self.kind)
 
 
-# The start of a word, which may follow an escape such as \n, %3D or a colour code that was itself escaped.
+# This matches the start of a word, which may follow an escape such as \n, %3D or a colour code that was itself escaped.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;\d]\dm))"
-# Tells a token from an identifier with the same prefix: a digit among letters, or case that keeps changing.
+# This tells a token from an identifier with the same prefix: a digit among letters, or case that keeps changing.
 _RANDOM = r"(?=[\w+/=-]{0,48}?(?:\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z]{2}|\d{6}|[A-Za-z]{24}))"
 _ALNUM, _HEX, _URLSAFE, _BASE64 = "[A-Za-z0-9]", "[0-9a-fA-F]", r"[\w-]", "[A-Za-z0-9+/=]"
 _ARGUMENT = r"""(?P<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`\\;|&<>~-][^\s"'`\\;|]{0,500})"""
@@ -55,7 +55,7 @@ _ORACLE_LOGIN = r"""[A-Za-z][\w$#]{0,60}+/(?P<secret>\\?"[^"\n]{1,100}"|[^\s"'`@
 
 
 def _token(kind: str, prefixes: str, body: str, name: str = "") -> Rule:
-    """A token that is one of these space-separated prefixes and then the body."""
+    """Make the rule for a token that is one of these space-separated prefixes and then the body."""
     literals = prefixes.split()
     pattern = f"{_START}(?:{'|'.join(map(re.escape, literals))}){body}"
     return Rule(name or kind, kind, tuple(literals), pattern)
@@ -66,7 +66,7 @@ def _webhook(name: str, host: str, path: str) -> Rule:
 
 
 def _command(name: str, programs: str, option: str) -> Rule:
-    """A password that follows `option` in the same command as one of these programs."""
+    """Make the rule for a password that follows `option` in the same command as one of these programs."""
     program = f"(?:{'|'.join(programs.split())})"
     arguments = rf"(?:\\\n|(?![ \t]{program}|&&| \| )[^\n;]){{0,600}}?"
     pattern = rf"{_START}{program}[\w.-]{{0,12}}+(?=[ \t]){arguments}[ \t]{option}{_ARGUMENT}"

@@ -1,6 +1,10 @@
-"""Removes what a terminal would obey or a reader could not see, so that redaction sees what the reader will."""
+"""Cleans and normalises text, so that redaction sees what the reader will.
+
+It removes what a terminal would obey or a reader could not see, and joins accents to their letters.
+"""
 
 import re
+import unicodedata
 
 # Each alternative stops at the next introducer, which keeps the scan linear. A string sequence (OSC, DCS, SOS, PM,
 # APC) must end on its own line: without a terminator only the introducer goes, and the text after it stays.
@@ -23,6 +27,14 @@ _SURROGATES = r"\ud800-\udfff"
 
 _PLAIN_BYTES = bytes([9, 10, *range(32, 127)])
 _SUSPECT = re.compile(f"[{_HIDDEN}{_JOINERS}{_BREAKS}{_SURROGATES}]")
+
+# These ranges are Thai, Lao, Burmese, Khmer, kana, Han and Hangul. Their words touch a path or an address with
+# no space between, so a change of script is the only boundary.
+UNSPACED = (
+    r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uff66-\uff9f"
+    r"\U00020000-\U000323af"
+)
+_ESCAPED_ACCENT = re.compile(r"(?<=[^\W\d_])\\u(03[0-6][0-9A-Fa-f])")
 
 
 def sanitize(text: str) -> str:
@@ -55,3 +67,13 @@ def sanitize(text: str) -> str:
     if any(re.search(rf"{char}(?<![^\x00-\x7f].)", text) for char in joiners):
         text = re.sub(_NEEDLESS_JOINERS, "", text)
     return text
+
+
+def nfc(text: str) -> str:
+    """Join each accent to its letter. macOS writes them apart in file names, and a keyboard together."""
+    return unicodedata.normalize("NFC", text)
+
+
+def nfc_pattern(pattern: str) -> str:
+    """Adapt a regular expression to NFC text, also where it spells an accent as an escape."""
+    return nfc(_ESCAPED_ACCENT.sub(lambda match: chr(int(match[1], 16)), pattern))

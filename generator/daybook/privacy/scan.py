@@ -13,18 +13,18 @@ from typing import NamedTuple
 
 
 class Span(NamedTuple):
-    """A stretch of text to hide."""
+    """A stretch of text to hide, with the kind of thing that it holds."""
 
     start: int
     end: int
     kind: str
 
 
-# Given a text and the position of a trigger in it. To keep a scan linear, a detector that finds nothing may look
-# only a bounded way, or no further than its next trigger.
+# A detector is given a text and the position of a trigger in it. To keep a scan linear, one that finds nothing
+# may look only a bounded way, or no further than its next trigger.
 Detector = Callable[[str, int], Span | None]
 
-# For patterns that are slow to compile, so that a run pays only for those that it uses.
+# Patterns that are slow to compile go through this cache, so that a run pays only for those that it uses.
 compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
 
 _WORD_BYTES = (string.ascii_letters + string.digits + "_.-@:/\\%~").encode()
@@ -34,12 +34,12 @@ _MOST_KEPT_WORDS = 100_000
 
 
 def _fold(text: str) -> bytes:
-    """Lower-case words between spaces, at one byte per character so that positions hold for the text too."""
+    """Return the text as lower-case words between spaces, at one byte a character so that positions still hold."""
     return text.encode("ascii", "replace").translate(_FOLD)
 
 
 def _any_of(literals: list[bytes]) -> bytes:
-    """A pattern for sorted literals, nested by shared prefix because `re` tries alternatives one by one."""
+    """Return a pattern for any of the sorted literals, nested by prefix because `re` tries alternatives one by one."""
     if len(literals) == 1 or not literals[0]:
         return re.escape(literals[0])
     branches = [
@@ -68,7 +68,7 @@ class Scanner:
         self._trigger_words: dict[bytes, set[bytes]] = {}
 
     def scan(self, text: str) -> list[Span]:
-        """Every span found, in the order of the detectors. Spans may overlap."""
+        """Return every span that the detectors find, in the order of the detectors. Spans may overlap."""
         folded = _fold(text) + b" "
         triggers: set[bytes] = set()
         for word in set(filterfalse(self._plain_words.__contains__, folded.split())):
@@ -87,7 +87,7 @@ class Scanner:
         return [span for _, span in sorted(found)]
 
     def _learn(self, word: bytes) -> set[bytes]:
-        """The triggers in a word that is not yet known."""
+        """Return the triggers in a word that has not been seen before, and remember them."""
         triggers: set[bytes] = set()
         spaced = word + b" "
         hit = self._search(spaced)

@@ -1,1 +1,1 @@
-"""The daily build, with a module for each platform's scheduler."""
+"""Sets up the daily build, with a module for each platform's scheduler."""

@@ -1,4 +1,7 @@
-"""Where there is no systemd: a line in the user's crontab. It runs a script, since a line's length is limited."""
+"""Schedules the build in the user's crontab where there is no systemd.
+
+A line's length is limited, so it runs a script.
+"""
 
 import os
 import re
@@ -7,7 +10,7 @@ from pathlib import Path
 
 from daybook.options.paths import data_folder
 from daybook.scheduling.job import MARK, Job, log_file
-from daybook.scheduling.programs import attempt, failure, run
+from daybook.scheduling.scheduler import attempt, failure, run
 
 _END = f" # {MARK}"
 
@@ -41,7 +44,10 @@ class Cron:
 
 
 def _quoted(path: str) -> str:
-    """A crontab cannot hold a newline, and each cron has its own way with % and \\, so printf spells those."""
+    """Quote a path for a crontab.
+
+    printf spells a newline, which it cannot hold, and % and \\, on which crons differ.
+    """
     if path.isascii() and path.isprintable() and not re.search(r"[%\\]", path):
         return shlex.quote(path)
     octal = re.sub(rb"[^\w/. -]", lambda match: b"\\%03o" % match[0][0], os.fsencode(path))

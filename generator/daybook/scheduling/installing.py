@@ -12,13 +12,13 @@ from daybook.runtime.files import write_atomically
 from daybook.scheduling.cron import Cron
 from daybook.scheduling.job import MARK, Job, job_file, saved_job
 from daybook.scheduling.launchd import Launchd
-from daybook.scheduling.protocol import Scheduler
+from daybook.scheduling.scheduler import Scheduler
 from daybook.scheduling.systemd import Systemd, has_user_manager
 from daybook.scheduling.task_scheduler import TaskScheduler
 
 
 def platform_schedulers() -> list[Scheduler]:
-    """The preferred one first."""
+    """Return the schedulers that this platform may have, the preferred one first."""
     by_platform: dict[str, list[Scheduler]] = {"darwin": [Launchd()], "win32": [TaskScheduler()]}
     return by_platform.get(sys.platform, [Systemd(), Cron()])
 
@@ -28,7 +28,7 @@ def scheduler_of(job: Job | None) -> Scheduler | None:
 
 
 def choose_scheduler() -> Scheduler:
-    """The one in use stays, so that a login without systemd's session does not add a second job."""
+    """Return the scheduler to use. One in use stays, so that a login without systemd does not add a second job."""
     if in_use := scheduler_of(saved_job()):
         return in_use
     first, *others = platform_schedulers()
@@ -36,12 +36,12 @@ def choose_scheduler() -> Scheduler:
 
 
 def crontab_line(scheduler: Scheduler, job: Job) -> str:
-    """Empty for a scheduler whose files say it all."""
+    """Return the job's line for the crontab, or an empty string if the scheduler is not cron."""
     return scheduler.line(job) if isinstance(scheduler, Cron) else ""
 
 
 def printout(scheduler: Scheduler, job: Job) -> bytes:
-    """All that `install` would write. It has real paths, or it could not be used."""
+    """Return all that `install` would write. Its paths are not redacted, or it could not be used."""
     parts = [f"# {path}\n{_decoded(path, data).rstrip()}\n" for path, data in _files_of(scheduler, job).items()]
     if line := crontab_line(scheduler, job):
         parts.append(f"# crontab\n{line}\n")
@@ -49,7 +49,7 @@ def printout(scheduler: Scheduler, job: Job) -> bytes:
 
 
 def install(scheduler: Scheduler, job: Job) -> bool:
-    """Returns whether anything changed. If the scheduler refuses, the files are put back as they were."""
+    """Set up the job and return whether anything changed. If the scheduler refuses, put the files back as they were."""
     if isinstance(scheduler, Cron) and not shutil.which("crontab"):
         raise DaybookError(
             "found neither a systemd user session nor crontab; --print shows the job for another scheduler"
@@ -81,13 +81,13 @@ def install(scheduler: Scheduler, job: Job) -> bool:
 
 
 def uninstall() -> list[str]:
-    """Returns the names of the schedulers that had the job."""
+    """Remove the daily job, and return the names of the schedulers that had it."""
     in_use, names = scheduler_of(saved_job()), []
     for scheduler in platform_schedulers():
         present = [path for path in scheduler.paths() if path.exists()]
         own = list(filter(_is_own, present))
         # A crontab's line or a task outlives a data folder that was deleted.
-        if own or (in_use and in_use.name == scheduler.name) or (not present and _lingers(scheduler)):
+        if own or (in_use and in_use.name == scheduler.name) or (not present and _has_leftover_job(scheduler)):
             if own == present:
                 scheduler.stop()
             for path in own:
@@ -97,7 +97,8 @@ def uninstall() -> list[str]:
     return names
 
 
-def _lingers(scheduler: Scheduler) -> bool:
+def _has_leftover_job(scheduler: Scheduler) -> bool:
+    """Return whether cron or Task Scheduler still has the job, which can outlive daybook's files."""
     with suppress(DaybookError):
         return isinstance(scheduler, Cron | TaskScheduler) and scheduler.is_active()
     return False
@@ -108,7 +109,7 @@ def _is_own(path: Path) -> bool:
 
 
 def _decoded(path: Path, data: bytes) -> str:
-    """Task Scheduler's XML is UTF-16. Every other file spells paths as the file system does."""
+    """Decode a scheduler's file. Task Scheduler's XML is UTF-16; the others spell paths as the file system does."""
     return data.decode("utf-16", "replace") if path.suffix == ".xml" else os.fsdecode(data)
 
 

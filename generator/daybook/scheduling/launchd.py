@@ -1,4 +1,4 @@
-"""macOS: a launch agent."""
+"""Schedules the build on macOS, as a launch agent."""
 
 import os
 import plistlib
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from daybook.model.errors import DaybookError
 from daybook.scheduling.job import MARK, Job, log_file
-from daybook.scheduling.programs import attempt, run
+from daybook.scheduling.scheduler import attempt, run
 
 _LABEL = "daybook.build"
 

@@ -1,4 +1,4 @@
-"""Linux: a systemd user timer."""
+"""Schedules the build on Linux, as a systemd user timer."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from daybook.scheduling.job import MARK, Job
-from daybook.scheduling.programs import attempt, run
+from daybook.scheduling.scheduler import attempt, run
 
 _SERVICE, _TIMER = "daybook-build.service", "daybook-build.timer"
 _SYSTEMCTL = ("systemctl", "--user")

@@ -1,4 +1,7 @@
-"""Windows: a task. A task cannot set variables, so it runs a small Python script that does."""
+"""Schedules the build on Windows, as a task.
+
+A task cannot set variables, so it runs a small Python script that does.
+"""
 
 import getpass
 import re
@@ -8,7 +11,7 @@ from xml.etree import ElementTree
 from daybook.model.errors import DaybookError
 from daybook.options.paths import data_folder
 from daybook.scheduling.job import MARK, Job, log_file
-from daybook.scheduling.programs import attempt, run
+from daybook.scheduling.scheduler import attempt, run
 
 _NAMESPACE = "http://schemas.microsoft.com/windows/2004/02/mit/task"
 _SCRIPT = """\
@@ -66,11 +69,12 @@ class TaskScheduler:
 
 
 def _task_name() -> str:
-    """All of a machine's users share one list of tasks."""
+    """Return a task name that includes the user's, because all of a machine's users share one list of tasks."""
     return "daybook-build-" + re.sub(r"[^\w.-]", "_", getpass.getuser())
 
 
 def _registered() -> str:
+    """Return the XML of the task that has daybook's task name, or an empty string if there is none."""
     done = attempt("schtasks", "/Query", "/TN", _task_name(), "/XML")
     return "" if done.returncode else done.stdout.replace(b"\0", b"").decode("ascii", "replace")  # it may be UTF-16
 

@@ -1,10 +1,11 @@
-"""Finds private keys: whole, or cut off at either end, and however their lines are quoted or prefixed."""
+"""Finds the secrets that take more than one pattern: private keys, and passwords in data source names."""
 
 import re
 
+from daybook.privacy.named import is_placeholder
 from daybook.privacy.scan import Span, compiled
 
-TRIGGERS = ("private",)
+PRIVATE_KEY_TRIGGERS = ("private",)
 
 _LABEL = re.compile(r"PRIVATE KEY(?: BLOCK)?(?: ?-{3,5})?")
 _OPENING = re.compile(r"(?:-{3,5} ?)?(BEGIN|END) (?:[A-Z0-9]{2,12} ){0,2}$")
@@ -12,7 +13,7 @@ _CLOSING = re.compile(r"-{3,5} ?END (?:[A-Z0-9]{2,12} ){0,2}$")
 _LONGEST_KEY = 20_000
 _LINE = r"[A-Za-z0-9+/=]{16,}+"
 _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,100}+"
-# Between two lines: breaks, escaped or not, grep's prefix, diff and quote marks, line numbers, and a string's quotes.
+# Two lines may be parted by breaks (escaped or not), grep's prefix, diff and quote marks, line numbers or quotes.
 _GAP = r"(?:(?>(?:\n|\\{1,8}n)[\w./-]{1,80}?[:-]\d{1,6}[:-])|\\{1,8}+[nr]|[^A-Za-z\\]|\\(?![nr\\])){1,60}?"
 _SHORT_LINE = r"""[A-Za-z0-9+/=]{1,15}+(?=\Z|\.\.\.|[…\n\\"'])"""
 _BODY = rf"(?:(?:{_GAP})?(?:{_HEADER}|{_LINE}))++(?:{_GAP}{_SHORT_LINE})?"
@@ -26,7 +27,10 @@ _BODY_BACKWARDS = (
 
 
 def find_private_key(text: str, at: int) -> Span | None:
-    """The key whose header or footer has the word PRIVATE at this position."""
+    """Return the private key whose header or footer has the word PRIVATE at this position.
+
+    The key may be whole or cut off at either end, and its lines may be quoted or prefixed.
+    """
     label = _LABEL.match(text, at)
     opening = label and _OPENING.search(text, max(0, at - 40), at)
     if not label or not opening:
@@ -45,7 +49,38 @@ def find_private_key(text: str, at: int) -> Span | None:
 
 
 def _is_key(between: str) -> bool:
-    """Code that parses keys names both header and footer too, but has quotes and no base64 between them."""
+    """Return whether the text between a header and a footer is a key.
+
+    Code that parses keys names both too, but has quotes and no base64 between them.
+    """
     if re.search(r"[A-Za-z0-9+/]{40}", between):
         return True
     return bool(re.search(r"[A-Za-z0-9]{4}", between)) and not re.search(r"""["'`(){}]""", between)
+
+
+DSN_TRIGGERS = ("@",)
+
+_ADDRESS = re.compile(r"@(?:(?:tcp[46]?|unix|cloudsql[\w-]{0,12})\(|\([\w.-]{1,100}:\d|/\w{1,64}(?:\?\w|[\"`]))")
+_ORACLE_ADDRESS = re.compile(r"@(?:(?://)?[\w.-]{1,100}+:152\d[/:]\w|\((?i:description) ?=)")
+_ORACLE_USER = re.compile(r"[^/]*\w/(?=[^/]+\Z)")
+_WORD_BACKWARDS = re.compile(r"""[^\s"'`]*""")
+# A scheme or a setting's name may come first. The password may hold anything, colons and at signs too.
+_USER = re.compile(r"(?:[^:]*://)?[^:]*[\w}]:(?!//)")
+
+
+def find_dsn_password(text: str, at: int) -> Span | None:
+    """Return the password that ends at this at sign, in a data source name with no scheme.
+
+    Such names look like user:password@tcp(host)/db or user/password@host:1521/db.
+    """
+    if _ADDRESS.match(text, at):
+        pattern = _USER
+    elif _ORACLE_ADDRESS.match(text, at):
+        pattern = _ORACLE_USER
+    else:
+        return None
+    word = _WORD_BACKWARDS.match(text[max(0, at - 200) : at][::-1])
+    user = word and pattern.match(text, at - word.end(), at)
+    if not user or text.endswith("[redacted:", 0, user.end()) or is_placeholder(text[user.end() : at]):
+        return None
+    return Span(user.end(), at, "password")

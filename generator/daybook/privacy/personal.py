@@ -1,12 +1,12 @@
-"""Finds home folders, anyone's, in POSIX, Windows and slug spelling."""
+"""Finds what identifies a person: home folders, in POSIX, Windows and slug spelling, and e-mail addresses."""
 
 import re
 
+from daybook.privacy.sanitize import UNSPACED
 from daybook.privacy.scan import Detector, Span, compiled
-from daybook.privacy.writing import UNSPACED
 
 HOME = "~"
-TRIGGERS = (*(word + separator for word in ("users", "home") for separator in "/\\%-"), "root")
+HOME_TRIGGERS = (*(word + separator for word in ("users", "home") for separator in "/\\%-"), "root")
 
 _SEPARATOR = r"(?:\\{1,8}/?|/|%2[Ff]|%5[Cc])"
 # A name ends where an unspaced script starts, unless it opens in one or a separator shows that the path goes on.
@@ -30,12 +30,12 @@ _START = (
 # After these a path may start or go on: a mention, a closing bracket, an ellipsis, a sentence, a rule or unspaced text.
 _DOUBTFUL_START = rf"(?:(?<=[@\])}}{UNSPACED}])|(?<=\.\.\.)|(?<=\w\.)|(?<=--))"
 _ANY_START = rf"(?:{_START}|(?P<doubtful>{_DOUBTFUL_START}))"
-# What shows that it goes on: an import by alias, a route's segment such as /[locale], or a variable.
+# These show that the path began earlier: an import by alias, a route's segment such as /[locale], or a variable.
 _GOES_ON = re.compile(
     r"""(?:(?:from |import[ (]|require\()\\?["']@|/[\[(]{1,2}[\w.-]+[\])]{1,2}|\$?\{[\w.]+\}|\$\(\w+\))\Z"""
 )
 _SOURCE_FILE = re.compile(r"\.(?:[jt]sx?|vue|svelte|s?css|html|json|md|py)\Z")
-# Where a container, a virtual machine or a backup sees another system's disk. Written backwards, as _SPELLINGS says.
+# A container, virtual machine or backup sees another system's disk here. It is written backwards: see _SPELLINGS.
 _MOUNT = (
     r"tnm_tsoh/|tsoh/tnm/(?:potksed/nur/)?|(?:sf)?tsoh/|sftoor/|ataD/semuloV/metsyS/"
     r"|(?:[\w.-]{1,20}/|(?:ataD - )?DH \\?hsotnicaM/)?(?:semuloV|tnm|aidem|sfn)/"
@@ -46,8 +46,8 @@ _WINDOWS = rf"(?i:users){_SEPARATOR}{_SHARED}{_WINDOWS_NAME}"
 _POSIX = rf"(?:Users|home){_SEPARATOR}{_SHARED}{_POSIX_NAME}"
 _SLUG = rf"(?:Users|home)-\w(?:{_LETTER}|\.|(?<=[{UNSPACED}])\w){{0,80}}(?<!\.)"
 
-# For each spelling: the pattern from the trigger on; what comes before the trigger, written backwards because
-# patterns cannot look behind by a varying length; and where that may start.
+# Each spelling of a home has three patterns: from the trigger on; what comes before the trigger, written backwards
+# because patterns cannot look behind by a varying length; and where that may start.
 _SPELLINGS = (
     (_WINDOWS, r"(?:/|\\{1,8}|[CcFf][25]%)(?::|[Aa]3%)[A-Za-z]", _DRIVE_START),
     (_WINDOWS, rf"/[A-Za-z]/(?:{_MOUNT}|evirdgyc/)?", _ANY_START),  # /c/, /mnt/c/, /cygdrive/c/
@@ -62,7 +62,7 @@ _LOOK_BACK = 60
 
 
 def find_home(text: str, at: int) -> Span | None:
-    """The home folder that has "Users", "home" or "root" at this position."""
+    """Return the home folder, anyone's, that has "Users", "home" or "root" at this position."""
     if text[at - 1] not in "/\\-FfCc":
         return None
     backwards = text[max(0, at - _LOOK_BACK) : at][::-1]
@@ -76,13 +76,13 @@ def find_home(text: str, at: int) -> Span | None:
 
 
 def _goes_on(opening: re.Match[str], folder: re.Match[str]) -> bool:
-    """Whether, after a doubtful start, this is a project's own folder or route named home."""
+    """Return whether what looked like a home folder is really a project's own folder or route named home."""
     at = opening.start()
     return bool(_SOURCE_FILE.search(folder[0]) or _GOES_ON.search(opening.string, max(0, at - _LOOK_BACK), at))
 
 
 def literal_home(home: str) -> tuple[list[str], Detector]:
-    """The triggers and the detector for one particular folder, as a path and as a slug. A root folder has none."""
+    """Return the triggers and the detector for one given home, as a path and as a slug. A root has no triggers."""
     home = home.rstrip("/\\")
     slug = re.sub(r"[^A-Za-z0-9]", "-", home)
     parts = re.split(r"[\\/]", home)
@@ -96,3 +96,56 @@ def literal_home(home: str) -> tuple[list[str], Detector]:
 
     spellings = [separator.join(parts) for separator in ("/", "\\", "\\\\")]
     return [slug, *spellings] if len(parts) > 1 else [], find
+
+
+EMAIL_TRIGGERS = ("@", "%40")
+
+_ALNUM = rf"[^\W_{UNSPACED}]"
+_LABELS = rf"(?:@|%40)(?:{_ALNUM}(?:{_ALNUM}|-){{0,62}}+\.){{1,8}}"
+_USUAL_TOP = r"(?i:com|org|net|edu|gov|io|dev|ai|co|me|info|biz|app|example|uk|de|fr|nl|ch|ru|cn|jp|kr|tw|br|ca|au|eu)"
+_FILE_TYPE = (
+    r"png|jpe?g|gif|svg|webp|avif|ico|[cm]?[jt]sx?|json|css|html|ya?ml|txt|lock|patch|tgz|gz|zip|service|socket|timer"
+)
+_DOMAINS = (
+    # Before a bracket or more of a name, only a usual ending tells an address from a product of matrices: a@b.dot(c).
+    rf"{_LABELS}(?!(?:{_FILE_TYPE})\b)[^\W\d_{UNSPACED}]{{2,24}}+"
+    rf"(?!{_ALNUM}|\((?![^\x00-\x7f])|_{_ALNUM}|\.(?:{_FILE_TYPE})\b)",
+    rf"{_LABELS}{_USUAL_TOP}(?![A-Za-z])",
+    rf"(?:@|%40)(?:[\w-]{{1,20}}+\.){{1,4}}(?:{_USUAL_TOP}(?![A-Za-z])|中国|公司|网络|台灣|香港|みんな|コム|한국|ไทย)",
+)
+_DOMAIN = "|".join(_DOMAINS)
+# Nothing shows where a name in an unspaced script starts, so it is given a name's length.
+_LOCAL_BACKWARDS = (
+    rf"(?:\]tob\[)?(?:[{UNSPACED}]{{1,6}}|(?:[^\W{UNSPACED}]|[.+%-])+(?:'[A-Za-z](?![A-Za-z])(?=[ .<]|$))?)"
+)
+# These mark an account on a machine: scp user@host:/path, and user@host:org/repo where it is plainly a remote.
+_FULL_PATH = re.compile(r":(?:~|/(?!/))")
+_RELATIVE_PATH = re.compile(r":[\w.-]{1,100}/(?P<repository>[\w./-]{1,100}\.git\b)?", re.ASCII)
+_COPIES = re.compile(r"\b(?:scp|rsync|sftp|sshfs|git (?:clone|remote|push|pull|fetch)) [^\n]*\Z")
+_URL_USER = re.compile(r"://[\w.%+@:-]*:\Z", re.ASCII)
+
+
+def find_email(text: str, at: int) -> Span | None:
+    """Return the e-mail address whose at sign is at this position. Many other things have an at sign, and stay."""
+    domain = compiled(_DOMAIN).match(text, at)
+    if not domain or _is_remote(text, at, domain.end()):
+        return None
+    backwards = compiled(_LOCAL_BACKWARDS).match(text[max(0, at - 64) : at][::-1])
+    if not backwards:
+        return None
+    start = at - backwards.end()
+    if text[start - 1 : start] == "\\" and text[start] in "nrt":
+        start += 1  # the n of \n
+    local = text[start:at].lstrip(".+-_" if text.startswith("_", domain.end()) else ".+-")  # Markdown's emphasis
+    if local in ("", "git") or (text.endswith("://", 0, start) and not text.endswith("mailto://", 0, start)):
+        return None
+    if text[start - 1 : start] == ":" and _URL_USER.search(text, max(0, start - 140), start):
+        return None  # a password in a URL, which has a rule of its own that keeps the host
+    return Span(at - len(local), domain.end(), "email")
+
+
+def _is_remote(text: str, at: int, end: int) -> bool:
+    """Return whether user@host is an account on a machine, as in an scp path or a git remote."""
+    if path := _RELATIVE_PATH.match(text, end):
+        return bool(path["repository"] or _COPIES.search(text, max(0, at - 200), at))
+    return bool(_FULL_PATH.match(text, end))

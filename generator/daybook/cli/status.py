@@ -1,5 +1,6 @@
-"""The status as one screen of text. Every name and message passes the gate."""
+"""Formats what `daybook status` found, as text or as JSON."""
 
+import json
 import shlex
 from collections.abc import Iterator
 
@@ -38,6 +39,8 @@ _LEDGER_STATES = {"busy": ", being written", "newer": ", from a newer daybook", 
 
 
 class StatusText:
+    """Lays out the status as one screen of text, with every name and message redacted."""
+
     def __init__(self, status: Status) -> None:
         self._status, self._clock = status, Clock(status.options.zone)
         self._safe = Gate(status.options.privacy).line
@@ -118,3 +121,55 @@ def _row(label: str, *lines: str) -> Iterator[str]:
 
 def _size(size: int) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+
+
+def status_json(status: Status) -> str:
+    """Return the status as JSON, with every name and message redacted."""
+    safe, clock = Gate(status.options.privacy).line, Clock(status.options.zone)
+    build, job = status.build, status.job
+
+    def iso(ms: int) -> str | None:
+        return clock.iso(ms) if ms else None
+
+    data = {
+        "schema": 1,
+        "problems": status.problems,
+        "sources": [
+            {
+                **source._asdict(),
+                "path": safe(source.path),
+                "label": safe(source.label),
+                "agent": source.agent or None,
+                "first_day": source.first_day or None,
+                "last_day": source.last_day or None,
+                "oldest_unarchived": iso(source.oldest_unarchived),
+            }
+            for source in status.sources
+        ],
+        "other_homes": [{"agent": home.reader, "path": safe(home.home)} for home in status.other_homes],
+        "last_build": build
+        and {
+            "out": safe(build.out),
+            "outcome": build.outcome,
+            "started": iso(build.started),
+            "ended": iso(build.ended),
+            "error": safe(build.error) or None,
+            "warnings": build.warnings,
+            "last_success": iso(build.succeeded),
+        },
+        "schedule": job
+        and {
+            "scheduler": job.scheduler,
+            "at": job.at,
+            "state": status.job_state,
+            "out": safe(job.out),
+            "command": list(map(safe, job.command)),
+        },
+        "ledger": {
+            "path": safe(str(status.options.ledger)),
+            "bytes": status.ledger_bytes,
+            "state": status.ledger_state,
+        },
+        "unpriced_models": [{"model": model, "config": price_lines(model)} for model in map(safe, status.unpriced)],
+    }
+    return json.dumps(data, indent=2, ensure_ascii=False)
