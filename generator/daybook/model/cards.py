@@ -43,10 +43,11 @@ class Card(NamedTuple):
 
     @property
     def keys(self) -> set[int]:
+        """Return the keys of the records that the card was made from."""
         return set(_little_endian(array("q", b64decode(self.records, validate=True))))
 
     def without_chain(self) -> "Card":
-        """Its chain has the titles of other sessions, which may be forgotten one day. Only its parent is its own."""
+        """Return the card with only its parent, since its chain has titles of sessions that may be forgotten."""
         kin = self.session.kin
         own = Kin(kin.parent, kin.parent_message, forked_at=kin.forked_at)
         return self._replace(session=self.session._replace(kin=own))
@@ -56,7 +57,10 @@ class Card(NamedTuple):
 
     @classmethod
     def from_bytes(cls, line: bytes) -> "Card":
-        """Raises ValueError if it is damaged, and NewerDataError. Its text must pass the gate again."""
+        """Read a stored card, whose text must then pass the gate again.
+
+        Raise ValueError if it is damaged, and NewerDataError if a newer daybook wrote it.
+        """
         value = orjson.loads(line)
         if type(value) is dict and type(value.get("version")) is int and value["version"] > CARD_VERSION:
             raise NewerDataError
@@ -69,6 +73,7 @@ class Card(NamedTuple):
 
 
 def packed_keys(keys: Iterable[int]) -> str:
+    """Pack record keys into the text that a card stores."""
     return b64encode(_little_endian(array("q", sorted(keys)))).decode()
 
 

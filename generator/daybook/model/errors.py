@@ -53,19 +53,19 @@ class SettingWarning(UserWarning):
 
 
 def caution(message: str) -> None:
-    """The command line prints it; a program gets it as any other Python warning."""
+    """Warn of a doubtful setting. The command line prints it, and a program gets it as a Python warning."""
     warnings.warn(message, SettingWarning, stacklevel=2)
 
 
 class BuildWarning(NamedTuple):
-    """`file` is a basename or a page's path within the site, never a path on this machine."""
+    """A warning about one file, named by its basename or its path within the site, never by a path on this machine."""
 
     code: Annotated[str, OwnWords(frozenset(_MEANINGS))]
     file: str
 
     @property
     def short_code(self) -> str:
-        """For a page. The full code names Claude Code, whichever agent wrote the log."""
+        """Return the code as a page shows it, since the full code names Claude Code whichever agent wrote the log."""
         return self.code.removeprefix("claudecode_")
 
     @property

@@ -1,6 +1,6 @@
-"""Named tuples as JSON objects, for what is stored. A field that has its default value is left out.
+"""Stores named tuples as JSON objects, leaving out each field that has its default value.
 
-So a field can be added anywhere if it has a default, and that default is None where older data must not read as zero.
+A field can therefore be added anywhere if it has a default, which is None where older data must not read as zero.
 Reading checks every value, since a stored file may have been edited, or have come from someone else.
 """
 
@@ -27,7 +27,7 @@ class NewerDataError(Exception):
 
 
 def to_json(row: object) -> bytes:
-    """One line. Adding its end makes a copy of just the right size; orjson's own result has room to spare."""
+    """Encode a row as one line. Appending the line end also trims the spare memory of orjson's result."""
     return orjson.dumps(row, default=as_object) + b"\n"
 
 
@@ -43,7 +43,7 @@ def _defaults(kind: Any) -> list[object]:
 
 
 def from_json(kind: type[Row], value: object) -> Row:
-    """`value` is parsed JSON. Raises ValueError if it does not fit, and NewerDataError."""
+    """Make a row of parsed JSON. Raise ValueError if it does not fit, and NewerDataError at an unknown field."""
     row: Row = _parser_of(kind)(value)  # type: ignore[arg-type]
     return row
 

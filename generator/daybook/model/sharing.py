@@ -1,4 +1,4 @@
-"""A shared file: a header line, then a card on each line. `docs/teams.md` describes the format."""
+"""The format of a shared file: a header line, then a card on each line. `docs/teams.md` describes it."""
 
 import os
 from pathlib import Path
@@ -34,12 +34,12 @@ class ShareHeader(NamedTuple):
 
 
 def label_key(label: str) -> str:
-    """What a card has for its sharer's label, which a redaction rule may keep out of a site."""
+    """Hash a sharer's label for their cards, since a redaction rule may keep the label itself out of a site."""
     return digest_of("label", label)
 
 
 def is_shared_file(path: Path) -> bool:
-    """By how it opens. One that is missing or damaged is known by its name."""
+    """Tell a shared file by its first line, or by its name if it is missing or damaged."""
     if path.suffix.lower() == SUFFIX:
         return not os.path.isdir(path)
     if not os.path.isfile(path):

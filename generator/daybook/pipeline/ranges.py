@@ -1,4 +1,4 @@
-"""A range's cards as one report, for the documents that stand alone."""
+"""Makes one report of a range's cards, for a digest, an export or a stand-up."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ from daybook.summary.slices import Slice, slices_of
 
 
 class RangeReport(NamedTuple):
-    """Its fields are the names that a template sees."""
+    """The report of a range of days. Its fields are the names that a template sees."""
 
     days: Sequence[Day]
     dates: Sequence[str]  # its first and last day
@@ -36,6 +36,8 @@ class RangeReport(NamedTuple):
 
 
 class Document(NamedTuple):
+    """The text that a command prints or writes, with what the user should be told about it."""
+
     text: str
     sessions: int
     redactions: int
@@ -45,7 +47,7 @@ class Document(NamedTuple):
 
 @contextmanager
 def open_range(options: Options, progress: Progress) -> Iterator[Catalog]:
-    """For a week or a month it also reads the logs of the one before, with which the review compares it."""
+    """Open the catalog for a range. For a week or a month, also read the period before, to compare the two."""
     period = periods.named(*options.range)
     since = periods.bounds(periods.previous(period))[0] if period else options.range.since
     with open_catalog(options._replace(range=options.range._replace(since=since)), progress) as catalog:

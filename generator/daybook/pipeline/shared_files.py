@@ -1,4 +1,4 @@
-"""Reads other people's shared files into the ledger. A file is taken whole or not at all."""
+"""Reads other people's shared files into the ledger, checking that each card is one that daybook could have made."""
 
 import codecs
 import hashlib
@@ -35,7 +35,7 @@ _DAY_LIMIT = 10**12  # far above any day's tokens, and low enough that a site ca
 
 
 def import_file(ledger: Ledger, file: SharedFile, *, reread: bool = False) -> BuildWarning | None:
-    """After a warning, the ledger is as it was."""
+    """Read a shared file unless it has been read before. A damaged one leaves the ledger as it was."""
     name = readable(os.path.basename(file.path))
     if not os.path.isfile(file.path):
         return BuildWarning(SHARE_MISSING, name)
@@ -61,7 +61,7 @@ def import_file(ledger: Ledger, file: SharedFile, *, reread: bool = False) -> Bu
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:
-    """A mail program or an editor may have added a byte-order mark, carriage returns or empty lines."""
+    """Yield a file's lines, without the byte-order mark, carriage returns or empty lines that a mail program may add."""
     stream.seek(0)
     while line := stream.readline(_LINE_LIMIT):
         if line := line.removeprefix(codecs.BOM_UTF8).strip():
@@ -69,7 +69,7 @@ def _lines(stream: BinaryIO) -> Iterator[bytes]:
 
 
 def checked_header(line: bytes) -> ShareHeader:
-    """Raises ValueError if it is damaged, and NewerDataError; so does `checked_cards`."""
+    """Read a file's first line. Raise ValueError if it is damaged, and NewerDataError at a newer format."""
     value = orjson.loads(line)
     if type(value) is not dict or value.get("format") != FORMAT:
         raise ValueError("not a shared file")
@@ -83,6 +83,7 @@ def checked_header(line: bytes) -> ShareHeader:
 
 
 def checked_cards(lines: Iterator[bytes], header: ShareHeader) -> Iterator[Card]:
+    """Yield a file's cards. Raise ValueError if one is damaged or missing, and NewerDataError at a newer version."""
     clock, seen = Clock(header.timezone), set[tuple[str, str]]()
     by_day = defaultdict[str, float](float)
     for line in lines:
@@ -116,7 +117,7 @@ _NO_AMOUNTS = frozenset({"start", "end", "time", "forked_at", "active", "context
 
 
 def bulk(value: object) -> float:
-    """Every count and amount in a report, added up. No sum that a page makes of it can be larger."""
+    """Add up every count and amount in a report. No sum that a page makes of the report can be larger."""
     if isinstance(value, tuple):
         names = getattr(value, "_fields", repeat(""))
         return sum(bulk(item) for name, item in zip(names, value, strict=False) if item and name not in _NO_AMOUNTS)
@@ -124,7 +125,7 @@ def bulk(value: object) -> float:
 
 
 def is_consistent(card: Session, clock: Clock) -> bool:
-    """`clock` is the sharer's."""
+    """Return whether a card's times, sums and tree agree with each other, in its sharer's time zone."""
     return (
         all(_required_words(card))
         and all(_time_checks(card, clock))

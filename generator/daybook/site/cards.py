@@ -1,4 +1,8 @@
-"""A site's cards: `.daybook/cards/<date>.jsonl`, a line for each session in order of id."""
+"""Reads the cards that a site keeps, and the slices that are cut from them.
+
+`.daybook/cards/<date>.jsonl` has a line for each session, in order of id. `.daybook/slices/<date>.jsonl` has the same
+day's slices, which spare a build the reading of every card of a project.
+"""
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -60,7 +64,7 @@ def every_card(root: Path) -> Iterator[Card]:
 
 
 def cards_starting(root: Path, prefix: str) -> list[Card]:
-    """Those of the sessions whose id starts so. No manifest is needed."""
+    """Return the cards of the sessions whose ids start with the prefix. This needs no manifest."""
     wanted = prefix.strip().lower()
     dates = (
         d
@@ -84,7 +88,7 @@ def slices_file(slices: Iterable[Slice]) -> bytes:
 def gated_slices(
     settings: SiteSettings, days: Iterable[DayEntry], project: str | None = None
 ) -> tuple[Sequence[Slice], int]:
-    """Of one project or all, with the number of values redacted in them."""
+    """Return the days' slices, of one project or of all, with the number of values redacted in them."""
     slices, has_markers = list[Slice](), False
     for day in days:
         own, redactions = (
@@ -105,7 +109,7 @@ def _of_totals(settings: SiteSettings, day: DayEntry) -> tuple[Sequence[Slice], 
 
 @lru_cache(_DAYS_KEPT)
 def _of_day(settings: SiteSettings, date: str, _drawn_from: str) -> tuple[Sequence[Slice], int]:
-    """The cards stand in for a damaged file."""
+    """Read a day's slices and gate them. If their file is damaged, cut them from the day's cards again."""
     try:
         lines = (settings.out / slices_path(date)).read_bytes().splitlines()
         slices = [from_json(Slice, orjson.loads(line)) for line in lines]

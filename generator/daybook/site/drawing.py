@@ -35,6 +35,7 @@ class Drawn(NamedTuple):
 
 
 def draw_site(site: Site, plan: Plan, catalog: Catalog) -> Drawn:
+    """Write the pages and cards that the plan calls for, then the manifest, and remove what is no longer used."""
     workers = catalog.workers
     settings, old, manifest = site.settings, site.old, plan.manifest
     folder = Folder(settings.out)
@@ -64,6 +65,7 @@ def draw_site(site: Site, plan: Plan, catalog: Catalog) -> Drawn:
 
 
 def _planned_paths(settings: SiteSettings, plan: Plan, folder: Folder) -> Iterator[str]:
+    """Yield every path that the plan may write, so that a file of the user's can be found in the way first."""
     formats = settings.options.formats
     yield from (path for path, _ in pages_of("index", "", formats))
     yield from (path for day in plan.days for path, _ in pages_of("day", day.date, formats))
@@ -79,7 +81,7 @@ def _planned_paths(settings: SiteSettings, plan: Plan, folder: Folder) -> Iterat
 
 
 def _make_cards(settings: SiteSettings, plan: Plan, spool: Path, catalog: Catalog) -> int:
-    """The changed sessions' cards, and with them their own pages. Returns the number of pages written."""
+    """Make the changed sessions' cards and their own pages, and return the number of pages written."""
     written = 0
     jobs = [(settings, batch) for batch in batches(plan.sessions, 4 if settings.options.privacy.transcripts else 40)]
     for drawn in catalog.workers.run("Drawing sessions", draw_sessions, jobs, is_heavy=len(jobs) > 8):
@@ -97,6 +99,7 @@ def _make_cards(settings: SiteSettings, plan: Plan, spool: Path, catalog: Catalo
 
 
 def _draw_days(settings: SiteSettings, plan: Plan, spool: Path, workers: Workers) -> int:
+    """Draw the changed days, and return the number of pages written."""
     written, entries = 0, plan.manifest.sessions
     has_transcripts = settings.options.privacy.transcripts
     jobs = [
@@ -109,6 +112,7 @@ def _draw_days(settings: SiteSettings, plan: Plan, spool: Path, workers: Workers
 
 
 def _unused(site: Site, manifest: Manifest, folder: Folder, *, is_afresh: bool) -> set[str]:
+    """Return the paths of files that daybook wrote and the new manifest no longer lists."""
     if is_afresh or site.unfinished:  # there may be files that no manifest lists
         since_ns = site.unfinished.since_ns if site.unfinished and not is_afresh else 0
         unlisted = [path for path in folder.signed_files() if folder.mtime_ns(path) >= since_ns]
@@ -121,7 +125,7 @@ def _unused(site: Site, manifest: Manifest, folder: Folder, *, is_afresh: bool) 
 
 @contextmanager
 def _spool(out: Path) -> Iterator[Path]:
-    """New cards wait for their day on disk: a build of years would not fit them in memory."""
+    """Make a folder in which new cards wait for their day, since a build of years would not fit them in memory."""
     folder = out / _SPOOL
     shutil.rmtree(folder, ignore_errors=True)  # left by a build that was killed
     folder.mkdir(mode=0o700)

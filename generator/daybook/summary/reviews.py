@@ -1,4 +1,4 @@
-"""A review: what a week, a month or any range of days came to. Templates see these, after the privacy gate."""
+"""Adds slices up into a review: what a week, a month or any other range of days came to."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
@@ -32,7 +32,7 @@ class Coverage(NamedTuple):
 
 
 class Shipped(NamedTuple):
-    """A pull request, a commit or a completed task."""
+    """One piece of work done: a pull request, a commit or a completed task."""
 
     date: Date
     session: Session
@@ -42,6 +42,8 @@ class Shipped(NamedTuple):
 
 
 class LeftOpen(NamedTuple):
+    """Something that a session's last card in the review left open."""
+
     date: Date  # of the session's last card in the review
     session: Session
     item: OpenItem
@@ -65,7 +67,7 @@ class ReviewDay(NamedTuple):
 
 
 class Earlier(NamedTuple):
-    """The period before. While the reviewed one is unfinished, only as many of its days."""
+    """The period before the reviewed one. While that one is partial, this has only as many days as it does."""
 
     name: str
     since: Date
@@ -116,12 +118,13 @@ def coverage_of(period: str, first: str, last: str) -> Coverage:
 
 
 def period_review(name: str, slices: Sequence[Slice], earlier: Sequence[Slice], coverage: Coverage) -> Review:
-    """`earlier` are the slices of the period before."""
+    """Review a week or a month, and compare it with `earlier`, the slices of the period before."""
     review = range_review(*periods.bounds(name), slices)
     return review._replace(name=name, earlier=_earlier(name, earlier, coverage), coverage=coverage)
 
 
 def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
+    """Review the days from `since` to `until`, with no comparison."""
     slices = oldest_first(slices)
     sessions = {session.id: session for session in sessions_of(slices)}
     by_project, last_days = grouped(slices, lambda one: one.project), {one.session: one.date for one in slices}
@@ -164,6 +167,7 @@ def _earlier(name: str, slices: Sequence[Slice], coverage: Coverage) -> Earlier:
 
 
 def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[Shipped]:
+    """List the pull requests, then the commits, then the completed tasks, each kind newest first."""
     rows = [(Shipped(one.date, sessions[one.session]), one.work) for one in slices if one.session]
     pulls = {pull.identity: row._replace(pull=pull) for row, work in rows for pull in work.pull_requests}
     # Sessions that share a task list may each report the same task.
@@ -173,7 +177,7 @@ def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[S
 
 
 def _commits(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> Iterator[Shipped]:
-    """As each day's page lists them: an amend takes the place of the commit that it replaces."""
+    """Yield the commits as each day's page lists them: an amend takes the place of the commit that it replaces."""
     for day, own in grouped(slices, lambda one: one.date).items():
         makers = {commit._replace(amends=False): one.session for one in own for commit in one.work.commits}
         for commit in total_commits(commit for one in own for commit in one.work.commits):
@@ -181,6 +185,7 @@ def _commits(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> Iterat
 
 
 def _left_open(last_cards: Sequence[Slice], sessions: Mapping[str, Session]) -> list[LeftOpen]:
+    """List what sessions left open, the worst kind first and then the newest."""
     found: dict[object, LeftOpen] = {}
     for one in last_cards:
         for item in one.open:

@@ -33,7 +33,7 @@ class ProjectNote(NamedTuple):
 
     @property
     def lines(self) -> int:
-        """With its name and the blank line above that."""
+        """Count the lines that the project takes, with its name and the blank line above that."""
         return 2 + self.room + bool(self.open) + self.has_trouble
 
 
@@ -43,6 +43,7 @@ class Standup(NamedTuple):
 
 
 def standup_of(projects: Sequence[Project], days: Sequence[Day]) -> Standup:
+    """Share a note's few lines out among the projects, giving room first to those where something went wrong."""
     blocked = [concern for day in days for concern in day.attention if concern.kind == "denied"]
     latest = {card.id: card for day in days for card in day.sessions}
     notes = [note for project in projects if (note := _note(project, blocked, latest)).sessions]
@@ -61,7 +62,7 @@ def standup_of(projects: Sequence[Project], days: Sequence[Day]) -> Standup:
 
 
 def _note(project: Project, blocked: Sequence[Concern], latest: Mapping[str, Session]) -> ProjectNote:
-    """A session's last card says what is open, under whichever project that card stands."""
+    """Gather what there is to say of a project. A session's last card tells what is open, under that card's project."""
     sessions = sorted((one for one in whole_sessions(project) if not one.is_housekeeping), key=_output, reverse=True)
     left = [
         OpenLine(session, item)
@@ -82,7 +83,7 @@ def _note(project: Project, blocked: Sequence[Concern], latest: Mapping[str, Ses
 
 
 def _urgency(left: OpenLine) -> tuple[bool, bool]:
-    """What awaits an answer, then what was left in progress, then what was never started."""
+    """Sort what awaits an answer first, then what was left in progress, then what was never started."""
     return left.item.kind == "tasks", left.item.reason != "in_progress"
 
 

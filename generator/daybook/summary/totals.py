@@ -1,4 +1,4 @@
-"""The table that `daybook totals` prints."""
+"""Adds slices up under any keys, for the table that `daybook totals` prints."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -41,14 +41,17 @@ _PERIODS = ("day", "week", "month")
 
 
 def rows_by(slices: Sequence[Slice], keys: Sequence[str]) -> list[TotalsRow]:
-    """In the order of the first key, and within that of the next: periods oldest first, all else dearest first."""
+    """Make a row for each combination of the keys' values.
+
+    Rows are in order of the first key, and within that of the next. Periods go oldest first, all else dearest first.
+    """
     sessions = {session.id: session for session in sessions_of(slices)} if "session" in keys else {}
     parts = list(_for_each_model(slices)) if "model" in keys else slices
     return [TotalsRow(names, total_of(own), sessions.get(own[0].session)) for names, own in _groups(parts, keys)]
 
 
 def _for_each_model(slices: Sequence[Slice]) -> Iterator[Slice]:
-    """Only tokens and their cost belong to a model."""
+    """Split slices by model, keeping only tokens and their cost, since nothing else belongs to a model."""
     for one in slices:
         for spend in one.models:
             yield one._replace(figures=Figures(spend=spend), models=[spend], active=(), work=Work())

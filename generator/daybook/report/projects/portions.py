@@ -34,7 +34,10 @@ class _Part:
 
 
 class Division:
-    """`places` has the spots that pass the project filter. What was done at any other is left out."""
+    """Collects one day's records, usage and work into portions.
+
+    `places` has the locations that pass the project filter. What was done at any other is left out.
+    """
 
     def __init__(self, locations: Locations, places: Mapping[Location, Placement]) -> None:
         self._locations, self._places = locations, places
@@ -75,16 +78,17 @@ class Division:
             self._of(file).files.append(file.row)
 
     def portions(self) -> list[Portion]:
-        """The busiest first."""
+        """List the portions in which anything was said, spent or done, the busiest first."""
         portions = [_portion(place, branch, part) for (place, branch, _), part in self._parts.items()]
         used = (one for one in portions if one.figures.messages or one.models or any(one.work))
         return sorted(used, key=lambda one: (-one.figures.messages, one.folder, one.branch, one.visited))
 
     def keys(self) -> set[int]:
+        """Return the keys of the records that the portions were made from."""
         return set[int]().union(*(part.keys for part in self._parts.values()))
 
     def _remote_at(self, location: Location) -> str:
-        """A repository in a temporary folder counts for the project, but may have any remote."""
+        """Return the remote to link a commit to. A repository in a temporary folder may have any, so it gets none."""
         place = self._places.get(location)
         if place is None or place.is_aliased or (location.outside and not lies_in(location.folder, place.folder)):
             return ""

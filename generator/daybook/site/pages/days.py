@@ -22,7 +22,10 @@ from daybook.summary.slices import slices_of
 
 
 def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries) -> tuple[DayEntry, int]:
-    """`spool` has the day's new cards, and `entries` its sessions if they have transcripts."""
+    """Store a day's cards and slices, draw its pages, and return its entry and the number of pages written.
+
+    `spool` has the day's new cards, and `entries` has its sessions if they have transcripts.
+    """
     folder, gate = Folder(settings.out), settings.tools.gate
     cards = _cards_of(settings.out, job, spool)
     stored = b"".join(line for _, line in sorted(cards.values(), key=lambda pair: pair[0].session.id))
@@ -63,7 +66,7 @@ def _cards_of(out: Path, job: DayJob, spool: Path) -> dict[str, tuple[Card, byte
 
 
 def groups_in(folder: Folder, paths: Iterable[str]) -> list[Group] | None:
-    """None if a file is missing or damaged."""
+    """Read the search entries of a day's transcripts back from their files. Return None if one is damaged."""
     try:
         return [
             (place, [(str(kind), str(text), str(link)) for kind, text, link in entries if "/" in link])
@@ -75,7 +78,7 @@ def groups_in(folder: Folder, paths: Iterable[str]) -> list[Group] | None:
 
 
 def filters_by_day(folder: Folder, dates: Iterable[str]) -> dict[str, object]:
-    """A day that has none is left out, and every search reads it."""
+    """Read each day's search filters back from its file. A day that has none is left out, and always searched."""
     filters = {}
     for date in dates:
         with suppress(OSError, ValueError, LookupError, TypeError):

@@ -1,4 +1,4 @@
-"""Weeks, months and projects: pages that add up the slices of several days, redrawn when one of those changes."""
+"""Draws the pages that add several days up: the index, weeks, months and projects."""
 
 from collections.abc import Iterable, Sequence
 
@@ -26,7 +26,10 @@ from daybook.summary.slices import Slice, Total
 def draw_summaries(
     settings: SiteSettings, jobs: Sequence[SummaryJob], old: Iterable[SummaryEntry], workers: Workers
 ) -> tuple[list[SummaryEntry], int]:
-    """`old` are those that may be kept. Returns them all, and the number of pages written."""
+    """Draw the weeks, months and projects that differ from their entries in `old`.
+
+    Return the entries of them all, and the number of pages written.
+    """
     folder, known = Folder(settings.out), {(entry.subject, entry.name): entry for entry in old}
     entries, stale, written = [], [], 0
     for job in jobs:
@@ -53,6 +56,7 @@ def _draw(settings: SiteSettings, job: SummaryJob) -> tuple[SummaryEntry, int]:
 
 
 def draw_index(settings: SiteSettings, folder: Folder, manifest: Manifest, warnings: Sequence[BuildWarning]) -> Files:
+    """Draw the index, from the manifest's totals of each day and the slices of the latest week."""
     gate, dates = settings.tools.gate, sorted(manifest.days)
     days = gate.report([manifest.days[date].totals for date in dates])[0]
     values = {
@@ -87,6 +91,7 @@ def draw_period(settings: SiteSettings, folder: Folder, job: SummaryJob) -> File
 
 
 def draw_project(settings: SiteSettings, folder: Folder, job: SummaryJob) -> Files:
+    """Draw the pages of a project, of one of its archived months, or of a name that it used to have."""
     name = settings.tools.gate.report(Total(job.project or ""))[0].name
     if job.subject == "former project":
         return folder.draw(settings.tools, job.subject, job.name, View({"name": name, "redactions": 0, "warnings": ()}))
@@ -110,7 +115,7 @@ def _rollup_path(month: SummaryJob) -> str:
 
 
 def _rollup(settings: SiteSettings, month: SummaryJob) -> Rollup:
-    """The month's slices stand in for a damaged file."""
+    """Read an archived month's rollup. If its file is damaged, add the month's slices up again."""
     try:
         return from_json(Rollup, orjson.loads((settings.out / _rollup_path(month)).read_bytes()))
     except (OSError, ValueError, NewerDataError):

@@ -1,4 +1,4 @@
-"""Which weeks, months and projects have pages, and which days each is drawn from."""
+"""Decides which weeks, months and projects have pages, and which days each is drawn from."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,6 +19,8 @@ _RECENT_MONTHS = 2
 
 
 class SummaryJob(NamedTuple):
+    """The pages of one week, month or project, with all that they are drawn from."""
+
     subject: Subject
     name: str  # of its pages
     days: Sequence[DayEntry] = ()
@@ -31,6 +33,7 @@ class SummaryJob(NamedTuple):
     archive: "Sequence[SummaryJob]" = ()  # a project's months that have pages of their own, oldest first
 
     def digest(self, settings: SiteSettings) -> str:
+        """Hash all that the pages are drawn from, so that unchanged ones need not be drawn again."""
         days = [[(day.totals.date, day.drawn_from or day.totals) for day in own] for own in (self.days, self.earlier)]
         around = self.project, self.before, self.after, self.continued, self.coverage
         return digest_of(settings.digest, days, around, [month.digest(settings) for month in self.archive])
@@ -86,7 +89,7 @@ def _of_project(
 
 
 def _later_cards(manifest: Manifest) -> dict[str, list[str]]:
-    """By date, the page names of the sessions that have a card on a later day too."""
+    """Map each date to the page names of the sessions that also have a card on a later day."""
     names = defaultdict(list)
     for entry in manifest.sessions.stamps():
         for date in entry.days[:-1]:
