@@ -61,7 +61,7 @@ def import_file(ledger: Ledger, file: SharedFile, *, reread: bool = False) -> Bu
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:
-    """Yield a file's lines, without the byte-order mark, carriage returns or empty lines that a mail program may add."""
+    """Yield the lines, without the byte-order mark, carriage returns or empty lines that a mail program may add."""
     stream.seek(0)
     while line := stream.readline(_LINE_LIMIT):
         if line := line.removeprefix(codecs.BOM_UTF8).strip():
