@@ -1,1 +1,1 @@
-"""What commands share: the catalog of sessions, the selection of a report, the workers."""
+"""This package holds the steps that commands share: cataloguing sessions, selecting them, and making their cards."""

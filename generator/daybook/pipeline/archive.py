@@ -1,4 +1,7 @@
-"""All that the ledger has of one session: its files' facts, cards for days whose facts were lost, and shared ones."""
+"""Gathers all that the ledger has of one session.
+
+That is its files' facts, cards for days whose facts were lost, and cards that others have shared.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
@@ -17,6 +20,8 @@ from daybook.report.work.tasks import shared_list, uses_tasks
 
 
 class ArchivedSession:
+    """Holds one session's history, and the stored or shared cards that stand in for missing facts."""
+
     def __init__(self, ledger: Ledger, session: str, clock: Clock) -> None:
         self.cards = ledger.cards.of(session)
         files = [
@@ -29,7 +34,7 @@ class ArchivedSession:
             self._add_shared(ledger, shared)
 
     def _add_shared(self, ledger: Ledger, shared: Sequence[Card]) -> None:
-        """Each day and each record counts once, and one's own come first."""
+        """Add the cards that others have shared. Each day and record counts once, and the user's own come first."""
         every = {key for card in shared for key in card.keys}
         logs = (file for session in sessions_holding(ledger.db, every) for file in ledger.files_of(session))
         taken = {key for file in logs for key in _counted(Log(file, self.history.clock))}
@@ -42,7 +47,7 @@ class ArchivedSession:
 
     @cached_property
     def rest(self) -> History:
-        """The history of the records that no card holds, such as those written since the card was made."""
+        """Return the history of the records that no card holds, such as those written since the card was made."""
         history = self.history
         if not self.cards:
             return history
@@ -51,7 +56,10 @@ class ArchivedSession:
 
 
 def _overlap(one: Card, other: Card) -> bool:
-    """Of one session. Cards that were made in two time zones may have the same hours under different dates."""
+    """Return whether two cards of one session have the same date or overlap in time.
+
+    Cards that were made in two time zones may have the same hours under different dates.
+    """
     return one.date == other.date or (one.session.start <= other.session.end and other.session.start <= one.session.end)
 
 
@@ -60,7 +68,7 @@ def _counted(log: Log) -> Iterable[int]:
 
 
 def _labelled(card: Card, label: str) -> Card:
-    """The sharer's home folder is `~label`, so that it is told from everyone else's."""
+    """Label a shared card, and spell its home folder `~label` so that it can be told from everyone else's."""
 
     def spelled(folder: str) -> str:
         return f"~{label}{from_home(folder)[1:]}" if folder.startswith("~") else folder
@@ -70,6 +78,7 @@ def _labelled(card: Card, label: str) -> Card:
 
 
 def _inheriting(stored: StoredFile, keys: Collection[int]) -> StoredFile:
+    """Return the file with these records marked as inherited, so that they are not counted for it."""
     if not keys:
         return stored
     inherited: Sequence[int] = sorted({*stored.claim.inherited, *keys})
@@ -77,6 +86,7 @@ def _inheriting(stored: StoredFile, keys: Collection[int]) -> StoredFile:
 
 
 def shared_tasks(ledger: Ledger, history: History) -> Sequence[StoredFile]:
+    """Return the task files that a session used, where none are stored under its full id."""
     if not history.logs or any(stored.file.kind == TASK for stored in history.files):
         return ()
     log = history.logs[0].stored
@@ -88,18 +98,22 @@ def shared_tasks(ledger: Ledger, history: History) -> Sequence[StoredFile]:
 
 
 def all_keys(files: Iterable[StoredFile]) -> set[int]:
+    """Return the key of every record in these files."""
     return set[int]().union(*(stored.facts.records.column("key") for stored in files))
 
 
 def card_keys(files: Sequence[StoredFile]) -> set[int]:
-    """All that a card made from these files could name: their records, and the files themselves."""
+    """Return every key that a card made from these files could name: those of their records and of the files."""
     keys = all_keys(files)
     keys.update(file_key(stored.file.name) for stored in files)
     return keys
 
 
 def own_keys(files: Iterable[StoredFile], clusters: Iterable[Sequence[StoredFile]]) -> set[int]:
-    """Without those copied from an ancestor. `clusters` are the groups of logs that share ids with the files."""
+    """Return the keys of the files' records, without those copied from an ancestor.
+
+    `clusters` are the groups of logs that share ids with the files.
+    """
     claims = {file: claim for cluster in clusters for file, claim in settle(cluster).items()}
     own: set[int] = set()
     for stored in files:

@@ -1,4 +1,7 @@
-"""Makes a session's cards: its report for each day, through the gate. Every output but a transcript starts here."""
+"""Makes a session's cards, which are its reports for each day after they have passed the privacy gate.
+
+Every output but a transcript starts here.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -21,6 +24,8 @@ from daybook.summary.sessions import merged
 
 
 class SessionCards:
+    """Makes one session's cards from its facts, or from stored cards where the ledger has those instead."""
+
     def __init__(self, tools: Toolkit, ledger: Ledger, selected: SelectedSession) -> None:
         self._tools, self._selected, self._places = tools, selected, dict(selected.places)
         self._archived = ArchivedSession(ledger, selected.session, tools.clock)
@@ -32,7 +37,7 @@ class SessionCards:
         return [self._card(day) for day in self._selected.days]
 
     def whole(self) -> tuple[Session, int]:
-        """The session over all its days in the report, and the number of values redacted in that."""
+        """Return the session merged over all its days in the report, and the number of values redacted in it."""
         days, gate = [card.session for card in self.cards], self._tools.gate
         kin, redactions = gate.report(self._selected.kin)
         whole = (merged(days) if days else self.report.without_days())._replace(kin=kin)
@@ -49,7 +54,7 @@ class SessionCards:
             session, keys = self._from_facts(self.report, day)
         if self._selected.is_withheld:
             session = withheld(session._replace(portions=session.portions or [self._idle_portion()]))
-        if session.stored_title:  # the rest is kept only to serve as a title
+        if session.stored_title:  # The prompt and clues are kept only to serve as a title.
             session = session._replace(prompt="", clues=Clues())
         portions = [self._testable(portion) for portion in session.portions]
         session = session._replace(
@@ -64,6 +69,7 @@ class SessionCards:
         return card
 
     def _from_facts(self, report: SessionReport, day: str) -> tuple[Session, set[int]]:
+        """Return a session's report for one day, and the keys of the records and task files behind it."""
         session, division = report.on(day), report.divided(day, self._places)
         portions, main = division.portions(), self._places.get(report.locations.main(day))
         links = {commit.sha: commit.url for portion in portions for commit in portion.work.commits}
@@ -74,7 +80,7 @@ class SessionCards:
         return session, division.keys() | (set() if self._selected.is_withheld else report.task_file_keys(day))
 
     def _continued(self, stored: Card) -> tuple[Session, set[int]]:
-        """A stored card, with what the logs have added to its day since."""
+        """Return a stored card's session and keys, with what the logs have added to its day since."""
         day, rest, gate = stored.date, self._archived.rest, self._tools.gate
         main = self._places.get(Location(stored.folder, stored.folder))
         session = stored.session._replace(
@@ -101,12 +107,15 @@ class SessionCards:
         return session._replace(agents=agents, task_lists=task_lists, open=logged.open), stored.keys | keys
 
     def _idle_portion(self) -> Portion:
-        """For a day on which the session did nothing inside the filter but pass through."""
+        """Return an empty portion for a day on which the session only passed through the folders inside the filter."""
         place = self._selected.places[0][1]
         return Portion(place.project, HIDDEN_FOLDER + place.project if place.is_aliased else place.folder)
 
     def _testable(self, portion: Portion) -> Portion:
-        """A filter cannot test a folder of which the gate hides more than a user's name, so that is left unnamed."""
+        """Return the portion without the names of folders of which the privacy gate hides more than a user's name.
+
+        A project filter could not test such a folder later.
+        """
         folder, repository = self._shown_folder(portion.folder), self._shown_folder(portion.repository)
         if portion.folder.startswith(HIDDEN_FOLDER) or (portion.folder and not folder):
             return portion._replace(folder=HIDDEN_FOLDER + portion.project, repository="", visited=())
@@ -120,7 +129,7 @@ class SessionCards:
 
 
 def cards_in(catalog: Catalog, selection: Selection) -> Iterator[Card]:
-    """Those of every session in a report, in any order."""
+    """Yield the cards of every session in a report, in any order."""
     jobs = [(catalog.options, batch) for batch in batches([selection.selected(s) for s in selection.shown], 100)]
     for batch in catalog.workers.run("Reporting", _cards, jobs, is_heavy=len(jobs) > 3):
         yield from batch

@@ -29,6 +29,8 @@ from daybook.runtime.workers import Progress, Workers, batches
 
 @dataclass
 class Catalog:
+    """A catalog is an open, up-to-date ledger with an outline of each session of this run's sources."""
+
     options: Options
     clock: Clock
     ledger: Ledger
@@ -37,24 +39,27 @@ class Catalog:
     outlines: dict[str, Outline] = field(default_factory=dict)
 
     def update(self) -> None:
-        """Outlines the sessions that have changed."""
+        """Outline the sessions that have changed, and load every outline again."""
         outline_changed(self.ledger, self.options, self.workers)
         self.outlines = {found.id: found for found in map(Outline.from_bytes, self.ledger.derived.outlines())}
 
     def within(self, days: Range) -> "Catalog":
+        """Return the same catalog with another date range."""
         return replace(self, options=self.options._replace(range=days))
 
     def everywhere(self) -> Ledger:
-        """The ledger with every source that it has, and not only this run's."""
+        """Return a view of the ledger with every source that it has, and not only this run's."""
         return Ledger(self.ledger.db, all_homes(self.ledger.db), self.options.zone)
 
     def find(self, prefix: str) -> str:
+        """Return the id of the one session that starts with this prefix, or raise DaybookError."""
         return unique_match(prefix, list(self.outlines))
 
     def history(self, session: str) -> History:
         return History(session, self.ledger.files_of(session), self.clock)
 
     def flawed_files(self) -> list[tuple[str, BuildWarning]]:
+        """Return the warnings about files recent enough for the date range, each with its session."""
         since = self.options.range.start_ms(self.clock)
         return self.ledger.flawed_files(since and since - GRACE_MS)
 
@@ -69,9 +74,10 @@ def open_catalog(
     with_shared: bool = True,
     writes: bool = False,
 ) -> Iterator[Catalog]:
-    """Use the catalog's options from here on: they also have the homes that only the ledger remembers.
+    """Open the ledger, read what is new in the sources and shared files, and yield the catalog.
 
-    Only a command that `writes`, and so must have the ledger itself, waits for another.
+    Use the catalog's options from here on: they also have the homes that only the ledger remembers. Only a command that
+    `writes`, and so must have the ledger itself, waits for another.
     """
     clock = Clock(options.zone)
     since_ms = None if any_age else options.range.start_ms(clock)
@@ -101,7 +107,10 @@ def open_catalog(
 
 
 def _with_former_files(options: Options, paths: set[str]) -> Options:
-    """Once a shared file is gone or damaged, only the ledger may know that it was no folder."""
+    """Return the options with each source that the ledger knows as a shared file treated as one.
+
+    Once a shared file is gone or damaged, only the ledger may know that it was not a folder.
+    """
     files = [one for one in options.sources if one.home in paths and not os.path.isdir(one.home)]
     shared = (SharedFile(one.home, one.label or readable(Path(one.home).stem)) for one in files)
     return options._replace(
@@ -112,6 +121,7 @@ def _with_former_files(options: Options, paths: set[str]) -> Options:
 
 
 def outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None:
+    """Settle which session owns each copied record, then store a new outline for every session that has changed."""
     _release_cards(ledger)
     changed = ledger.sessions_without_outline()
     if changed and ledger.shared.labels:
@@ -127,7 +137,7 @@ def outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None:
 
 
 def _release_cards(ledger: Ledger) -> None:
-    """Facts are better than a card, and they are back once its logs have been restored."""
+    """Drop the ledger's cards whose logs have been restored, since facts are better than a card."""
     with_cards = ledger.cards.sessions()
     for session in with_cards and with_cards.intersection(ledger.sessions_without_outline()):
         held = card_keys(ledger.files_of(session))
@@ -144,6 +154,7 @@ def _outlines(options: Options, sessions: Sequence[str]) -> list[tuple[str, byte
 
 
 def unique_match(prefix: str, ids: Sequence[str], what: str = "session") -> str:
+    """Return the id that equals the prefix, or the only one that starts with it. Otherwise raise DaybookError."""
     wanted = prefix.strip()
     found = [wanted] if wanted in ids else sorted({i for i in ids if wanted and i.lower().startswith(wanted.lower())})
     if len(found) > 1:

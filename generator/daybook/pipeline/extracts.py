@@ -24,32 +24,41 @@ from daybook.summary.slices import Slice, slices_of
 
 
 class CardTexts(NamedTuple):
+    """This holds the text of one card that `search` looks through."""
+
     id: str
     date: str
     project: str
     headline: str
-    texts: Sequence[Sequence[str]]  # each with its kind first
+    texts: Sequence[Sequence[str]]  # Each starts with the kind of text that it is.
 
 
 def slices_in(catalog: Catalog, selection: Selection) -> Iterator[Slice]:
-    """Only with their figures and commits. They have passed the gate, but are plain text again."""
+    """Yield the slices of every session in a report, with only their figures and commits.
+
+    They have passed the privacy gate, but come back from the ledger as plain text.
+    """
     lines = (line for extract in _extracts(catalog, selection, "slices") for line in extract.splitlines())
     return (from_json(Slice, orjson.loads(line)) for line in lines)
 
 
 def texts_in(catalog: Catalog, selection: Selection) -> Iterator[CardTexts]:
-    """They have passed the gate, but are plain text again."""
+    """Yield the searchable text of every card in a report.
+
+    It has passed the privacy gate, but comes back from the ledger as plain text.
+    """
     return (CardTexts(*card) for extract in _extracts(catalog, selection, "texts") for card in orjson.loads(extract))
 
 
 def settings_digest(options: Options) -> str:
-    """Of all that decides what a brief holds, apart from its session."""
+    """Hash all that decides what an extract holds, apart from its session."""
     privacy = options.privacy
     gate = int(privacy.level), privacy.redact, privacy.rules_digest, privacy.homes
     return digest_of(code_digest(""), price_list_digest(), options.prices, options.filter_digest, gate)
 
 
 def extract_of(session: str, digest: str, cards: Sequence[Card]) -> Extract:
+    """Reduce a session's cards to the figures and text that `totals` and `search` need."""
     sessions = [card.session for card in cards]
     slices = b"".join(to_json(_figures_only(one)) for card in sessions for one in slices_of(card))
     texts = [(one.id, one.days[0], one.project, one.headline, card_texts(one)) for one in sessions]
@@ -64,6 +73,7 @@ def _figures_only(one: Slice) -> Slice:
 
 
 def _extracts(catalog: Catalog, selection: Selection, part: Literal["slices", "texts"]) -> Iterator[bytes]:
+    """Yield one part of each session's extract, making and storing those that the ledger lacks."""
     settings = settings_digest(catalog.options)
     missing = {session: digest_of(settings, selection.digest(session)) for session in selection.shown}
     for session, extract in catalog.ledger.derived.extracts(part, missing):

@@ -1,4 +1,4 @@
-"""Gated answers about sessions, for the terminal. Lists and chains come from outlines alone."""
+"""Answers the terminal's questions about sessions. Lists and chains come from outlines alone."""
 
 from collections.abc import Sequence
 
@@ -13,10 +13,13 @@ from daybook.report.work.tasks import TaskHistory
 
 
 class Lookup:
+    """Looks up sessions in a catalog, and passes each report through the privacy gate."""
+
     def __init__(self, catalog: Catalog) -> None:
         self.catalog, self.selection, self.tools = catalog, Selection(catalog), Toolkit(catalog.options)
 
     def find_shown(self, prefix: str) -> str:
+        """Return the full id for a prefix. Raise DaybookError if the session's activity is all outside the report."""
         return self._within_bounds(self.catalog.find(prefix))
 
     def _within_bounds(self, session: str) -> str:
@@ -25,6 +28,7 @@ class Lookup:
         return session
 
     def listed(self) -> list[Listed]:
+        """Return a row for each session in the report, as `daybook list` prints them."""
         rows = []
         for session, days in self.selection.shown.items():
             fork = self.catalog.outlines[session].fork
@@ -38,25 +42,33 @@ class Lookup:
         return rows
 
     def _summary(self, session: str, days: Sequence[OutlineDay]) -> tuple[str, int, int, int]:
-        """Its project, start, end and prompts. An outline's figures would count a detour in."""
+        """Return a session's project, start, end and number of prompts.
+
+        One that also worked outside the filter is reported in full, since its outline would count that work in.
+        """
         if session in self.selection.withheld:
             whole = self.session(session)
             return whole.project, whole.start, whole.end, whole.figures.prompts
         return self.selection.project_of(days[-1]), days[0].start, days[-1].end, sum(day.prompts for day in days)
 
     def session(self, session: str) -> Session:
+        """Return a session's report, merged over the days that are shown."""
         return SessionCards(self.tools, self.catalog.ledger, self.selection.selected(session)).whole()[0]
 
     def relatives(self, session: str) -> tuple[ChainNode | None, Sequence[ChainNode]]:
-        """Its parent and its forks."""
+        """Return a session's parent, if it has one, and its forks."""
         return self.tools.gate.report(self._relatives(session))[0]
 
     def chain(self, session: str, steps: int | None) -> Sequence[ChainNode]:
+        """Return the chain of forks around a session, within `steps` of it if that is given."""
         chains = self.selection.chains
         return self.tools.gate.report(chains.kin(session, steps=steps, limit=None).chain or [chains.node(session)])[0]
 
     def tasks(self, prefix: str) -> Session:
-        """Task folders may outlive their session, or belong to a team."""
+        """Return the session with this id prefix, or one that holds only task lists if there is just a task folder.
+
+        Task folders may outlive their session, or belong to a team.
+        """
         session = unique_match(prefix, [*self.catalog.outlines, *self.catalog.ledger.task_owners()])
         if session in self.catalog.outlines:
             return self.session(self._within_bounds(session))

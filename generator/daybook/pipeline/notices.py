@@ -1,4 +1,4 @@
-"""The warnings and notes that go with a report. None names a session that the project filter keeps out."""
+"""Collects the warnings and notes that go with a report. None names a session that the project filter keeps out."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -9,7 +9,7 @@ from daybook.pipeline.selection import Selection
 
 
 def warnings_of(selection: Selection) -> list[BuildWarning]:
-    """Those of this run, and those about the logs of sessions in range."""
+    """Return this run's warnings, and those about the logs of sessions in the date range."""
     holds = selection.catalog.options.range.holds
     flawed = [
         warning
@@ -20,13 +20,15 @@ def warnings_of(selection: Selection) -> list[BuildWarning]:
 
 
 def loose_warnings(selection: Selection) -> list[BuildWarning]:
-    """Those that belong to no session's days."""
+    """Return the warnings that belong to no session's days."""
     catalog, outlines = selection.catalog, selection.catalog.outlines
     dayless = (w for session, w in catalog.flawed_files() if not (session in outlines and outlines[session].days))
     return within_filter(selection, {*catalog.refreshed.warnings, *dayless})
 
 
 def within_filter(selection: Selection, warnings: Iterable[BuildWarning]) -> list[BuildWarning]:
+    """Sort the warnings, leaving out those about sessions that the project filter keeps out."""
+
     def is_kept_out(warning: BuildWarning) -> bool:
         outline = selection.catalog.outlines.get(warning.file.removesuffix(".jsonl"))
         return bool(outline and outline.days and not any(map(selection.admits, outline.days)))
@@ -35,7 +37,7 @@ def within_filter(selection: Selection, warnings: Iterable[BuildWarning]) -> lis
 
 
 def notes_of(selection: Selection) -> list[str]:
-    """What a user should know about what is not there."""
+    """Return notes that tell the user what the report lacks, and why."""
     catalog, wanted = selection.catalog, selection.catalog.options.range
     notes = []
     if not any(wanted.holds(day.date) for days in selection.shown.values() for day in days):

@@ -1,4 +1,4 @@
-"""The boundaries of a report: which sessions it may speak of, and on which days."""
+"""Sets the boundaries of a report: which sessions it may speak of, and on which days."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
@@ -13,22 +13,25 @@ from daybook.report.outlines import Outline, OutlineDay
 from daybook.report.projects.folders import matches
 from daybook.report.projects.folding import Checkouts, ProjectFilter, placements
 
-_DayLocations = tuple[tuple[Location, ...], str]  # a day's spots, and the digest of the filter that its card passed
+# This pairs a day's locations with the digest of the filter that its card passed.
+_DayLocations = tuple[tuple[Location, ...], str]
 
 
 class SelectedSession(NamedTuple):
-    """What a session's report takes from the report around it."""
+    """This holds what one session's report needs to know about the larger report that it is part of."""
 
     session: str
-    days: Sequence[str]  # those that are shown
-    places: Sequence[tuple[Location, Placement]]  # the spots that pass the project filter
-    is_withheld: bool  # it has others too
+    days: Sequence[str]  # Only the days that are shown are listed.
+    places: Sequence[tuple[Location, Placement]]  # These locations pass the project filter.
+    is_withheld: bool  # It, or an ancestor, also worked outside the filter.
     names_agent: bool
     kin: Kin
-    kin_by_day: Mapping[str, Kin]  # as it stood then
+    kin_by_day: Mapping[str, Kin]  # This holds its relatives as they stood on each day.
 
 
 class Selection:
+    """Applies the date range and the project filter to a catalog, and names the projects that remain."""
+
     def __init__(self, catalog: Catalog, has_day: Callable[[str], bool] | None = None) -> None:
         options, outlines = catalog.options, sorted(catalog.outlines.values(), key=_by_start)
         self.catalog, self._checkouts = catalog, Checkouts(outlines)
@@ -39,7 +42,8 @@ class Selection:
         self._surroundings = cache(self._digest_around)
         self._detours: dict[str, bool] = {}
         self.withheld: set[str] = set()
-        allowed: dict[tuple[Location, ...], bool] = {}  # oldest first, and whether each is on a day that is shown
+        # This lists the locations inside the filter, oldest first, and whether each is on a day that is shown.
+        allowed: dict[tuple[Location, ...], bool] = {}
         for outline in outlines:
             days = []
             for day in outline.days:
@@ -63,6 +67,7 @@ class Selection:
         self.chains = Chains(catalog.outlines, self.shown, self.withheld)
 
     def selected(self, session: str) -> SelectedSession:
+        """Return a session's shown days, projects and relatives, which a worker needs to report on it."""
         days = self.shown.get(session, ())
         places = self._places_on((day.locations, day.filter) for day in days)
         by_day = {day.date: self.chains.kin(session, day=day.date) for day in days}
@@ -77,14 +82,14 @@ class Selection:
         )
 
     def digest(self, session: str) -> str:
-        """Of all that a session's cards are made from, but for the settings and its relatives."""
+        """Return a key for all that a session's cards are made from, except the settings and its relatives."""
         outline, days = self.catalog.outlines[session], self.shown[session]
         around = self._surroundings(tuple(outline.sources), tuple([(day.locations, day.filter) for day in days]))
         dates = "" if days is outline.days else " ".join(day.date for day in days)
         return f"{outline.digest} {around} {session in self.withheld} {dates}"
 
     def _digest_around(self, sources: tuple[int, ...], days: tuple[_DayLocations, ...]) -> str:
-        """Years of sessions share a few of these."""
+        """Hash the source labels and projects. Cached, because years of sessions share only a few combinations."""
         labels = sorted(self.catalog.options.labels[self.catalog.ledger.homes[source]] for source in sources)
         return digest_of(labels, self._places_on(days), self._has_several_agents)
 
@@ -93,11 +98,11 @@ class Selection:
         return [(location, self.places[self._checkouts.of(location)]) for location in locations]
 
     def project_of(self, day: OutlineDay) -> str:
-        """The main project's name, on a day that is shown whole."""
+        """Return the name of a day's main project. The day must be one that is shown whole."""
         return self.places[self._checkouts.of(Location(day.project, day.project))].project
 
     def is_only_in_worktrees(self, session: str) -> bool:
-        """Whether `--project` lets it in through its repository alone."""
+        """Return whether `--project` admits a session only through the repository that its worktrees belong to."""
         folders = {day.project for day in self.shown[session]}
         is_through = all(
             self._checkouts.repository(one) != one and not matches(one, self._filter.wanted) for one in folders
@@ -105,12 +110,12 @@ class Selection:
         return bool(self._filter.wanted) and is_through
 
     def active_days(self) -> set[str]:
-        """Every day on which the chosen projects were active, in range or not."""
+        """Return every day on which the chosen projects were active, in the date range or not."""
         days = (day for outline in self.catalog.outlines.values() for day in outline.days)
         return {day.date for day in days if self.admits(day)}
 
     def admits(self, day: OutlineDay) -> bool:
-        """Whether any of it passes the project filter."""
+        """Return whether any of a session's work on this day passes the project filter."""
         return bool(self._inside(day.locations, day.filter))
 
     def _locations_inside(self, locations: tuple[Location, ...], passed: str) -> tuple[Location, ...]:
@@ -123,7 +128,10 @@ class Selection:
         return not self._filter.digest or self._checkouts.passes(location, self._filter)
 
     def _has_detour(self, outline: Outline) -> bool:
-        """Its own, or an ancestor's, whose title and tasks it may carry on."""
+        """Return whether this session or an ancestor worked both inside and outside the filter.
+
+        Ancestors count because a fork may carry on their title and tasks.
+        """
         line: dict[str, None] = {}
         while outline.id not in line and outline.id not in self._detours:
             line[outline.id] = None

@@ -1,4 +1,4 @@
-"""The tools that turn a session's facts into gated reports, set up once in each process."""
+"""Sets up, once in each process, the tools that turn a session's facts into reports and redact them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class Toolkit:
+    """Holds the clock, privacy gate, prices and theme for one set of options."""
+
     def __init__(self, options: Options) -> None:
         self.options = options
         self.clock = Clock(options.zone)
@@ -29,7 +31,7 @@ class Toolkit:
 
     @cached_property
     def theme(self) -> "Theme":
-        from daybook.render.theme import Theme, default_theme  # `list`, and an idle build, need no Jinja
+        from daybook.render.theme import Theme, default_theme  # `list` and an idle build need no Jinja.
 
         options, cache = self.options, CacheFolder().path
         if options.theme:
@@ -37,16 +39,21 @@ class Toolkit:
         return default_theme(options.zone, options.privacy, cache)
 
     def report(self, history: History, days: Sequence[str]) -> SessionReport:
+        """Return a session's report for the given days. It has not yet passed the privacy gate."""
         return SessionReport(history, days, self._prices, self.options.labels)
 
 
 @lru_cache(maxsize=1)
 def cached_toolkit(options: Options, digest: str) -> Toolkit:
-    """The digest keeps a program that builds twice from drawing with templates that have since changed."""
+    """Return this process's toolkit, which is made anew when the options or the digest change.
+
+    The digest keeps a program that builds twice from drawing with templates that have since changed.
+    """
     return Toolkit(options)
 
 
 @contextmanager
 def worker_ledger(options: Options) -> Iterator[Ledger]:
+    """Open the ledger read-only, for use in a worker process."""
     with closing(read_only(options.ledger)) as db:
         yield Ledger(db, options.homes, options.zone, options.shared_labels)

@@ -1,1 +1,1 @@
-"""A site on disk: what it remembers, what to redraw, and how its files are written."""
+"""This package manages a site on disk: what it remembers, what to redraw, and how its files are written."""

@@ -1,4 +1,7 @@
-"""The site's folder: writes whole files or nothing, and never touches a file that is not daybook's."""
+"""Reads, writes and removes the files of a site, and writes single files outside one.
+
+A file is written whole or not at all, and a file in a site that is not daybook's is never touched.
+"""
 
 import os
 import re
@@ -25,17 +28,19 @@ _FOLDERS = sorted({page.path.partition("/")[0] for page in PAGES if "/" in page.
 # Every file says near its top that it is ours, so that a site can be mended even when its manifest is lost.
 _SIGNATURE = re.compile(rb'generator"?(?::| content=) ?"?daybook')
 
-Files = Sequence[tuple[str, int]]  # each path in the site, and its size
+Files = Sequence[tuple[str, int]]  # Each pair is a path in the site and the file's size.
 
 
 class Folder:
+    """Gives access to a site's files by their paths within it, and counts the pages written."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.written = 0
         self._prefix = f"{root}/"
 
     def write(self, path: str, content: str | bytes, *, is_durable: bool = False) -> Files:
-        """A file that would not change is left as it is."""
+        """Write a file unless it would not change, and return its path and size."""
         if self._is_users_marker(path):
             return []
         data = content.encode() if isinstance(content, str) else content
@@ -70,9 +75,11 @@ class Folder:
         return (self.root / path).read_text("utf-8", "replace")
 
     def holds(self, files: Files) -> bool:
+        """Return whether all these files exist with the recorded sizes."""
         return all(self.size(path) == size for path, size in files)
 
     def refuse_foreign(self, paths: Iterable[str], ours: Collection[str]) -> None:
+        """Raise DaybookError if writing to these paths would overwrite a file that daybook did not write."""
         for path in paths:
             if path not in ours and path != NO_JEKYLL and self._is_foreign(path):
                 raise DaybookError(
@@ -80,31 +87,32 @@ class Folder:
                 )
 
     def files_in(self, *folders: str) -> Iterator[str]:
-        """Those whose names daybook might have chosen."""
+        """Yield the files in these folders whose names daybook might have chosen."""
         for folder in folders:
             for parent, _, names in os.walk(self._prefix + folder):
                 paths = (f"{parent[len(self._prefix) :]}/{name}".replace(os.sep, "/") for name in names)
                 yield from filter(is_site_path, paths)
 
     def signed_files(self, *folders: str) -> list[str]:
-        """In the folders, or in the whole site."""
+        """List the files that carry daybook's signature, in the given folders or else in the whole site."""
         at_top = [] if folders else [page.path for page in PAGES if "/" not in page.path]
         return list(filter(self._is_signed, [*at_top, *self.files_in(*(folders or _FOLDERS))]))
 
     def card_files(self) -> list[str]:
-        """The cards, and what is derived from them."""
+        """List the files that hold the site's cards and what is derived from them."""
         return [f"{kind}/{path.name}" for kind in _STORES for path in (self.root / kind).glob("*.jsonl")]
 
     def remove_drafts(self) -> None:
+        """Delete the temporary files that interrupted writes left behind."""
         for draft in (self.root / PRIVATE).glob("draft-*"):
             draft.unlink()
 
     def remove(self, paths: Iterable[str]) -> int:
-        """Returns the number of pages removed."""
+        """Delete these files and any folders left empty, and return the number of pages removed."""
         removed = 0
         for path in paths:
             if not (is_site_path(path) or _CARD_FILE.fullmatch(path)):
-                continue  # the manifest is a file that anyone could have edited
+                continue  # The paths come from the manifest, which anyone could have edited.
             if self._is_users_marker(path):
                 continue
             with suppress(FileNotFoundError):
@@ -116,7 +124,7 @@ class Folder:
         return removed
 
     def _is_users_marker(self, path: str) -> bool:
-        """Only the name of a .nojekyll matters, so the user's own serves as well as ours."""
+        """Return whether this is the user's own .nojekyll, which serves as well as ours since only its name matters."""
         return path == NO_JEKYLL and self._is_foreign(path)
 
     def _is_foreign(self, path: str) -> bool:
@@ -126,14 +134,17 @@ class Folder:
         target = Path(self._prefix + path)
         if not target.is_file():
             return False
-        if target.suffix in (".png", ".jpeg", ".gif", ".webp"):  # an image is named by its content
+        if target.suffix in (".png", ".jpeg", ".gif", ".webp"):  # An image is named by a digest of its content.
             return target.stem == digest_of(target.read_bytes())
         with target.open("rb") as stream:
             return bool(_SIGNATURE.search(stream.read(1024)))
 
 
 def check_target(spelled: str, options: Options, only_over: bytes = b"") -> Path:
-    """With `only_over`, a file is replaced only if it opens with that mark."""
+    """Return the absolute path of a single output file, or raise an error if it must not be written.
+
+    With `only_over`, an existing file may be replaced only if it has that mark near its start.
+    """
     target = expanded(spelled).absolute()
     real = Path(os.path.realpath(target))
     if options.is_in_a_source(real):
@@ -146,6 +157,7 @@ def check_target(spelled: str, options: Options, only_over: bytes = b"") -> Path
 
 
 def write_single(target: Path, text: str) -> None:
+    """Write one file that is not part of a site, whole or not at all."""
     try:
         write_atomically(target, text.encode())
     except OSError as error:

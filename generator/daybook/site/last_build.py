@@ -1,4 +1,7 @@
-"""Each site's last build and how it ended, in `<ledger>.builds/`: a site's own bytes may not depend on the time."""
+"""Records each site's last build and how it ended.
+
+The records are in `<ledger>.builds/` and not in the site, whose own bytes may not depend on the time.
+"""
 
 import json
 import os
@@ -21,11 +24,11 @@ OK, RUNNING, FAILED, INTERRUPTED, KILLED = "ok", "running", "failed", "interrupt
 
 
 class Declined(DaybookError):
-    """A person said no, so there was no build."""
+    """The user answered no when asked to confirm, so nothing was built."""
 
 
 class Span(NamedTuple):
-    """The days that the ledger has of one home."""
+    """A span gives the first and last day that the ledger has of one agent's home folder."""
 
     home: str
     first: str
@@ -33,21 +36,23 @@ class Span(NamedTuple):
 
 
 class LastBuild(NamedTuple):
+    """This record says when a site's last build ran, how it ended, and what the site may show."""
+
     out: str
     started: int = 0
     ended: int = 0
     outcome: str = RUNNING
     error: str = ""
     warnings: int = 0
-    # The rest is from the last build that finished.
+    # The remaining fields come from the last build that succeeded.
     succeeded: int = 0
-    showing: Visibility | None = None
+    showing: Visibility | None = None  # This stored key holds what the site's pages may reveal.
     spans: Sequence[Span] = ()
     unpriced: Sequence[str] = ()
 
 
 class Recorder:
-    """A record that cannot be written never stops a build."""
+    """Writes the record of one build as it starts and ends. A record that cannot be written never stops a build."""
 
     def __init__(self, ledger: Path, out: Path) -> None:
         self._out = os.path.realpath(out)
@@ -56,7 +61,10 @@ class Recorder:
 
     @contextmanager
     def failures(self) -> Iterator[None]:
-        """Around the whole build. A site that was never begun gets no record, so wrong usage writes nothing."""
+        """Record any error or interruption, and raise it again. Wrap the whole build in this.
+
+        A site that was never begun gets no record, so wrong usage writes nothing.
+        """
         try:
             yield
         except Declined:
@@ -69,7 +77,10 @@ class Recorder:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """While the site's lock is held. A record that says "running" with the lock free is of a killed build."""
+        """Record the build as running, and put the earlier record back if the user declines.
+
+        Enter this while holding the site's lock: "running" with the lock free means that the build was killed.
+        """
         before = _read(self._path)
         self._write(self._begun(before or LastBuild(self._out)))
         try:
@@ -79,13 +90,14 @@ class Recorder:
             raise
 
     def finish(
-        self, showing: Visibility, spans: list[Span], unpriced: list[str], warnings: int, *, clean: bool
+        self, visibility: Visibility, spans: list[Span], unpriced: list[str], warnings: int, *, clean: bool
     ) -> None:
+        """Record that the build succeeded, with what the site now shows."""
         before = None if clean else _read(self._path)
-        if before and before.showing:  # a site keeps its earlier days
-            showing = showing._replace(since=min(showing.since, before.showing.since))
+        if before and before.showing:  # A site keeps its earlier days.
+            visibility = visibility._replace(since=min(visibility.since, before.showing.since))
         now = now_ms()
-        self._write(LastBuild(self._out, self._started, now, OK, "", warnings, now, showing, spans, unpriced))
+        self._write(LastBuild(self._out, self._started, now, OK, "", warnings, now, visibility, spans, unpriced))
 
     def _begun(self, record: LastBuild) -> LastBuild:
         return record._replace(started=self._started, ended=0, outcome=RUNNING, error="", warnings=0)
@@ -98,11 +110,12 @@ class Recorder:
             self._path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._path.parent.mkdir(mode=0o700, exist_ok=True)
             nested = {"showing": record.showing and as_object(record.showing), "spans": [*map(as_object, record.spans)]}
-            # Not by orjson, which refuses a path that is not UTF-8.
+            # The standard library encodes this, because orjson refuses a path that is not UTF-8.
             write_atomically(self._path, json.dumps({**as_object(record), **nested}).encode())
 
 
 def spans_of(catalog: Catalog) -> list[Span]:
+    """Return the first and last day of activity for each home folder that has any."""
     days: dict[int, set[str]] = {source: set() for source in catalog.ledger.homes}
     for outline in catalog.outlines.values():
         for source in outline.sources:
@@ -111,15 +124,16 @@ def spans_of(catalog: Catalog) -> list[Span]:
 
 
 def last_build(ledger: Path, out: Path) -> LastBuild | None:
+    """Return the record of a site's last build, if any. One that is running without its lock is reported as killed."""
     record = _read(path := _file(ledger, out))
     if record and record.outcome == RUNNING and not is_held(Path(record.out, PRIVATE, "lock")):
-        again = _read(path)  # it may just have finished
+        again = _read(path)  # The build may just have finished.
         return record._replace(outcome=KILLED) if again == record else again
     return record
 
 
 def all_builds(ledger: Path) -> list[LastBuild]:
-    """One for each site, the latest first."""
+    """Return the last build of each site, the latest first."""
     records = filter(None, map(_read, _folder(ledger).glob("*.json")))
     return sorted(records, key=lambda record: -record.started)
 

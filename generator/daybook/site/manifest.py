@@ -1,7 +1,7 @@
-"""What a site remembers between builds, in `.daybook/site.jsonl`.
+"""Defines the manifest, `.daybook/site.jsonl`, which is what a site remembers between builds.
 
 The first line is a `Header`, and each further line a `SessionEntry`, as `model/named_json.py` writes them. The file
-depends only on the logs, the options and daybook itself, and all text in it has passed the gate.
+depends only on the logs, the options and daybook itself, and all text in it has passed the privacy gate.
 """
 
 import zlib
@@ -23,7 +23,7 @@ MANIFEST_FILE = f"{PRIVATE}/site.jsonl"
 
 
 class Content(IntFlag):
-    """What the options of a build allowed into its pages."""
+    """These flags say what the options of a build allowed into its pages."""
 
     HTML = 1
     MD = 2
@@ -36,6 +36,8 @@ class Content(IntFlag):
 
 
 class TranscriptPage(NamedTuple):
+    """This records one page of a transcript, which is one part of a thread's conversation on one day."""
+
     thread: str
     day: Date
     part: int
@@ -43,8 +45,8 @@ class TranscriptPage(NamedTuple):
     prompts: int = 0
     anchors: Sequence[str] = ()
     redactions: int = 0
-    grants: int = 0
-    logs: Sequence[Key] = ()  # the file keys of the logs that it was drawn from
+    grants: int = 0  # This stored key holds the `Content` flags that its build allowed.
+    logs: Sequence[Key] = ()  # These are the file keys of the logs that it was drawn from.
     files: Files = ()
 
     @property
@@ -57,12 +59,14 @@ class TranscriptPage(NamedTuple):
 
 
 class SessionEntry(NamedTuple):
-    name: str  # of its page
-    digest: str = ""  # of all that its cards and pages are drawn from
-    facts: str = ""  # the digest of its facts alone; empty if it has no cards
+    """This records a session's pages and what they were drawn from."""
+
+    name: str  # This is the name of the session's page.
+    digest: str = ""  # This covers all that its cards and pages are drawn from.
+    facts: str = ""  # This is the digest of its facts alone, or empty if it has no cards.
     days: Sequence[Date] = ()
     logs: Sequence[Key] = ()
-    grants: int = 0
+    grants: int = 0  # This stored key holds the `Content` flags that its build allowed.
     filter: str = ""
     files: Files = ()
     pages: Sequence[TranscriptPage] = ()
@@ -73,7 +77,7 @@ class SessionEntry(NamedTuple):
 
 
 class SessionStamp(NamedTuple):
-    """Enough of a `SessionEntry` to tell whether it is up to date."""
+    """A stamp holds just enough of a `SessionEntry` to tell whether it is up to date."""
 
     name: str
     digest: str
@@ -83,9 +87,11 @@ class SessionStamp(NamedTuple):
 
 
 class DayEntry(NamedTuple):
+    """This records a day's pages, its totals, and what they were drawn from."""
+
     totals: DayTotals
-    digest: str = ""  # of its sessions' digests and its neighbours
-    drawn_from: str = ""  # the digest of its cards and links, which a changed session often leaves as they were
+    digest: str = ""  # This covers its sessions' digests and the days before and after it.
+    drawn_from: str = ""  # This hashes its cards and links, which a changed session often leaves as they were.
     redactions: int = 0
     transcript_redactions: int = 0
     files: Files = ()
@@ -93,26 +99,28 @@ class DayEntry(NamedTuple):
 
 
 class SummaryEntry(NamedTuple):
-    """The pages of a week, a month or a project."""
+    """This records the pages of a week, a month or a project."""
 
     subject: str
     name: str
-    digest: str  # of all that they are drawn from
+    digest: str  # This covers all that the pages are drawn from.
     files: Files = ()
 
 
 class Header(NamedTuple):
+    """The manifest's first line holds the site's settings and lists every page that is not a session's."""
+
     format: int = 0
     timezone: str = ""
-    settings: str = ""  # a digest of the options and the theme
-    rules: str = ""  # of the user's redaction rules
+    settings: str = ""  # This is a digest of the options and the theme.
+    rules: str = ""  # This is a digest of the user's redaction rules.
     built_in_rules: str = ""
     index_digest: str = ""
-    remembered: Sequence[Date] = ()  # its days, and those that the last run's options hid
+    remembered: Sequence[Date] = ()  # These are the site's days, and those that the last run's options hid.
     files: Files = ()
     days: Sequence[DayEntry] = ()
     summaries: Sequence[SummaryEntry] = ()
-    checksum: int = 0  # CRC-32 of the further lines: while it holds, they need no other check
+    checksum: int = 0  # While this CRC-32 of the further lines matches, they need no other check.
 
     @property
     def all_files(self) -> Files:
@@ -121,7 +129,7 @@ class Header(NamedTuple):
 
 @dataclass
 class Entries:
-    """Sessions by page name, each kept as its line of the file: as objects, 100,000 would take 100 MB."""
+    """Holds sessions' entries by page name, each as its line of the file: as objects, 100,000 would take 100 MB."""
 
     lines: dict[str, bytes] = field(default_factory=dict)
 
@@ -138,7 +146,7 @@ class Entries:
         return map(self.__getitem__, self.lines)
 
     def stamps(self) -> Iterator[SessionStamp]:
-        """Several times quicker than whole entries, of which a daily build needs few."""
+        """Yield each session's stamp, several times quicker than whole entries, of which a daily build needs few."""
         for name, line in self.lines.items():
             entry = orjson.loads(line)
             in_pages = (file for page in entry.get("pages", ()) for file in page.get("files", ()))
@@ -146,6 +154,7 @@ class Entries:
             yield SessionStamp(name, entry.get("digest", ""), entry.get("facts", ""), entry.get("days", ()), files)
 
     def only(self, names: Iterable[str]) -> "Entries":
+        """Return a copy that holds just the named sessions."""
         return Entries({name: self.lines[name] for name in names})
 
     def add(self, entry: SessionEntry) -> None:
@@ -154,12 +163,14 @@ class Entries:
 
 @dataclass
 class Manifest:
-    header: Header = field(default_factory=Header)  # without its days
+    """A manifest lists every page of a site with what it was drawn from."""
+
+    header: Header = field(default_factory=Header)  # Its days are left out, and kept in `days`.
     days: dict[str, DayEntry] = field(default_factory=dict)
     sessions: Entries = field(default_factory=Entries)
 
     def paths_not_kept_by(self, other: "Manifest") -> set[str]:
-        """The files of the header, and of each day and session that the other does not have just as it is here."""
+        """Return the paths of the header's files, and of each day and session that differs in the other manifest."""
         files = list(self.header.all_files)
         for date, day in self.days.items():
             if other.days.get(date) != day:
@@ -170,6 +181,7 @@ class Manifest:
         return {path for path, _ in files}
 
     def paths(self) -> set[str]:
+        """Return the path of every file that the manifest lists."""
         return self.paths_not_kept_by(Manifest())
 
     @property

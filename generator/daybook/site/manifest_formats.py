@@ -17,7 +17,10 @@ Json = dict[str, Any]
 
 
 def load_manifest(root: Path, *, even_if_damaged: bool = False) -> Manifest | None:
-    """None when the site has none."""
+    """Read a site's manifest, or return None if it has none.
+
+    A damaged one raises DaybookError, or counts as missing with `even_if_damaged`.
+    """
     try:
         with (root / MANIFEST_FILE).open("rb") as stream:
             return _parsed(orjson.loads(stream.readline()), list(filter(bytes.strip, stream)))
@@ -35,6 +38,7 @@ def load_manifest(root: Path, *, even_if_damaged: bool = False) -> Manifest | No
 
 
 def newer_site(root: Path) -> DaybookError:
+    """Return the error to raise for a site that a newer daybook wrote."""
     return DaybookError(f"the site {root.name} is from a newer daybook: upgrade daybook, or choose another --out")
 
 
@@ -48,13 +52,13 @@ def _parsed(stored: Json, lines: Sequence[bytes]) -> Manifest:
     if header.checksum and header.checksum == reduce(lambda crc, line: zlib.crc32(line, crc), lines, 0):
         manifest.sessions.lines = {orjson.loads(line)["name"]: line for line in lines}
         return manifest
-    for line in lines:  # damage is found now, before anything is written
+    for line in lines:  # Decoding every line finds damage before anything is written.
         value = orjson.loads(line)
         manifest.sessions.add(from_json(SessionEntry, _session_of_1(value) if is_positional else value))
     return manifest
 
 
-# Format 1 stored tuples by position. These are the positions, which never change.
+# Format 1 stored tuples by position. The functions below name those positions, which never change.
 
 
 def _named(names: str, values: list[Any]) -> Json:

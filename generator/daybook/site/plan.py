@@ -22,38 +22,45 @@ from daybook.site.state import Site
 
 
 class SessionJob(NamedTuple):
+    """This job tells a worker to make one session's cards and draw its pages."""
+
     name: str
     selected: SelectedSession
     digest: str
     facts: str
-    extract_digest: str  # under which the ledger keeps its brief
+    extract_digest: str  # The ledger keeps the session's extract under this digest.
     kept_pages: Sequence[TranscriptPage]
-    is_frozen: bool  # only its cards are wanted, for its days that are not
+    is_frozen: bool  # If so, its pages stay, and only its cards are made, for days that are not frozen.
 
 
 class DayJob(NamedTuple):
+    """This job describes a day whose pages may need to be drawn again."""
+
     date: str
     digest: str
     sessions: Sequence[str]  # by page name
     before: str
     after: str
     warnings: Sequence[BuildWarning]
-    old: DayEntry | None  # if its files are whole
+    old: DayEntry | None  # This is the day's earlier entry, if its files are intact.
 
 
 @dataclass
 class Plan:
-    manifest: Manifest  # so far, only what stays as it is
+    """A plan lists what a build will draw, what it keeps, and what it has to tell the user."""
+
+    manifest: Manifest  # So far, this lists only what stays as it is.
     sessions: list[SessionJob] = field(default_factory=list)
     days: list[DayJob] = field(default_factory=list)
     projects: set[str] = field(default_factory=set)
-    former_names: Mapping[str, str] = field(default_factory=dict)  # each with the project's name now
+    former_names: Mapping[str, str] = field(default_factory=dict)  # Each maps to the project's present name.
     loose_warnings: list[BuildWarning] = field(default_factory=list)
     warnings: list[BuildWarning] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
 def plan_site(catalog: Catalog, site: Site) -> Plan:
+    """Compare a site with the ledger, and return what to redraw and what to keep."""
     return _Planner(catalog, site).plan()
 
 
@@ -77,7 +84,7 @@ class _Planner:
                 on_day[date].append(name)
         self._without_cards = {date for date in on_day if not self._has_cards(date)}
         current, kept = self._compare_sessions()
-        # A cut is news for this run alone, and the pages must be the same after the next.
+        # A log that was cut short is reported in this run only, and the next run must leave the same pages.
         loose = [warning for warning in loose_warnings(selection) if warning.code != LOG_CUT]
         plan = Plan(Manifest(self.settings.header()), loose_warnings=loose)
         cuts = within_filter(selection, self.catalog.ledger.unreported_cuts())
@@ -87,7 +94,7 @@ class _Planner:
         plan.notes = notes_of(selection) + kept.notes + self._days_left_out(kept) + self._widened()
         self._plan_days(plan, on_day, current, kept)
         self._plan_sessions(plan, current, kept)
-        # A day that only other sources have comes back with them, as after a mistyped --source.
+        # Days that only other sources have are remembered, to come back with them, as after a mistyped --source.
         elsewhere = old.header.remembered if self.catalog.ledger.has_other_sources() else ()
         remembered = tuple(sorted({*self.dates, *kept.days, *elsewhere}))
         plan.manifest.header = plan.manifest.header._replace(remembered=remembered)
@@ -97,7 +104,7 @@ class _Planner:
         return [day.date for day in self.selection.shown[self.ids[name]]] if name in self.ids else []
 
     def _digest(self, session: str) -> str:
-        """Of all that a session's pages are drawn from: its own facts, and what they take from around it."""
+        """Hash all that a session's pages are drawn from: its own facts, the settings, and its related sessions."""
         selection, outline = self.selection, self.catalog.outlines[session]
         selected = selection.selected(session) if selection.chains.has_relatives(session) else None
         logs = self.settings.options.privacy.transcripts and outline.logs_digest
@@ -106,7 +113,7 @@ class _Planner:
         )
 
     def _compare_sessions(self) -> tuple[set[str], Kept]:
-        """The sessions whose cards and pages are as they should be, and what is kept of the others."""
+        """Return the sessions whose cards and pages are up to date, and what must be kept of the others."""
         site = self.site
         keeper = Keeper(self.catalog, self.settings, site.ids, site.recovery, site.unfinished)
         current = set()
@@ -120,7 +127,10 @@ class _Planner:
         return current, keeper.verdict(self.old)
 
     def _has_cards(self, date: str) -> bool:
-        """They are the ledger's backup, so damage must be found while the ledger can still mend it."""
+        """Return whether a day's cards in the site are intact.
+
+        They are the ledger's backup, so damage must be found while the ledger can still mend it.
+        """
         entry = self.old.days.get(date)
         return entry is not None and entry.cards_checksum == cards_checksum(self.settings.out, date)
 
@@ -163,7 +173,7 @@ class _Planner:
             plan.sessions.append(job)
 
     def _widened(self) -> list[str]:
-        """Sessions of the site's earlier days that `--project` now takes in with their repository."""
+        """Return a note on sessions of the site's earlier days that `--project` now adds with their repository."""
         last_day = max(self.old.days, default="")
         new = (session for name, session in self.ids.items() if name not in self.old.sessions)
         added = sum(self.selection.shown[s][0].date < last_day and self.selection.is_only_in_worktrees(s) for s in new)
@@ -172,7 +182,7 @@ class _Planner:
         return [f"A repository's worktrees go with it, which added {plural(added, 'session')} to the site."]
 
     def _days_left_out(self, kept: Kept) -> list[str]:
-        """Earlier days that the ledger has, as when an old log is copied in late."""
+        """Return a note on any earlier days that the ledger has and the site lacks, as when an old log is copied in."""
         since = self.catalog.options.range.since
         dates = sorted(date for date in self.selection.active_days() - self.dates - kept.days if date < since)
         if not (dates and self.dates):
@@ -185,20 +195,23 @@ _FORMATS = Content.HTML | Content.MD | Content.JSON
 
 
 def removals(site: Site, plan: Plan) -> list[str]:
-    """In words. Empty with --clean, which is itself the user's consent."""
+    """List, in words, what changed settings would remove from the site.
+
+    The list is empty with --clean, which is itself the user's consent.
+    """
     old, settings = site.known, site.settings
     if old.header.settings == settings.chosen:
         return []
     staying = {*plan.manifest.sessions.lines, *(job.name for job in plan.sessions)}
     withheld = {job.name for job in plan.sessions if job.selected.is_withheld}
     days = len(old.days.keys() - plan.manifest.days.keys() - {job.date for job in plan.days})
-    sessions = transcripts = grants = 0
+    sessions = transcripts = content = 0
     for entry in old.sessions:
-        grants |= entry.grants
+        content |= entry.grants
         if entry.name not in staying:
             sessions += 1
         elif entry.pages and (entry.name in withheld or not settings.allows(Content.TRANSCRIPTS)):
             transcripts += 1
     counts = {"day": days, "session": sessions, "transcript": transcripts}
-    formats = content_words(grants & _FORMATS & ~settings.grants)
+    formats = content_words(content & _FORMATS & ~settings.grants)
     return [*(plural(count, noun) for noun, count in counts.items() if count), *(f"all {words}" for words in formats)]

@@ -1,6 +1,6 @@
-"""Where a site's card holds more than the ledger, the card wins: the ledger takes it back.
+"""Copies a site's cards back into the ledger wherever they hold more than the ledger does.
 
-After that a build needs nothing but the ledger, and no change of level or filter can lose the card.
+After that a build needs nothing but the ledger, and no change of privacy level or filter can lose the card.
 """
 
 from collections import defaultdict
@@ -18,15 +18,19 @@ from daybook.site.manifest import Manifest
 
 
 class Recovery(NamedTuple):
-    """The sets are of a session's page name and a day."""
+    """This is what checking a site's cards against the ledger found. Each pair is a session's page name and a day."""
 
-    days: set[str]  # those for which a card was taken back
-    covered: set[tuple[str, str]]  # can be drawn again, from facts or from the card
-    purged: set[tuple[str, str]]  # had records that `rebuild-index ID` has dropped
+    days: set[str]  # A card was copied back for each of these days.
+    covered: set[tuple[str, str]]  # These can be drawn again, from facts or from the card.
+    purged: set[tuple[str, str]]  # These had records that `rebuild-index ID` has dropped.
 
 
 def recover_cards(catalog: Catalog, root: Path, old: Manifest, ids: Mapping[str, str], *, is_trusted: bool) -> Recovery:
-    """`ids` are the ledger's sessions by page name. An untrusted manifest may not list every card."""
+    """Store in the ledger each of the site's cards that holds records which the ledger lacks.
+
+    `ids` maps page names to the ledger's sessions. Every card is checked unless `is_trusted`, since an untrusted
+    manifest may not list them all.
+    """
     ledger, found = catalog.ledger, Recovery(set(), set(), set())
     everywhere = catalog.everywhere()
     held: tuple[str, set[int]] = "", set()
@@ -55,13 +59,14 @@ def recover_cards(catalog: Catalog, root: Path, old: Manifest, ids: Mapping[str,
 
 
 def _is_stored(card: Card, stored: Card | None, held: set[int]) -> bool:
+    """Return whether the ledger's own card has all that this card adds to the facts, in at least as much detail."""
     return stored is not None and card.keys - held <= stored.keys and not card.level & ~stored.level
 
 
 def _doubtful_cards(
     catalog: Catalog, root: Path, old: Manifest, ids: Mapping[str, str], *, is_trusted: bool
 ) -> Iterator[Card]:
-    """Those whose session's facts are not what they were made from."""
+    """Yield the cards whose session's facts have changed since they were made, or all if the manifest is untrusted."""
     if not is_trusted:
         yield from every_card(root)
         return

@@ -1,6 +1,7 @@
-"""Pages that cannot be made again: they stay, and a build that would have to remove one refuses.
+"""Protects pages that cannot be made again: they stay, and a build that would have to remove one refuses.
 
-Those are transcripts whose log is gone, and pages with neither facts nor a card behind them, which are frozen.
+Those are transcripts whose log is gone, and pages with neither facts nor a card behind them. The latter are called
+frozen.
 """
 
 from collections.abc import Collection, Mapping
@@ -24,16 +25,18 @@ from daybook.site.unfinished import Unfinished
 
 @dataclass
 class Kept:
-    """Sessions are named by their pages."""
+    """This lists the pages that stay because they cannot be made again. Sessions go by their page names."""
 
-    sessions: set[str] = field(default_factory=set)  # frozen
-    days: set[str] = field(default_factory=set)  # frozen
+    sessions: set[str] = field(default_factory=set)  # These are frozen.
+    days: set[str] = field(default_factory=set)  # These are frozen.
     transcripts: dict[str, list[TranscriptPage]] = field(default_factory=dict)
     warnings: list[BuildWarning] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
 class Keeper:
+    """Examines out-of-date sessions one at a time, and decides which of their pages must stay."""
+
     def __init__(
         self,
         catalog: Catalog,
@@ -53,7 +56,10 @@ class Keeper:
         self._elsewhere = 0
 
     def consider(self, entry: SessionEntry, shown_days: Collection[str]) -> None:
-        """A session whose pages are out of date, with the days of it on which this build may show a transcript."""
+        """Decide whether an out-of-date session's pages can be redrawn or removed, must stay, or block the build.
+
+        `shown_days` are the session's days on which this build may show a transcript.
+        """
         ledger, name, settings = self._catalog.ledger, entry.name, self._settings
         if name not in self._ids and any(map(ledger.has_forgotten, [session_key(name), *entry.logs])):
             self._forgotten_days.update(entry.days)
@@ -64,13 +70,13 @@ class Keeper:
         else:
             self._kept.sessions.add(name)
             self._frozen_days.update(entry.days)
-            grants = self._grants(entry.grants, entry.all_files)
-            is_allowed = settings.allows(grants) and settings.options.filter_digest in ("", entry.filter)
+            content = self._possible_content(entry.grants, entry.all_files)
+            is_allowed = settings.allows(content) and settings.options.filter_digest in ("", entry.filter)
             is_allowed = is_allowed and all(settings.allows(page.grants) for page in entry.pages)
             (self._kept_paths if is_allowed else self._blocked).append(f"sessions/{name}")
 
     def verdict(self, old: Manifest) -> Kept:
-        """Raises DaybookError when the build must not go ahead."""
+        """Return what must be kept, or raise DaybookError if the build would remove an irreplaceable page."""
         kept, blocked = self._kept, self._blocked
         if blocked:
             more = f" and {len(blocked) - 5} more" if len(blocked) > 5 else ""
@@ -102,7 +108,7 @@ class Keeper:
         return self._catalog.everywhere()
 
     def _can_draw(self, entry: SessionEntry) -> bool:
-        """Whether cards or facts have all that the session's pages show, or the user has accepted less."""
+        """Return whether cards or facts have all that the session's pages show, or the user has accepted less."""
         ledger, name, session = self._catalog.ledger, entry.name, self._ids.get(entry.name)
         stored = {*ledger.cards.of(session), *(card.date for card in ledger.shared.of(session))} if session else ()
         bare_days = [day for day in entry.days if (name, day) not in self._recovery.covered and day not in stored]
@@ -124,14 +130,18 @@ class Keeper:
         if not is_there or (name, page.day) in self._recovery.purged or self._has_logs(name, page):
             return
         path = min(path for path, _ in page.files if f"{page.day}." in path).rpartition(".")[0]
-        if page.day in shown_days and self._settings.allows(self._grants(page.grants, page.files)):
+        if page.day in shown_days and self._settings.allows(self._possible_content(page.grants, page.files)):
             self._kept.transcripts.setdefault(name, []).append(page)
             self._kept_paths.append(path)
         elif not self._was_a_copy(name, page):
             self._blocked.append(path)
 
     def _has_logs(self, name: str, page: TranscriptPage) -> bool:
-        """A new ledger takes a log that was cut before it for whole, but then a card stands in for the day."""
+        """Return whether the logs behind a transcript page are still there and complete enough to redraw it.
+
+        A new ledger cannot tell that a log was cut short earlier. In that case a card stands in for the day, so the
+        page's thread is looked for in that day's records.
+        """
         ledger, session = self._catalog.ledger, self._ids.get(name)
         if not all(map(ledger.is_present, page.logs)):
             return False
@@ -140,14 +150,17 @@ class Keeper:
         threads = self._catalog.history(session).tallies.get(page.day, ())
         return any(self._settings.tools.gate.ident(thread) == page.thread for thread in threads)
 
-    def _grants(self, recorded: int, files: Files) -> int:
-        """A build that did not finish may have written over the files, under options of its own."""
+    def _possible_content(self, recorded: int, files: Files) -> int:
+        """Return the `Content` flags of all that these files may hold.
+
+        A build that did not finish may have written over them, under options of its own.
+        """
         unfinished = self._unfinished
         is_touched = unfinished and any(self._folder.mtime_ns(path) >= unfinished.since_ns for path, _ in files)
         return recorded | (unfinished.grants if unfinished and is_touched else 0)
 
     def _was_a_copy(self, name: str, page: TranscriptPage) -> bool:
-        """Whether the page's whole day has turned out to be another session's, whose log was read later."""
+        """Return whether the page's whole day has turned out to be another session's, whose log was read later."""
         session = self._ids.get(name)
         if not session or any(day.date == page.day for day in self._catalog.outlines[session].days):
             return False

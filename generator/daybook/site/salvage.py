@@ -1,4 +1,7 @@
-"""Makes a manifest from the pages of a site whose own is lost, so that they are still kept, narrowed and forgotten."""
+"""Rebuilds a lost manifest from the site's pages.
+
+Those pages can then still be kept, narrowed by stricter options, or erased when their session is forgotten.
+"""
 
 import re
 from collections import defaultdict
@@ -29,7 +32,7 @@ from daybook.site.manifest_formats import load_manifest
 from daybook.site.pages.kinds import NAME, PAGES, TRANSCRIPT_FILE
 from daybook.summary.days import DayTotals
 
-# How a day names its sessions: by a link, in JSON, or by the start of the id in Markdown.
+# A day's page names its sessions by a link in HTML, by `ref` in JSON, or by the start of the id in Markdown.
 _MENTIONS = {
     "html": re.compile(rf'<(?:h[2-4]|li id="card-\w+")><a href="\.\./sessions/({NAME})\.html"'),
     "json": re.compile(rf'"ref": "({NAME})"'),
@@ -41,11 +44,13 @@ _COUNTS = (*_MESSAGES, "prompts", "tool_calls", "denials")
 
 
 class LogFinder(Protocol):
+    """Matches the sessions that pages mention to their logs in the ledger."""
+
     def name(self, mention: str) -> str:
-        """The page name of the session that a name, or the start of one, stands for."""
+        """Return the page name of the session that a name, or the start of one, stands for."""
 
     def logs(self, name: str, thread: str = "") -> Sequence[int]:
-        """The keys of a session's logs, or of those that hold one of its threads."""
+        """Return the keys of a session's logs, or only of those that hold the given thread."""
 
 
 class _NoLogs:
@@ -57,12 +62,12 @@ class _NoLogs:
 
 
 def sessions_in_site(root: Path) -> Entries:
-    """Whatever state its manifest is in."""
+    """Return a site's sessions from its manifest, or from its pages if the manifest is missing or damaged."""
     return (load_manifest(root, even_if_damaged=True) or salvage(Folder(root), _NoLogs())).sessions
 
 
 def messages_on_page(folder: Folder, date: str) -> dict[str, int]:
-    """By page name, as the day's JSON has them. Empty without one."""
+    """Return each session's message count from a day's JSON file, by page name. Return none without that file."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         sessions = orjson.loads(folder.text(f"data/days/{date}.json"))["sessions"]
         return {page_name(one["ref"]): sum(one["meta"][name] for name in _MESSAGES) for one in sessions}
@@ -70,13 +75,14 @@ def messages_on_page(folder: Folder, date: str) -> dict[str, int]:
 
 
 def header_of_pages(folder: Folder) -> Header:
-    """The site's time zone and its days, which a build needs before it reads any log."""
+    """Read the site's time zone and days from its pages, since a build needs them before it reads any log."""
     days = folder.signed_files("days", "data/days")
     match = _ZONE.search(folder.text(max(days))) if days else None
     return Header(timezone=match[1] if match else "", remembered=sorted({Path(path).stem for path in days}))
 
 
 def salvage(folder: Folder, finder: LogFinder, since_ns: int = 0) -> Manifest:
+    """Build a manifest from the files that daybook wrote in the site at or after `since_ns`."""
     files: dict[tuple[str, str], list[tuple[str, int]]] = defaultdict(list)
     transcripts: dict[str, dict[tuple[str, str, int], list[tuple[str, int]]]] = defaultdict(lambda: defaultdict(list))
     for path in sorted(path for path in folder.signed_files() if folder.mtime_ns(path) >= since_ns):
@@ -98,7 +104,7 @@ def salvage(folder: Folder, finder: LogFinder, since_ns: int = 0) -> Manifest:
         pages = [
             TranscriptPage(
                 *order,
-                grants=_grants(folder, found) | Content.TRANSCRIPTS,
+                grants=_declared_content(folder, found) | Content.TRANSCRIPTS,
                 logs=finder.logs(name, order[0]),
                 files=_with_images(folder, found),
             )
@@ -107,9 +113,9 @@ def salvage(folder: Folder, finder: LogFinder, since_ns: int = 0) -> Manifest:
         days = sorted({*days_of[name], *(page.day for page in pages)})
         shown_in = [*own, *(file for date in days_of[name] for file in files["day", date])]
         manifest.sessions.add(
-            SessionEntry(name, days=days, logs=logs, grants=_grants(folder, shown_in), files=own, pages=pages)
+            SessionEntry(name, days=days, logs=logs, grants=_declared_content(folder, shown_in), files=own, pages=pages)
         )
-    # With no digest, each of these is redrawn or removed.
+    # These entries get no digest, so the build redraws or removes each of them.
     summaries = [SummaryEntry(*key, "", own) for key, own in files.items() if key[0] not in ("index", "day", "session")]
     manifest.header = Header(remembered=sorted(manifest.days), files=files["index", ""], summaries=summaries)
     return manifest
@@ -121,16 +127,19 @@ def _mentioned(folder: Folder, files: Files) -> set[str]:
     return set(_MENTIONS[best].findall(folder.text(by_format[best]))) if best else set()
 
 
-def _grants(folder: Folder, files: Files) -> int:
-    """What pages say of themselves. Markdown and JSON do not say whether they hold a prompt's first line."""
-    grants = 0
+def _declared_content(folder: Folder, files: Files) -> int:
+    """Return the `Content` flags that these pages declare in their own text.
+
+    Markdown and JSON files do not say whether they hold a prompt's first line.
+    """
+    content = 0
     for path, _ in files:
         if (name := path.rpartition(".")[2].upper()) in Content.__members__:
             text = folder.text(path)
-            grants |= Content[name] | (Content.UNREDACTED if "Redaction is off:" in text else 0)
-            grants |= Content.PROMPTS if name == "HTML" and "No prompt or reply is included." not in text else 0
-            grants |= Content.IMAGES if "An image from the conversation" in text else 0
-    return int(grants)
+            content |= Content[name] | (Content.UNREDACTED if "Redaction is off:" in text else 0)
+            content |= Content.PROMPTS if name == "HTML" and "No prompt or reply is included." not in text else 0
+            content |= Content.IMAGES if "An image from the conversation" in text else 0
+    return int(content)
 
 
 def _with_images(folder: Folder, files: Files) -> Files:
@@ -143,7 +152,7 @@ def _with_images(folder: Folder, files: Files) -> Files:
 
 
 def _totals(folder: Folder, date: str, sessions: int) -> DayTotals:
-    """As much as the day's JSON has. Without one, the index knows only that the day is there."""
+    """Read as many of a day's totals as its JSON file has. Without one, the index knows only that the day exists."""
     with suppress(OSError, ValueError, LookupError, TypeError, NewerDataError):
         day = orjson.loads(folder.text(f"data/days/{date}.json"))
         totals = day["totals"]

@@ -1,4 +1,7 @@
-"""The settings that decide how every page of a site looks, and what it may hold."""
+"""Works out the settings that decide how a site's pages look and what they may hold.
+
+It also compares what two builds may reveal, so that a wider one can be noticed.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,35 +21,43 @@ _BUILT_IN_RULES_OF_FORMAT_1 = "b1c8fcd40472f3cc961b"
 
 
 class SiteSettings(NamedTuple):
+    """These are the options of one site's build, with the digests that tell when its pages are out of date."""
+
     options: Options
     out: Path
-    grants: int
-    chosen: str  # a digest of what the user chose
-    digest: str  # of that, and of daybook's own code, theme and prices
+    grants: int  # These `Content` flags say what the pages may hold.
+    chosen: str  # This is a digest of what the user chose.
+    digest: str  # This covers the user's choices and also daybook's own code, theme and prices
 
     @property
     def tools(self) -> Toolkit:
         return cached_toolkit(self.options, self.digest)
 
-    def allows(self, grants: int) -> bool:
-        return not grants & ~self.grants
+    def allows(self, content: int) -> bool:
+        """Return whether this build permits everything in the given `Content` flags."""
+        return not content & ~self.grants
 
     def header(self) -> Header:
+        """Return a new manifest header that records these settings."""
         rules = self.options.privacy.rules_digest
         return Header(
             timezone=self.options.zone, settings=self.chosen, rules=rules, built_in_rules=code_digest("privacy")
         )
 
     def has_rules_of(self, old: Header) -> bool:
-        """Whether the user's redaction rules are as they were. Format 1 had one digest for those and the built-in."""
+        """Return whether the user's redaction rules are the same as in an earlier manifest.
+
+        Format 1 had a single digest for the user's rules and the built-in ones.
+        """
         privacy = self.options.privacy
         both = digest_of(_BUILT_IN_RULES_OF_FORMAT_1, privacy.patterns, privacy.words, privacy.allow, privacy.aliases)
         return old.rules in (privacy.rules_digest, both)
 
 
 def site_settings(options: Options, out: Path) -> SiteSettings:
+    """Work out a site's permitted content and its digests from the options."""
     privacy = options.privacy
-    content_words = {
+    enabled = {
         **{Content[name.upper()]: True for name in options.formats},
         Content.PROMPTS: privacy.prompts,
         Content.RECAPS: privacy.recaps,
@@ -54,13 +65,13 @@ def site_settings(options: Options, out: Path) -> SiteSettings:
         Content.IMAGES: privacy.images,
         Content.UNREDACTED: not privacy.redact,
     }
-    grants = sum(grant.value for grant, is_granted in content_words.items() if is_granted)
+    content = sum(flag.value for flag, is_enabled in enabled.items() if is_enabled)
     labels, theme = options.named_labels, theme_digest(options.theme)
     own_theme = theme if options.theme else ""
     chosen = digest_of(
-        options.zone, options.prices, labels, own_theme, privacy.rules_digest, options.filter_digest, grants
+        options.zone, options.prices, labels, own_theme, privacy.rules_digest, options.filter_digest, content
     )
-    return SiteSettings(options, out, grants, chosen, digest_of(chosen, theme, code_digest(""), price_list_digest()))
+    return SiteSettings(options, out, content, chosen, digest_of(chosen, theme, code_digest(""), price_list_digest()))
 
 
 _CONTENT_WORDS = {
@@ -76,17 +87,19 @@ _CONTENT_WORDS = {
 
 
 class Visibility(NamedTuple):
-    settings: str  # as in the site's manifest
-    grants: int
-    since: str  # empty for all of time
+    """This describes what a build may reveal: its kinds of content, days, sources, projects and redaction rules."""
+
+    settings: str  # This is the same digest as in the site's manifest.
+    grants: int  # This stored key holds the `Content` flags that the build allowed.
+    since: str  # This is the first day shown, or empty for all of time.
     sources: Sequence[str]
     projects: Sequence[str]
     excluded: Sequence[str]
-    hidden: Sequence[str]  # a digest of each of the user's redaction rules and aliases
+    hidden: Sequence[str]  # Each is a digest of one of the user's redaction rules or aliases.
     allowed: Sequence[str]
 
     def beyond(self, other: "Visibility") -> list[str]:
-        """What this may show and the other does not, in words. Globs that cannot be compared count as wider."""
+        """List, in words, what this may show and the other does not. Globs that cannot be compared count as wider."""
         return list(self._beyond(other))
 
     def _beyond(self, other: "Visibility") -> Iterator[str]:
@@ -102,11 +115,13 @@ class Visibility(NamedTuple):
             yield "text that a redaction rule or an alias hides"
 
 
-def content_words(grants: int) -> list[str]:
-    return [words for grant, words in _CONTENT_WORDS.items() if grants & grant]
+def content_words(content: int) -> list[str]:
+    """Name each kind of content in the given `Content` flags, for a message to the user."""
+    return [words for flag, words in _CONTENT_WORDS.items() if content & flag]
 
 
 def visibility_of(settings: SiteSettings) -> Visibility:
+    """Describe what a build with these settings may reveal."""
     options, privacy = settings.options, settings.options.privacy
     rules = {"pattern": privacy.patterns, "word": privacy.words, "alias": privacy.aliases}
     return Visibility(
@@ -122,6 +137,7 @@ def visibility_of(settings: SiteSettings) -> Visibility:
 
 
 def _covers(wider: Sequence[str], narrower: Sequence[str]) -> bool:
+    """Return whether the wider globs are certain to match everything that the narrower ones match."""
     return all(
         glob in wider or (not re.search(r"[*?\[/\\]", glob) and any(fnmatch(glob, wide) for wide in wider))
         for glob in narrower

@@ -27,15 +27,18 @@ from daybook.site.unfinished import Unfinished, find_unfinished
 
 
 class Site(NamedTuple):
+    """This is the state of a site at the start of a build."""
+
     settings: SiteSettings
-    old: Manifest  # what is on disk
-    known: Manifest  # what the build goes on from: nothing, with --clean
-    ids: dict[str, str]  # the ledger's sessions, by page name
+    old: Manifest  # This lists what is on disk.
+    known: Manifest  # The build goes on from this, which is empty with --clean.
+    ids: dict[str, str]  # This maps page names to the ledger's sessions.
     recovery: Recovery
     unfinished: Unfinished | None
 
 
 def check_out_folder(out: Path, options: Options) -> None:
+    """Raise UsageError if the output folder is inside a source, would hold the ledger, or is not a folder."""
     real = Path(os.path.realpath(out))
     if options.is_in_a_source(real):
         raise UsageError(f"--out: {out} lies inside a source, and sources are never written to")
@@ -47,7 +50,8 @@ def check_out_folder(out: Path, options: Options) -> None:
 
 @contextmanager
 def locked_site(out: Path, options: Options, progress: Progress) -> Iterator[None]:
-    if not (out / PRIVATE).is_dir():  # the usual mistake is caught before any log is read
+    """Create the site's private folder and hold its lock, waiting for any other build to finish."""
+    if not (out / PRIVATE).is_dir():  # This catches a wrong --out before any log is read.
         Folder(out).refuse_foreign((path for path, _ in pages_of("index", "", options.formats)), ())
     try:
         (out / PRIVATE).mkdir(parents=True, exist_ok=True)
@@ -58,14 +62,17 @@ def locked_site(out: Path, options: Options, progress: Progress) -> Iterator[Non
         with exclusive(lock, progress.waiting):
             yield
     except DaybookError:
-        with suppress(OSError):  # a folder that is refused is left as it was
+        with suppress(OSError):  # A folder that is refused is left as it was.
             if os.listdir(lock.parent) == [lock.name]:
                 shutil.rmtree(lock.parent)
         raise
 
 
 def open_site(catalog: Catalog, settings: SiteSettings, manifest: Manifest | None, *, clean: bool) -> Site:
-    """Gives the ledger back what only the site's cards still hold, unless the site is to start afresh."""
+    """Find out what a site holds, and give the ledger back whatever only the site's cards still have.
+
+    With `clean` the site starts afresh, so nothing is given back.
+    """
     out, unfinished = settings.out, find_unfinished(settings.out)
     ids = _by_page_name(catalog, settings)
     if clean:
@@ -81,7 +88,7 @@ def open_site(catalog: Catalog, settings: SiteSettings, manifest: Manifest | Non
 
 
 def _with_transcripts(manifest: Manifest, written: Manifest) -> Manifest:
-    """What an unfinished build wrote may be all that is left of a log."""
+    """Add the transcripts that an unfinished build wrote to the manifest, as they may be all that is left of a log."""
     for found in (entry for entry in written.sessions if entry.pages):
         entry = manifest.sessions[found.name] if found.name in manifest.sessions else found._replace(pages=())
         listed = {page.order for page in entry.pages}
@@ -102,7 +109,10 @@ class _LogFinder:
         return mention if mention in self._ids else self._by_start.get(mention, mention)
 
     def logs(self, name: str, thread: str = "") -> Sequence[int]:
-        """Where the ledger has none, the session stands for its own logs, so that it is known once it is forgotten."""
+        """Return the keys of a session's logs, or only of those that hold the given thread.
+
+        Where the ledger has none, the session's own key stands in, so that it is recognised once it is forgotten.
+        """
         files = self._ledger.files_of(self._ids[name]) if name in self._ids else []
         logs = [stored for stored in files if stored.file.kind in LOGS]
         if thread:

@@ -1,4 +1,7 @@
-"""Every kind of page in a site but transcripts. A new kind is one more row of `PAGES`."""
+"""Lists every kind of page in a site except transcripts, and recognises the paths of all of them.
+
+To add a kind, add a row to `PAGES`.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -25,26 +28,29 @@ _NAMES: dict[Subject, str] = {
     "project month": NAME + r"\.[0-9]{4}-[0-9]{2}",
     "former project": NAME,
 }
-NO_JEKYLL = ".nojekyll"  # GitHub Pages then serves the HTML as it is
+NO_JEKYLL = ".nojekyll"  # This file makes GitHub Pages serve the HTML as it is.
 _SIGNATURE = "/* generator: daybook */\n"
 
 
 class View(NamedTuple):
-    """What the pages of one subject are drawn from."""
+    """A view holds the data that the pages of one subject, such as a day, are drawn from."""
 
-    values: Mapping[str, Any]  # gated; a template sees these
-    places: Mapping[str, Mapping[str, str]] = {}  # by format, the transcript page that holds each anchor
-    searches: Sequence[str] = ()  # the search files that come after its own
+    values: Mapping[str, Any]  # A template sees these, which have passed the privacy gate.
+    places: Mapping[str, Mapping[str, str]] = {}  # For each format, this maps anchors to their transcript pages.
+    searches: Sequence[str] = ()  # These search files come after the subject's own.
     search_filters: object = None
 
 
 class Page(NamedTuple):
+    """This describes one kind of page: its subject, its format, its path and what draws it."""
+
     subject: Subject
     format: str
-    path: str  # "{}" is the subject's name
+    path: str  # "{}" stands for the subject's name.
     source: str | Callable[[Toolkit, View], str | bytes]  # a template, or a function
 
     def draw(self, tools: Toolkit, view: View) -> str | bytes:
+        """Return the content of this page for the given view."""
         if callable(self.source):
             return self.source(tools, view)
         root, has_html = "../" * self.path.count("/"), "html" in tools.options.formats
@@ -52,7 +58,7 @@ class Page(NamedTuple):
         return tools.theme.render(self.source, links=links, **view.values)
 
     def name_in(self, path: str) -> str | None:
-        """The subject's name, if the path is one of this kind."""
+        """Return the subject's name from a path, or None if the path is not of this kind of page."""
         match = re.fullmatch(re.escape(self.path).replace(r"\{\}", f"({_NAMES[self.subject]})"), path)
         return match and "".join(match.groups())
 
@@ -106,10 +112,10 @@ TRANSCRIPT_FILE = re.compile(
 
 
 def pages_of(subject: Subject, name: str, formats: Sequence[str]) -> Iterator[tuple[str, Page]]:
-    """Each with its path."""
+    """Yield the path and kind of each page that a subject has in the given formats."""
     return ((page.path.format(name), page) for page in PAGES if page.subject == subject and page.format in formats)
 
 
 def is_site_path(path: str) -> bool:
-    """Whether daybook might have chosen it."""
+    """Return whether daybook might have chosen this path for a file of a site."""
     return bool(TRANSCRIPT_FILE.fullmatch(path)) or any(page.name_in(path) is not None for page in PAGES)

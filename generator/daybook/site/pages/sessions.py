@@ -1,4 +1,4 @@
-"""Makes the cards of sessions and draws their pages, in a worker."""
+"""Makes the cards of sessions and draws their pages, in a worker process."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,14 +20,16 @@ from daybook.site.settings import SiteSettings
 
 
 class DrawnSessions(NamedTuple):
+    """This is what a worker hands back after drawing a batch of sessions."""
+
     entries: Entries
-    cards: list[tuple[str, bytes]]  # by date
+    cards: list[tuple[str, bytes]]  # Each encoded card comes with its date.
     extracts: list[bytes]  # lines of JSON
     written: int
 
 
 class _PageLink(NamedTuple):
-    """A transcript page, as a session's page lists it."""
+    """This is a link to a transcript page, as a session's page lists it."""
 
     day: str
     part: int
@@ -37,6 +39,7 @@ class _PageLink(NamedTuple):
 
 
 def draw_sessions(settings: SiteSettings, jobs: Sequence[SessionJob]) -> DrawnSessions:
+    """Make each session's cards and extract, and write its pages unless they are frozen."""
     folder, entries, cards, extracts = Folder(settings.out), Entries(), [], []
     with worker_ledger(settings.options) as ledger:
         for job in jobs:
@@ -53,7 +56,7 @@ def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made:
     options, (session, redactions) = settings.options, made.whole()
     pages: Sequence[TranscriptPage] = []
     if options.privacy.transcripts and options.formats != ("json",) and not session.is_withheld:
-        from daybook.site.pages.transcripts import Transcripts  # brings in markdown-it and Pygments
+        from daybook.site.pages.transcripts import Transcripts  # This loads markdown-it and Pygments.
 
         pages = Transcripts(settings, folder, made.report, session).draw(job.kept_pages)
     own = [
