@@ -8,10 +8,11 @@ from typing import Any
 import orjson
 
 from daybook.ledger.clusters import sessions_holding
-from daybook.ledger.database import json_array, placeholders
+from daybook.ledger.database import column, json_array, placeholders
+from daybook.ledger.derived import invalidate, invalidate_all
 from daybook.model.cards import Card
 
-_ONE_CARD = "session = ? AND date = ? AND zone = ? AND sources = ?"
+ONE_CARD = "session = ? AND date = ? AND zone = ? AND sources = ?"
 
 
 class StoredCards:
@@ -20,16 +21,15 @@ class StoredCards:
     def __init__(self, db: sqlite3.Connection, sources: Collection[int], zone: str) -> None:
         self._db, self._zone = db, zone
         self._sources = json_array(sorted(sources))
-        rows = db.execute("SELECT DISTINCT sources FROM cards WHERE zone = ?", [zone])
-        self._source_sets = [one for (one,) in rows if set(orjson.loads(one)) <= set(sources)]
+        stored = column(db, "SELECT DISTINCT sources FROM cards WHERE zone = ?", [zone])
+        self._source_sets = [one for one in stored if set(orjson.loads(one)) <= set(sources)]
 
     def sessions(self) -> set[str]:
-        return {session for (session,) in self._select("DISTINCT session", "cards", "1")}
+        return set(self._select("DISTINCT session", "cards", "1"))
 
     def of(self, session: str) -> dict[str, Card]:
         """By date. Of several for one day, the one made from the most records."""
-        rows = self._select("payload", "cards", "session = ?", session)
-        cards = [Card.from_bytes(zlib.decompress(payload)) for (payload,) in rows]
+        cards = map(decode_card, self._select("payload", "cards", "session = ?", session))
         return {card.date: card for card in sorted(cards, key=lambda card: (card.date, len(card.records), card.level))}
 
     def held_for_others(self, session: str, keys: Iterable[int]) -> set[int]:
@@ -38,45 +38,40 @@ class StoredCards:
             return set()
         held = "json_each(?) AS listed CROSS JOIN card_records AS held ON held.key = listed.value"
         tables = f"{held} JOIN cards ON cards.id = card"
-        return {key for (key,) in self._select("held.key", tables, "session != ?", json_array(keys), session)}
+        return set(self._select("held.key", tables, "session != ?", json_array(keys), session))
 
     def put(self, card: Card) -> None:
-        identity = card.session.id, card.date, self._zone, self._sources
-        delete_cards_where(self._db, _ONE_CARD, identity)
+        self.release(card)
         insert_card(self._db, card, self._zone, self._sources)
-        self._outdate(card)
+        invalidate(self._db, sessions=sessions_holding(self._db, card.keys))
         self._source_sets = list({*self._source_sets, self._sources})
 
     def release(self, card: Card) -> None:
-        """Lets a card go once this very choice of sources has all its facts again."""
-        identity = card.session.id, card.date, self._zone, self._sources
-        if delete_cards_where(self._db, _ONE_CARD, identity):
-            self._outdate(card)
+        if delete_cards_where(self._db, ONE_CARD, [card.session.id, card.date, self._zone, self._sources]):
+            invalidate(self._db, sessions=sessions_holding(self._db, card.keys))
 
-    def _outdate(self, card: Card) -> None:
-        """The outlines of its session, and of those whose logs repeat its records."""
-        sessions = {card.session.id, *sessions_holding(self._db, card.keys)}
-        self._db.executemany("DELETE FROM outlines WHERE session = ?", zip(sessions))
-
-    def _select(self, columns: str, tables: str, condition: str, *values: object) -> list[tuple[Any, ...]]:
+    def _select(self, selected: str, tables: str, condition: str, *values: object) -> list[Any]:
         if not self._source_sets:  # as nearly always
             return []
         ours = f"zone = ? AND sources IN ({placeholders(self._source_sets)})"
-        query = f"SELECT {columns} FROM {tables} WHERE {condition} AND {ours}"
-        return self._db.execute(query, [*values, self._zone, *self._source_sets]).fetchall()
+        query = f"SELECT {selected} FROM {tables} WHERE {condition} AND {ours}"
+        return column(self._db, query, [*values, self._zone, *self._source_sets])
 
 
 def sessions_with_cards(db: sqlite3.Connection) -> list[str]:
-    return [session for (session,) in db.execute("SELECT DISTINCT session FROM cards")]
+    return column(db, "SELECT DISTINCT session FROM cards")
 
 
 def delete_cards(db: sqlite3.Connection, session: str) -> set[int]:
     """In every zone and source. Returns the keys of their records."""
-    rows = db.execute("SELECT key FROM cards JOIN card_records ON card = id WHERE session = ?", [session])
-    keys = {key for (key,) in rows}
+    keys = set(column(db, "SELECT key FROM cards JOIN card_records ON card = id WHERE session = ?", [session]))
     if delete_cards_where(db, "session = ?", [session]):
-        db.execute("DELETE FROM outlines")
+        invalidate_all(db)
     return keys
+
+
+def decode_card(payload: bytes) -> Card:
+    return Card.from_bytes(zlib.decompress(payload))
 
 
 def insert_card(db: sqlite3.Connection, card: Card, zone: str, sources: str) -> None:
@@ -85,8 +80,10 @@ def insert_card(db: sqlite3.Connection, card: Card, zone: str, sources: str) -> 
         [card.session.id, card.date, zone, sources, zlib.compress(card.to_bytes())],
     ).lastrowid
     db.execute("INSERT INTO card_records SELECT value, ? FROM json_each(?)", [row, json_array(card.keys)])
+    invalidate(db, sessions=[card.session.id])
 
 
 def delete_cards_where(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> bool:
+    invalidate(db, sessions=column(db, f"SELECT session FROM cards WHERE {condition}", values))
     db.execute(f"DELETE FROM card_records WHERE card IN (SELECT id FROM cards WHERE {condition})", values)
     return db.execute(f"DELETE FROM cards WHERE {condition}", values).rowcount > 0

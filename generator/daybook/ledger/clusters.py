@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 
-from daybook.ledger.database import json_array
+from daybook.ledger.database import column, json_array
 
 
 def index_ids(db: sqlite3.Connection, file_id: int, keys: str) -> None:
@@ -21,22 +21,20 @@ def index_ids(db: sqlite3.Connection, file_id: int, keys: str) -> None:
         db.executemany("UPDATE clusters SET cluster = ? WHERE cluster = ?", [(first, old) for old in rest])
 
 
-def sessions_beside(db: sqlite3.Connection, files: Iterable[int]) -> set[str]:
+def sessions_clustered_with(db: sqlite3.Connection, files: Iterable[int]) -> set[str]:
     """Every session with a log in the cluster of one of the files."""
-    rows = db.execute(
+    query = (
         "SELECT session FROM clusters CROSS JOIN files ON files.id = file WHERE cluster IN"
-        " (SELECT cluster FROM json_each(?) AS listed CROSS JOIN clusters ON file = listed.value)",
-        [json_array(files)],
+        " (SELECT cluster FROM json_each(?) AS listed CROSS JOIN clusters ON file = listed.value)"
     )
-    return {session for (session,) in rows}
+    return set(column(db, query, [json_array(files)]))
 
 
 def sessions_holding(db: sqlite3.Connection, keys: Iterable[int]) -> set[str]:
     """Every session with a log that may have one of the records."""
-    rows = db.execute(
+    query = (
         "WITH holders AS (SELECT file FROM json_each(?) AS listed CROSS JOIN ids ON ids.key = listed.value)"
         " SELECT session FROM files WHERE id IN (SELECT file FROM holders UNION SELECT file FROM clusters"
-        " WHERE cluster IN (SELECT cluster FROM holders JOIN clusters USING (file)))",
-        [json_array(keys)],
+        " WHERE cluster IN (SELECT cluster FROM holders JOIN clusters USING (file)))"
     )
-    return {session for (session,) in rows}
+    return set(column(db, query, [json_array(keys)]))

@@ -2,9 +2,10 @@
 
 import sqlite3
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -101,6 +102,10 @@ def _back_up(db: sqlite3.Connection, path: Path) -> None:
     path.touch(mode=0o600)
     with closing(sqlite3.connect(path)) as copy:
         db.backup(copy)
+
+
+def column(db: sqlite3.Connection, query: str, values: Sequence[object] = ()) -> list[Any]:
+    return [value for (value,) in db.execute(query, values)]
 
 
 def json_array(numbers: Iterable[int]) -> str:

@@ -35,7 +35,7 @@ class Derived:
         self._code = code_digest(*_DERIVED_BY)
         self.scope = digest_of(self._code, sources, zone, labels)
 
-    def note_use(self) -> None:
+    def mark_used(self) -> None:
         """Prunes the scopes of other code, and those longest unused. Using the same one again writes nothing."""
         db = self._db
         if db.execute("SELECT id FROM scopes ORDER BY last_use DESC LIMIT 1").fetchone() == (self.scope,):
@@ -51,34 +51,33 @@ class Derived:
         for table in _TABLES:
             db.execute(f"DELETE FROM {table} WHERE scope NOT IN (SELECT id FROM scopes)")
 
-    def sound_sessions(self) -> set[str]:
+    def valid_sessions(self) -> set[str]:
         """Those whose outline and claims are all there and undamaged. Damaged rows are deleted."""
-        db, sound, unsound = self._db, set[str](), set[str]()
+        db, valid, invalid = self._db, set[str](), set[str]()
         outlines = db.execute("SELECT session, CAST(payload AS BLOB) FROM outlines WHERE scope = ?", [self.scope])
         for session, payload in outlines:
-            (sound if _is_sound(payload) else unsound).add(session)
+            (valid if _is_valid(payload) else invalid).add(session)
         # Every log in a cluster has a claim. Without it, what the log copied would count twice.
         claims = db.execute(
             "SELECT id, session, CAST(payload AS BLOB) FROM clusters CROSS JOIN files ON id = clusters.file"
             " LEFT JOIN claims ON claims.file = id AND scope = ? WHERE +source IN (SELECT value FROM json_each(?))",
             [self.scope, json_array(self._sources)],
         )
-        for file_id, session in [(file_id, session) for file_id, session, payload in claims if not _is_sound(payload)]:
-            db.execute("DELETE FROM claims WHERE file = ? AND scope = ?", [file_id, self.scope])
-            unsound.add(session)
-        db.executemany("DELETE FROM outlines WHERE session = ? AND scope = ?", [(s, self.scope) for s in unsound])
-        return sound - unsound
+        damaged = {file_id: session for file_id, session, payload in claims if not _is_valid(payload)}
+        invalid.update(damaged.values())
+        invalidate(db, sessions=invalid, files=damaged, scope=self.scope)
+        return valid - invalid
 
     def outlines(self) -> Iterator[bytes]:
         rows = self._db.execute("SELECT CAST(payload AS BLOB) FROM outlines WHERE scope = ?", [self.scope])
         return (zlib.decompress(payload) for (payload,) in rows)
 
     def keep_claims(self, claims: Mapping[int, Claim]) -> None:
-        rows = [(file, self.scope, _checked(orjson.dumps(claim, default=list))) for file, claim in claims.items()]
+        rows = [(file, self.scope, _with_checksum(orjson.dumps(one, default=list))) for file, one in claims.items()]
         self._db.executemany("INSERT OR REPLACE INTO claims VALUES (?, ?, ?)", rows)
 
     def keep_outlines(self, outlines: Iterable[tuple[str, bytes]]) -> None:
-        rows = ((session, self.scope, _checked(payload)) for session, payload in outlines)
+        rows = ((session, self.scope, _with_checksum(payload)) for session, payload in outlines)
         self._db.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
 
     def extracts(self, part: Literal["slices", "texts"], digests: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
@@ -92,7 +91,7 @@ class Derived:
                     yield session, zlib.decompress(payload)
 
     def keep_extracts(self, extracts: Iterable[Extract]) -> None:
-        rows = ((one.session, self.scope, one.digest, _packed(one.slices), _packed(one.texts)) for one in extracts)
+        rows = ((one.session, self.scope, one.digest, _compress(one.slices), _compress(one.texts)) for one in extracts)
         self._db.executemany(
             "INSERT INTO briefs VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, scope) DO UPDATE "
             "SET (digest, slices, texts) = (excluded.digest, excluded.slices, excluded.texts) "
@@ -106,21 +105,29 @@ def claim_from(payload: bytes | None) -> Claim:
     return Claim(*orjson.loads(zlib.decompress(payload))) if payload else Claim()
 
 
-def drop_derived(db: sqlite3.Connection) -> None:
+def invalidate(
+    db: sqlite3.Connection, *, sessions: Iterable[str] = (), files: Iterable[int] = (), scope: str | None = None
+) -> None:
+    in_scope = "scope = coalesce(?, scope)"
+    db.executemany(f"DELETE FROM outlines WHERE session = ? AND {in_scope}", [(one, scope) for one in sessions])
+    db.executemany(f"DELETE FROM claims WHERE file = ? AND {in_scope}", [(one, scope) for one in files])
+
+
+def invalidate_all(db: sqlite3.Connection) -> None:
     for table in _TABLES:
         db.execute(f"DELETE FROM {table}")
 
 
-def _packed(text: str) -> bytes:
+def _compress(text: str) -> bytes:
     return zlib.compress(text.encode(), 1)
 
 
-def _checked(data: bytes) -> bytes:
+def _with_checksum(data: bytes) -> bytes:
     """Uncompressed zlib, for its checksum: SQLite does not notice damage inside a value."""
     return zlib.compress(data, 0)
 
 
-def _is_sound(payload: bytes | None) -> bool:
+def _is_valid(payload: bytes | None) -> bool:
     try:
         return bool(zlib.decompress(payload or b""))
     except zlib.error:

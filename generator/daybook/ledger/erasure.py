@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence, Set
 
 from daybook.ledger.codec import encode
-from daybook.ledger.derived import drop_derived
+from daybook.ledger.derived import invalidate_all
 from daybook.ledger.packing import scrubbed
 from daybook.ledger.store import Store, delete_file
 from daybook.model.files import SESSION_LOG, StoredFile
@@ -48,6 +48,6 @@ def drop_cuts(db: sqlite3.Connection, session: str, cuts: Sequence[StoredFile], 
 
 def _purge(db: sqlite3.Connection) -> None:
     """Derived rows repeat titles and prompts, and the file's free space may too."""
-    drop_derived(db)
+    invalidate_all(db)
     db.commit()
     db.execute("VACUUM")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from daybook.ledger.cards import StoredCards
 from daybook.ledger.codec import decode
-from daybook.ledger.database import json_array
+from daybook.ledger.database import column, json_array
 from daybook.ledger.derived import Derived, claim_from
 from daybook.ledger.shared import SharedCards
 from daybook.model.errors import LOG_CUT, BuildWarning, cut_warning
@@ -22,7 +22,7 @@ _AS_STORED = ("kind", "name", "owner", "agent", "run", "size", "mtime_ns", "ctim
 
 
 def all_homes(db: sqlite3.Connection) -> list[str]:
-    return [os.fsdecode(home) for (home,) in db.execute("SELECT home FROM sources")]
+    return [os.fsdecode(home) for home in column(db, "SELECT home FROM sources")]
 
 
 def unreported_cuts(db: sqlite3.Connection, source: int) -> dict[str, BuildWarning]:
@@ -59,7 +59,7 @@ class Ledger:
         """The sessions' logs in the same project folder, one at a time."""
         folder = os.fsencode("/".join(log.file.path.split("/")[:2]) + "/")
         query = "SELECT id FROM files WHERE source = ? AND kind = 'session' AND substr(path, 1, ?) = ?"
-        for (file,) in self.db.execute(query, [log.source, len(folder), folder]).fetchall():
+        for file in column(self.db, query, [log.source, len(folder), folder]):
             yield from self._files("files.id = ?", file)
 
     def cluster(self, cluster: int) -> list[StoredFile]:
@@ -72,22 +72,20 @@ class Ledger:
 
     def clusters_of(self, sessions: Iterable[str]) -> set[int]:
         query = f"SELECT cluster FROM files JOIN clusters ON file = id WHERE session = ? AND {self._ours}"
-        return {cluster for session in sessions for (cluster,) in self.db.execute(query, [session])}
+        return {cluster for session in sessions for cluster in column(self.db, query, [session])}
 
     def sessions_without_outline(self) -> list[str]:
         """Those to derive claims and an outline for. Stale and damaged rows are deleted first, so call it first."""
-        self.derived.note_use()
-        sound = self.derived.sound_sessions()
-        return sorted({*self.sessions(), *self.cards.sessions(), *self.shared.sessions()} - sound)
+        self.derived.mark_used()
+        valid = self.derived.valid_sessions()
+        return sorted({*self.sessions(), *self.cards.sessions(), *self.shared.sessions()} - valid)
 
     def sessions(self) -> list[str]:
-        return [session for (session,) in self.db.execute(f"SELECT DISTINCT id FROM sessions WHERE {self._ours}")]
+        return column(self.db, f"SELECT DISTINCT id FROM sessions WHERE {self._ours}")
 
     def task_owners(self) -> list[str]:
-        rows = self.db.execute(
-            f"SELECT DISTINCT session FROM files WHERE kind IN (?, ?) AND {self._ours}", [TASK, TODOS]
-        )
-        return [session for (session,) in rows]
+        query = f"SELECT DISTINCT session FROM files WHERE kind IN (?, ?) AND {self._ours}"
+        return column(self.db, query, [TASK, TODOS])
 
     def unreported_cuts(self) -> list[BuildWarning]:
         """Whichever command noticed them."""

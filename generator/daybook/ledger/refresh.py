@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from daybook.ledger.database import column
 from daybook.ledger.packing import scan_batch
 from daybook.ledger.queries import unreported_cuts
 from daybook.ledger.sources import SourceRow, register
@@ -45,7 +46,7 @@ def refresh(
     With `hide_projects`, no warning names a project's folder: unread, it cannot be tested against a filter.
     """
     result = Refreshed()
-    forgotten = frozenset(key for (key,) in db.execute("SELECT key FROM forgotten"))
+    forgotten = frozenset(column(db, "SELECT key FROM forgotten"))
     cutoff_ns = None if since_ms is None else (since_ms - GRACE_MS) * 1_000_000
     sources = [
         _Source(db, row, forgotten, result, is_archive=home.is_archive, hide_projects=hide_projects)
@@ -53,12 +54,12 @@ def refresh(
     ]
     recent = {owner for source in sources for owner in source.survey(cutoff_ns, reread=reread, by_ctime=by_ctime)}
     for source in sources:
-        source.read(source.take(cutoff_ns, recent), workers)
+        source.read(source.files_to_read(cutoff_ns, recent), workers)
     relatives, asked = recent, set(recent)
     while any(source.stale for source in sources) and (relatives := _parents(db, relatives) - asked):
         asked |= relatives
         for source in sources:
-            source.read(source.take_sessions(relatives), workers)
+            source.read(source.stale_logs_of(relatives), workers)
     unread = [file.mtime_ns for source in sources for file in source.stale if file.kind in LOGS and file.size]
     result.unread, result.newest_unread = len(unread), max(unread, default=0) // 1_000_000
     cuts = [warning for source in sources for warning in source.cuts()]
@@ -69,7 +70,7 @@ def refresh(
 
 def _parents(db: sqlite3.Connection, sessions: Iterable[str]) -> set[str]:
     query = "SELECT parent_session_id FROM sessions WHERE id = ? AND is_fork"
-    return {parent for session in sessions for (parent,) in db.execute(query, [session])}
+    return {parent for session in sessions for parent in column(db, query, [session])}
 
 
 def _was_set_aside(known: Known, aside: SourceFile) -> bool:
@@ -138,7 +139,7 @@ class _Source:
             if is_outdated or file.size <= known.size or file.mtime_ns <= known.mtime_ns:
                 self.urgent.add(file)
 
-    def take(self, cutoff_ns: int | None, recent: set[str]) -> list[SourceFile]:
+    def files_to_read(self, cutoff_ns: int | None, recent: set[str]) -> list[SourceFile]:
         return [
             file
             for file in self.stale
@@ -155,7 +156,7 @@ class _Source:
         unreported = unreported_cuts(self.store.db, self.store.source)
         return [warning for name, warning in unreported.items() if name in self.store.cut_names]
 
-    def take_sessions(self, sessions: set[str]) -> list[SourceFile]:
+    def stale_logs_of(self, sessions: set[str]) -> list[SourceFile]:
         return [file for file in self.stale if file.kind == SESSION_LOG and file.owner in sessions]
 
     def read(self, files: list[SourceFile], workers: Workers) -> None:

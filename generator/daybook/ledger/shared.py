@@ -2,11 +2,11 @@
 
 import os
 import sqlite3
-import zlib
 from collections.abc import Iterable
 
-from daybook.ledger.cards import delete_cards_where, insert_card
-from daybook.ledger.database import placeholders
+from daybook.ledger.cards import ONE_CARD, decode_card, delete_cards_where, insert_card
+from daybook.ledger.database import column, placeholders
+from daybook.ledger.derived import invalidate
 from daybook.model.cards import Card
 from daybook.model.sharing import SharedFile, ShareHeader, label_key
 
@@ -22,29 +22,26 @@ class SharedCards:
         self._ours = f"zone = '{_ANY_ZONE}' AND sources IN ({placeholders(self.labels)})"
 
     def sessions(self) -> set[str]:
-        rows = self._db.execute(f"SELECT DISTINCT session FROM cards WHERE {self._ours}", [*self.labels])
-        return {session for (session,) in rows}
+        return set(column(self._db, f"SELECT DISTINCT session FROM cards WHERE {self._ours}", [*self.labels]))
 
     def of(self, session: str) -> list[Card]:
         """Those made from the most records first."""
         if not self.labels:
             return []
         query = f"SELECT payload FROM cards WHERE session = ? AND +{self._ours}"
-        cards = [Card.from_bytes(zlib.decompress(data)) for (data,) in self._db.execute(query, [session, *self.labels])]
+        cards = map(decode_card, column(self._db, query, [session, *self.labels]))
         return sorted(cards, key=lambda card: (-len(card.records), self.labels[card.shared_by], card.date))
 
     def has_other_labels(self) -> bool:
-        rows = self._db.execute("SELECT DISTINCT sources FROM cards WHERE zone = ?", [_ANY_ZONE])
-        return any(key not in self.labels for (key,) in rows)
+        stored = column(self._db, "SELECT DISTINCT sources FROM cards WHERE zone = ?", [_ANY_ZONE])
+        return any(key not in self.labels for key in stored)
 
     def outdate_overlaps(self) -> None:
         """The outlines of sessions whose records a log has too, which may count for that log now."""
         if self.labels:
-            self._db.execute(
-                "DELETE FROM outlines WHERE session IN (SELECT session FROM cards WHERE"
-                f" {self._ours} AND EXISTS (SELECT 1 FROM card_records CROSS JOIN ids USING (key) WHERE card = id))",
-                [*self.labels],
-            )
+            in_a_log = "EXISTS (SELECT 1 FROM card_records CROSS JOIN ids USING (key) WHERE card = id)"
+            query = f"SELECT session FROM cards WHERE {self._ours} AND {in_a_log}"
+            invalidate(self._db, sessions=column(self._db, query, [*self.labels]))
 
     def has_read(self, file: SharedFile, digest: str) -> bool:
         query = "SELECT 1 FROM shared_files WHERE label = ? AND digest = ? AND path = ?"
@@ -56,12 +53,12 @@ class SharedCards:
         first_read = db.execute("SELECT made FROM shared_files WHERE label = ? AND digest = ?", [label, digest])
         (made,) = first_read.fetchone() or (header.made,)
         query = "SELECT DISTINCT date FROM cards WHERE zone = ? AND sources = ? AND date BETWEEN ? AND ?"
-        for (date,) in db.execute(query, [_ANY_ZONE, label, header.since, header.until]).fetchall():
+        for date in column(db, query, [_ANY_ZONE, label, header.since, header.until]):
             if not self._is_covered(label, date, made):
-                self._delete_day(label, date)
+                delete_cards_where(db, "zone = ? AND sources = ? AND date = ?", [_ANY_ZONE, label, date])
         for card in cards:
             if not self._is_covered(label, card.date, made):
-                self._put(card._replace(shared_by=label))
+                insert_card(db, card._replace(shared_by=label), _ANY_ZONE, label)
         db.execute(
             "INSERT OR REPLACE INTO shared_files VALUES (?, ?, ?, ?, ?, ?)",
             [label, digest, os.fsencode(file.path), header.since, header.until, made],
@@ -70,26 +67,17 @@ class SharedCards:
     def take_back(self, card: Card) -> bool:
         """A site's card, unless the ledger has it, or has read a file that speaks for its day."""
         identity = card.session.id, card.date, _ANY_ZONE, card.shared_by
-        query = "SELECT 1 FROM cards WHERE session = ? AND date = ? AND zone = ? AND sources = ?"
+        query = f"SELECT 1 FROM cards WHERE {ONE_CARD}"
         if self._is_covered(card.shared_by, card.date, -1) or self._db.execute(query, identity).fetchone():
             return False
-        self._put(card)
+        insert_card(self._db, card, _ANY_ZONE, card.shared_by)
         return True
 
     def _is_covered(self, label: str, date: str, after: int) -> bool:
         query = "SELECT 1 FROM shared_files WHERE label = ? AND ? BETWEEN since AND until AND made > ?"
         return bool(self._db.execute(query, [label, date, after]).fetchone())
 
-    def _delete_day(self, label: str, date: str) -> None:
-        condition, values = "zone = ? AND sources = ? AND date = ?", [_ANY_ZONE, label, date]
-        self._db.execute(f"DELETE FROM outlines WHERE session IN (SELECT session FROM cards WHERE {condition})", values)
-        delete_cards_where(self._db, condition, values)
-
-    def _put(self, card: Card) -> None:
-        insert_card(self._db, card, _ANY_ZONE, card.shared_by)
-        self._db.execute("DELETE FROM outlines WHERE session = ?", [card.session.id])
-
 
 def shared_paths(db: sqlite3.Connection) -> set[str]:
     """Where shared files have been read from."""
-    return {os.fsdecode(path) for (path,) in db.execute("SELECT path FROM shared_files")}
+    return set(map(os.fsdecode, column(db, "SELECT path FROM shared_files")))

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from daybook.ledger.derived import drop_derived
+from daybook.ledger.database import column
+from daybook.ledger.derived import invalidate_all
 from daybook.ledger.store import Store
 from daybook.model.errors import FILE_SKIPPED
 from daybook.model.files import SESSION_LOG, Source
@@ -120,21 +121,19 @@ def _has_moved(db: sqlite3.Connection, row: SourceRow, source: Source) -> bool:
         if not any(warning.code == FILE_SKIPPED for warning in there.warnings):
             return True
         # Another user's home is often closed to this one.
-        last_seen = db.execute(
-            "SELECT name FROM files WHERE source = ? AND kind = ? AND NOT gone", [row.id, SESSION_LOG]
-        )
-        before = {name for (name,) in last_seen}
+        last_seen = "SELECT name FROM files WHERE source = ? AND kind = ? AND NOT gone"
+        before = set(column(db, last_seen, [row.id, SESSION_LOG]))
     here = {file.name for file in reader.discover(source.home).files if file.kind == SESSION_LOG}
     return len(before & here) * 2 > min(len(before), len(here))
 
 
 def _merge(db: sqlite3.Connection, source: int, *, into: int) -> None:
     """Its files arrive as gone ones, so those that the other has too are let go."""
-    files = [file_id for (file_id,) in db.execute("SELECT id FROM files WHERE source = ?", [source])]
+    files = column(db, "SELECT id FROM files WHERE source = ?", [source])
     db.execute("UPDATE files SET source = ? WHERE source = ?", [into, source])
     db.execute("UPDATE OR REPLACE sessions SET source = ? WHERE source = ?", [into, source])
     db.execute("DELETE FROM sources WHERE id = ?", [source])
-    drop_derived(db)
+    invalidate_all(db)
     store = Store(db, into)
     for file_id in files:
         store.mark_gone(file_id)

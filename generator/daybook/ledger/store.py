@@ -2,11 +2,12 @@
 
 import os
 import sqlite3
-from collections.abc import Set
 from typing import NamedTuple
 
-from daybook.ledger.clusters import index_ids, sessions_beside
+from daybook.ledger.clusters import index_ids, sessions_clustered_with
 from daybook.ledger.codec import decode
+from daybook.ledger.database import column
+from daybook.ledger.derived import invalidate
 from daybook.ledger.packing import Packed
 from daybook.ledger.queries import SHARED_FOLDER
 from daybook.ledger.versions import compare, keys_in_payload, redundant
@@ -95,10 +96,12 @@ class Store:
                 self.mark_cut(cut, file.name)
             replaces = None if replaces in change.cut else replaces
             session = change.session or session  # an emptied log no longer says whose it is
-        if self._has_dropped:
-            self._undrop(change.gained if change else keys_in_payload(packed.payload))
+        if self._has_dropped:  # Dropped records may be in a log again, say from a backup.
+            gained = change.gained if change else keys_in_payload(packed.payload)
+            db.executemany("DELETE FROM dropped WHERE key = ?", zip(gained))
         if file.kind != SESSION_LOG:
             session = self._session_named(file.owner) or session
+        version = reader_named(file.reader).version
         file_id = db.execute(
             "INSERT OR REPLACE INTO files (id, source, path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns,"
             " name_key, session, digest, reader, warning) VALUES (:id, :source, :path, :kind, :name, :owner, :agent,"
@@ -111,19 +114,16 @@ class Store:
                 "name_key": name_key,
                 "session": session,
                 "digest": packed.digest,
-                "version": reader_named(file.reader).version,
+                "version": version,
                 "warning": packed.warning,
             },
         ).lastrowid
         assert file_id
         db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [file_id, packed.payload])
         db.execute(
-            "UPDATE sources SET reader = ?, reader_version = ? WHERE id = ?",
-            [file.reader, reader_named(file.reader).version, self.source],
+            "UPDATE sources SET reader = ?, reader_version = ? WHERE id = ?", [file.reader, version, self.source]
         )
-        self._files.add(file_id)
-        self._sessions.add(session)
-        self._names.add(name_key)
+        self._changed(file_id)
         if file.kind in LOGS:
             for keys in packed.keys:
                 index_ids(db, file_id, keys)
@@ -143,9 +143,8 @@ class Store:
         for name_key in list(self._names):
             for file_id in redundant(db, self.source, name_key):
                 self.delete(file_id)
-        self._sessions |= sessions_beside(db, self._files)
-        db.executemany("DELETE FROM outlines WHERE session = ?", zip(self._sessions))
-        self._outdate_task_users()
+        self._sessions |= sessions_clustered_with(db, self._files)
+        invalidate(db, sessions={*self._sessions, *self._task_folder_users()})
         db.executemany(
             "DELETE FROM sessions WHERE id = ? AND NOT EXISTS (SELECT 1 FROM files"
             " WHERE session = sessions.id AND source = sessions.source AND kind IN (?, ?))",
@@ -153,28 +152,24 @@ class Store:
         )
         self._files, self._sessions, self._names = set(), set(), set()
 
-    def _outdate_task_users(self) -> None:
-        """A task folder that bears no session's whole id is drawn with whichever sessions used it."""
-        db = self.db
+    def _task_folder_users(self) -> list[str]:
+        db, users = self.db, []
         for name in self._sessions:
             if name.startswith(SHORT_FOLDER):
                 prefix = name.removeprefix(SHORT_FOLDER)
-                db.execute("DELETE FROM outlines WHERE session BETWEEN ? AND ?", [prefix, prefix + "~"])
+                users += column(
+                    db, "SELECT session FROM outlines WHERE session BETWEEN ? AND ?", [prefix, prefix + "~"]
+                )
         shared = f"SELECT 1 FROM files WHERE session = ? AND {SHARED_FOLDER}"
         if any(db.execute(shared, [name]).fetchone() for name in self._sessions):
-            db.execute(
-                "DELETE FROM outlines WHERE session IN (SELECT id FROM sessions WHERE source = ?)", [self.source]
-            )
+            users += column(db, "SELECT id FROM sessions WHERE source = ?", [self.source])
+        return users
 
     def _changed(self, file_id: int) -> None:
         session, name_key = self.db.execute("SELECT session, name_key FROM files WHERE id = ?", [file_id]).fetchone()
         self._files.add(file_id)
         self._sessions.add(session)
         self._names.add(name_key)
-
-    def _undrop(self, keys: Set[int]) -> None:
-        """Records that were dropped are in a log again, say from a backup."""
-        self.db.executemany("DELETE FROM dropped WHERE key = ?", zip(keys))
 
     def _note_fork(self, session: str, fork: Fork | None) -> None:
         parent, message = (fork.parent, fork.message) if fork else (None, None)
@@ -185,12 +180,9 @@ class Store:
         )
 
     def _fork_in_other_logs(self, session: str, file_id: int) -> Fork | None:
-        rows = self.db.execute(
-            "SELECT payload FROM files JOIN facts ON file = id WHERE session = ? AND +source = ? AND kind = ?"
-            " AND id != ?",
-            [session, self.source, SESSION_LOG, file_id],
-        )
-        return next((fork for (payload,) in rows.fetchall() for fork in decode(payload).forks), None)
+        query = "SELECT payload FROM files JOIN facts ON file = id WHERE session = ? AND +source = ? AND kind = ?"
+        payloads = column(self.db, f"{query} AND id != ?", [session, self.source, SESSION_LOG, file_id])
+        return next((fork for payload in payloads for fork in decode(payload).forks), None)
 
     def _session_named(self, owner: str) -> str:
         """Folders are named after a log's stem, which its records may contradict."""
@@ -203,12 +195,12 @@ class Store:
         """Files that were stored before their session's log were filed under its stem, or its earlier id."""
         misfiled = "owner = ? AND kind != ? AND source = ? AND session != ?"
         values = [owner, SESSION_LOG, self.source, session]
-        if elsewhere := self.db.execute(f"SELECT session FROM files WHERE {misfiled}", values).fetchall():
-            self._sessions.update(other for (other,) in elsewhere)
+        if elsewhere := column(self.db, f"SELECT session FROM files WHERE {misfiled}", values):
+            self._sessions.update(elsewhere)
             self.db.execute(f"UPDATE files SET session = ? WHERE {misfiled}", [session, *values])
 
 
 def delete_file(db: sqlite3.Connection, file_id: int) -> None:
     db.execute("DELETE FROM files WHERE id = ?", [file_id])
     db.execute("DELETE FROM facts WHERE file = ?", [file_id])
-    db.execute("DELETE FROM claims WHERE file = ?", [file_id])
+    invalidate(db, files=[file_id])

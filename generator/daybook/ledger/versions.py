@@ -53,9 +53,7 @@ def compare(db: sqlite3.Connection, source: int, name_key: int, packed: Packed, 
 def redundant(db: sqlite3.Connection, source: int, name_key: int) -> list[int]:
     """The gone rows that hold nothing of their own: one living file has all their records, or the other cuts do."""
     rows = _rows(db, source, name_key)
-    if len(rows) < 2 or not any(row.is_gone for row in rows):
-        return []
-    if all(row.is_gone and not row.is_cut for row in rows):
+    if len(rows) < 2 or not any(row.is_gone for row in rows) or all(row.is_gone and not row.is_cut for row in rows):
         return []
     keys = {row.id: _keys_of(db, row.id) for row in rows}
     living = [keys[row.id] for row in rows if not row.is_gone]
