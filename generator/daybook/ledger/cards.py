@@ -1,4 +1,8 @@
-"""Cards whose facts the ledger lacks, taken back from a site after the ledger was lost or restored from a backup."""
+"""Stores cards in the ledger.
+
+Those here were recovered from a site because the ledger lacks their facts, after it was lost or restored from a backup.
+`shared.py` keeps teammates' cards in the same table.
+"""
 
 import sqlite3
 import zlib
@@ -16,7 +20,11 @@ ONE_CARD = "session = ? AND date = ? AND zone = ? AND sources = ?"
 
 
 class StoredCards:
-    """A card is of one time zone, and is reported only with all the sources of the build that took it back."""
+    """Reads and writes the cards that were recovered from a site, for one choice of sources and time zone.
+
+    A card belongs to one time zone, and is reported only by a build that has all the sources of the build that
+    recovered it.
+    """
 
     def __init__(self, db: sqlite3.Connection, sources: Collection[int], zone: str) -> None:
         self._db, self._zone = db, zone
@@ -28,12 +36,15 @@ class StoredCards:
         return set(self._select("DISTINCT session", "cards", "1"))
 
     def of(self, session: str) -> dict[str, Card]:
-        """By date. Of several for one day, the one made from the most records."""
+        """Return a session's recovered cards by date.
+
+        Of several for one day, keep the one made from the most records.
+        """
         cards = map(decode_card, self._select("payload", "cards", "session = ?", session))
         return {card.date: card for card in sorted(cards, key=lambda card: (card.date, len(card.records), card.level))}
 
     def held_for_others(self, session: str, keys: Iterable[int]) -> set[int]:
-        """Those of a log's records that count for another session's card."""
+        """Return those of the record keys that already count for a recovered card of another session."""
         if not self._source_sets:
             return set()
         held = "json_each(?) AS listed CROSS JOIN card_records AS held ON held.key = listed.value"
@@ -41,17 +52,20 @@ class StoredCards:
         return set(self._select("held.key", tables, "session != ?", json_array(keys), session))
 
     def put(self, card: Card) -> None:
+        """Store a card in place of any for its session and day, and invalidate the sessions that share its records."""
         self.release(card)
         insert_card(self._db, card, self._zone, self._sources)
         invalidate(self._db, sessions=sessions_holding(self._db, card.keys))
         self._source_sets = list({*self._source_sets, self._sources})
 
     def release(self, card: Card) -> None:
+        """Delete the card stored for exactly this choice of sources, as when the ledger has all its facts again."""
         if delete_cards_where(self._db, ONE_CARD, [card.session.id, card.date, self._zone, self._sources]):
             invalidate(self._db, sessions=sessions_holding(self._db, card.keys))
 
     def _select(self, selected: str, tables: str, condition: str, *values: object) -> list[Any]:
-        if not self._source_sets:  # as nearly always
+        """Select one column from the rows of cards that this choice of sources and time zone may report."""
+        if not self._source_sets:  # Nearly every ledger has no recovered cards.
             return []
         ours = f"zone = ? AND sources IN ({placeholders(self._source_sets)})"
         query = f"SELECT {selected} FROM {tables} WHERE {condition} AND {ours}"
@@ -63,7 +77,7 @@ def sessions_with_cards(db: sqlite3.Connection) -> list[str]:
 
 
 def delete_cards(db: sqlite3.Connection, session: str) -> set[int]:
-    """In every zone and source. Returns the keys of their records."""
+    """Delete a session's cards in every time zone and source, and return the keys of their records."""
     keys = set(column(db, "SELECT key FROM cards JOIN card_records ON card = id WHERE session = ?", [session]))
     if delete_cards_where(db, "session = ?", [session]):
         invalidate_all(db)
@@ -75,6 +89,7 @@ def decode_card(payload: bytes) -> Card:
 
 
 def insert_card(db: sqlite3.Connection, card: Card, zone: str, sources: str) -> None:
+    """Store a card with the keys of its records, and invalidate its session's outline."""
     row = db.execute(
         "INSERT INTO cards (session, date, zone, sources, payload) VALUES (?, ?, ?, ?, ?)",
         [card.session.id, card.date, zone, sources, zlib.compress(card.to_bytes())],
@@ -84,6 +99,7 @@ def insert_card(db: sqlite3.Connection, card: Card, zone: str, sources: str) -> 
 
 
 def delete_cards_where(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> bool:
+    """Delete the cards that meet an SQL condition, invalidate their sessions, and return whether there were any."""
     invalidate(db, sessions=column(db, f"SELECT session FROM cards WHERE {condition}", values))
     db.execute(f"DELETE FROM card_records WHERE card IN (SELECT id FROM cards WHERE {condition})", values)
     return db.execute(f"DELETE FROM cards WHERE {condition}", values).rowcount > 0

@@ -1,4 +1,7 @@
-"""Logs that share any id form a cluster. Clusters only grow: one too large costs time, never truth."""
+"""Groups logs that share a record id or a message id into clusters, so that a copied record can be counted once.
+
+Clusters only grow. One that is too large costs time, but never changes a figure.
+"""
 
 import sqlite3
 from collections.abc import Iterable
@@ -7,7 +10,7 @@ from daybook.ledger.database import column, json_array
 
 
 def index_ids(db: sqlite3.Connection, file_id: int, keys: str) -> None:
-    """`keys` is a JSON array."""
+    """Record a file's ids, given as a JSON array, and merge its cluster with those of the files that share any."""
     others = db.execute(
         "SELECT DISTINCT coalesce(cluster, ids.file) FROM json_each(?) AS listed"
         " CROSS JOIN ids ON ids.key = listed.value LEFT JOIN clusters USING (file) WHERE ids.file != ?",
@@ -22,7 +25,7 @@ def index_ids(db: sqlite3.Connection, file_id: int, keys: str) -> None:
 
 
 def sessions_clustered_with(db: sqlite3.Connection, files: Iterable[int]) -> set[str]:
-    """Every session with a log in the cluster of one of the files."""
+    """Return every session that has a log in the same cluster as one of the files."""
     query = (
         "SELECT session FROM clusters CROSS JOIN files ON files.id = file WHERE cluster IN"
         " (SELECT cluster FROM json_each(?) AS listed CROSS JOIN clusters ON file = listed.value)"
@@ -31,7 +34,7 @@ def sessions_clustered_with(db: sqlite3.Connection, files: Iterable[int]) -> set
 
 
 def sessions_holding(db: sqlite3.Connection, keys: Iterable[int]) -> set[str]:
-    """Every session with a log that may have one of the records."""
+    """Return every session that has a log which may contain one of the records with these keys."""
     query = (
         "WITH holders AS (SELECT file FROM json_each(?) AS listed CROSS JOIN ids ON ids.key = listed.value)"
         " SELECT session FROM files WHERE id IN (SELECT file FROM holders UNION SELECT file FROM clusters"

@@ -1,4 +1,4 @@
-"""Facts as stored bytes.
+"""Encodes facts as the bytes that the ledger stores, and decodes them again.
 
 A payload is zlib over two lines of JSON, followed by the packed tables:
 
@@ -32,13 +32,15 @@ _OPENING = b'{"format":'
 
 
 class _Stored(NamedTuple):
-    """What a payload's first line says."""
+    """Holds what a payload's first line says: the layout of its fields, and which facts were never collected."""
 
     layout: Layout
     unknown: frozenset[str]
 
 
 class Codec:
+    """Encodes facts as bytes, and decodes them even if they were stored with other fields or columns."""
+
     def __init__(self, facts_type: type[Facts]) -> None:
         self._type, self._fields = facts_type, fields_of(facts_type)
         self._tables = [name for name, field in self._fields.items() if field.is_table]
@@ -50,22 +52,24 @@ class Codec:
         self._changes = {
             name: layout.get(name) for name in {**FIRST_LAYOUT, **layout} if layout.get(name) != FIRST_LAYOUT.get(name)
         }
-        self._first_lines = {b"": self._describe(FIRST_LAYOUT, ())}  # a ledger has only a few different ones
+        # Parsed first lines are cached, since a ledger has only a few different ones.
+        self._first_lines = {b"": self._describe(FIRST_LAYOUT, ())}
 
     def encode(self, facts: Facts) -> tuple[bytes, str]:
-        """The payload, and a digest that depends neither on the zlib in use nor on the file's checksum."""
+        """Return the facts as stored bytes, and a digest that depends neither on zlib nor on the file's checksum."""
         tables = {name: memoryview(_little_endian(getattr(facts, name).cells)) for name in self._tables}
         sizes = {name: table.nbytes for name, table in tables.items()}
         values = {name: value for name in self._plain if (value := getattr(facts, name)) or name in self._always}
         first_line = _line({"format": FORMAT, "layout": self._changes, "unknown": sorted(facts.unknown)})
         hashed, packer = blake2b(first_line + _line([values, sizes]), digest_size=10), zlib.compressobj(1)
         pieces = [packer.compress(first_line + _line([{**values, "checksum": facts.checksum}, sizes]))]
-        for table in tables.values():  # never joined: a giant log's tables are large
+        for table in tables.values():  # They are never joined, since a giant log's tables are large.
             hashed.update(table)
             pieces.append(packer.compress(table))
         return b"".join([*pieces, packer.flush()]), hashed.hexdigest()
 
     def decode(self, payload: bytes) -> Facts:
+        """Return the facts in a payload of this or any earlier release."""
         data = zlib.decompress(payload)
         start = data.index(b"\n") + 1 if data.startswith(_OPENING) else 0
         stored = self._first_lines.get(data[:start]) or self._read_first_line(data[:start])
@@ -92,6 +96,7 @@ class Codec:
         return stored
 
     def _describe(self, layout: Layout, unknown: Sequence[str]) -> _Stored:
+        """Pair a stored layout with the names of today's fields and columns for which it has no values."""
         return _Stored(layout, self._names - set(names_in(layout)).difference(unknown))
 
 
@@ -100,6 +105,7 @@ def _line(value: object) -> bytes:
 
 
 def _rows(row: Any, columns: Sequence[str], stored: list[list[Any]]) -> list[Any]:
+    """Turn stored lists into named tuples, matching columns by name and filling in those that were not stored."""
     if columns == row._fields:
         return list(map(row._make, stored))
     blanks = {name: _blank(row, name) for name in row._fields if name not in columns}
@@ -108,6 +114,7 @@ def _rows(row: Any, columns: Sequence[str], stored: list[list[Any]]) -> list[Any
 
 
 def _cells(row: Any, columns: Sequence[str], data: memoryview) -> "array[int]":
+    """Unpack a table of integers, matching columns by name and filling in those that were not stored."""
     stored = array("q")
     stored.frombytes(data)
     stored = _little_endian(stored)
@@ -121,7 +128,7 @@ def _cells(row: Any, columns: Sequence[str], data: memoryview) -> "array[int]":
 
 
 def _blank(row: Any, name: str) -> Any:
-    """What stands in a column that was never collected: its default, or else the empty value of its type."""
+    """Return the value for a column that was never collected: its default, or else the empty value of its type."""
     if name in row._field_defaults:
         return row._field_defaults[name]
     annotation: Callable[[], object] = row.__annotations__[name]

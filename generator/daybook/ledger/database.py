@@ -1,4 +1,4 @@
-"""Opens the ledger: checks it, migrates it, and explains its failures."""
+"""Opens the ledger, checks it, migrates it, and turns its failures into plain messages."""
 
 import sqlite3
 import zlib
@@ -14,14 +14,16 @@ from daybook.model.errors import DaybookError
 from daybook.readers import READERS
 from daybook.runtime.locks import exclusive
 
-_CHECK_LIMIT = 4 * 1024 * 1024  # a larger ledger is checked only where it is read, to keep a daily build quick
+_CHECK_LIMIT = 4 * 1024 * 1024  # A larger ledger is checked only where it is read, to keep a daily build quick.
 _DAMAGED = "restore it from a backup, or move it aside to start a new one (a site keeps the days that it has)"
 
 
 @contextmanager
 def open_ledger(path: Path, on_wait: Callable[[], None] | None) -> Iterator[tuple[sqlite3.Connection, Path]]:
-    """A connection for writing, held alone until the block ends, and its file, for workers to read between its
-    transactions. Without `on_wait`, a ledger that another process holds is not waited for: a passing copy serves.
+    """Lock and open the ledger for writing, and yield the connection and the path of its file.
+
+    Workers may read that file between the connection's transactions. Without `on_wait`, a ledger that another process
+    has locked is not waited for, and a temporary copy is opened instead.
     """
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -43,19 +45,21 @@ def open_ledger(path: Path, on_wait: Callable[[], None] | None) -> Iterator[tupl
 
 
 def read_only(path: Path) -> sqlite3.Connection:
-    """Not by a `file:` URI, in which SQLite refuses the server of a UNC path."""
+    """Open a connection that cannot write. It avoids a `file:` URI, in which SQLite refuses a UNC path's server."""
     db = sqlite3.connect(path, timeout=60)
     db.execute("PRAGMA query_only = ON")
     return db
 
 
 def backups(path: Path) -> list[Path]:
+    """Return the copies of the ledger that were made before its migrations and still exist."""
     return [backup for version in range(1, VERSION) if (backup := _backup_path(path, version)).exists()]
 
 
 @contextmanager
 def _copy_of(path: Path) -> Iterator[Path]:
-    from tempfile import TemporaryDirectory  # seldom needed
+    """Yield the path of a temporary copy of the ledger, and delete the copy afterwards."""
+    from tempfile import TemporaryDirectory  # It is imported late because it is seldom needed.
 
     with TemporaryDirectory(prefix="daybook-") as folder:
         with closing(read_only(path)) as db:
@@ -64,6 +68,7 @@ def _copy_of(path: Path) -> Iterator[Path]:
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:
+    """Refuse a database that is damaged, too new or no ledger, and back up and migrate one that is old."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     (application,) = db.execute("PRAGMA application_id").fetchone()
     if application != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -98,20 +103,22 @@ def _backup_path(path: Path, version: int) -> Path:
 
 
 def _back_up(db: sqlite3.Connection, path: Path) -> None:
-    path.unlink(missing_ok=True)  # left by a migration that did not finish
+    path.unlink(missing_ok=True)  # A migration that did not finish may have left one.
     path.touch(mode=0o600)
     with closing(sqlite3.connect(path)) as copy:
         db.backup(copy)
 
 
 def column(db: sqlite3.Connection, query: str, values: Sequence[object] = ()) -> list[Any]:
+    """Run a query that selects one column, and return its values."""
     return [value for (value,) in db.execute(query, values)]
 
 
 def json_array(numbers: Iterable[int]) -> str:
-    """For `json_each`, which takes any number of them."""
+    """Format numbers as a JSON array for SQLite's `json_each`, which, unlike parameters, takes any number of them."""
     return orjson.dumps(list(numbers)).decode()
 
 
 def placeholders(values: Collection[object]) -> str:
+    """Return one SQL `?` for each value, separated by commas."""
     return ", ".join("?" * len(values))

@@ -1,4 +1,9 @@
-"""Claims, outlines and briefs: rows that are derived from facts, and so are never more than a cache."""
+"""Stores and invalidates the rows that are derived from facts, and so are only a cache.
+
+- A claim says which of a log's records count for another log that repeats them.
+- An outline is a short summary of a session, from which a command chooses the sessions to report.
+- An extract is what `totals` and `search` need of a session. Extracts are in the table `briefs`.
+"""
 
 import sqlite3
 import zlib
@@ -19,16 +24,19 @@ _DERIVED_BY = ("model", "ledger", "report", "pipeline")
 
 
 class Extract(NamedTuple):
-    """What `totals` and `search` need of a session's cards, as JSON."""
+    """Holds the figures and the text that `totals` and `search` need from one session's cards, as JSON."""
 
     session: str
-    digest: str  # of all that the cards were made from
+    digest: str  # This hashes all that the cards were made from.
     slices: str
     texts: str
 
 
 class Derived:
-    """The rows of one scope. Which copy of a record counts depends on the sources, and its day on the zone."""
+    """Reads and writes the derived rows of one scope, which is a choice of sources and time zone.
+
+    Scopes are kept apart because the sources decide which copy of a record counts, and the zone decides its day.
+    """
 
     def __init__(self, db: sqlite3.Connection, sources: Sequence[int], zone: str, labels: Sequence[str]) -> None:
         self._db, self._sources = db, sources
@@ -36,7 +44,10 @@ class Derived:
         self.scope = digest_of(self._code, sources, zone, labels)
 
     def mark_used(self) -> None:
-        """Prunes the scopes of other code, and those longest unused. Using the same one again writes nothing."""
+        """Mark this scope as the latest used, and delete those longest unused or derived by other code.
+
+        Using the same scope twice in a row writes nothing.
+        """
         db = self._db
         if db.execute("SELECT id FROM scopes ORDER BY last_use DESC LIMIT 1").fetchone() == (self.scope,):
             return
@@ -52,7 +63,7 @@ class Derived:
             db.execute(f"DELETE FROM {table} WHERE scope NOT IN (SELECT id FROM scopes)")
 
     def valid_sessions(self) -> set[str]:
-        """Those whose outline and claims are all there and undamaged. Damaged rows are deleted."""
+        """Return the sessions whose outline and claims are all stored and undamaged, and delete the damaged rows."""
         db, valid, invalid = self._db, set[str](), set[str]()
         outlines = db.execute("SELECT session, CAST(payload AS BLOB) FROM outlines WHERE scope = ?", [self.scope])
         for session, payload in outlines:
@@ -81,7 +92,7 @@ class Derived:
         self._db.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
 
     def extracts(self, part: Literal["slices", "texts"], digests: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
-        """One part of each session's, if it is sound and has the digest given for that session."""
+        """Yield each session with one part of its extract, if that is undamaged and has the digest given for it."""
         rows = self._db.execute(
             f"SELECT session, digest, CAST({part} AS BLOB) FROM briefs WHERE scope = ?", [self.scope]
         )
@@ -91,6 +102,7 @@ class Derived:
                     yield session, zlib.decompress(payload)
 
     def keep_extracts(self, extracts: Iterable[Extract]) -> None:
+        """Store the extracts that are new or have changed, and commit."""
         rows = ((one.session, self.scope, one.digest, _compress(one.slices), _compress(one.texts)) for one in extracts)
         self._db.executemany(
             "INSERT INTO briefs VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, scope) DO UPDATE "
@@ -102,18 +114,24 @@ class Derived:
 
 
 def claim_from(payload: bytes | None) -> Claim:
+    """Decode a stored claim. A log with none gets an empty claim, so that all its records count."""
     return Claim(*orjson.loads(zlib.decompress(payload))) if payload else Claim()
 
 
 def invalidate(
     db: sqlite3.Connection, *, sessions: Iterable[str] = (), files: Iterable[int] = (), scope: str | None = None
 ) -> None:
+    """Delete the sessions' outlines and the files' claims, in one scope or in all, so that they are derived again.
+
+    Extracts need no deleting, since each is used only while the digest of its inputs still matches.
+    """
     in_scope = "scope = coalesce(?, scope)"
     db.executemany(f"DELETE FROM outlines WHERE session = ? AND {in_scope}", [(one, scope) for one in sessions])
     db.executemany(f"DELETE FROM claims WHERE file = ? AND {in_scope}", [(one, scope) for one in files])
 
 
 def invalidate_all(db: sqlite3.Connection) -> None:
+    """Delete every claim, outline and extract, in every scope."""
     for table in _TABLES:
         db.execute(f"DELETE FROM {table}")
 
@@ -123,11 +141,12 @@ def _compress(text: str) -> bytes:
 
 
 def _with_checksum(data: bytes) -> bytes:
-    """Uncompressed zlib, for its checksum: SQLite does not notice damage inside a value."""
+    """Wrap data in uncompressed zlib for the sake of its checksum, since SQLite misses damage inside a value."""
     return zlib.compress(data, 0)
 
 
 def _is_valid(payload: bytes | None) -> bool:
+    """Return whether a stored value is present, not empty, and matches its checksum."""
     try:
         return bool(zlib.decompress(payload or b""))
     except zlib.error:

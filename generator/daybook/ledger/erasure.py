@@ -1,4 +1,4 @@
-"""The two ways in which records leave the ledger. Each leaves only hashes of their ids in its file."""
+"""Removes records from the ledger for `forget` and `rebuild-index ID`, leaving only hashes of their ids."""
 
 import sqlite3
 from collections.abc import Sequence, Set
@@ -15,10 +15,13 @@ from daybook.model.keys import file_key, session_key
 def erase(
     db: sqlite3.Connection, session: str, files: Sequence[StoredFile], records: Set[int], sharing: Sequence[StoredFile]
 ) -> None:
-    """Forgets a session. `records` are the keys of its own records, and `sharing` other logs that may repeat them."""
+    """Erase a session for good, and remember hashes of its ids so that it is never read again.
+
+    `records` are the keys of its own records, and `sharing` are the other logs that may repeat them.
+    """
     # A log's stem names the folders of the agents that it has yet to spawn, and may not be the session's id.
     names = {session, *(stored.file.owner for stored in files if stored.file.kind == SESSION_LOG)}
-    names.add(short_id(session))  # all that a Markdown page has, when a site has lost its manifest
+    names.add(short_id(session))  # A Markdown page has only this id, which matters if a site loses its manifest.
     keys = [*map(session_key, names), *(file_key(stored.file.name) for stored in files), *records]
     db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", zip(keys))
     for stored in sharing:
@@ -32,7 +35,10 @@ def erase(
 
 
 def drop_cuts(db: sqlite3.Connection, session: str, cuts: Sequence[StoredFile], records: Set[int]) -> None:
-    """Lets go of the rows that kept what was cut from their logs. `records` are the keys that go with them."""
+    """Delete the stored copies of a session's logs from before they lost records.
+
+    `records` are the keys of the lost records, which are remembered so that sites drop them too.
+    """
     # The session's own key is for pages with no card, which do not say what records they show.
     db.executemany("INSERT OR IGNORE INTO dropped VALUES (?)", zip([session_key(session), *records]))
     stores = {stored.source: Store(db, stored.source) for stored in cuts}
@@ -47,7 +53,7 @@ def drop_cuts(db: sqlite3.Connection, session: str, cuts: Sequence[StoredFile], 
 
 
 def _purge(db: sqlite3.Connection) -> None:
-    """Derived rows repeat titles and prompts, and the file's free space may too."""
+    """Delete the derived rows and vacuum the file, since they and its free space may repeat titles and prompts."""
     invalidate_all(db)
     db.commit()
     db.execute("VACUUM")

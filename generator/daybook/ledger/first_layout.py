@@ -1,4 +1,4 @@
-"""The facts as daybook 0.1.0 stored them. Never edit this: every payload is read through it."""
+"""Lists the fields and columns of facts as 0.1.0 stored them. Never edit this: every payload is read through it."""
 
 from daybook.model.layout import Layout
 

@@ -23,11 +23,14 @@ _COMMIT_EVERY_S = 5.0
 
 @dataclass
 class Refreshed:
+    """Tells how many files a refresh read, how many it left for later, and what it warned of."""
+
     read: int = 0
-    unread: int = 0  # logs too old for the range that the ledger does not have as they now are
+    unread: int = 0  # This counts the new or changed logs that were skipped as too old for the range.
     newest_unread: int = 0
     warnings: list[BuildWarning] = field(default_factory=list)
-    archived: list[BuildWarning] = field(default_factory=list)  # those that cost no day anything: its facts are kept
+    # These warnings cost no day anything, because the ledger still has the facts.
+    archived: list[BuildWarning] = field(default_factory=list)
 
 
 def refresh(
@@ -40,10 +43,10 @@ def refresh(
     by_ctime: bool = False,
     hide_projects: bool = False,
 ) -> Refreshed:
-    """Reads the files that changed and may hold something from `since_ms` on, and the ancestors of their forks.
+    """Read the files that changed and may hold something from `since_ms` on, and the ancestors of their forks.
 
-    With `by_ctime`, a file that was written to counts as changed even if its size and mtime are as they were.
-    With `hide_projects`, no warning names a project's folder: unread, it cannot be tested against a filter.
+    With `by_ctime`, a file that was written to counts as changed even if its size and mtime are as they were. With
+    `hide_projects`, no warning names a project's folder, since an unread folder cannot be tested against a filter.
     """
     result = Refreshed()
     forgotten = frozenset(column(db, "SELECT key FROM forgotten"))
@@ -74,11 +77,13 @@ def _parents(db: sqlite3.Connection, sessions: Iterable[str]) -> set[str]:
 
 
 def _was_set_aside(known: Known, aside: SourceFile) -> bool:
-    """A file that was set aside before the log was last read is an earlier log of the same name."""
+    """Return whether a file that the agent renamed is the log last read, and not an earlier log of the same name."""
     return aside.mtime_ns >= known.mtime_ns and aside.size >= known.size
 
 
 class _Source:
+    """Tracks which of one source's files are out of date during a refresh, and reads them."""
+
     def __init__(
         self,
         db: sqlite3.Connection,
@@ -93,11 +98,11 @@ class _Source:
         self.home, self.forgotten, self.result = row.home, forgotten, result
         self.reader = reader_named(row.reader)
         self.store = Store(db, row.id)
-        self.stale: dict[SourceFile, int | None] = {}  # with the row that each would replace
-        self.urgent: set[SourceFile] = set()  # those that are read whatever their age
+        self.stale: dict[SourceFile, int | None] = {}  # Each file to read maps to the row that it would replace.
+        self.urgent: set[SourceFile] = set()  # These stale files are read whatever their age.
 
     def survey(self, cutoff_ns: int | None, *, reread: bool, by_ctime: bool) -> set[str]:
-        """Notes what is new, changed, moved or gone. Returns the sessions that have a recent log."""
+        """Note which files are new, changed, moved or gone, and return the sessions that have a recent log."""
         store, listing = self.store, self.reader.discover(self.home)
         missing = store.present()
         recent, new = set(), []
@@ -128,6 +133,7 @@ class _Source:
         return recent
 
     def _compare(self, file: SourceFile, known: Known | None, *, reread: bool, by_ctime: bool) -> None:
+        """Mark a new or changed file as stale, and also as urgent if it changed other than by growing."""
         if not known:
             self.stale[file] = None
             return
@@ -140,26 +146,29 @@ class _Source:
                 self.urgent.add(file)
 
     def files_to_read(self, cutoff_ns: int | None, recent: set[str]) -> list[SourceFile]:
+        """Return the stale files that are recent, are urgent, hold titles, or go with a recent session's log."""
         return [
             file
             for file in self.stale
             if cutoff_ns is None
             or file.mtime_ns >= cutoff_ns
             or file in self.urgent
-            or file.kind == TITLE  # it has no time of its own
+            or file.kind == TITLE  # A title has no time of its own.
             # A session resumed today may have tasks that were last written long ago.
             or (file.kind not in LOGS and file.owner in recent)
         ]
 
     def cuts(self) -> list[BuildWarning]:
-        """Those that this run noticed."""
+        """Return a warning for each log that this run found to have lost records."""
         unreported = unreported_cuts(self.store.db, self.store.source)
         return [warning for name, warning in unreported.items() if name in self.store.cut_names]
 
     def stale_logs_of(self, sessions: set[str]) -> list[SourceFile]:
+        """Return the main logs of these sessions that are new or changed, whatever their age."""
         return [file for file in self.stale if file.kind == SESSION_LOG and file.owner in sessions]
 
     def read(self, files: list[SourceFile], workers: Workers) -> None:
+        """Read the files in the workers and store their facts, committing every few seconds."""
         jobs = [(self.home, batch, self.forgotten) for batch in _batches(files)]
         due = time.monotonic() + _COMMIT_EVERY_S
         for results in workers.run("Reading logs", scan_batch, jobs, is_heavy=len(jobs) > 2):
@@ -170,14 +179,14 @@ class _Source:
                 elif session_key(packed.session) not in self.forgotten:
                     self.store.put(file, packed, replaces)
                     self.result.read += 1
-            if time.monotonic() > due:  # an interrupted first run keeps most of its work
+            if time.monotonic() > due:  # An interrupted first run then keeps most of its work.
                 self.store.commit()
                 due = time.monotonic() + _COMMIT_EVERY_S
         self.store.commit()
 
 
 def _batches(files: list[SourceFile]) -> Iterator[list[SourceFile]]:
-    """Largest first, so that the workers finish together."""
+    """Split files into batches of limited size, largest first, so that the workers finish together."""
     batch: list[SourceFile] = []
     size = 0
     for file in sorted(files, key=lambda file: -file.size):

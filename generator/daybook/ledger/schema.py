@@ -1,4 +1,4 @@
-"""The ledger's tables, as the steps that build them. A released step is never edited: add another."""
+"""Defines the ledger's tables by the migrations that build them. Never edit a released migration: add another."""
 
 APPLICATION_ID = int.from_bytes(b"DAYB")
 

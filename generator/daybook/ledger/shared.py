@@ -1,4 +1,4 @@
-"""Cards from other people's shared files, and which files have been read."""
+"""Stores the cards from teammates' shared files, and remembers which files have been read."""
 
 import os
 import sqlite3
@@ -10,11 +10,12 @@ from daybook.ledger.derived import invalidate
 from daybook.model.cards import Card
 from daybook.model.sharing import SharedFile, ShareHeader, label_key
 
-_ANY_ZONE = ""  # their days are the sharer's own. A row's `sources` is then the key of its label
+# A shared card is stored with no zone, since its day is the sharer's own. Its `sources` column holds its label's key.
+_ANY_ZONE = ""
 
 
 class SharedCards:
-    """Those of some labels. Nothing is lasting until the caller commits."""
+    """Reads and writes the cards of the teammates with the given labels. The caller commits any change."""
 
     def __init__(self, db: sqlite3.Connection, labels: Iterable[str]) -> None:
         self._db = db
@@ -25,7 +26,7 @@ class SharedCards:
         return set(column(self._db, f"SELECT DISTINCT session FROM cards WHERE {self._ours}", [*self.labels]))
 
     def of(self, session: str) -> list[Card]:
-        """Those made from the most records first."""
+        """Return the cards that teammates shared of a session, those made from the most records first."""
         if not self.labels:
             return []
         query = f"SELECT payload FROM cards WHERE session = ? AND +{self._ours}"
@@ -33,22 +34,24 @@ class SharedCards:
         return sorted(cards, key=lambda card: (-len(card.records), self.labels[card.shared_by], card.date))
 
     def has_other_labels(self) -> bool:
+        """Return whether the ledger has cards from a teammate who is not among the sources."""
         stored = column(self._db, "SELECT DISTINCT sources FROM cards WHERE zone = ?", [_ANY_ZONE])
         return any(key not in self.labels for key in stored)
 
     def outdate_overlaps(self) -> None:
-        """The outlines of sessions whose records a log has too, which may count for that log now."""
+        """Invalidate each shared session whose records are also in a log, since they may now count for that log."""
         if self.labels:
             in_a_log = "EXISTS (SELECT 1 FROM card_records CROSS JOIN ids USING (key) WHERE card = id)"
             query = f"SELECT session FROM cards WHERE {self._ours} AND {in_a_log}"
             invalidate(self._db, sessions=column(self._db, query, [*self.labels]))
 
     def has_read(self, file: SharedFile, digest: str) -> bool:
+        """Return whether a shared file with this label, path and content has been read already."""
         query = "SELECT 1 FROM shared_files WHERE label = ? AND digest = ? AND path = ?"
         return bool(self._db.execute(query, [label_key(file.label), digest, os.fsencode(file.path)]).fetchone())
 
     def replace(self, file: SharedFile, digest: str, header: ShareHeader, cards: Iterable[Card]) -> None:
-        """The label's cards over the file's whole range, but for the days of a newer file."""
+        """Replace a teammate's cards over a shared file's whole range, except on days that a newer file covers."""
         db, label = self._db, label_key(file.label)
         first_read = db.execute("SELECT made FROM shared_files WHERE label = ? AND digest = ?", [label, digest])
         (made,) = first_read.fetchone() or (header.made,)
@@ -65,7 +68,10 @@ class SharedCards:
         )
 
     def take_back(self, card: Card) -> bool:
-        """A site's card, unless the ledger has it, or has read a file that speaks for its day."""
+        """Recover a teammate's card from a site, and return whether it was stored.
+
+        It is not stored if the ledger has it already, or has read a shared file that covers its day.
+        """
         identity = card.session.id, card.date, _ANY_ZONE, card.shared_by
         query = f"SELECT 1 FROM cards WHERE {ONE_CARD}"
         if self._is_covered(card.shared_by, card.date, -1) or self._db.execute(query, identity).fetchone():
@@ -74,10 +80,11 @@ class SharedCards:
         return True
 
     def _is_covered(self, label: str, date: str, after: int) -> bool:
+        """Return whether a teammate's shared file that was made later than `after` covers the date."""
         query = "SELECT 1 FROM shared_files WHERE label = ? AND ? BETWEEN since AND until AND made > ?"
         return bool(self._db.execute(query, [label, date, after]).fetchone())
 
 
 def shared_paths(db: sqlite3.Connection) -> set[str]:
-    """Where shared files have been read from."""
+    """Return every path from which a shared file has been read."""
     return set(map(os.fsdecode, column(db, "SELECT path FROM shared_files")))

@@ -1,4 +1,8 @@
-"""Finds each source's row. A usual home such as `~/.claude` is known by that name, and any other by its path."""
+"""Finds or adds the ledger's row for each source.
+
+An agent's usual home, such as `~/.claude`, is known by that name wherever it moves. Any other source is known by its
+path.
+"""
 
 import os
 import sqlite3
@@ -15,16 +19,18 @@ from daybook.readers import reader_named, usual_name
 
 
 class SourceRow(NamedTuple):
+    """Holds one row of the `sources` table."""
+
     id: int
-    home: str  # where it was last seen
+    home: str  # This is the folder where the source was last seen.
     reader: str
-    reader_version: int  # the latest that stored facts, or 0
-    usual_name: str | None  # empty for one known by its path; None where 0.1.0, which kept only paths, left it
-    user_home: str  # what `~` was, for one with a usual name
+    reader_version: int  # This is the latest version of the reader that stored facts, or 0.
+    usual_name: str | None  # It is empty for a source known by its path, and None in a row left by 0.1.0.
+    user_home: str  # This is what `~` stood for, if the source has a usual name.
 
 
 def register(db: sqlite3.Connection, sources: Sequence[Source]) -> list[SourceRow]:
-    """In the order given. Afterwards each row's `home` is its source's."""
+    """Find or add each source's row, set its `home` to where the source is now, and return the rows in that order."""
     named = {source.home for source in sources}
     names = {home: usual_name(home) for home in named}
     # A usual home goes first, in case the folder that it has moved from is named too.
@@ -37,7 +43,7 @@ def register(db: sqlite3.Connection, sources: Sequence[Source]) -> list[SourceRo
 
 
 def archives(db: sqlite3.Connection, named: Sequence[Source], found: Sequence[Source]) -> list[Source]:
-    """The homes that the named folders stood for once, such as a deleted Cowork task's, and that have facts."""
+    """Return the homes that the named folders once led to and whose facts are kept, such as a deleted Cowork task's."""
     rows = [row for row in _rows(db) if row.reader_version]
     homes = {source.home for source in found}
     gone: dict[str, Source] = {}
@@ -56,6 +62,7 @@ def archives(db: sqlite3.Connection, named: Sequence[Source], found: Sequence[So
 
 
 def _register(db: sqlite3.Connection, source: Source, name: str, named: set[str]) -> SourceRow:
+    """Find or add one source's row, following it if its folder has moved. `name` is its usual name, or empty."""
     rows = _rows(db)
     row = next((row for row in rows if row.home == source.home), None)
     # A home that was moved, with a link left in its old place, is still the same source.
@@ -74,7 +81,7 @@ def _register(db: sqlite3.Connection, source: Source, name: str, named: set[str]
     row = row or SourceRow(max((row.id for row in rows), default=0) + 1, source.home, source.reader, 0, "", "")
     if name:
         row = row._replace(usual_name=name, user_home=_user_home())
-    elif row.usual_name is None and os.path.isdir(source.home):  # in use, and not as this user's usual home
+    elif row.usual_name is None and os.path.isdir(source.home):  # It is in use, but not as the usual home.
         row = row._replace(usual_name="")
     # Once a folder is gone, nothing in it says whose logs it held.
     row = row._replace(home=source.home, reader=row.reader if row.reader_version else source.reader)
@@ -88,7 +95,10 @@ def _register(db: sqlite3.Connection, source: Source, name: str, named: set[str]
 
 
 def _follows(db: sqlite3.Connection, holder: SourceRow, source: Source, *, is_known: bool) -> bool:
-    """Whether the row that has the usual name goes with it to another folder, which may have a row already."""
+    """Return whether the row that has a usual name such as `~/.claude` belongs to the folder that has that name now.
+
+    `is_known` says that this folder already has a row of its own.
+    """
     if holder.user_home != _user_home():
         return not is_known or _has_moved(db, holder, source)
     # The user has not moved, so a link leads somewhere else now: often to another account.
@@ -98,9 +108,13 @@ def _follows(db: sqlite3.Connection, holder: SourceRow, source: Source, *, is_kn
 def _left_by_first_release(
     db: sqlite3.Connection, rows: Sequence[SourceRow], source: Source, name: str, named: set[str]
 ) -> SourceRow | None:
-    """The row that can only be this usual home under another user's name. It may as well be a teammate's."""
+    """Find the row that 0.1.0 stored for this usual home before the user's home moved.
+
+    Return None unless only one row fits and its logs have moved, since a similar path may be a teammate's.
+    """
     endings = {PurePath(name).relative_to("~").parts}
-    if (home := PurePath(source.home)).is_relative_to(_user_home()):  # where a link leads, within the user's home
+    # The usual home may be a link to another folder within the user's home.
+    if (home := PurePath(source.home)).is_relative_to(_user_home()):
         endings.add(home.relative_to(_user_home()).parts)
     alike = [
         row
@@ -113,7 +127,7 @@ def _left_by_first_release(
 
 
 def _has_moved(db: sqlite3.Connection, row: SourceRow, source: Source) -> bool:
-    """Whether the row's folder is left without logs, or the source holds much the same sessions as it did."""
+    """Return whether a source has moved: its old folder has no logs, or the new one has much the same sessions."""
     reader = reader_named(row.reader if row.reader_version else source.reader)
     there = reader.discover(row.home)
     before = {file.name for file in there.files if file.kind == SESSION_LOG}
@@ -128,7 +142,7 @@ def _has_moved(db: sqlite3.Connection, row: SourceRow, source: Source) -> bool:
 
 
 def _merge(db: sqlite3.Connection, source: int, *, into: int) -> None:
-    """Its files arrive as gone ones, so those that the other has too are let go."""
+    """Merge one source's rows into another's. Its files are marked as gone, so those that both have are deleted."""
     files = column(db, "SELECT id FROM files WHERE source = ?", [source])
     db.execute("UPDATE files SET source = ? WHERE source = ?", [into, source])
     db.execute("UPDATE OR REPLACE sessions SET source = ? WHERE source = ?", [into, source])

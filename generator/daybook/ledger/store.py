@@ -1,4 +1,4 @@
-"""Writes files and their facts into the ledger, and drops the cached views that they outdate."""
+"""Writes files and their facts into the ledger, and invalidates the derived rows that depend on them."""
 
 import os
 import sqlite3
@@ -19,7 +19,7 @@ from daybook.readers import reader_named
 
 
 class Known(NamedTuple):
-    """A file as it was when it was last read."""
+    """Describes a file as it was when it was last read."""
 
     id: int
     size: int
@@ -32,7 +32,7 @@ _KNOWN = "id, size, mtime_ns, ctime_ns, reader"
 
 
 class Store:
-    """The files of one source. Nothing is lasting until `commit`."""
+    """Writes the files of one source to the ledger. Nothing is saved until `commit` is called."""
 
     def __init__(self, db: sqlite3.Connection, source: int) -> None:
         self.db, self.source = db, source
@@ -43,18 +43,20 @@ class Store:
         self._names: set[int] = set()
 
     def present(self) -> dict[str, Known]:
-        """By path."""
+        """Return, by path, the stored files that still existed when the source was last listed."""
         rows = self.db.execute(f"SELECT path, {_KNOWN} FROM files WHERE source = ? AND NOT gone", [self.source])
         return {os.fsdecode(path): Known._make(known) for path, *known in rows}
 
     def mark_gone(self, file_id: int) -> None:
+        """Record that a file no longer exists. Its facts are kept."""
         self.db.execute("UPDATE files SET gone = 1 WHERE id = ?", [file_id])
         self._changed(file_id)
 
     def mark_cut(self, file_id: int, name: str) -> None:
+        """Keep a row as the copy of a log from before it lost records, and flag it for a build to warn of."""
         self.mark_gone(file_id)
         self.db.execute("UPDATE files SET cut = 1 WHERE id = ?", [file_id])
-        # Earlier cuts too: this row may turn out to add nothing to them, and go.
+        # Flag the earlier cuts too, since this row is deleted if it turns out to add nothing to them.
         self.db.execute(
             "UPDATE files SET unreported = 1 WHERE name_key = ? AND source = ? AND cut", [file_key(name), self.source]
         )
@@ -65,14 +67,14 @@ class Store:
         delete_file(self.db, file_id)
 
     def read_again(self, file: SourceFile) -> None:
-        """At the next refresh, as after a change of reader."""
+        """Make the next refresh read a file again, as it would after an upgrade of the reader."""
         self.db.execute(
             "UPDATE files SET reader = 0 WHERE name_key = ? AND source = ? AND NOT gone",
             [file_key(file.name), self.source],
         )
 
     def adopt(self, file: SourceFile) -> Known | None:
-        """A file that has moved, or come back, keeps its facts without being read."""
+        """Give a file that has moved or come back its old row, so that it need not be read. Return that row, if any."""
         row = self.db.execute(
             f"SELECT {_KNOWN} FROM files"
             " WHERE name_key = ? AND source = ? AND gone AND NOT cut AND size = ? AND mtime_ns = ?",
@@ -86,7 +88,10 @@ class Store:
         return found
 
     def put(self, file: SourceFile, packed: Packed, replaces: int | None) -> None:
-        """The row that it `replaces` stays beside it, as a cut one, if the log has lost any of its records."""
+        """Store a file's facts in place of the row `replaces`.
+
+        If the log has lost any of that row's records, the old row is kept beside the new one, marked as cut.
+        """
         db, session, name_key = self.db, packed.session, file_key(file.name)
         if replaces:
             self._changed(replaces)
@@ -95,7 +100,7 @@ class Store:
             for cut in change.cut:
                 self.mark_cut(cut, file.name)
             replaces = None if replaces in change.cut else replaces
-            session = change.session or session  # an emptied log no longer says whose it is
+            session = change.session or session  # An emptied log no longer says whose it is.
         if self._has_dropped:  # Dropped records may be in a log again, say from a backup.
             gained = change.gained if change else keys_in_payload(packed.payload)
             db.executemany("DELETE FROM dropped WHERE key = ?", zip(gained))
@@ -138,7 +143,7 @@ class Store:
         self.db.commit()
 
     def tidy(self) -> None:
-        """Deletes the rows that the changes so far have made redundant or stale."""
+        """Delete the rows that the changes so far have made redundant, and invalidate what was derived from them."""
         db = self.db
         for name_key in list(self._names):
             for file_id in redundant(db, self.source, name_key):
@@ -153,6 +158,10 @@ class Store:
         self._files, self._sessions, self._names = set(), set(), set()
 
     def _task_folder_users(self) -> list[str]:
+        """Return the sessions that may show a changed task folder whose name is no session's whole id.
+
+        Such a folder is shown with whichever sessions used it.
+        """
         db, users = self.db, []
         for name in self._sessions:
             if name.startswith(SHORT_FOLDER):
@@ -166,6 +175,7 @@ class Store:
         return users
 
     def _changed(self, file_id: int) -> None:
+        """Remember a file, its session and its name, for `tidy` to check."""
         session, name_key = self.db.execute("SELECT session, name_key FROM files WHERE id = ?", [file_id]).fetchone()
         self._files.add(file_id)
         self._sessions.add(session)
@@ -185,14 +195,17 @@ class Store:
         return next((fork for payload in payloads for fork in decode(payload).forks), None)
 
     def _session_named(self, owner: str) -> str:
-        """Folders are named after a log's stem, which its records may contradict."""
+        """Return the id of the session whose log has this file stem, or an empty string.
+
+        Folders are named after a log's stem, but its records may give another id.
+        """
         found = self.db.execute(
             "SELECT session FROM files WHERE owner = ? AND kind = ? AND source = ?", [owner, SESSION_LOG, self.source]
         ).fetchone()
         return str(found[0]) if found else ""
 
     def _reassign_files(self, owner: str, session: str) -> None:
-        """Files that were stored before their session's log were filed under its stem, or its earlier id."""
+        """Move to a session the files that were stored before its log, under the log's stem or an earlier id."""
         misfiled = "owner = ? AND kind != ? AND source = ? AND session != ?"
         values = [owner, SESSION_LOG, self.source, session]
         if elsewhere := column(self.db, f"SELECT session FROM files WHERE {misfiled}", values):

@@ -1,4 +1,4 @@
-"""Compares the sources with the ledger by name and `stat` alone, without writing, migrating or waiting."""
+"""Finds the logs that are not yet archived, by name and `stat` alone, without writing, migrating or waiting."""
 
 import os
 import sqlite3
@@ -17,13 +17,16 @@ READY, ABSENT, BUSY, NEWER, DAMAGED = "ready", "absent", "busy", "newer", "damag
 
 
 class Survey(NamedTuple):
+    """Holds the ledger's state, each source's logs, and those of the logs that the ledger lacks."""
+
     state: str
-    logs: dict[str, list[SourceFile]]  # by home
-    unarchived: dict[str, list[SourceFile]] | None  # None if the ledger cannot be read now
-    shared: dict[str, tuple[str, str]]  # the first and last day, by the path of a shared file
+    logs: dict[str, list[SourceFile]]  # Each source's home maps to its logs.
+    unarchived: dict[str, list[SourceFile]] | None  # It is None if the ledger cannot be read now.
+    shared: dict[str, tuple[str, str]]  # Each shared file's path maps to its first and last day.
 
 
 def survey(ledger: Path, sources: Sequence[Source]) -> Survey:
+    """Compare the sources' logs with the ledger. A ledger that cannot be read gives a state, not an error."""
     logs = {source.home: logs_in(source) for source in sources}
     if not ledger.is_file() or not ledger.stat().st_size:
         return Survey(ABSENT, logs, logs, {})
@@ -43,11 +46,13 @@ def survey(ledger: Path, sources: Sequence[Source]) -> Survey:
 
 
 def logs_in(source: Source) -> list[SourceFile]:
+    """Return a source's session logs and agent logs that are not empty."""
     return [file for file in reader_named(source.reader).discover(source.home).files if file.kind in LOGS and file.size]
 
 
 def _unarchived(db: sqlite3.Connection, home: str, logs: list[SourceFile]) -> list[SourceFile]:
-    rows = db.execute("SELECT * FROM sources")  # an earlier release's table has fewer columns
+    """Return the logs that the ledger lacks at their present size and time, except those that were forgotten."""
+    rows = db.execute("SELECT * FROM sources")  # An earlier release's table has fewer columns.
     columns, name = [column[0] for column in rows.description], usual_name(home)
     held: set[tuple[int, int, int]] = set()
     for row in [dict(zip(columns, row, strict=True)) for row in rows]:
@@ -63,6 +68,7 @@ def _unarchived(db: sqlite3.Connection, home: str, logs: list[SourceFile]) -> li
 
 
 def _shared(db: sqlite3.Connection) -> dict[str, tuple[str, str]]:
+    """Return the first and last day that were read from each shared file, by its path."""
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'shared_files'").fetchone():
         return {}
     rows = db.execute("SELECT path, min(since), max(until) FROM shared_files GROUP BY path")

@@ -1,4 +1,4 @@
-"""Compares the rows that share a file's name: a log that has moved, come back, or been cut."""
+"""Compares the stored versions of a file, which has several if it has moved, come back or lost records."""
 
 import sqlite3
 import zlib
@@ -9,11 +9,11 @@ from daybook.ledger.packing import Packed
 
 
 class Change(NamedTuple):
-    """How a log that has just been read stands to what the ledger had under its name."""
+    """Tells how a log that has just been read differs from the versions that the ledger had under its name."""
 
-    cut: list[int]  # the rows that hold records which it has lost
-    gained: set[int]  # the keys of the records that none of those rows had
-    session: str  # that of the cut rows, if it has nothing to add to them
+    cut: list[int]  # These rows hold records that the log has lost.
+    gained: set[int]  # These are the keys of the records that no earlier version had.
+    session: str  # This is the session of the cut rows if the log adds no record to them, and otherwise empty.
 
 
 class _Row(NamedTuple):
@@ -25,7 +25,7 @@ class _Row(NamedTuple):
 
 
 def compare(db: sqlite3.Connection, source: int, name_key: int, packed: Packed, replaces: int | None) -> Change | None:
-    """None for a log with no past, as most are."""
+    """Find the records that a log has lost and gained. Return None if it has no earlier version, as most have not."""
     rows = [row for row in _rows(db, source, name_key) if row.is_gone or row.id == replaces]
     if not rows:
         return None
@@ -39,7 +39,7 @@ def compare(db: sqlite3.Connection, source: int, name_key: int, packed: Packed, 
         except zlib.error:
             if row.is_gone:
                 raise
-            continue  # damaged facts whose log still exists are simply replaced
+            continue  # Damaged facts whose log still exists are simply replaced.
         gained -= before
         # A log that was deleted and starts again from nothing has lost nothing. One that comes back shorter has.
         is_successor = row.id == replaces or (not replaces and not row.is_cut and not before.isdisjoint(now))
@@ -51,7 +51,10 @@ def compare(db: sqlite3.Connection, source: int, name_key: int, packed: Packed, 
 
 
 def redundant(db: sqlite3.Connection, source: int, name_key: int) -> list[int]:
-    """The gone rows that hold nothing of their own: one living file has all their records, or the other cuts do."""
+    """Return the rows of a file's former versions whose records are all kept elsewhere.
+
+    That is either in one file that still exists or, for a cut version, in the other cut versions.
+    """
     rows = _rows(db, source, name_key)
     if len(rows) < 2 or not any(row.is_gone for row in rows) or all(row.is_gone and not row.is_cut for row in rows):
         return []
@@ -68,6 +71,7 @@ def redundant(db: sqlite3.Connection, source: int, name_key: int) -> list[int]:
 
 
 def keys_in_payload(payload: bytes) -> set[int]:
+    """Return the keys of the records in a file's encoded facts."""
     return set(decode(payload).records.column("key"))
 
 

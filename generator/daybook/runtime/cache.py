@@ -1,6 +1,6 @@
-"""The user's cache folder: compiled templates and list prices, which would cost a daily build half its time.
+"""Caches compiled templates and list prices, which would otherwise cost a daily build half its time.
 
-Nothing from a log is kept in it but model names, as hashes. It may be deleted, damaged or unwritable.
+Nothing from a log is kept in the cache but model names, as hashes. Its folder may be deleted, damaged or unwritable.
 """
 
 import zlib
@@ -16,10 +16,13 @@ _IN_PROCESS: dict[tuple[str, str], bytes] = {}
 
 
 class CacheFolder:
+    """Keeps named, versioned values in the user's cache folder and in memory, and ignores failures of the disk."""
+
     def __init__(self) -> None:
         self.path = platformdirs.user_cache_path("daybook", appauthor=False)
 
     def get(self, name: str, version: str) -> bytes | None:
+        """Return the value cached under a name, or None if it is missing, damaged or of another version."""
         if (name, version) not in _IN_PROCESS:
             with suppress(OSError, zlib.error):
                 stamp, _, data = zlib.decompress(self._file(name).read_bytes()).partition(b"\n")

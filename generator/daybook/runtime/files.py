@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all: a draft first, then a rename."""
+"""Writes a file whole or not at all, by writing a draft and renaming it."""
 
 import os
 from contextlib import suppress
@@ -6,10 +6,10 @@ from pathlib import Path
 
 
 def write_atomically(target: Path, data: bytes, *, drafts: Path | None = None, is_durable: bool = False) -> None:
-    """Makes the target's folder if need be, and raises OSError on failure.
+    """Write a file whole or not at all, making its folder if need be. Raise OSError on failure.
 
     A killed process leaves its draft behind. `drafts` is a folder on the same file system to keep that out of sight;
-    without it the draft lies beside the target. `is_durable` puts the data on the disk before it takes the name.
+    without it the draft lies beside the target. `is_durable` puts the data on the disk before the rename.
     """
     draft = drafts / f"draft-{os.getpid()}" if drafts else target.with_name(f".daybook-draft-{os.getpid()}")
     if not target.parent.is_dir():
@@ -21,7 +21,7 @@ def write_atomically(target: Path, data: bytes, *, drafts: Path | None = None, i
                 stream.flush()
                 os.fsync(stream.fileno())
         draft.replace(target)
-    except BaseException:  # Ctrl-C too
+    except BaseException:  # Remove the draft after Ctrl-C too.
         with suppress(OSError):
             draft.unlink()
         raise

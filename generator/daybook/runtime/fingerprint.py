@@ -13,8 +13,8 @@ _ROOT = Path(__file__).parent.parent
 
 @cache
 def code_digest(*packages: str) -> str:
-    """Of the source files of packages such as `report` or `readers.claude`, wherever they are installed."""
-    hashed = blake2b(VERSION.encode(), digest_size=10)  # all there is to go by in an install without sources
+    """Hash the source files of packages such as `report` or `readers.claude`, wherever they are installed."""
+    hashed = blake2b(VERSION.encode(), digest_size=10)  # An install without sources has only its version.
     for package in sorted(packages):
         folder = _ROOT.joinpath(*package.split("."))
         if _ROOT.is_dir() and not folder.is_dir():
@@ -27,7 +27,10 @@ def code_digest(*packages: str) -> str:
 
 
 def _modules(folder: Path) -> Iterator[str]:
-    """An editor's lock file may be a dangling link with the name of a module."""
+    """Yield the paths of the Python files under a folder, relative to the `daybook` package.
+
+    Hidden files are skipped, since an editor's lock file may be a dangling link with the name of a module.
+    """
     for parent, folders, names in os.walk(folder):
         folders[:] = (name for name in folders if name != "__pycache__")
         inside = Path(parent).relative_to(_ROOT).as_posix()

@@ -14,9 +14,9 @@ PATIENCE_S = 3600
 
 @contextmanager
 def exclusive(path: Path, on_wait: Callable[[], None] | None) -> Iterator[bool]:
-    """SQLite's lock on an empty file works on every platform, and ends with the process however that ends.
+    """Hold a lock on a file, and yield whether it was obtained. Without `on_wait`, do not wait for it.
 
-    Without `on_wait` it does not wait, and gives whether it has the lock.
+    This is SQLite's lock on an empty file, which works on every platform and ends with the process however that ends.
     """
     if not path.exists():
         path.touch()
@@ -25,7 +25,7 @@ def exclusive(path: Path, on_wait: Callable[[], None] | None) -> Iterator[bool]:
     except sqlite3.DatabaseError as error:
         raise _unusable(path, error) from None
     with closing(lock):
-        for attempt in range(PATIENCE_S * 5):  # short waits, so that Ctrl-C is heard
+        for attempt in range(PATIENCE_S * 5):  # Each wait is short, so that Ctrl-C is heard.
             try:
                 lock.execute("PRAGMA journal_mode = OFF")
                 lock.execute("BEGIN EXCLUSIVE")
@@ -43,6 +43,7 @@ def exclusive(path: Path, on_wait: Callable[[], None] | None) -> Iterator[bool]:
 
 
 def is_held(path: Path) -> bool:
+    """Return whether a process holds the lock on this file now."""
     try:
         with closing(peek(path)) as lock:
             lock.execute("PRAGMA schema_version")
@@ -52,7 +53,10 @@ def is_held(path: Path) -> bool:
 
 
 def peek(path: Path) -> sqlite3.Connection:
-    """A connection that cannot create or change the file, and hardly waits. A UNC path keeps its server in the path."""
+    """Open an SQLite connection that cannot create or change the file, and hardly waits for a lock.
+
+    The URI is spelled so that a UNC path keeps its server in the path.
+    """
     spelled = quote(os.fsencode(path.absolute().as_posix().removeprefix("/")), safe="/:")
     return sqlite3.connect(f"file:///{spelled}?mode=ro", uri=True, timeout=0.05, isolation_level=None)
 

@@ -1,4 +1,4 @@
-"""A process pool that can be stopped at once, and that notices when a worker dies.
+"""Provides a process pool that can be stopped at once, and that notices when a worker dies.
 
 The standard library's pools share one pipe among their workers, and wait for ever on a worker that dies halfway
 through sending a result. Here each worker has a pipe of its own, which ends when the worker does.
@@ -24,6 +24,8 @@ Result = TypeVar("Result")
 
 
 class Pool:
+    """Runs functions in a fixed number of worker processes, each with a pipe of its own."""
+
     def __init__(self, size: int) -> None:
         self._size = size
         self._processes: list[multiprocessing.Process] = []
@@ -32,9 +34,9 @@ class Pool:
         self._threads = ThreadPoolExecutor(size)
 
     def start(self) -> None:
-        """Starts every worker before the first thread, since forking beside threads is unsafe."""
+        """Start every worker process before the first thread, since forking beside threads is unsafe."""
         if os.name == "posix" and multiprocessing.get_start_method() != "fork":
-            resource_tracker.ensure_running()  # else the first worker starts it, which ends the hold on Ctrl-C
+            resource_tracker.ensure_running()  # Otherwise the first worker starts it, which unblocks Ctrl-C.
         for _ in range(self._size):
             ours, theirs = multiprocessing.Pipe()
             self._idle.put(ours)
@@ -48,7 +50,7 @@ class Pool:
             return self._threads.submit(self._call, function, job)
 
     def stop(self) -> None:
-        """Does not wait for jobs that are still running."""
+        """Kill the workers, without waiting for the jobs that are still running."""
         for process in self._processes:
             process.kill()
         self._threads.shutdown(cancel_futures=True)
@@ -58,6 +60,7 @@ class Pool:
             self._idle.get().close()
 
     def _call(self, function: Callable[..., Result], job: tuple[Any, ...]) -> Result:
+        """Send a job to an idle worker, wait for it, and return its result or raise its error."""
         result: Result
         connection = self._idle.get()
         try:
@@ -68,7 +71,7 @@ class Pool:
                 "a worker process died, perhaps for lack of memory; try again, or with --jobs 1"
             ) from None
         except MemoryError:
-            connection.close()  # the rest of this result must not be read as the next job's
+            connection.close()  # The rest of this result must not be read as the next job's.
             raise
         finally:
             self._idle.put(connection)
@@ -79,7 +82,11 @@ class Pool:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Threads and workers inherit this, so only the main thread hears Ctrl-C, and never a worker that is starting."""
+    """Block Ctrl-C for the length of a `with` block.
+
+    Threads and workers started in it inherit that, so only the main thread hears Ctrl-C, and never a worker that is
+    starting.
+    """
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -91,21 +98,23 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _serve(connection: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops its workers
+    """Run jobs from a pipe and send back their results, until the pipe closes. This is a worker's main loop."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C, and stops its workers.
     threading.Thread(target=_follow_parent, daemon=True).start()
     gc.freeze()
-    gc.set_threshold(50_000)  # parsed records hold no cycles, and looking for them costs a fifth of the time
-    with suppress(EOFError, OSError, MemoryError):  # the parent has gone, or will report this worker's end
+    gc.set_threshold(50_000)  # Parsed records hold no cycles, and looking for them costs a fifth of the time.
+    with suppress(EOFError, OSError, MemoryError):  # The parent has gone, or will report this worker's end.
         while True:
             function, job = connection.recv()
             try:
                 connection.send((function(*job), None))
             except Exception as error:
-                error.add_note(traceback.format_exc())  # pickling drops the traceback
+                error.add_note(traceback.format_exc())  # Pickling drops the traceback.
                 connection.send((None, error))
 
 
 def _follow_parent() -> None:
+    """Wait for the parent process to end, and then end this worker."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

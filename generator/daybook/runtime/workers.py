@@ -12,17 +12,17 @@ Result = TypeVar("Result")
 Item = TypeVar("Item")
 _MOST_BY_DEFAULT = 8
 _MOST = 64
-_WAKE_EVERY_S = 0.5  # on Windows, Ctrl-C does not end a wait
+_WAKE_EVERY_S = 0.5  # On Windows, Ctrl-C does not end a wait.
 
 
 class Progress:
-    """Silent; the command line has one that draws."""
+    """Receives reports of progress and shows nothing. The command line has a subclass that draws them."""
 
     def show(self, label: str, done: int, total: int) -> None:
         pass
 
     def waiting(self) -> None:
-        pass
+        """Tell the user that daybook is waiting for another process to release a lock."""
 
 
 def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
@@ -30,6 +30,8 @@ def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
 
 
 class Workers:
+    """Runs jobs in this process or in a pool, which is started when first needed and stopped on leaving `with`."""
+
     def __init__(self, jobs: int | None, progress: Progress) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._size = min(jobs or min(cores, _MOST_BY_DEFAULT), _MOST)
@@ -47,6 +49,10 @@ class Workers:
     def run(
         self, label: str, function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], *, is_heavy: bool
     ) -> Iterator[Result]:
+        """Call a function with each job's arguments, and yield the results in the order in which they finish.
+
+        Given more than one worker, the pool is used if the work is heavy, `--jobs` was given, or it is running already.
+        """
         in_pool = self._size > 1 and (is_heavy or self._is_asked_for or self._pool is not None)
         results = self._pooled(function, jobs) if in_pool and jobs else (function(*job) for job in jobs)
         for done, result in enumerate(results, 1):
@@ -54,7 +60,7 @@ class Workers:
             yield result
 
     def _pooled(self, function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Result]:
-        from concurrent.futures import FIRST_COMPLETED, wait  # a small build need not import these
+        from concurrent.futures import FIRST_COMPLETED, wait  # A small build need not import these.
 
         from daybook.runtime.pool import Pool
 
