@@ -1,3 +1,3 @@
-"""Frozen, typed facts, reports and events. Imports nothing else of daybook."""
+"""Defines the frozen, typed facts, reports and events. It imports nothing else of daybook."""
 
 VERSION = "0.2.0"

@@ -1,4 +1,4 @@
-"""Active time: the stretches in which a session's records follow each other closely."""
+"""Measures active time, which is the intervals in which a session's records follow each other closely."""
 
 from collections.abc import Iterable
 

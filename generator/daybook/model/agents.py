@@ -1,4 +1,4 @@
-"""Agents and workflows: the evidence in the logs, and the tree that a report shows."""
+"""Defines agents and workflows: the evidence of them in the logs, and the tree that a report shows."""
 
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
@@ -9,7 +9,7 @@ from daybook.model.text import Id, OwnWords, PromptLine, Status, composed
 
 
 class Opening(NamedTuple):
-    """How an agent's transcript begins: the child's half of the evidence for its parent."""
+    """How an agent's log begins, which is the agent's own half of the evidence for who spawned it."""
 
     at: int
     agent: str
@@ -21,6 +21,8 @@ class Opening(NamedTuple):
 
 
 class Spawn(NamedTuple):
+    """A tool call that starts an agent."""
+
     at: int
     call: str
     description: str
@@ -42,7 +44,7 @@ class WorkflowCall(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """News of a spawn or a workflow: its `result`, a `progress` record, a task's `notice`, or a `resume`."""
+    """A report on a spawn or a workflow: its `result`, a `progress` record, a task's `notice`, or a `resume`."""
 
     at: int
     time: int
@@ -56,6 +58,8 @@ class Answer(NamedTuple):
 
 
 class AgentMeta(NamedTuple):
+    """What the meta file beside an agent's log says about the agent."""
+
     call: str
     parent: str
     agent_type: str
@@ -68,12 +72,16 @@ class AgentMeta(NamedTuple):
 
 
 class Run(NamedTuple):
+    """What one file or call says about a workflow run."""
+
     name: str
     status: str
     phases: Sequence[str]
 
 
 class RunAgent(NamedTuple):
+    """What a workflow's journal or run file says about one of its agents."""
+
     agent: str
     step: str  # retries share it
     label: str
@@ -112,6 +120,8 @@ class RunSpan(NamedTuple):
 
 
 class Agent(NamedTuple):
+    """One agent in the delegation tree that a report shows."""
+
     id: Id
     parent: Id | None = None
     depth: int = 0
@@ -138,11 +148,12 @@ class Agent(NamedTuple):
 
     @property
     def spans(self) -> Sequence[RunSpan]:
+        """Return all its runs, even if it has only one."""
         return self.runs or [RunSpan(1, self.start, self.end, self.status)]
 
     @property
     def duration_ms(self) -> int:
-        """Without the waits between its runs."""
+        """Return how long it ran, without the waits between its runs."""
         return sum(span.end - span.start for span in self.spans)
 
     @property
@@ -150,7 +161,7 @@ class Agent(NamedTuple):
         if named := self.description or self.name or self.prompt:
             return named
         length = max(10, len(short_id(self.id)))
-        return composed("agent {:.{}}", self.id, length)  # a slice of the id would no longer be gated text
+        return composed("agent {:.{}}", self.id, length)  # A slice of the id would no longer be gated text.
 
 
 class Workflow(NamedTuple):
@@ -167,9 +178,10 @@ class Workflow(NamedTuple):
 
     @property
     def spans(self) -> Sequence[RunSpan]:
+        """Return all its runs, even if it has only one."""
         return self.runs or [RunSpan(1, self.start, self.end, self.status)]
 
     @property
     def duration_ms(self) -> int:
-        """Without the waits between its runs."""
+        """Return how long it ran, without the waits between its runs."""
         return sum(span.end - span.start for span in self.spans)

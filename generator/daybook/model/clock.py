@@ -1,4 +1,4 @@
-"""Local days from UTC milliseconds."""
+"""Turns UTC milliseconds into local times and days."""
 
 import time
 from datetime import UTC, date, datetime, timedelta
@@ -22,6 +22,8 @@ def utc(ms: int) -> datetime:
 
 
 class Clock(Presentable):
+    """Tells the local time and day in one time zone."""
+
     def __init__(self, zone: str) -> None:
         self.zone = zone
         self.tzinfo = ZoneInfo(zone)
@@ -34,6 +36,7 @@ class Clock(Presentable):
         return self.local(ms).isoformat(timespec="milliseconds" if ms % 1000 else "seconds")
 
     def day(self, ms: int) -> str:
+        """Return the local day of a time, as `YYYY-MM-DD`."""
         slot = ms // SLOT_MS
         found = self._days.get(slot)
         if found is None:
@@ -44,6 +47,7 @@ class Clock(Presentable):
         return int(datetime.fromisoformat(day).replace(tzinfo=self.tzinfo).timestamp() * 1000)
 
     def end_of(self, day: str) -> int:
+        """Return the first millisecond of the next day."""
         return self.start_of((date.fromisoformat(day) + timedelta(1)).isoformat())
 
     def today(self) -> date:

@@ -1,8 +1,8 @@
-"""Line differences, for counting an edit and for drawing it."""
+"""Compares texts line by line, for counting an edit and for drawing it."""
 
 from difflib import SequenceMatcher
 
-_MATCH_LIMIT = 1_000_000  # pairs of lines; past it the changed middle is taken as replaced whole
+_MATCH_LIMIT = 1_000_000  # Past this many pairs of lines, the changed middle is taken as replaced whole.
 
 
 def _lines(text: str) -> list[str]:
@@ -10,7 +10,7 @@ def _lines(text: str) -> list[str]:
 
 
 def diff_lines(old: str, new: str) -> list[tuple[str, str]]:
-    """Every line of both texts, with its sign: "-", "+" or " "."""
+    """List every line of both texts with its sign: "-" if removed, "+" if added, or " " if kept."""
     before, after = _lines(old), _lines(new)
     shortest = min(len(before), len(after))
     head = next((n for n in range(shortest) if before[n] != after[n]), shortest)

@@ -1,4 +1,4 @@
-"""What the Python API returns, and how a tool call is laid out in a transcript."""
+"""Defines what the Python API returns, and how a tool call is laid out in a transcript."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class ReplayEvent:
 
 
 class GatedEvent(ReplayEvent, Presentable):
-    """Only the privacy gate makes these, and only these are drawn or printed."""
+    """An event that has passed the privacy gate. Only the gate makes these, and only these are drawn or printed."""
 
     __slots__ = ()
 

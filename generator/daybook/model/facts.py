@@ -1,4 +1,4 @@
-"""What one file says, without its conversation. This is what the ledger stores.
+"""Defines the facts: what one file says, without its conversation. They are what the ledger stores.
 
 Times are UTC milliseconds. `at` is the position in `Facts.records` of the record that a fact came from, which
 gives it a day, an agent, and an owner when the record has been copied. Facts are stored by name, so fields
@@ -16,7 +16,7 @@ from daybook.model.rows import Rows
 from daybook.model.tasks import Checklist, Task, TaskChange, TaskName
 from daybook.model.work import Commit, FileChange, PullRequest, Push, Worktree
 
-# Record.flags
+# These are the bits of `Record.flags`.
 USER, ASSISTANT, SIDECHAIN, PROMPT, FORGOTTEN, COPY = 1, 2, 4, 8, 16, 32
 MESSAGE = USER | ASSISTANT
 NOT_OWN = FORGOTTEN | COPY  # known to be another session's, whether or not that one's log was seen
@@ -26,6 +26,8 @@ MAIN = "main"
 
 
 class Record(NamedTuple):
+    """One record of a log, reduced to numbers."""
+
     key: int
     time: int
     flags: int
@@ -34,7 +36,7 @@ class Record(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """One API call, at its largest."""
+    """The tokens of one API call, at the largest counts that any record gives for it."""
 
     key: int
     at: int
@@ -50,14 +52,18 @@ class Usage(NamedTuple):
 
     @property
     def context(self) -> int:
+        """Return the size in tokens of everything that was sent to the model."""
         return self.input + self.cache_write + self.cache_read
 
     def at_largest(self, other: "Usage") -> "Usage":
+        """Return this call with the larger of each count that it and another copy of it have."""
         largest = Usage._make(map(max, self, other))
         return largest._replace(key=self.key, at=self.at, model=self.model)
 
 
 class Call(NamedTuple):
+    """One call of a tool."""
+
     key: int
     at: int
     tool: int  # into Facts.names
@@ -65,6 +71,8 @@ class Call(NamedTuple):
 
 
 class Place(NamedTuple):
+    """The working folder, git branch and agent version under which a record was written."""
+
     cwd: str
     branch: str
     version: str
@@ -77,6 +85,8 @@ class Prompt(NamedTuple):
 
 
 class Decision(NamedTuple):
+    """An approval or a denial of a tool call."""
+
     at: int
     kind: str  # denied, approved (by a person), edited, refused (by the model)
     call: str
@@ -86,12 +96,16 @@ class Decision(NamedTuple):
 
 
 class Mode(NamedTuple):
+    """A change of the permission mode or of plan mode."""
+
     at: int  # the first record under the new value
     track: str  # permission or mode
     value: str
 
 
 class Mark(NamedTuple):
+    """How many agents or workflows were pending when a record was written."""
+
     at: int
     kind: str  # pending_agents, pending_workflows
     size: int
@@ -128,7 +142,7 @@ class Fork(NamedTuple):
 
 @dataclass(slots=True)
 class Facts:
-    """Filled while its file is read, and not changed after."""
+    """Everything that daybook keeps of one file. It is filled while the file is read, and not changed after."""
 
     session: str = ""
     checksum: int = 0  # CRC-32 of the file's bytes: it shows an edit that changes no fact
@@ -173,13 +187,17 @@ class Facts:
     unknown: frozenset[str] = frozenset()  # the fields and columns that the file's reader did not collect
 
     def knows(self, name: str) -> bool:
-        """Whether a field (`commits`) or a column (`usage.searches`) was collected. If not, its zero means nothing."""
+        """Return whether a field (`commits`) or a column (`usage.searches`) was collected.
+
+        If it was not, its zero means nothing.
+        """
         if name not in _NAMES:
             raise ValueError(f"no fact is named '{name}'")
         return name not in self.unknown and name.partition(".")[0] not in self.unknown
 
     @property
     def warning(self) -> str:
+        """Return the warning that the file deserves, or an empty string if it was read well."""
         if self.refused:
             return LINE_REFUSED
         if self.lines >= 10 and self.malformed * 5 > self.lines:

@@ -1,4 +1,4 @@
-"""Files as discovery finds them and as the ledger keeps them."""
+"""Defines files as discovery finds them and as the ledger keeps them."""
 
 import os
 from collections.abc import Sequence
@@ -13,6 +13,8 @@ LOGS = (SESSION_LOG, AGENT_LOG)
 
 
 class Source(NamedTuple):
+    """An agent's home folder that daybook reads logs from."""
+
     home: str  # absolute, and without links
     reader: str
     label: str = ""
@@ -20,6 +22,8 @@ class Source(NamedTuple):
 
 
 class SourceFile(NamedTuple):
+    """A file that discovery found in a source, with what its path says about it."""
+
     path: str  # within its home, with forward slashes
     kind: str
     name: str  # the path without its project folder: it survives a move
@@ -37,7 +41,7 @@ class SourceFile(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """What a log's share is, once it has been compared with the logs that repeat its ids."""
+    """What a log may count as its own, once it has been compared with the logs that repeat its ids."""
 
     inherited: Sequence[int] = ()  # keys of records that count for another log
     usage_lost: Sequence[int] = ()  # keys of API calls that count for another log
@@ -47,6 +51,8 @@ class Claim(NamedTuple):
 
 
 class StoredFile(NamedTuple):
+    """A file as the ledger keeps it, with its facts. The file itself may be gone."""
+
     id: int
     source: int
     home: str
@@ -59,5 +65,5 @@ class StoredFile(NamedTuple):
 
 
 def readable(name: str) -> str:
-    """A file name as text, the same under any locale."""
+    """Return a file name as text that is the same under any locale."""
     return name if name.isascii() else os.fsencode(name).decode("utf-8", "replace")

@@ -1,4 +1,4 @@
-"""What a session is called."""
+"""Chooses what a session is called."""
 
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple
@@ -16,7 +16,7 @@ HANDOFF = "Implement the following plan:"
 
 
 class Clues(NamedTuple):
-    """What may head a session that has no stored title."""
+    """The texts from which a headline is chosen for a session that has no stored title."""
 
     plan: RecapText = ""  # a plan's heading
     handoff: PromptLine = ""  # the same, when that plan was the prompt
@@ -25,28 +25,33 @@ class Clues(NamedTuple):
 
 
 def product(agent: str) -> str:
+    """Return what people call an agent, such as "Claude Code", given the name of its reader."""
     return PRODUCTS.get(agent, agent)
 
 
 def short_id(session: str) -> str:
-    """Its start. A UUIDv7 opens with its time, so eight characters would name all of the same minute."""
+    """Return the first eight characters of a session's id, or thirteen of a UUIDv7.
+
+    A UUIDv7 opens with its time, so eight characters would be the same for all sessions of one minute.
+    """
     is_version_7 = session[8:9] == "-" and session[13:15] == "-7"
     return session[:13] if is_version_7 else session[:8]
 
 
 def title_of(session: str, stored: str, prompt: str, agent: str = CLAUDE_CODE) -> str:
+    """Return a session's stored title, or else its first prompt, or else a name made from its id."""
     return stored or prompt or f"{agent} session {short_id(session)}"
 
 
 def headline_of(title: str, stored: str, prompt: str, clues: Clues) -> str:
-    """`title` is the last resort."""
+    """Choose a session's headline from its stored title, plan, prompt and gist. `title` is the last resort."""
     says_little = prompt.startswith(HANDOFF) or (_is_command(prompt) and clues.weight)
     typed = "" if says_little else prompt
     return stored or clues.plan or clues.handoff or typed or clues.gist or title
 
 
 def best_clues(days: Iterable[Clues]) -> Clues:
-    """The first plan, and the gist that says most."""
+    """Combine several days' clues into the first plan and the gist that says most."""
     best = Clues()
     for day in days:
         told = day if day.gist and (day.weight > best.weight or not best.gist) else best
@@ -55,7 +60,7 @@ def best_clues(days: Iterable[Clues]) -> Clues:
 
 
 def best_prompt(days: Iterable[str]) -> str:
-    """The first, but a day of nothing but commands makes a poor title."""
+    """Return the first of several days' prompts. A command makes a poor title, so it is the last resort."""
     return min(filter(None, days), key=_is_command, default="")
 
 

@@ -1,4 +1,4 @@
-"""The fields and columns of the facts, read from their classes, so that storing a new one takes no further code."""
+"""Reads the facts' fields and columns from their classes, so that storing a new one takes no further code."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
@@ -16,20 +16,22 @@ class FactField(NamedTuple):
 
 
 def fields_of(facts_type: Any) -> dict[str, FactField]:
+    """Describe each stored field of the facts: which type of row it holds, and whether in a packed table."""
     found = {}
     for field in fields(facts_type):
-        if field.name != "unknown":  # it speaks of the other fields
+        if field.name != "unknown":  # That field only describes the others.
             row = next((held for held in get_args(field.type) if hasattr(held, "_fields")), None)
             found[field.name] = FactField(row, get_origin(field.type) is Rows)
     return found
 
 
 def layout_of(facts_type: Any) -> Layout:
+    """Return the names of the columns of each stored field of the facts."""
     return {name: field.row._fields if field.row else () for name, field in fields_of(facts_type).items()}
 
 
 def names_in(layout: Layout) -> Iterator[str]:
-    """Such as `usage` and `usage.output`."""
+    """Yield the name of every field and column in a layout, such as `usage` and `usage.output`."""
     for name, columns in layout.items():
         yield name
         yield from (f"{name}.{column}" for column in columns)

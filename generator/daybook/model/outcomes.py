@@ -1,4 +1,4 @@
-"""How a session went and how it was left: as a log states it, and as a report shows it."""
+"""Defines how a session went and how it was left, as a log states it and as a report shows it."""
 
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from daybook.model.combining import ANY, BY_NAME, DOLLARS, SUM, combinable
 from daybook.model.text import OwnWords
 
-# Incident.kind
+# These are the values of `Incident.kind`.
 TOOL_ERROR, API_ERROR, RATE_LIMIT = "tool_error", "api_error", "rate_limit"
 INTERRUPTION, COMPACTION = "interruption", "compaction"
 GAVE_UP = "gave_up"  # a turn ended on an API error; its name is API_ERROR or RATE_LIMIT
@@ -14,10 +14,12 @@ ASKED, ANSWERED = "asked", "answered"  # the name of what was asked is "question
 SKILL, COMMAND = "skill", "command"
 
 OPEN_KINDS = ("error", "checks", "agents", "question", "tasks")
-"""Worst first."""
+"""The kinds of thing that a session may leave open, worst first."""
 
 
 class Incident(NamedTuple):
+    """Something that happened in a session, such as an error, a compaction, a question or the use of a skill."""
+
     at: int
     kind: str
     name: str = ""  # of a tool, a skill or a slash command
@@ -31,17 +33,23 @@ class CheckRun(NamedTuple):
 
 
 class Recap(NamedTuple):
+    """Text in which the agent sums up a session or heads a plan."""
+
     at: int
     kind: str  # recap, plan (its heading), or handoff (the heading of a plan that came as a prompt)
     text: str
 
 
 class Check(NamedTuple):
+    """The time and the result of a test run, as a report shows them."""
+
     time: int
     passed: bool
 
 
 class OpenItem(NamedTuple):
+    """Something that a session left unfinished at the end of a day."""
+
     kind: Annotated[str, OwnWords(frozenset(OPEN_KINDS))]
     time: int = 0
     reason: Annotated[str, OwnWords(frozenset({API_ERROR, RATE_LIMIT, "question", "plan", "in_progress"}))] = ""
@@ -52,6 +60,8 @@ class OpenItem(NamedTuple):
 
 @combinable
 class Friction(NamedTuple):
+    """Counts what got in a session's way."""
+
     tool_errors: Annotated[int, SUM] = 0
     api_errors: Annotated[int, SUM] = 0  # the rate limits among them
     rate_limits: Annotated[int, SUM] = 0
@@ -73,7 +83,7 @@ class Friction(NamedTuple):
 
 @combinable
 class Extensions(NamedTuple):
-    """Calls by name."""
+    """Counts the uses of each skill, slash command and MCP server."""
 
     skills: Annotated[Sequence[tuple[str, int]], BY_NAME] = ()
     commands: Annotated[Sequence[tuple[str, int]], BY_NAME] = ()

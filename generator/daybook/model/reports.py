@@ -1,4 +1,4 @@
-"""What pages and listings show. These are all that templates see, and only after the privacy gate.
+"""Defines what pages and listings show. These types are all that templates see, and only after the privacy gate.
 
 Times are UTC milliseconds. Cards store these by name, and copied templates use them: add fields, never rename one.
 """
@@ -88,9 +88,8 @@ class Portion(NamedTuple):
     active: Annotated[Sequence[tuple[int, int]], GIVEN] = ()
     models: Spends = ()
     work: Annotated[Work, Rule(total_work)] = Work()  # without tasks, which have no folder
-    visited: Annotated[
-        Sequence[str], UNION
-    ] = ()  # the folders below `folder` that it worked in, for a later filter to test
+    # These are the folders below `folder` that it worked in, kept for a later filter to test.
+    visited: Annotated[Sequence[str], UNION] = ()
     repository: Annotated[str, LATEST] = ""  # what `folder` is a worktree of
     remote: Annotated[str, LATEST] = ""  # the project's: host/owner/name
 
@@ -118,6 +117,8 @@ class ModeChange(NamedTuple):
 
 
 class ChainNode(NamedTuple):
+    """One session as it is drawn in a fork chain."""
+
     id: Id
     depth: int
     state: Literal["shown", "outside", "missing"]  # outside the report's range or projects
@@ -213,14 +214,12 @@ class Session(NamedTuple):
     last_check: Annotated[Check | None, LATEST_SET] = None
     friction: Friction = Friction(is_partial=True)
     extensions: Extensions = Extensions()
-    context: Annotated[
-        Sequence[tuple[int, int]], JOINED
-    ] = ()  # the main thread's size in tokens over time, thinned out
+    # This is the main thread's size in tokens over time, thinned out.
+    context: Annotated[Sequence[tuple[int, int]], JOINED] = ()
     moments: Annotated[Sequence[Moment], JOINED] = ()
     portions: Annotated[Sequence[Portion], over_items(_total_portions)] = ()
-    is_withheld: Annotated[bool, ANY] = (
-        False  # it also worked outside the project filter, so it has only figures, commits and files
-    )
+    # A session that also worked outside the project filter is withheld: it has only figures, commits and files.
+    is_withheld: Annotated[bool, ANY] = False
     agent: Annotated[AgentName, LATEST] = CLAUDE_CODE
     names_agent: Annotated[bool, LATEST] = False  # its report has sessions of another agent too
 
@@ -234,17 +233,17 @@ class Session(NamedTuple):
 
     @property
     def person(self) -> str:
-        """The label of its source, if that has one."""
+        """Return the label of the session's source, or an empty string if that has none."""
         return self.sources[0] if self.sources else ""
 
     @property
     def headline(self) -> str:
-        """What people see wherever the session is named."""
+        """Return what people see wherever the session is named."""
         return headline_of(self.title, self.stored_title, self.prompt, self.clues)
 
 
 class Listed(NamedTuple):
-    """A line of `daybook list`."""
+    """One line of `daybook list`."""
 
     node: ChainNode
     project: str

@@ -1,4 +1,4 @@
-"""A packed table of integers, for the facts that exist once per record."""
+"""Packs the facts that exist once per record into tables of integers."""
 
 from array import array
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ def _packer(width: int) -> Callable[..., bytes]:
 
 
 class Rows(Generic[Row]):
-    """Named tuples of 64-bit integers in one array: a fifth of the memory of a list of them."""
+    """Holds named tuples of 64-bit integers in one array, which takes a fifth of the memory of a list of them."""
 
     def __init__(self, row_type: type[Row]) -> None:
         self._type: Any = row_type
@@ -40,11 +40,13 @@ class Rows(Generic[Row]):
         self.cells[at * width : (at + 1) * width] = array("q", row)
 
     def add(self, *row: int) -> None:
-        """The fields in order: quicker than making the tuple."""
+        """Append a row given as its fields in order, which is quicker than making the tuple."""
         self.cells.frombytes(self._pack(*row))
 
     def put(self, at: int, name: str, value: int) -> None:
+        """Set one field of the row at this index."""
         self.cells[at * len(self._fields) + self._fields.index(name)] = value
 
     def column(self, name: str) -> "array[int]":
+        """Return a copy of one field's values in all the rows."""
         return self.cells[self._fields.index(name) :: len(self._fields)]

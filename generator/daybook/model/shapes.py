@@ -1,4 +1,4 @@
-"""What a report's type annotations say about its values. The gate and the stored formats both follow these."""
+"""Reads the shape of a report's values from its type annotations. The gate and the stored formats follow it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,16 +23,22 @@ class Nullable:
 
 @dataclass(frozen=True)
 class Many:
+    """The shape of a sequence of any length, whose items are all alike."""
+
     item: "Shape"
 
 
 @dataclass(frozen=True)
 class Fixed:
+    """The shape of a plain tuple, with a shape for each position."""
+
     items: "tuple[Shape, ...]"
 
 
 @dataclass(frozen=True)
 class Named:
+    """The shape of a named tuple, with a shape for each field."""
+
     type: Any  # a NamedTuple
     fields: "tuple[Shape, ...]"
 
@@ -42,7 +48,10 @@ Shape = Scalar | Nullable | Many | Fixed | Named
 
 @cache
 def shape_of(hint: Any) -> Shape:
-    """Raises TypeError for any other type, so that nothing can ride through the gate in an unknown container."""
+    """Return the shape that a type annotation describes.
+
+    Raise TypeError for a type that has none, so that nothing can ride through the gate in an unknown container.
+    """
     origin, arguments = get_origin(hint), get_args(hint)
     if hint in (str, int, float, bool):
         return Scalar(hint)

@@ -1,4 +1,4 @@
-"""Tokens and what they cost."""
+"""Defines counts of tokens and what they cost, and adds them up."""
 
 from collections.abc import Iterable, Sequence
 from operator import attrgetter

@@ -1,4 +1,4 @@
-"""Tasks and checklists: the changes in the logs, and the lists that a report shows."""
+"""Defines tasks and checklists: the changes in the logs, and the lists that a report shows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,12 +9,12 @@ SHORT_FOLDER = "session-"
 
 
 def short_folder(session: str) -> str:
-    """The other name that a session's own task folder may have."""
+    """Return the short name that a session's own task folder may have in place of the session's id."""
     return SHORT_FOLDER + session[:8]
 
 
 class TaskChange(NamedTuple):
-    """Empty fields are left as they were."""
+    """A call that creates or updates a task. An empty field leaves the task's value as it was."""
 
     at: int
     is_new: bool
@@ -37,6 +37,8 @@ class TaskName(NamedTuple):
 
 
 class Checklist(NamedTuple):
+    """A whole to-do list, as one call or one file gives it."""
+
     at: int  # -1 in a file of its own
     texts: Sequence[str]
     statuses: Sequence[str]
@@ -59,5 +61,6 @@ class TaskList(NamedTuple):
 
     @property
     def blocked(self) -> list[Task]:
+        """List the unfinished tasks that wait for another unfinished task."""
         unfinished = {task.id for task in self.tasks if task.status != "completed"}
         return [task for task in self.tasks if task.id in unfinished and unfinished.intersection(task.blocked_by)]

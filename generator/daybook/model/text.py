@@ -1,4 +1,4 @@
-"""The types of text in reports, and the check that keeps raw text out of every output.
+"""Defines the types of text in reports, and the check that keeps raw text out of every output.
 
 A field's type says how the privacy gate treats it. Its name says nothing, and a plain `str` is always redacted.
 """
@@ -77,22 +77,23 @@ _SAFE = frozenset({int, float, bool, SafeText})
 
 
 def composed(template: LiteralString, *parts: object) -> SafeText:
-    """`str.format` for daybook's own words around gated values."""
+    """Format daybook's own words around values that have passed the gate, as `str.format` does."""
     require_gated(parts)
     return SafeText(template.format(*parts))
 
 
 def hashed_id(raw: str) -> SafeText:
+    """Return a hash to show in place of an id that may not be shown."""
     return SafeText(f"x-{digest_of(raw)}")
 
 
 def require_gated(value: object) -> None:
-    """Raises TypeError if there is raw text anywhere in the value, or a container that could hide some."""
+    """Raise TypeError if there is raw text anywhere in the value, or a container that could hide some."""
     _require_gated([value], set())
 
 
 def _require_gated(items: Iterable[object], seen: set[int]) -> None:
-    """A report holds the same session in many places, and `seen` spares a second look at it."""
+    """Check each item for raw text. A report holds one session in many places, and `seen` spares a second look."""
     for item in items:
         if type(item) in _SAFE or not item:
             continue
@@ -103,7 +104,7 @@ def _require_gated(items: Iterable[object], seen: set[int]) -> None:
         elif isinstance(item, dict):
             _require_gated([*item, *item.values()], seen)
         elif isinstance(item, str):
-            if not DATE.fullmatch(item) and not hasattr(item, "__html__"):  # markup is what a template has drawn
+            if not DATE.fullmatch(item) and not hasattr(item, "__html__"):  # Markup is what a template has drawn.
                 raise TypeError("text that has not passed the privacy gate was about to be shown")
         elif not isinstance(item, Presentable):
             raise TypeError(f"a {type(item).__name__} cannot be checked for raw text")

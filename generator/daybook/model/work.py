@@ -1,4 +1,4 @@
-"""Work done: as a log states it, and as a report shows it."""
+"""Defines commits, pull requests and changed files, as a log states them and as a report shows them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, NamedTuple
@@ -61,12 +61,12 @@ class PullRow(NamedTuple):
 
     @property
     def identity(self) -> object:
-        """The same wherever one pull request is named."""
+        """Return a key that is the same wherever this pull request is named."""
         return self.url or self
 
     @property
     def label(self) -> str:
-        """`owner/name#12`, or as much of that as the log gave."""
+        """Return `owner/name#12`, or as much of that as the log gave."""
         return f"{self.repository}#{self.number}" if self.number else self.repository
 
 
@@ -75,9 +75,8 @@ class FileRow(NamedTuple):
     path: Annotated[str, LATEST]
     added: Annotated[int, SUM]
     removed: Annotated[int, SUM]
-    outside: Annotated[int, LATEST] = (
-        0  # for a file outside the project, which is shown by name alone: tells it from a namesake
-    )
+    # A file outside the project is shown by name alone, and this number tells it from others of that name.
+    outside: Annotated[int, LATEST] = 0
 
     @property
     def identity(self) -> tuple[str, int]:
@@ -117,9 +116,8 @@ class Work(NamedTuple):
     pull_requests: Annotated[Sequence[PullRow], over_items(total_pulls)] = ()
     tasks: Annotated[Sequence[str], JOINED] = ()
     files: Annotated[Sequence[FileRow], over_items(total_files)] = ()
-    linked_pull_requests: Annotated[
-        Sequence[PullRow], over_items(total_pulls)
-    ] = ()  # opened on another day or by someone else, so not work done
+    # These were opened on another day or by someone else, so they do not count as work done.
+    linked_pull_requests: Annotated[Sequence[PullRow], over_items(total_pulls)] = ()
 
     @property
     def is_empty(self) -> bool:

@@ -1,1 +1,1 @@
-"""Days, trees, chains and costs: pure functions over facts."""
+"""Works out days, trees, chains and costs, with pure functions over facts."""

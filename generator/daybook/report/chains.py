@@ -1,4 +1,4 @@
-"""Fork chains, walked by id: across projects, and through sessions whose logs are gone."""
+"""Follows fork chains by session id, across projects and through sessions whose logs are gone."""
 
 from collections import defaultdict, deque
 from collections.abc import Container, Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ _EVER = "9999"  # after every date
 
 
 class _Family(NamedTuple):
-    """A whole chain, as it stood at the end of some day."""
+    """Describes a whole chain as it stood at the end of some day."""
 
     size: int
     latest: str  # its most recently active fork
@@ -27,12 +27,17 @@ class _Family(NamedTuple):
 
 
 class Chains:
-    """`shown` has the days of each session that the report may speak of, and `withheld` those with no text."""
+    """Knows which session was forked from which, and lays out each session's chain."""
 
     def __init__(
         self, outlines: Mapping[str, Outline], shown: Mapping[str, Sequence[OutlineDay]], withheld: Container[str]
     ) -> None:
-        self._first_days: dict[str, str] = {}  # of those that shared cards name
+        """Link the sessions into chains.
+
+        `shown` has the days of each session that the report may mention, and `withheld` the sessions whose text it may
+        not show.
+        """
+        self._first_days: dict[str, str] = {}  # of the relatives that shared cards name
         named = sorted(pair for outline in outlines.values() for pair in outline.relatives)
         for _, relative in named:
             if relative.first_day:
@@ -45,7 +50,7 @@ class Chains:
         )
         self._parents = {fork: parent for _, fork, parent in forks}
         cyclic = in_cycles(self._parents)
-        for session in sorted(cyclic):  # each cycle is opened at its lowest id
+        for session in sorted(cyclic):  # Each cycle is broken at its lowest id.
             if session not in cyclic:
                 continue
             member = self._parents.pop(session)
@@ -63,7 +68,10 @@ class Chains:
         self._families: dict[tuple[str, str], _Family] = {}  # by member and day, once asked for
 
     def kin(self, session: str, *, day: str = _EVER, steps: int | None = None, limit: int | None = DRAWN_LIMIT) -> Kin:
-        """The chain at the end of a day, from its root, depth first, as far as `steps` and `limit` nodes allow."""
+        """Return a session's chain as it stood at the end of a day, depth first from its root.
+
+        Only the nearest `limit` sessions within `steps` forks of this one are drawn.
+        """
         fork = self._outlines[session].fork
         has_forks = session in self._forks and self.forks_of(session, day)
         if not (fork or has_forks):
@@ -77,7 +85,7 @@ class Chains:
         for name in sorted(drawn - {root}, key=self._places.__getitem__, reverse=True):
             children[self._parents[name]].append(name)
         stack, skipped = [(root, 0)], 0
-        if steps is None and family.latest and family.latest not in drawn:  # it is drawn however far away it is
+        if steps is None and family.latest and family.latest not in drawn:  # It is drawn however far away it is.
             if above := min(drawn & family.line.keys(), key=family.line.__getitem__, default=""):
                 children[above].insert(0, family.latest)
                 skipped = family.line[above] - 1
@@ -93,7 +101,10 @@ class Chains:
         return Kin(fork.parent, fork.message, self.forks_of(session, day), nodes, family.size - len(nodes), fork.time)
 
     def relatives(self, session: str, day: str, *, is_whole: bool) -> list[Relative]:
-        """What it takes to draw a card's chain without the logs: the whole of it, or the part that pages show."""
+        """List what a card must store for its chain to be drawn without the logs.
+
+        That is the whole chain if `is_whole`, and otherwise the part that pages show.
+        """
         if session not in self._outlines or not self.has_relatives(session):
             return []
         then, now = self.kin(session, day=day), self.kin(session, limit=None if is_whole else DRAWN_LIMIT)
@@ -109,12 +120,14 @@ class Chains:
         ]
 
     def forks_of(self, session: str, day: str = _EVER) -> Sequence[str]:
+        """List the sessions that had been forked directly from this one, and used, by the end of the day."""
         return list(self._forks_by(session, day))
 
     def has_relatives(self, session: str) -> bool:
         return session in self._forks or self._outlines[session].fork is not None
 
     def latest_descendant(self, session: str) -> str | None:
+        """Return the most recently active of a session's forks and their forks, if it has any."""
         descendants, stack = [], list(self.forks_of(session))
         while stack:
             descendants.append(self._outlines[stack.pop()])
@@ -122,6 +135,7 @@ class Chains:
         return max(descendants, key=lambda outline: _last_activity(outline, _EVER)).id if descendants else None
 
     def node(self, session: str, depth: int = 0, day: str = _EVER) -> ChainNode:
+        """Describe one session of a chain, with only as much as the report may show of it."""
         outline = self._outlines.get(session)
         if outline is None:
             return ChainNode(session, depth, "missing")
@@ -141,7 +155,10 @@ class Chains:
         return min(filter(None, [*own, self._first_days.get(session)]), default="")
 
     def _latest(self, members: Sequence[str], day: str) -> str:
-        """A sharer knows of activity that is on no card, so their word holds until some fork is active again."""
+        """Return the fork in a chain that was most recently active at the end of the day.
+
+        Whoever shared a card knew of activity that is on no card, so their word holds until some fork is active again.
+        """
         forks = {name: self._outlines[name] for name in members if name in self._parents}
         told = [
             (date, one.id)
@@ -156,7 +173,10 @@ class Chains:
         return max(forks.values(), key=lambda outline: _last_activity(outline, day)).id if forks else ""
 
     def _forks_by(self, session: str, day: str) -> Iterator[str]:
-        """Those that had been used by then. One that never was shows only on a session's own page."""
+        """Yield the session's forks that had been used by that day.
+
+        An unused one shows only on a session's own page.
+        """
         forks = self._forks.get(session, ())
         return iter(forks) if day == _EVER else (fork for fork in forks if self._born.get(fork, _EVER) <= day)
 
@@ -171,7 +191,10 @@ class Chains:
         return self._families[session, day]
 
     def _by_distance(self, session: str, day: str, steps: int | None) -> Iterator[str]:
-        """Lazily, so that drawing a few relatives costs the same in a chain of thousands."""
+        """Yield a session and its relatives, nearest first.
+
+        It is lazy, so that drawing a few relatives costs the same in a chain of thousands.
+        """
         distances, queue = {session: 0}, deque([session])
         yield session
         while queue and distances[name := queue.popleft()] != steps:
@@ -183,6 +206,7 @@ class Chains:
 
 
 def _stub(relative: Relative) -> Outline:
+    """Return an empty outline for a session that is known only because a shared card names it."""
     fork = Fork(relative.parent, "", relative.forked_at) if relative.parent else None
     return Outline(relative.id, "", "", "", fork, (), ())
 

@@ -1,4 +1,4 @@
-"""Counting once: decides which log each repeated record and API call belongs to."""
+"""Decides which log each repeated record and API call belongs to, so that it is counted once."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from daybook.model.files import LOGS, Claim, StoredFile
 
 
 def settle(cluster: Sequence[StoredFile]) -> dict[int, Claim]:
-    """By file id. `cluster` is logs that share ids, and the meta files of their agents."""
+    """Return what each log may count, by file id. `cluster` is logs that share ids, and their agents' meta files."""
     logs = _originals_first(cluster)
     owners: dict[int, tuple[int, int]] = {}
     inherited: dict[int, set[int]] = {}
@@ -41,22 +41,23 @@ def settle(cluster: Sequence[StoredFile]) -> dict[int, Claim]:
 
 
 def _claimable(log: StoredFile) -> Iterable[int]:
-    """The keys of its records, but for those that say that they are copies."""
+    """Return the keys of a log's records, except those that are marked as copies."""
     keys, flags = log.facts.records.column("key"), log.facts.records.column("flags")
-    if max(flags, default=0) < COPY:  # the highest flag, so no record has it
+    if max(flags, default=0) < COPY:  # COPY is the highest flag, so no record has it.
         return keys
     return (key for key, flag in zip(keys, flags, strict=True) if not flag & COPY)
 
 
 def _continued(logs: Iterable[StoredFile]) -> dict[str, str]:
-    """The parent of each session that another's log names as its continuation."""
+    """Map each session that another's log names as its continuation to that parent."""
     pairs = sorted((log.facts.session, successor) for log in logs for successor in log.facts.continued_in)
     return {successor: parent for parent, successor in pairs if successor != parent}
 
 
 def _originals_first(cluster: Sequence[StoredFile]) -> list[StoredFile]:
+    """Sort the logs so that each comes before those that copied records from it."""
     logs = [stored for stored in cluster if stored.file.kind in LOGS]
-    # Logs of one name are one log, moved, linked or cut. Against others they stand together.
+    # Logs of one name are one log, moved, linked or cut. They are ranked together against the others.
     same_named: dict[str, list[StoredFile]] = defaultdict(list)
     for log in logs:
         same_named[log.file.name].append(log)
@@ -81,7 +82,10 @@ def _originals_first(cluster: Sequence[StoredFile]) -> list[StoredFile]:
 
 
 def _fullest_first(same_named: list[StoredFile]) -> list[StoredFile]:
-    """A log as it was before a cut keeps its records: what is left may lack a call's result, or its final usage."""
+    """Sort the logs of one name so that a log as it was before a cut comes first, and so keeps its records.
+
+    What is left after the cut may lack a call's result, or its final usage.
+    """
     cuts = sorted((log for log in same_named if log.is_cut), key=lambda log: log.id)
     others = [log for log in same_named if not log.is_cut]
     if len(others) > 1:
@@ -91,7 +95,7 @@ def _fullest_first(same_named: list[StoredFile]) -> list[StoredFile]:
 
 
 def _holders(groups: Iterable[Sequence[StoredFile]]) -> Counter[int]:
-    """How many of the groups hold each record."""
+    """Count how many of the groups of logs hold each record."""
     return Counter(key for group in groups for key in _keys(group))
 
 
@@ -100,7 +104,7 @@ def _keys(group: Sequence[StoredFile]) -> set[int]:
 
 
 def _own_rank(group: Sequence[StoredFile], holders: Counter[int]) -> tuple[int, int]:
-    """With no record of its own it comes first, the shorter the sooner. Else by when its first own one was written."""
+    """Sort logs that have no record of their own first, shortest first, and the rest by their first own record."""
     firsts = (
         next((r.time for r in log.facts.records if holders[r.key] == 1 and not r.flags & COPY), None) for log in group
     )
@@ -111,6 +115,10 @@ def _own_rank(group: Sequence[StoredFile], holders: Counter[int]) -> tuple[int, 
 def _settle_usage(
     logs: Sequence[StoredFile], inherited: dict[int, set[int]]
 ) -> tuple[dict[int, list[int]], dict[int, list[Usage]]]:
+    """Give each API call that several logs hold to the log that made it.
+
+    Return, by file id, the keys of the calls that the log loses, and its own calls that another log saw grow.
+    """
     holders = Counter(key for log in logs for key in log.facts.usage.column("key"))
     shared: dict[int, list[tuple[bool, int, int, int, Usage]]] = defaultdict(list)
     for rank, log in enumerate(logs):

@@ -1,4 +1,4 @@
-"""A session's own records and facts, from all its files, sorted into local days."""
+"""Gathers a session's own records and facts from all its files, and sorts them into local days."""
 
 from array import array
 from collections import Counter, defaultdict
@@ -25,50 +25,53 @@ Fact = TypeVar("Fact", bound=_Placed)
 
 
 class Dated(NamedTuple, Generic[Fact]):
+    """A fact, together with the day, time, thread and place of the record that it came from."""
+
     fact: Fact
     day: str
     time: int
     thread: str
-    record: int  # the key
+    record: int  # the record's key
     place: f.Place
 
 
 @dataclass(slots=True)
 class Tally:
-    """One thread on one day."""
+    """Counts the records that one thread wrote on one day."""
 
     flags: Counter[int] = field(default_factory=Counter)
-    places: Counter[f.Place] = field(default_factory=Counter)  # of messages
+    places: Counter[f.Place] = field(default_factory=Counter)  # how many messages were written in each
     times: "array[int]" = field(default_factory=lambda: array("q"))
     prompt_times: list[int] = field(default_factory=list)
 
     def having(self, flag: int) -> int:
+        """Count the records that have the flag."""
         return count_flagged(self.flags, flag)
 
 
 def count_flagged(counts: Counter[int], flag: int, without: int = 0) -> int:
-    """`counts` has the number of records with each combination of flags."""
+    """Count the records that have `flag` but not `without`. `counts` has a number for each combination of flags."""
     return sum(count for flags, count in counts.items() if flags & flag and not flags & without)
 
 
 def count_messages(parts: Sequence[Counter[int]]) -> tuple[int, int, int]:
-    """User, assistant and sidechain."""
+    """Return the numbers of user, assistant and sidechain messages."""
     user = sum(count_flagged(counts, f.USER, without=f.SIDECHAIN) for counts in parts)
     assistant = sum(count_flagged(counts, f.ASSISTANT, without=f.SIDECHAIN) for counts in parts)
     return user, assistant, sum(count_flagged(counts, f.MESSAGE) for counts in parts) - user - assistant
 
 
 class Log:
-    """A log, and the day of each of its records: empty for one that counts elsewhere."""
+    """A log with the local day of each record. The day is empty for a record that counts for another log."""
 
     def __init__(self, stored: StoredFile, clock: Clock) -> None:
         self.stored, self.facts = stored, stored.facts
         self.inherited = set(stored.claim.inherited)
         keys, times, flags = map(self.facts.records.column, ("key", "time", "flags"))
-        if max(flags, default=0) >= f.FORGOTTEN:  # the two flags of NOT_OWN are the highest
+        if max(flags, default=0) >= f.FORGOTTEN:  # The two flags of NOT_OWN are the highest.
             self.inherited.update(key for key, flag in zip(keys, flags, strict=True) if flag & f.NOT_OWN)
         first, last = min(times, default=0), max(times, default=0)
-        if first and not self.inherited and clock.day(first) == clock.day(last):  # as most logs are
+        if first and not self.inherited and clock.day(first) == clock.day(last):  # Most logs are this simple.
             self.days = [clock.day(first)] * len(times)
         else:
             pairs = zip(keys, times, strict=True)
@@ -76,6 +79,7 @@ class Log:
         self.first_own = next((at for at, day in enumerate(self.days) if day), -1)
 
     def dated(self, facts: Iterable[Fact]) -> Iterator[Dated[Fact]]:
+        """Give each fact its record's day, time, thread and place. Skip the facts that count for another log."""
         for fact in facts:
             if 0 <= fact.at < len(self.days) and (day := self.days[fact.at]):
                 record = self.facts.records[fact.at]
@@ -84,7 +88,7 @@ class Log:
 
     @cached_property
     def places(self) -> Sequence[int]:
-        """Of each record. One that names no folder was where the one before it was."""
+        """Return the index of each record's place. A record that names no folder takes the place of the one before."""
         known, places = self.facts.places, self.facts.records.column("place")
         if all(place.cwd for place in known):
             return places
@@ -93,6 +97,8 @@ class Log:
 
 
 class History:
+    """Holds all of one session's logs, and answers what the session did on given days."""
+
     def __init__(self, session: str, files: Sequence[StoredFile], clock: Clock) -> None:
         self.id, self.files, self.clock = session, files, clock
         self.shared_tasks: Sequence[StoredFile] = ()  # the files of a task folder that does not bear its id
@@ -113,7 +119,10 @@ class History:
         self._prompts = self.by_day(lambda facts: facts.prompts)
 
     def logs_to_read(self) -> list[Log]:
-        """The logs for a transcript: one that exists takes over the records that it shares with a gone namesake."""
+        """Return the logs to draw a transcript from.
+
+        A log that still exists takes over the records that it shares with a deleted log of the same name.
+        """
         logs = {log.stored.id: log for log in self.logs}
         for gone in (log.stored for log in self.logs if log.stored.is_gone):
             for live in (log.stored for log in self.logs if not log.stored.is_gone):
@@ -125,43 +134,54 @@ class History:
         return sorted(logs.values(), key=_log_order)
 
     def _inheriting(self, stored: StoredFile, keys: set[int]) -> Log:
+        """Return the log as it would be if the records with these keys counted for another log."""
         return Log(stored._replace(claim=stored.claim._replace(inherited=list(keys))), self.clock)
 
     def dated(self, pick: Callable[[f.Facts], Iterable[Fact]]) -> list[Dated[Fact]]:
+        """List the session's own facts of one kind, log by log, each with its day and time."""
         return [found for log in self.logs for found in log.dated(pick(log.facts))]
 
     def by_day(self, pick: Callable[[f.Facts], Iterable[Fact]]) -> dict[str, list[Dated[Fact]]]:
+        """Group the session's own facts of one kind by day, in order of time."""
         days: dict[str, list[Dated[Fact]]] = defaultdict(list)
         for found in sorted(self.dated(pick), key=lambda found: found.time):
             days[found.day].append(found)
         return days
 
     def over(self, days: Iterable[str]) -> list[Tally]:
+        """List the tallies of every thread on these days."""
         return [tally for day in days for tally in self.tallies[day].values()]
 
     def messages(self, days: Iterable[str]) -> tuple[int, int, int]:
+        """Return the numbers of user, assistant and sidechain messages on these days."""
         return count_messages([tally.flags for tally in self.over(days)])
 
     def span(self, days: Iterable[str]) -> tuple[int, int]:
+        """Return the times of the first and the last record on these days."""
         tallies = self.over(days)
         return min(min(tally.times) for tally in tallies), max(max(tally.times) for tally in tallies)
 
     def place(self, days: Sequence[str]) -> f.Place:
-        """The most frequent of each among the main thread's messages, or the agents' when it has none."""
+        """Return the folder, the branch and the version that most of the main thread's messages name.
+
+        Where the main thread names none, the agents' messages decide.
+        """
         main = [self.tallies[day][f.MAIN] for day in days if f.MAIN in self.tallies[day]]
         every = self.over(days)
         return f.Place._make(_most_frequent(main, name) or _most_frequent(every, name) for name in f.Place._fields)
 
     def first_prompt(self, days: Iterable[str]) -> str:
-        """A slash command makes a poor title, so it serves only when nothing else was typed."""
+        """Return the first prompt of these days. A slash command makes a poor title, so it is the last resort."""
         prompts = [found.fact for day in days for found in self._prompts.get(day, ())]
         return min(prompts, key=lambda prompt: prompt.is_command).line if prompts else ""
 
     def typed_prose(self, days: Iterable[str]) -> bool:
+        """Return whether a person typed anything but slash commands on these days."""
         return any(not found.fact.is_command for day in days for found in self._prompts.get(day, ()))
 
     @property
     def title(self) -> str:
+        """Return the best title that the session's files hold, or an empty string."""
         best = f.Title(f.SUMMARY, "")
         # A summary from elsewhere may name an agent's record. The session's own logs come later, and so win.
         for log in sorted(self.logs, key=lambda log: not log.stored.file.agent):
@@ -174,11 +194,13 @@ class History:
 
     @property
     def reader(self) -> str:
+        """Return the name of the agent whose logs these are."""
         return self.files[0].file.reader if self.files else CLAUDE_CODE
 
     @property
     def skipped_lines(self) -> int:
-        most: Counter[str] = Counter()  # logs of one name repeat each other's lines
+        """Count the lines of the session's logs that could not be read."""
+        most: Counter[str] = Counter()  # Logs of one name repeat each other's lines.
         for log in self.logs:
             most[log.stored.file.name] = max(most[log.stored.file.name], log.facts.malformed + log.facts.refused)
         return most.total()
@@ -190,6 +212,7 @@ class History:
 
 
 def _log_order(log: Log) -> tuple[bool, int]:
+    """Sort the session's logs before its agents' logs, and each by the time of its first own record."""
     return bool(log.stored.file.agent), log.facts.records[log.first_own].time if log.first_own >= 0 else 0
 
 
@@ -198,7 +221,10 @@ def _strength(title: f.Title) -> int:
 
 
 def _fork_of(log: Log) -> f.Fork:
-    """Copies keep their old times, so unless the log dates the fork itself, its first own record does."""
+    """Return the parent and the time of the fork that a log begins with.
+
+    Copied records keep their old times, so unless the log dates the fork itself, its first own record does.
+    """
     records = log.facts.records
     fork = log.facts.forks[0] if log.facts.forks else f.Fork(log.stored.claim.parent, "", 0)
     keys, first_own = records.column("key"), log.first_own if log.first_own >= 0 else len(records)
@@ -210,6 +236,7 @@ def _fork_of(log: Log) -> f.Fork:
 
 
 def _first_folder(log: Log) -> str:
+    """Return the first working folder that the log's own records name."""
     places = log.facts.places
     own = (record for record, day in zip(log.facts.records, log.days, strict=True) if day)
     return next((places[record.place].cwd for record in own if places[record.place].cwd), "")
@@ -236,6 +263,7 @@ def _add_to_tallies(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
 
 
 def _most_frequent(tallies: Iterable[Tally], name: str) -> str:
+    """Return the most frequent value of one field among the places of the tallies' messages."""
     counts: Counter[str] = Counter()
     for tally in tallies:
         for place, count in tally.places.items():

@@ -1,4 +1,4 @@
-"""The permission mode over a session's days."""
+"""Follows the permission mode through a session's days."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -25,6 +25,8 @@ class _State(NamedTuple):
 
 
 class Modes:
+    """Replays a session's changes of permission mode and plan mode."""
+
     def __init__(self, history: History) -> None:
         self._states: dict[str, list[_State]] = {day: [] for day in history.tallies}
         self._ran_yolo: set[str] = set()
@@ -56,6 +58,7 @@ class Modes:
                     self._ran_yolo.add(day)
 
     def changes(self, days: Sequence[str]) -> list[ModeChange]:
+        """List the mode in which these days began, and each change to a different one."""
         changes: list[ModeChange] = []
         for state in (state for day in days for state in self._states[day]):
             mode = state.mode or ("default" if changes else "")
@@ -64,4 +67,5 @@ class Modes:
         return changes
 
     def is_yolo(self, days: Sequence[str]) -> bool:
+        """Return whether the session ran anything with permissions bypassed on these days."""
         return not self._ran_yolo.isdisjoint(days)

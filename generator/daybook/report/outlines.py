@@ -1,4 +1,4 @@
-"""A few figures for each session: enough to list, filter, name and chain sessions without loading their facts."""
+"""Sums each session up in an outline: enough to list, filter, name and chain it without loading its facts."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -22,6 +22,8 @@ from daybook.report.work.tasks import TaskHistory
 
 
 class OutlineDay(NamedTuple):
+    """The few figures that an outline keeps for one day of a session."""
+
     date: str
     project: str  # its main checkout
     start: int
@@ -39,6 +41,8 @@ _NO_CLUES = Clues()
 
 
 class Outline(NamedTuple):
+    """What is known of a session without loading its facts."""
+
     id: str
     digest: str  # of every fact and card that its pages are drawn from
     logs_digest: str  # of the logs that still exist
@@ -60,7 +64,7 @@ class Outline(NamedTuple):
     def from_bytes(cls, data: bytes) -> "Outline":
         found = cls(*orjson.loads(data))
         days: Any = found.days
-        for day in days:  # dates and folders recur, and are held once
+        for day in days:  # Dates and folders recur, so each is held in memory once.
             day[:2] = sys.intern(day[0]), sys.intern(day[1])
             day[_CLUES] = Clues(*day[_CLUES]) if any(day[_CLUES]) else _NO_CLUES
             day[_LOCATIONS] = _locations(day[_LOCATIONS])
@@ -84,7 +88,10 @@ def _locations(rows: Iterable[Sequence[Any]]) -> tuple[Location, ...]:
 
 
 def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
-    """`cards` stand for lost facts, and `history` is then of the records that they do not hold."""
+    """Build a session's outline.
+
+    `cards` stand in for facts that are lost, and `history` then has only the records that the cards do not hold.
+    """
     locations = Locations(history)
     days = {day: _day(history, locations, day) for day in history.tallies}
     title, fork = history.title, history.fork
@@ -121,11 +128,12 @@ def _day(history: History, locations: Locations, day: str) -> OutlineDay:
 
 
 def _digests(history: History, cards: Sequence[Card]) -> tuple[str, str]:
+    """Return one hash of everything that the session's pages are drawn from, and one of its logs that still exist."""
     parts = {digest_of(card.to_bytes()) for card in cards} | {
         digest_of(stored.file.name, stored.digest, stored.claim, stored.is_gone and stored.file.kind in (TASK, TODOS))
         for stored in (*history.files, *history.shared_tasks)
     }
-    # Checksums too: a reply or a command can change without changing any fact.
+    # Checksums are included, because a reply or a command can change without changing any fact.
     present = {
         (s.file.name, s.file.size, s.facts.checksum) for s in history.files if s.file.kind in LOGS and not s.is_gone
     }
@@ -133,6 +141,7 @@ def _digests(history: History, cards: Sequence[Card]) -> tuple[str, str]:
 
 
 def _with_card(card: Card, later: OutlineDay | None) -> OutlineDay:
+    """Outline a day from its stored card, adding the figures of any records that came after the card."""
     session, figures = card.session, card.session.figures
     later = later or OutlineDay(card.date, card.folder, session.start, session.end, 0, 0, "")
     return later._replace(

@@ -29,8 +29,10 @@ from daybook.report.work.tasks import TaskHistory
 
 
 class SessionReport:
+    """Builds the card of each of a session's days."""
+
     def __init__(self, history: History, days: Sequence[str], prices: Prices, labels: Mapping[str, str]) -> None:
-        """`days` are those that the report may speak of."""
+        """Prepare to report on a session. `days` are the days that the report may mention."""
         self.history, self.days = history, days
         self.delegation = delegation_of(history)
         self._usage, self._contexts = usage_by_day(history, prices)
@@ -47,13 +49,13 @@ class SessionReport:
         self._clues = None if history.title else ClueFinder(history, self._work, self._tasks)
 
     def without_days(self) -> Session:
-        """A fork that has not been used yet, say."""
+        """Return the card of a session that has no active day, such as a fork that has not been used yet."""
         return Session(
             self.history.id, (), 0, 0, self.history.title, task_lists=self._tasks.present, agent=self.history.reader
         )
 
     def on(self, day: str) -> Session:
-        """Without its projects and the chain, which depend on the other sessions of a report."""
+        """Return one day's card, without its projects and chain, which depend on the report's other sessions."""
         history, days = self.history, [day]
         tallies, usages = history.over(days), self._usage[day].values()
         active = active_spans(time for tally in tallies for time in tally.times)
@@ -106,6 +108,7 @@ class SessionReport:
         return self._with_outcomes(card, day)
 
     def _with_outcomes(self, card: Session, day: str) -> Session:
+        """Add to a card how the day went and what it left open."""
         incidents, rebuilds = [found.fact for found in self._incidents[day]], self._contexts.rebuilds[day]
         is_partial = any(not log.facts.knows("incidents") and day in log.days for log in self.history.logs)
         card = card._replace(
@@ -120,6 +123,7 @@ class SessionReport:
         return card._replace(open=self._open.of(card))
 
     def _moments(self, day: str) -> list[Moment]:
+        """List the prompts, commits, compactions and cache rebuilds to mark on the day's context chart."""
         main = self.history.tallies[day].get(f.MAIN)
         compactions = (i for i in self._incidents[day] if i.fact.kind == COMPACTION and i.thread == f.MAIN)
         times = {
@@ -131,6 +135,7 @@ class SessionReport:
         return sorted(Moment(time, kind) for kind, found in times.items() for time in found)
 
     def divided(self, day: str, places: Mapping[Location, Placement]) -> Division:
+        """Divide the day's messages, spend and work among the checkouts and branches that they belong to."""
         denied_at = [found.place for found in self._last_decisions(day) if found.fact.kind == "denied"]
         division = Division(self.locations, places)
         division.add_records(self.history, day)
@@ -139,12 +144,12 @@ class SessionReport:
         return division
 
     def task_file_keys(self, day: str) -> set[int]:
-        """Task files speak for the last day."""
+        """Return the task files' keys on the last day only, since they hold the final state."""
         files = self.history.files if day == next(reversed(self.history.tallies)) else ()
         return {file_key(stored.file.name) for stored in files if stored.file.kind in (TASK, TODOS)}
 
     def _last_decisions(self, day: str) -> list[Dated[f.Decision]]:
-        """One for each call, since a denial may be told in two records."""
+        """Return the day's last decision on each tool call, since two records may report the same denial."""
         return list({found.fact.call or found.record: found for found in self._decisions[day]}.values())
 
     def _approvals(self, day: str) -> list[Approval]:
@@ -154,4 +159,5 @@ class SessionReport:
         ]
 
     def _peak(self, kind: str, day: str) -> int:
+        """Return the most agents or workflows, as `kind` says, that were pending at once on the day."""
         return max((mark.fact.size for mark in self._marks[day] if mark.fact.kind == kind), default=0)

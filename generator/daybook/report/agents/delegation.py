@@ -1,4 +1,4 @@
-"""Who delegated what to whom, over a session's whole life."""
+"""Works out who delegated what to whom, over a session's whole life."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -18,6 +18,8 @@ _NO_MEMBER = RunAgent("", "", "", "", "")
 
 
 class Delegation(NamedTuple):
+    """All the agents and workflows of a session, over all its days."""
+
     agents: dict[str, Agent]  # in order of start, without figures or depth
     workflows: list[Workflow]
 
@@ -30,6 +32,7 @@ class _Thread(NamedTuple):
 
 
 def delegation_of(history: History) -> Delegation:
+    """Find a session's agents and workflows, each with its parent, its times and its status."""
     return _Delegator(history).result()
 
 
@@ -37,7 +40,7 @@ class _Delegator:
     def __init__(self, history: History) -> None:
         self.threads = _threads(history)
         self.spawns: dict[str, Dated[Spawn]] = {}
-        for found in history.dated(lambda facts: facts.spawns):  # a fork agent's log may repeat its parent's calls
+        for found in history.dated(lambda facts: facts.spawns):  # A fork agent's log may repeat its parent's calls.
             self.spawns.setdefault(found.fact.call, found)
         self.metas = {stored.file.agent: meta for stored in history.files for meta in stored.facts.metas}
         self.openings = {found.fact.agent: found.fact for found in history.dated(lambda facts: facts.openings)}
@@ -65,7 +68,7 @@ class _Delegator:
     def result(self) -> Delegation:
         taken = {link.call for link in self.links.values()}
         resumable = {*self.links, *self.threads}
-        for call in self.spawns.keys() - taken:  # spawns whose transcript is gone, or cannot be told from another's
+        for call in self.spawns.keys() - taken:  # Their logs are gone, or cannot be told from another's.
             if not any(answer.status == "denied" or answer.task in resumable for answer in self.news[call]):
                 self.links[call] = Link(call, "spawn")
         known = {*self.links, *self.run_of, *self.metas}
@@ -99,7 +102,7 @@ class _Delegator:
         start = agent.start or member.start or (thread.start if thread else 0)
         spans = self._spans(agent, start, member, run)
         attempt, retry_of = self.attempts.get(agent_id, (1, ""))
-        opening = None if meta.is_fork else self.openings.get(agent_id)  # a fork may open with its parent's prompt
+        opening = None if meta.is_fork else self.openings.get(agent_id)  # A fork may open with its parent's prompt.
         return agent._replace(
             prompt=agent.prompt or (opening.prompt_line if opening else ""),
             run_id=run.id if run else "",
@@ -118,6 +121,7 @@ class _Delegator:
         )
 
     def _spans(self, agent: Agent, start: int, member: RunAgent, run: RunFacts | None) -> list[RunSpan]:
+        """List an agent's runs, each with its start, its end and how it ended."""
         news = self.news.get(agent.id, [])
         resumes = {a.call: a.time for a in news if a.source == "resume"}
         resumes |= {a.call: self.spawns[a.call].time for a in news if a.call != agent.call and a.call in self.spawns}
@@ -139,7 +143,7 @@ class _Delegator:
         return spans
 
     def _placed(self, agent_id: str, meta: AgentMeta) -> tuple[Agent, RunFacts | None]:
-        """The agent under its parent, with what its spawn says, and the run that it is part of."""
+        """Return an agent with its parent and what its spawn says of it, and the workflow run that it is part of."""
         if link := self.links.get(agent_id):
             found = self.spawns[link.call]
             spawn = found.fact
@@ -173,6 +177,7 @@ class _Delegator:
 
 
 def _threads(history: History) -> dict[str, _Thread]:
+    """Return the first and last time and the message counts of each thread but the main one."""
     threads: dict[str, _Thread] = {}
     for tallies in history.tallies.values():
         for name, tally in tallies.items():
@@ -184,7 +189,10 @@ def _threads(history: History) -> dict[str, _Thread]:
 
 
 def _answers(history: History, spawns: Mapping[str, Dated[Spawn]]) -> list[Answer]:
-    """A fork agent's log closes the calls that it inherited with results of its own, which say nothing about them."""
+    """List what the logs report of spawns and workflows, without the results that a fork agent made up.
+
+    A fork agent's log closes the calls that it inherited with results of its own, which say nothing about them.
+    """
     return [
         answer
         for log in history.logs
@@ -196,7 +204,7 @@ def _answers(history: History, spawns: Mapping[str, Dated[Spawn]]) -> list[Answe
 
 
 def _messages(history: History) -> dict[str, list[Message]]:
-    """Of each agent, in order of time."""
+    """List each agent's messages in order of time."""
     messages = defaultdict(list)
     for log in history.logs:
         records, names = log.facts.records, log.facts.names
@@ -207,7 +215,7 @@ def _messages(history: History) -> dict[str, list[Message]]:
 
 
 def _end_of(part: Stretch, written: int) -> int:
-    """`written` is the time of the agent's last record in this run, or 0 when it has no log."""
+    """Return when an agent's run ended. `written` is the time of its last record in the run, or 0 if it has no log."""
     start, ending = part
     end = max(start, written)
     if not ending:

@@ -12,11 +12,15 @@ Key = TypeVar("Key")
 
 
 class Link(NamedTuple):
+    """The call that spawned an agent, and the kind of evidence that says so."""
+
     call: str
     evidence: str
 
 
 class Evidence(NamedTuple):
+    """Everything in a session's files that may tie an agent to its spawn."""
+
     spawns: Mapping[str, Dated[Spawn]]  # by call
     metas: Mapping[str, AgentMeta]  # by agent
     answers: Sequence[Answer]
@@ -25,7 +29,10 @@ class Evidence(NamedTuple):
 
 
 def link_spawns(evidence: Evidence, no_guessing: Collection[str]) -> dict[str, Link]:
-    """By agent, strongest evidence first. Agents in `no_guessing` are never linked by their prompt."""
+    """Map each agent to the call that spawned it, trying the strongest evidence first.
+
+    Agents in `no_guessing` are never linked by their prompt.
+    """
     spawns, metas = evidence.spawns, evidence.metas
     links: dict[str, Link] = {}
     claimed: set[str] = set()
@@ -40,7 +47,7 @@ def link_spawns(evidence: Evidence, no_guessing: Collection[str]) -> dict[str, L
                 claimed.add(call)
 
     def waiting() -> list[Opening]:
-        """A meta file that names a call rules out every other."""
+        """List the openings of the agents still to be linked. A meta file that names a call rules out every other."""
         unlinked = (opening for agent, opening in evidence.openings.items() if agent not in links)
         return [opening for opening in unlinked if not (opening.agent in metas and metas[opening.agent].call)]
 
@@ -73,7 +80,7 @@ def link_spawns(evidence: Evidence, no_guessing: Collection[str]) -> dict[str, L
 
 
 def _teammates(evidence: Evidence, claimed: Collection[str]) -> list[tuple[str, str]]:
-    """Each teammate whose name and team are those of just one spawn."""
+    """Pair each teammate with its spawn, where just one spawn has its name and team."""
     results = {answer.call: answer for answer in evidence.answers if answer.source == "result"}
     calls_for = defaultdict(list)
     for call, spawn in evidence.spawns.items():
@@ -90,7 +97,7 @@ def _teammates(evidence: Evidence, claimed: Collection[str]) -> list[tuple[str, 
 
 
 class _Sought(NamedTuple):
-    """What an agent knows of its spawn. An empty part fits any."""
+    """What an agent's log knows of the call that spawned it. An empty field fits any call."""
 
     prompt: int
     thread: str
@@ -103,7 +110,7 @@ def _fits(spawn: Dated[Spawn]) -> list[_Sought]:
 
 
 def _sole_matches(sought: Mapping[str, _Sought], spawns: Mapping[str, Dated[Spawn]]) -> Iterator[tuple[str, str]]:
-    """Each agent that only one call fits, when that call fits no other agent. No agent spawns itself."""
+    """Pair each agent with the only call that fits it, if that call fits no other agent. No agent spawns itself."""
     calls_for = _grouped((fit, call) for call, spawn in spawns.items() for fit in _fits(spawn))
     seekers = Counter(sought.values())
     for agent, wanted in sought.items():
@@ -122,6 +129,7 @@ def _grouped(pairs: Iterable[tuple[Key, str]]) -> dict[Key, list[str]]:
 
 
 def in_cycles(parents: Mapping[str, str | None]) -> set[str]:
+    """Return the ids that are their own ancestors."""
     done: set[str] = set()
     cyclic: set[str] = set()
     for start in parents:

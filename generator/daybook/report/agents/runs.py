@@ -15,6 +15,8 @@ class Message(NamedTuple):
 
 
 class Stretch(NamedTuple):
+    """The start of one run, and the answer that ended it, if any did."""
+
     start: int
     ending: Answer | None
 
@@ -22,13 +24,16 @@ class Stretch(NamedTuple):
 def stretches(
     start: int, answers: Iterable[Answer], resumes: Sequence[int], messages: Sequence[Message]
 ) -> list[Stretch]:
-    """Only a run that has ended can be resumed. `messages` are the agent's own, in order of time."""
+    """Split an agent's life into runs.
+
+    Only a run that has ended can be resumed. `messages` are the agent's own, in order of time.
+    """
     found = [Stretch(start, None)]
     for ending in sorted((answer for answer in answers if answer.status != "running"), key=lambda answer: answer.time):
         last = found[-1].ending
         if last and (again := _resumed(last.time, resumes, messages)) and again <= ending.time:
             found.append(Stretch(again, ending))
-        elif not last or (last.source, last.status) != (ending.source, ending.status):  # else it is told again
+        elif not last or (last.source, last.status) != (ending.source, ending.status):  # Otherwise it is a repeat.
             found[-1] = found[-1]._replace(ending=ending)
     if not (last := found[-1].ending):
         return found
@@ -40,7 +45,10 @@ def stretches(
 
 
 def _resumed(ended: int, resumes: Sequence[int], messages: Sequence[Message]) -> int:
-    """When a call resumed it, or it was told something and replied. A stopped agent's last record is neither."""
+    """Return when an agent that had ended began again, or 0 if it did not.
+
+    It did if a call resumed it, or if it was told something and replied. A stopped agent's last record is neither.
+    """
     starts = [time for time in resumes if time > ended]
     told = 0
     for at in range(bisect_right(messages, ended, key=lambda message: message.time), len(messages)):
@@ -53,7 +61,10 @@ def _resumed(ended: int, resumes: Sequence[int], messages: Sequence[Message]) ->
 
 
 def on_day(spans: Sequence[RunSpan], day: str, clock: Clock) -> list[RunSpan]:
-    """Those that touch the day, else the latest before it. What ended after the day was still going at its close."""
+    """Return the runs that touch a day, or else the latest one before it.
+
+    A run that ended after the day is cut at midnight, and has the status "continues".
+    """
     opening, close = clock.start_of(day), clock.end_of(day)
     begun = [span for span in spans if span.start < close] or [spans[0]]
     touching = [span for span in begun if span.end >= opening] or [begun[-1]]
@@ -61,11 +72,12 @@ def on_day(spans: Sequence[RunSpan], day: str, clock: Clock) -> list[RunSpan]:
 
 
 def recovered(spans: Sequence[RunSpan], latest: RunSpan) -> bool:
+    """Return whether the latest run completed after an earlier one had failed."""
     return latest.status == "completed" and any(s.status in FAILED for s in spans if s.number < latest.number)
 
 
 def with_retries_counted(agents: Sequence[Agent]) -> list[Agent]:
-    """Marks each failed attempt at a workflow step that a later attempt among `agents` completed."""
+    """Mark each failed attempt at a workflow step that a later attempt among `agents` completed."""
     completed: dict[tuple[str, str], int] = {}
     for agent in agents:
         if agent.status == "completed":

@@ -1,4 +1,4 @@
-"""The delegation tree as it stood on a day, with each agent's figures for that day."""
+"""Builds the delegation tree as it stood on a day, with each agent's figures for that day."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -18,7 +18,10 @@ Delegate = TypeVar("Delegate", Agent, Workflow)
 
 
 def arranged(agents: Sequence[Agent]) -> list[Agent]:
-    """Depth first, with depths and totals. The unlinked ones and their descendants come last."""
+    """Order agents depth first, and give each its depth and its total spend with its descendants.
+
+    Agents with no known parent, and their descendants, come last.
+    """
     children = defaultdict(list)
     for agent in with_retries_counted(agents):
         children[agent.parent].append(agent)
@@ -35,7 +38,7 @@ def arranged(agents: Sequence[Agent]) -> list[Agent]:
 
 
 def beside_agents(session: Session) -> tuple[Spend, Spend]:
-    """What the main thread and housekeeping spent. Older cards have these only among their agent types."""
+    """Return what the main thread and housekeeping spent. Older cards have these only among their agent types."""
     if session.main_spend is not None and session.housekeeping_spend is not None:
         return session.main_spend, session.housekeeping_spend
     types = {spend.name: spend._replace(name="") for spend in session.agent_types}
@@ -43,12 +46,14 @@ def beside_agents(session: Session) -> tuple[Spend, Spend]:
 
 
 def workflow_spend(run: Workflow, agents: Iterable[Agent]) -> Spend:
-    """Of its agents and their descendants."""
+    """Add up what a workflow's agents and their descendants spent."""
     members = {agent.id: agent for agent in agents if agent.run_id == run.run_id}
     return total_spend(agent.total for agent in members.values() if agent.parent not in members)
 
 
 class Trees:
+    """Gives a session's agents, its workflows and their spend for any one of its days."""
+
     def __init__(
         self, history: History, delegation: Delegation, usages: UsageByDay, shown_days: Collection[str]
     ) -> None:
@@ -60,7 +65,7 @@ class Trees:
             if agent.call or not agent.has_log:
                 day = self.clock.day(agent.start) if agent.start else self._run_days.get(agent.run_id, "")
                 self._active.get(day, set()).add(agent.id)
-            for span in agent.spans:  # a resume, or the notice of an end, may come on a day on which it wrote nothing
+            for span in agent.spans:  # A resume, or the notice of an end, may come on a day on which it wrote nothing.
                 for time in filter(None, (span.end, span.start if span.number > 1 else 0)):
                     self._active.get(self.clock.day(time), set()).add(agent.id)
         self._shown = {agent for day in shown_days for agent in self._active.get(day, ())}
@@ -69,6 +74,7 @@ class Trees:
         return self.clock.day(time) if time else next(reversed(history.tallies), "")
 
     def agents(self, day: str) -> list[Agent]:
+        """List the agents that were active on the day, with their ancestors, depth first."""
         known = self.delegation.agents
         wanted: set[str] = set()
         for name in self._active[day]:
@@ -78,7 +84,7 @@ class Trees:
         return arranged([self._on(known[name], day) for name in sorted(wanted, key=self._order.__getitem__)])
 
     def _on(self, agent: Agent, day: str) -> Agent:
-        if agent.id not in self._shown:  # only an ancestor, which ran outside the report's days
+        if agent.id not in self._shown:  # It is only an ancestor, which ran outside the report's days.
             return Agent(agent.id, agent.parent, linked_by=agent.linked_by, call=agent.call)
         used = self.usages[day].get(agent.id) or ThreadUsage()
         return self._as_of(agent, day)._replace(
@@ -88,6 +94,7 @@ class Trees:
         )
 
     def workflows(self, day: str, agents: Iterable[Agent]) -> list[Workflow]:
+        """List the workflows that began, ended or had one of these agents on the day."""
         members = defaultdict(list)
         for agent in agents:
             members[agent.run_id].append(agent.id)
@@ -99,6 +106,7 @@ class Trees:
         return runs
 
     def _as_of(self, whole: Delegate, day: str) -> Delegate:
+        """Return an agent or a workflow with the times and the status that it had at the end of the day."""
         spans = on_day(whole.spans, day, self.clock)
         last = spans[-1]
         return whole._replace(
@@ -113,10 +121,12 @@ class Trees:
         return total_spend((self.usages[day].get(MAIN) or ThreadUsage()).models)
 
     def housekeeping_spend(self, day: str) -> Spend:
+        """Return the day's spend in threads that are neither the main one nor an agent in the tree."""
         housekeepers = self.usages[day].keys() - self.delegation.agents.keys() - {MAIN}
         return total_spend(spend for thread in housekeepers for spend in self.usages[day][thread].models)
 
     def agent_types(self, day: str) -> list[Spend]:
+        """Add up the day's spend by type of agent."""
         return by_name(
             spend._replace(name=self._type_of(thread))
             for thread, used in self.usages[day].items()

@@ -14,6 +14,8 @@ from daybook.report.history import Dated, History
 
 @dataclass
 class RunFacts:
+    """Everything that a session's files say about one workflow run."""
+
     id: str
     call: Dated[WorkflowCall] | None = None
     answers: list[Answer] = field(default_factory=list)
@@ -43,11 +45,14 @@ class RunFacts:
 
     @property
     def started(self) -> list[str]:
-        """Those that the journal or the run file lists, since the folder may hold agents that they spawned in turn."""
+        """List the agents that the workflow started itself.
+
+        The journal or the run file decides, since the run's folder may also hold agents that those spawned in turn.
+        """
         return [member.agent for member in self.members.values() if member.status] or list(self.members)
 
     def attempts(self) -> dict[str, tuple[int, str]]:
-        """By agent: which attempt at its step it is and, for a retry, the agent that made the first."""
+        """Return, for each agent, which attempt at its step it is and, for a retry, the agent that made the first."""
         tries: dict[str, list[str]] = defaultdict(list)
         for member in self.members.values():
             if member.step:
@@ -55,11 +60,13 @@ class RunFacts:
         return {a: (n, agents[0] if n > 1 else "") for agents in tries.values() for n, a in enumerate(agents, 1)}
 
     def add(self, news: RunAgent) -> None:
+        """Add an agent to the run, or update what is known of it."""
         known = self.members.get(news.agent, news)
         self.members[news.agent] = overlaid(news, known)
 
 
 def runs_of(history: History, answers: Sequence[Answer]) -> dict[str, RunFacts]:
+    """Gather the facts of each of a session's workflow runs, by run id."""
     runs: dict[str, RunFacts] = {}
     for kind in (files.JOURNAL, files.RUN, files.AGENT_LOG, files.META):
         for stored in history.files:
@@ -105,9 +112,10 @@ def runs_of(history: History, answers: Sequence[Answer]) -> dict[str, RunFacts]:
 
 
 def _add_scripts(history: History, runs: dict[str, RunFacts]) -> None:
+    """Add to each run the name and the phases that its script file gives."""
     for stored in history.files:
         if stored.file.kind == files.SCRIPT:
-            words = stored.file.run.split("-")  # "<name>-<run>", and either may hold hyphens
+            words = stored.file.run.split("-")  # It is "<name>-<run>", and either may hold hyphens.
             for cut in range(1, len(words)):
                 if run := runs.get("-".join(words[cut:])):
                     run.described += [*stored.facts.runs, Run("-".join(words[:cut]), "", ())]
@@ -115,7 +123,7 @@ def _add_scripts(history: History, runs: dict[str, RunFacts]) -> None:
 
 
 def run_stretches(run: RunFacts) -> list[Stretch]:
-    """Each call starts a run, even when the one before died and left no end."""
+    """Split a workflow's life into runs. Each call starts one, even when the one before died and left no end."""
     starts = [Stretch(start, None) for start in (run.call.time if run.call else 0, *sorted(run.resumes))]
     for answer in sorted(run.answers, key=lambda answer: answer.time):
         place = _stretch_at(answer.time, starts)
@@ -126,6 +134,7 @@ def run_stretches(run: RunFacts) -> list[Stretch]:
 
 
 def workflow_of(run: RunFacts, parts: Sequence[Stretch], agents: Sequence[Agent]) -> Workflow:
+    """Build the workflow that a report shows from its facts, its runs and its agents."""
     times = [[part.start, part.ending.time if part.ending else 0] for part in parts]
     for agent in agents:
         times[_stretch_at(agent.start, parts)] += agent.start, agent.spans[0].end
@@ -148,16 +157,20 @@ def workflow_of(run: RunFacts, parts: Sequence[Stretch], agents: Sequence[Agent]
 
 
 def status_at(run: RunFacts, parts: Sequence[Stretch], time: int) -> str:
-    """How the run that was going at that time ended."""
+    """Return the final status of the workflow's run that was going at that time."""
     return _run_status(run, parts, _stretch_at(time, parts))
 
 
 def _stretch_at(time: int, parts: Sequence[Stretch]) -> int:
+    """Return the index of the run that was going at that time."""
     return sum(part.start <= time for part in parts[1:])
 
 
 def _run_status(run: RunFacts, parts: Sequence[Stretch], place: int) -> str:
-    """Each run writes the run file anew as it ends, so the file speaks for the last one that ended."""
+    """Return the status of one of a workflow's runs.
+
+    Each run writes the run file anew as it ends, so the file's status is that of the last run that ended.
+    """
     ending = parts[place].ending
     is_stated = len(parts) == 1 or (ending and not any(part.ending for part in parts[place + 1 :]))
     return (run.stated_status if is_stated else "") or (ending.status if ending else "running")

@@ -1,4 +1,4 @@
-"""How large each thread's context was at each call, and where its cache had to be written again."""
+"""Measures each thread's context at each API call, and finds where its cache had to be written again."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,19 +12,23 @@ _MOST_POINTS = 160
 
 
 class Rebuild(NamedTuple):
+    """An API call that wrote its context to the cache again, and what that cost extra."""
+
     time: int
     usd: float
     is_main: bool
 
 
 class Contexts:
+    """Holds a session's context sizes and cache rebuilds, by day."""
+
     def __init__(self) -> None:
         self.sizes: dict[str, list[tuple[int, int]]] = defaultdict(list)  # the main thread's, by day
         self.rebuilds: dict[str, list[Rebuild]] = defaultdict(list)
 
 
 def rewritten(before: Usage, call: Usage) -> int:
-    """The tokens that `call` wrote to the cache though the call before it had left them there.
+    """Count the tokens that `call` wrote to the cache though the call before it had left them there.
 
     A context that has shrunk, as after a compaction, is new text and no rebuild.
     """
@@ -35,6 +39,7 @@ def rewritten(before: Usage, call: Usage) -> int:
 
 
 def as_if_cached(call: Usage, tokens: int) -> Usage:
+    """Return an API call as it would have been had it read these tokens from the cache and not written them."""
     written = call.cache_write - tokens
     return call._replace(
         cache_write=written,
@@ -44,7 +49,7 @@ def as_if_cached(call: Usage, tokens: int) -> Usage:
 
 
 def thinned(points: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Keeps the lowest and the highest of each stretch, so that no peak or compaction is smoothed away."""
+    """Thin a chart's points, keeping each interval's lowest and highest, so that no peak or compaction is lost."""
     points = sorted(points)
     if len(points) <= _MOST_POINTS:
         return points

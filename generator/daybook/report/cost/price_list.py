@@ -1,4 +1,4 @@
-"""List prices, from the offline data of genai-prices."""
+"""Looks up list prices in the offline data of genai-prices."""
 
 import functools
 from datetime import UTC, date, datetime, time
@@ -19,7 +19,7 @@ _FAST_FACTORS = {"claude-opus-4-6": 6.0, "claude-opus-4-7": 6.0}
 
 
 class Rates(NamedTuple):
-    """Dollars per million tokens, and per thousand web searches."""
+    """A model's prices, in dollars per million tokens and per thousand web searches."""
 
     input: float
     output: float
@@ -29,7 +29,7 @@ class Rates(NamedTuple):
     searches: float = 0.0
 
 
-# Models that users had before any release of genai-prices did. It is asked first.
+# These models came out before any release of genai-prices listed them. Its price wins once it has one.
 _UNLISTED = {"claude-opus-5-6": Rates(4, 20, 5, 8, 0.2, 10)}
 
 Tiers = list[tuple[int, Rates]]  # rates for calls whose context is over a size, largest first
@@ -37,14 +37,17 @@ Tiers = list[tuple[int, Rates]]  # rates for calls whose context is over a size,
 
 @functools.cache
 def price_list_digest() -> str:
-    """Hashing the data is quicker than importing it, or than asking for its version."""
+    """Return a hash that changes whenever the prices may have.
+
+    Hashing the data is quicker than importing it, or than asking for its version.
+    """
     spec = find_spec("genai_prices")
     data = Path(spec.origin).with_name("data.py").read_bytes() if spec and spec.origin else b""
     return digest_of(digest_of(data), digest_of(Path(__file__).read_bytes()))
 
 
 def listed(model: str, fast: bool, day: int, cache: CacheFolder) -> Tiers:
-    """`day` counts UTC days from 1970. Empty when the price is unknown."""
+    """Return a model's rates on a day, or an empty list if they are unknown. `day` counts UTC days from 1970."""
     name = f"price {model} {fast}"
     kept = cache.get(name, price_list_digest())
     if kept is None:
@@ -55,7 +58,7 @@ def listed(model: str, fast: bool, day: int, cache: CacheFolder) -> Tiers:
 
 
 def _schedule(model: str, fast: bool) -> list[tuple[int, Tiers]]:
-    """The model's rates from each day on which they changed."""
+    """List the model's rates from each day on which they changed."""
     info = _model_info(model)
     if info is None:
         return [(0, [(-1, _UNLISTED[model])])] if model in _UNLISTED and not fast else []
@@ -65,8 +68,8 @@ def _schedule(model: str, fast: bool) -> list[tuple[int, Tiers]]:
 
 
 def _model_info(model: str) -> Any:
-    """At its maker's own price, whichever gateway served it."""
-    from genai_prices.data_snapshot import get_snapshot  # slow to import, and seldom needed
+    """Look a model up at its maker's own price, whichever gateway served it. Return None if it is not listed."""
+    from genai_prices.data_snapshot import get_snapshot  # It is slow to import, and seldom needed.
 
     try:
         return get_snapshot().find_provider_model(model.rpartition("/")[2], None, None, None)[1]
@@ -90,7 +93,10 @@ def _tiers(info: Any, fast: bool, when: datetime) -> Tiers:
 
 
 def _first_priority_factor(info: Any) -> float:
-    """The priority tier was sold before genai-prices listed it. Until then it costs the multiple first listed."""
+    """Return the multiple of the standard price at which the priority tier was first listed, or 0.
+
+    The tier was sold before genai-prices listed it, and that multiple is used for the time before.
+    """
     variants = (one for one in info.price_variants or () if one.when == {"service_tier": "priority"})
     if not (days := [one.constraint.start_date for one in variants if hasattr(one.constraint, "start_date")]):
         return 0.0

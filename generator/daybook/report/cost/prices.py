@@ -14,31 +14,33 @@ _DAY_MS = 86_400_000
 _USUAL_RATIOS = Rates(input=1, output=5, cache_write=1.25, cache_write_1h=2, cache_read=0.1, searches=10)
 _REGIONAL = 1.1
 _REGION = re.compile(r"(?:^|/)(?!global\.)[a-z-]+\.anthropic\.")
-_ONE_PRICE = re.compile(r"(?!claude)|claude-(?:3|[a-z]+-4(?:-[01])?$)")  # the premium began with Sonnet 4.5
+_ONE_PRICE = re.compile(r"(?!claude)|claude-(?:3|[a-z]+-4(?:-[01])?$)")  # The premium began with Sonnet 4.5.
 _SPELLING = re.compile(r"^(?:.*/)?(?:[a-z-]+\.)?(?:anthropic\.)?(claude-.*?)(?:-v\d+(?::\d+)?)?(?:@.*)?(?:\[1m\])?$")
 
 
 @lru_cache(1000)
 def model_name(spelled: str) -> str:
-    """One name for a model's API, Bedrock, Vertex, gateway and `[1m]` spellings, without its date."""
+    """Return one name, without a date, for a model's API, Bedrock, Vertex, gateway and `[1m]` spellings."""
     match = _SPELLING.match(spelled.lower()) if len(spelled) < 300 else None
     return re.sub(r"-20\d{6}$", "", match[1]).replace(".", "-") if match else spelled.removesuffix("[1m]")
 
 
 @lru_cache(1000)
 def is_regional(spelled: str) -> bool:
-    """Whether it is one of Bedrock's ids for a region."""
+    """Return whether a model's name is one of Bedrock's ids for a region."""
     return bool(_REGION.search(spelled.lower()))
 
 
 class Prices:
+    """Prices API calls at the rates that the user configured, or else at list prices."""
+
     def __init__(self, configured: Mapping[str, Rates], cache: CacheFolder) -> None:
         self._cache = cache
         self._configured = {model_name(name).lower(): rates for name, rates in configured.items()}
         self._tiers: dict[tuple[str, int, int], Tiers] = {}
 
     def usd(self, model: str, usage: Usage, time: int) -> float | None:
-        """None when the price is unknown. `model` is as `model_name` spells it."""
+        """Return what an API call cost, or None if the price is unknown. `model` is as `model_name` spells it."""
         if self._configured and (rates := self._configured.get(model.lower())):
             return at_rates(usage, rates)
         key = model, usage.fast, time // _DAY_MS
@@ -53,6 +55,7 @@ class Prices:
 
 
 def at_rates(usage: Usage | StatedCost, rates: Rates, premium: float = 1) -> float:
+    """Return the cost in dollars of tokens and searches. `premium` multiplies only the tokens' price."""
     return (
         usage.input * rates.input
         + usage.output * rates.output
@@ -63,7 +66,10 @@ def at_rates(usage: Usage | StatedCost, rates: Rates, premium: float = 1) -> flo
 
 
 def blended_rates(stated: Iterable[StatedCost]) -> dict[str, Rates]:
-    """By model: the usual ratios between kinds of token, scaled until they give the agent's own total."""
+    """Estimate each model's rates from the total cost that the agent itself stated.
+
+    The usual ratios between kinds of token are scaled until they give that total.
+    """
     spent: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for cost in stated:
         tokens = at_rates(cost, _USUAL_RATIOS._replace(searches=0))

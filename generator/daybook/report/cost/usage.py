@@ -1,4 +1,4 @@
-"""Tokens, cost and tool calls, for each day and thread of a session."""
+"""Adds up tokens, cost and tool calls for each day and thread of a session."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -12,11 +12,13 @@ from daybook.report.cost.prices import Prices, at_rates, blended_rates, is_regio
 from daybook.report.history import History, Log
 
 UsageByDay = dict[str, dict[str, "ThreadUsage"]]  # by day, then thread
-_PRICE_UNITS = 1e10  # to a dollar: sums of whole numbers do not depend on their order
+_PRICE_UNITS = 1e10  # A dollar has this many, because sums of whole numbers do not depend on their order.
 
 
 @dataclass(slots=True)
 class ThreadUsage:
+    """What one thread spent and which tools it called on one day."""
+
     models: list[Spend] = field(default_factory=list)
     tools: Counter[str] = field(default_factory=Counter)
     ran: int = 0
@@ -46,6 +48,7 @@ class _Sum:
 
 
 def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts]:
+    """Return each thread's spend and tool calls by day, and the session's context sizes and cache rebuilds."""
     contexts = Contexts()
     usages: UsageByDay = defaultdict(lambda: defaultdict(ThreadUsage))
     blended = blended_rates(cost for log in history.logs for cost in log.facts.stated_costs)
@@ -70,7 +73,7 @@ def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts
 def _spend(
     log: Log, prices: Prices, blended: Mapping[str, Rates], contexts: Contexts
 ) -> dict[tuple[str, int, str, int], _Sum]:
-    """By day, thread, model and place. Adds what it sees of sizes and rebuilds to `contexts`."""
+    """Add up a log's API calls by day, thread, model and place. Record context sizes and rebuilds in `contexts`."""
     facts, claim = log.facts, log.stored.claim
     lost, larger = set(claim.usage_lost), {usage.key: usage for usage in map(Usage._make, claim.usage_larger)}
     times, threads = facts.records.column("time"), facts.records.column("thread")
@@ -99,7 +102,7 @@ def _spend(
         usd = price(model, usage, time) if listed is None else listed
         total.price += round(usd * _PRICE_UNITS)
         before = previous.get(thread)
-        if not usage.context or (before and before.at == usage.at):  # a search, or an advisor's call within this one
+        if not usage.context or (before and before.at == usage.at):  # It is a search, or an advisor's inner call.
             continue
         previous[thread] = usage
         if facts.names[thread] == MAIN:

@@ -1,4 +1,4 @@
-"""What a path says by itself. Paths may come from any platform."""
+"""Works out what a path says by itself, without looking at the disk. Paths may come from any platform."""
 
 import posixpath
 import re
@@ -25,8 +25,9 @@ _WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-.])worktrees(?:/[^/]*|$)")
 
 
 def normal(path: str) -> str:
+    """Spell a path with forward slashes, an upper-case drive and no trailing slash."""
     path = path.replace("\\", "/")
-    if _DRIVE.match(path):  # Windows spells the drive in either case
+    if _DRIVE.match(path):  # Windows spells the drive in either case.
         path = path[0].upper() + path[1:]
     return path.rstrip("/") or path[:1]
 
@@ -36,44 +37,49 @@ def is_absolute(path: str) -> bool:
 
 
 def identity(folder: str) -> str:
-    """The same for all spellings of one folder: Windows ignores letter case."""
+    """Return a key that is the same for all spellings of one folder, since Windows ignores letter case."""
     return folder.lower() if _DRIVE.match(folder) else folder
 
 
 def lies_in(path: str, folder: str) -> bool:
+    """Return whether a path is the folder itself or lies below it."""
     return f"{identity(path)}/".startswith(f"{identity(folder)}/")
 
 
 def basename(folder: str) -> str:
+    """Return the last part of a folder's path, or `~` for a home folder."""
     return from_home(folder).rpartition("/")[2]
 
 
 def home_of(folder: str) -> str:
+    """Return the home folder that a folder lies in, or an empty string."""
     home = _HOME.match(folder)
     return home[0] if home else ""
 
 
 def from_home(folder: str) -> str:
+    """Replace the home folder at the start of a path with `~`."""
     home = home_of(folder)
     return "~" + folder[len(home) :] if home else folder
 
 
 def is_root(folder: str) -> bool:
+    """Return whether a folder is the top of a disk, or the folder that holds all the homes."""
     return bool(_ROOT.fullmatch(folder))
 
 
 def is_broad(folder: str) -> bool:
-    """Nothing folds into a home or root folder."""
+    """Return whether a folder is a home or a root, which is too broad for other folders to fold into."""
     return is_root(folder) or bool(_HOME.fullmatch(folder))
 
 
 def is_scratch(folder: str) -> bool:
-    """A temporary folder, or an agent's usual home."""
+    """Return whether a folder lies in a temporary folder or in an agent's usual home."""
     return bool(_TEMPORARY.match(folder) or _AGENT_HOME.match(from_home(folder)))
 
 
 def upwards(folder: str) -> Iterator[str]:
-    """The folder, and those above it short of a home or root folder."""
+    """Yield a folder and those above it, stopping short of a home or root folder."""
     yield folder
     while not is_broad(folder) and not is_broad(folder := folder.rpartition("/")[0]):
         yield folder
@@ -81,7 +87,10 @@ def upwards(folder: str) -> Iterator[str]:
 
 @lru_cache(4096)
 def worktree_of(path: str) -> tuple[str, str]:
-    """The worktree that a path's names put it in, and that one's repository. Empty if there is none."""
+    """Return the worktree that a path lies in and that worktree's repository, judging by folder names alone.
+
+    Both are empty if the path lies in no worktree.
+    """
     found = _WORKTREE.search(path)
     if not found or is_broad(path[: found.start()]):
         return "", ""
@@ -89,40 +98,47 @@ def worktree_of(path: str) -> tuple[str, str]:
 
 
 def outside_worktree(path: str) -> str:
-    """Where the same file or folder is in the repository itself."""
+    """Return where a worktree's file or folder is in the repository itself."""
     while (found := worktree_of(path))[0]:
         path = found[1] + path[len(found[0]) :]
     return path
 
 
 def project_folder(cwd: str, started_in: str) -> str:
-    """A subfolder folds into the folder that the session started in, or into that one's repository."""
+    """Return the checkout that a working folder counts for.
+
+    A subfolder folds into the folder that the session started in, or into that folder's repository.
+    """
     folder, start = (_AGENT_WORKTREE.split(normal(path), 1)[0] for path in (cwd, started_in))
     above = (one for one in (start, worktree_of(start)[1]) if lies_in(folder, one) and not is_broad(one))
     return next(above, "") or (folder if folder == start else worktree_of(folder)[0] or folder)
 
 
 def matches(folder: str, globs: Iterable[str]) -> bool:
+    """Return whether any glob matches the folder's path, its last part, or its path from `~`."""
     folder = _comparable(folder)
     spellings = folder, folder.rpartition("/")[2], from_home(folder)
-    if folder.startswith("~"):  # on a card, where a home folder has lost its name
+    if folder.startswith("~"):  # On a card, a home folder has lost its name.
         globs = [spelling for glob in globs for spelling in (glob, from_home(normal(glob)))]
     return any(fnmatchcase(spelling, _comparable(normal(glob))) for glob in globs for spelling in spellings)
 
 
 def _comparable(path: str) -> str:
-    """macOS writes an accent apart from its letter; a keyboard and the privacy gate join them."""
+    """Fold a path's case and join its accents to their letters.
+
+    macOS writes an accent apart from its letter, whereas a keyboard and the privacy gate join them.
+    """
     return unicodedata.normalize("NFC", path.casefold())
 
 
 def relative_path(path: str, project: str) -> str:
-    """A file outside the project is only its name."""
+    """Return a file's path within its project, or `…/` and its name if it lies outside the project."""
     path = posixpath.normpath(normal(path))
     if not path.startswith(("../", f"{project}/")) and not is_absolute(path):
         return path
-    if is_root(project) and from_home(path) != path:  # relative to a root, the path would name its user
+    if is_root(project) and from_home(path) != path:  # Relative to a root, the path would name its user.
         return from_home(outside_worktree(path))
-    # The file may be in a worktree below the project, or the one may be a sibling worktree of the other.
+    # The file may be in a worktree below the project, or the two may be in sibling worktrees.
     plain = outside_worktree(path)
     for whole, folder in ((plain, outside_worktree(project)), (path, project)):
         if folder and lies_in(whole, folder):
@@ -131,13 +147,16 @@ def relative_path(path: str, project: str) -> str:
 
 
 def outside_mark(path: str, shown: str) -> int:
-    """Tells apart outside files of one name. It is too short to tell anyone which folder it stands for."""
+    """Return a number that tells apart files of one name outside the project, or 0 for a file inside it.
+
+    The number is too short to tell anyone which folder it stands for.
+    """
     if not shown.startswith("…/"):
         return 0
     return 1 + zlib.crc32(from_home(posixpath.normpath(normal(path))).encode(errors="replace")) % 9973
 
 
 def same_checkout(one: str, other: str) -> bool:
-    """Whether one folder is the other or lies in it, and not in a worktree of its own."""
+    """Return whether either folder is the other or lies in it, and not in a worktree of its own."""
     outer, inner = sorted((f"{normal(one)}/", f"{normal(other)}/"), key=len)
     return inner.startswith(outer) and "worktrees/" not in inner[len(outer) :]

@@ -13,13 +13,15 @@ from daybook.report.projects.remotes import main_remote, owner_and_name
 
 
 class ProjectFilter(NamedTuple):
+    """The globs that choose which projects a report shows."""
+
     wanted: Sequence[str] = ()
     excluded: Sequence[str] = ()
     digest: str = ""  # empty when every project is shown
 
 
 class Checkouts:
-    """Which checkout each spot belongs to, and which repository each checkout."""
+    """Knows which checkout each location belongs to, and which repository each checkout belongs to."""
 
     def __init__(self, outlines: Collection[Outline]) -> None:
         self._mains = {day.project for outline in outlines for day in outline.days}
@@ -32,6 +34,7 @@ class Checkouts:
             self.remotes[self.repository(self.of(Location(checkout, checkout)))][remote] += count
 
     def passes(self, location: Location, rules: ProjectFilter) -> bool:
+        """Return whether the project filter lets a report show work that was done at this location."""
         checkout = self.of(location)
         repository = self.repository(checkout)
         tested = {checkout, repository, *folders.upwards(location.folder), *folders.upwards(repository)}
@@ -48,6 +51,7 @@ class Checkouts:
         return folders.matches(checkout, rules.wanted) or folders.matches(repository, rules.wanted)
 
     def _of(self, location: Location) -> str:
+        """Return the checkout that a location belongs to, given what all sessions know."""
         if location.outside:
             return self._known_above(location.folder) or location.checkout
         if location.checkout in self._mains or location.checkout in self._origins:
@@ -55,11 +59,12 @@ class Checkouts:
         return self._known_above(location.checkout) or location.checkout
 
     def _known_above(self, folder: str) -> str:
-        """The nearest folder in a repository in which some session started."""
+        """Return the nearest git checkout at or above this folder in which some session started."""
         above = (self._in_git.get(folders.identity(one)) for one in folders.upwards(folder))
         return next(filter(None, above), "")
 
     def _repository(self, checkout: str) -> str:
+        """Follow a worktree back to its repository. Any other checkout is its own repository."""
         seen = set()
         while checkout not in seen:
             seen.add(checkout)
@@ -70,8 +75,11 @@ class Checkouts:
 def placements(
     checkouts: Checkouts, allowed: Iterable[str], shown: Collection[str], aliases: Mapping[str, str]
 ) -> dict[str, Placement]:
-    """By checkout. `allowed` are all that pass the filter, oldest first, and `shown` those in the report's days."""
-    by_alias = defaultdict(list)  # what the user has set apart stays apart
+    """Assign each shown checkout to a named project.
+
+    `allowed` are all the checkouts that pass the filter, oldest first, and `shown` those used in the report's days.
+    """
+    by_alias = defaultdict(list)  # What the user has set apart stays apart.
     for repository in dict.fromkeys(map(checkouts.repository, allowed)):
         by_alias[_alias([repository], aliases)].append(repository)
     groups = {one: group for own in by_alias.values() for one, group in _groups(own, checkouts.remotes).items()}
@@ -94,11 +102,12 @@ def placements(
 
 
 def _alias(paths: Sequence[str], aliases: Mapping[str, str]) -> str:
+    """Return the first alias whose glob matches any of the paths, or an empty string."""
     return next((name for glob, name in aliases.items() if any(folders.matches(one, [glob]) for one in paths)), "")
 
 
 class _Group(NamedTuple):
-    """The repositories of one project."""
+    """The repositories that make up one project."""
 
     repositories: tuple[str, ...]
     remote: str
@@ -106,12 +115,13 @@ class _Group(NamedTuple):
 
     @property
     def folder(self) -> str:
-        """The one that names it."""
+        """Return the repository that the project is named after."""
         name = self.remote.rpartition("/")[2].casefold()
         return min(self.repositories, key=lambda one: folders.basename(one).casefold() != name)
 
 
 def _groups(repositories: Sequence[str], remotes: Mapping[str, Counter[str]]) -> dict[str, _Group]:
+    """Map each repository to its project, joining those that share a remote or are one folder in several homes."""
     spelled: dict[str, list[int]] = defaultdict(list)
     for age, repository in enumerate(repositories):
         spelled[folders.identity(repository)].append(age)
@@ -132,6 +142,7 @@ def _groups(repositories: Sequence[str], remotes: Mapping[str, Counter[str]]) ->
 
 
 def _are_one(same_named: Sequence[_Group]) -> bool:
+    """Return whether groups of one name are one project: each is in another home, and at most one has a remote."""
     homes = [home for group in same_named for home in set(map(folders.home_of, group.repositories))]
     return len(homes) == len(set(homes)) and sum(bool(group.remote) for group in same_named) < 2
 

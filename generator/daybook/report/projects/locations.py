@@ -1,4 +1,4 @@
-"""Every folder that a session worked in, each folded as far as its own logs allow."""
+"""Finds every folder that a session worked in, and folds each into a checkout as far as its own logs allow."""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -13,6 +13,8 @@ from daybook.report.projects.remotes import owner_and_name, remote_of_pull
 
 
 class Locations:
+    """Tells where each of a session's records, git commands and file changes belongs."""
+
     def __init__(self, history: History) -> None:
         self._history = history
         self.start = folders.project_folder(history.started_in, history.started_in)
@@ -21,36 +23,42 @@ class Locations:
 
     @property
     def started_in_git(self) -> bool:
+        """Return whether the logs name a git branch for the folder that the session started in."""
         places = (place for log in self._history.logs for place in log.facts.places)
         return any(place.branch not in ("", "HEAD") and place.cwd == self._history.started_in for place in places)
 
     def main(self, day: str) -> Location:
+        """Return the location in which most of the day's messages were written."""
         return self.of_folder(self._history.place([day]).cwd)
 
     def of_command(self, found: Dated[Commit] | Dated[PullRequest] | Dated[Push]) -> Location:
+        """Return the location of a commit, a push or a pull request."""
         if isinstance(found.fact, PullRequest) and found.fact.url:
             return self._pulls[found.fact.url]
         return self._ran_at(found)
 
     def of_file(self, found: Dated[FileChange]) -> Location:
+        """Return the location of a changed file, which need not be where the session was at the time."""
         at, folder = self.of_folder(found.place.cwd), posixpath.dirname(self.path_of(found))
         if not folders.is_absolute(folder) and not folders.lies_in(folder, at.checkout):
             return at
         above = [one for one in self._checkouts if folders.lies_in(folder, one)]
         checkout = max(above, key=len, default="") or folders.worktree_of(folder)[0]
-        if not checkout and folder == at.checkout:  # such as a home folder
+        if not checkout and folder == at.checkout:  # The session may be in a home folder, for example.
             return at
         if checkout:
             return Location(folder, checkout)
         return Location(folder, at.checkout, SCRATCH if self._is_scratch(folder) else ELSEWHERE)
 
     def path_of(self, found: Dated[FileChange]) -> str:
+        """Return a changed file's full path."""
         path, cwd = folders.normal(found.fact.path), folders.normal(found.place.cwd)
         is_whole = folders.is_absolute(path) or (cwd and folders.lies_in(path, cwd))
         return posixpath.normpath(path if is_whole else posixpath.join(cwd, path))
 
     @cached_property
     def by_day(self) -> dict[str, set[Location]]:
+        """Return all the locations in which the session worked on each day."""
         history, days = self._history, defaultdict(set)
         for log in history.logs:
             for day, place in set(zip(log.days, log.places, strict=True)):
@@ -62,17 +70,17 @@ class Locations:
         return days
 
     def worktrees(self) -> list[tuple[str, str]]:
-        """Each checkout that the logs call a worktree, with its origin's."""
+        """List each checkout that the logs call a worktree, with the checkout that it was entered from."""
         pairs = {(self.of_folder(path).checkout, self.of_folder(to).checkout) for path, to in self._worktrees.items()}
         return sorted(pair for pair in pairs if pair[0] != pair[1])
 
     def remotes(self) -> list[tuple[str, str, int]]:
-        """How many pushes and pull requests went from each checkout to each remote."""
+        """Count the pushes and pull requests that went from each checkout to each remote."""
         history, counts = self._history, Counter[tuple[Location, str]]()
         for push in history.dated(lambda facts: facts.pushes):
             counts[self.of_command(push), push.fact.remote] += 1
         for pull in history.dated(lambda facts: facts.pull_requests):
-            if not (pull.fact.is_link and history.fork):  # which may have come with its parent, from any folder
+            if not (pull.fact.is_link and history.fork):  # A fork may have its parent's link, from any folder.
                 counts[self.of_command(pull), remote_of_pull(pull.fact.url)] += 1
         return sorted(
             (location.checkout, to, count) for (location, to), count in counts.items() if to and not location.outside
@@ -89,14 +97,16 @@ class Locations:
         return Location(folder, checkout)
 
     def _ran_at(self, found: Dated[Commit] | Dated[PullRequest] | Dated[Push]) -> Location:
+        """Return the location in which a git command ran."""
         location = self.of_folder(found.fact.folder or found.place.cwd)
         # A repository that was tried out in a temporary folder belongs with what the session was doing.
         return location._replace(checkout=self.of_folder(found.place.cwd).checkout) if location.outside else location
 
     @cached_property
     def _pulls(self) -> dict[str, Location]:
-        """By address. A link is repeated wherever the session goes next, so its own record does not place it.
+        """Return the location of each pull request, by its address.
 
+        A link is repeated wherever the session goes next, so its own record does not place it.
         A pull request is where it was opened, else where its remote was pushed to from, else where it was first seen.
         """
         pushed = defaultdict(list)
@@ -122,6 +132,7 @@ class Locations:
 
     @cached_property
     def _checkouts(self) -> set[str]:
+        """Return the session's checkouts that a changed file may be counted for."""
         visited = (self.of_folder(place.cwd) for log in self._history.logs for place in log.facts.places)
         locations = {*visited, *map(self.of_command, self._commands())}
         # A folder above the start, such as the one that holds all projects, would take in every other project.

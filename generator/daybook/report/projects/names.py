@@ -1,4 +1,4 @@
-"""What projects are called."""
+"""Chooses the names of projects."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -10,7 +10,7 @@ NO_PROJECT = "no project"
 
 
 def project_names(remotes: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
-    """The last part of each path, lengthened only to tell two projects apart.
+    """Name each project by the last part of its path, lengthened only to tell two projects apart.
 
     `remotes` has each project's folder and remote, oldest first, and `given` the folders that have an alias.
     """
@@ -35,9 +35,9 @@ def project_names(remotes: Mapping[str, str], given: Mapping[str, str]) -> dict[
 
 
 def former_names(places: Iterable[Placement]) -> dict[str, str]:
-    """What each project may have been called before it was folded or lengthened. The first to claim a name has it.
+    """Map each name that a project may have had before it was folded or lengthened to its present name.
 
-    A name that an alias hides is not among them.
+    The first project to claim a name has it. A name that an alias hides is left out.
     """
     former: dict[str, str] = {}
     for place in places:
@@ -50,7 +50,7 @@ def former_names(places: Iterable[Placement]) -> dict[str, str]:
 
 
 def _with_own_pages(names: Mapping[str, str]) -> dict[str, str]:
-    """`my_app` and `My App` would share a page, so the younger is numbered."""
+    """Number the younger of two projects whose names would share a page, such as `my_app` and `My App`."""
     slugs: dict[str, list[str]] = defaultdict(list)
     for name in dict.fromkeys(names.values()):
         slugs[slug_of(name)].append(name)

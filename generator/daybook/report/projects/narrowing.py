@@ -1,4 +1,4 @@
-"""A card with only some of its portions: one project's, or those that pass the filter."""
+"""Narrows a card to some of its portions: one project's, or those that pass the project filter."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,13 +11,13 @@ from daybook.report.projects.remotes import owner_and_name, remote_of_pull
 
 
 def locations_of(portion: Portion) -> list[Location]:
-    """Those that a stored card still knows of."""
+    """List the locations that a stored card still records for one of its portions."""
     below = (name if name == HIDDEN_FOLDER else f"{portion.folder.rstrip('/')}/{name}" for name in portion.visited)
     return [Location(folder, portion.folder) for folder in (portion.folder, *below)]
 
 
 def placed(portions: Sequence[Portion], places: Mapping[Location, Placement]) -> list[Portion]:
-    """A stored card's portions under this report's names. One that lies partly outside the filter is left out."""
+    """Give a stored card's portions this report's project names. Drop any that lies partly outside the filter."""
     kept = []
     for portion in portions:
         if all(location in places for location in locations_of(portion)):
@@ -31,12 +31,12 @@ def placed(portions: Sequence[Portion], places: Mapping[Location, Placement]) ->
 
 
 def without_links(work: Work) -> Work:
-    """A commit's address would name what an alias hides."""
+    """Remove the commits' web addresses, which would name what an alias hides."""
     return work._replace(commits=[commit._replace(url="") for commit in work.commits])
 
 
 def with_only(session: Session, portions: Sequence[Portion]) -> Session:
-    """Its figures and work are those of the portions, and the rest is as it was."""
+    """Return the card with the times, figures and work of these portions alone, and the rest as it was."""
     total = total_portion(portions)
     start, end = (total.active[0][0], total.active[-1][1]) if total.active else (session.start, session.start)
     return session._replace(
@@ -51,7 +51,7 @@ def with_only(session: Session, portions: Sequence[Portion]) -> Session:
 
 
 def in_project(session: Session, project: str) -> Session:
-    """Tasks have no folder, and go with the session's main project."""
+    """Narrow a card to one project. Tasks have no folder, so they go with the session's main project."""
     portions = [portion for portion in session.portions if portion.project == project]
     if len(portions) == len(session.portions):
         return session
@@ -60,7 +60,10 @@ def in_project(session: Session, project: str) -> Session:
 
 
 def withheld(session: Session) -> Session:
-    """Only what its portions hold. It is built up from nothing, so that a new field cannot slip through."""
+    """Return a card that has only what its portions hold, for a session that also worked outside the filter.
+
+    It is built up from nothing, so that a new field cannot slip through.
+    """
     main = session.portions[0]
     bare = Session(
         session.id,
@@ -82,7 +85,10 @@ def withheld(session: Session) -> Session:
 
 
 def _with_own_links(portion: Portion) -> Portion:
-    """A fork may carry on a link to a pull request that its parent worked on elsewhere."""
+    """Keep only the linked pull requests that are on the portion's own remote.
+
+    A fork may carry on a link to a pull request that its parent worked on elsewhere.
+    """
     own, links = owner_and_name(portion.remote), portion.work.linked_pull_requests
     kept = [pull for pull in links if own and owner_and_name(remote_of_pull(pull.url)) == own]
     return portion._replace(work=portion.work._replace(linked_pull_requests=kept))

@@ -1,4 +1,4 @@
-"""Remotes, spelled `host/owner/name`, and the addresses on them."""
+"""Works with git remotes, spelled `host/owner/name`, and the web addresses on them."""
 
 import re
 from collections import Counter
@@ -12,19 +12,23 @@ _COMMIT_PATHS = {  # by host
 
 
 def remote_of_pull(url: str) -> str:
+    """Return the remote that a pull request's address names, or an empty string."""
     match = _PULL.match(url[:1000])
     return f"{match[1].lower()}/{match[2]}" if match else ""
 
 
 def commit_url(remote: str, sha: str) -> str:
-    """Empty unless the host's name says how it spells a commit's address."""
+    """Return a commit's web address, or an empty string if the host's name does not say how it spells one."""
     host = remote.partition("/")[0]
     path = next((path for name, path in _COMMIT_PATHS.items() if re.fullmatch(name, host)), "")
     return f"https://{remote}/{path}/{sha}" if path and re.fullmatch("[0-9a-f]{7,64}", sha) else ""
 
 
 def main_remote(counts: Counter[str]) -> str:
-    """The one that takes over half. Of its spellings, the most used that has a real host and not an SSH alias."""
+    """Return the remote that has more than half of the count, or an empty string.
+
+    Of its spellings, choose the most used one that has a real host and not an SSH alias.
+    """
     totals: Counter[str] = Counter()
     for remote, count in counts.items():
         totals[owner_and_name(remote)] += count
@@ -33,4 +37,5 @@ def main_remote(counts: Counter[str]) -> str:
 
 
 def owner_and_name(remote: str) -> str:
+    """Return a remote's `owner/name` in lower case, which is the same however its host is spelled."""
     return "/".join(remote.casefold().split("/")[-2:])

@@ -1,4 +1,4 @@
-"""What a session got done on each day, and where: commits, pull requests and changed files."""
+"""Finds what a session got done on each day, and where: its commits, pull requests and changed files."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,6 +14,8 @@ Row = TypeVar("Row")
 
 
 class Done(NamedTuple, Generic[Row]):
+    """A commit, a pull request or a file change, with when and where it was made."""
+
     row: Row
     day: str
     time: int
@@ -23,7 +25,7 @@ class Done(NamedTuple, Generic[Row]):
 
 
 class WorkHistory:
-    """Its lists are by day. A file's path is whole."""
+    """Lists a session's commits, pull requests and changed files by day. Files have their full paths."""
 
     def __init__(self, history: History, locations: Locations) -> None:
         self._locations = locations
@@ -41,6 +43,7 @@ class WorkHistory:
         )
 
     def on(self, day: str) -> Work:
+        """Return a day's work, with the files' paths relative to that day's main checkout."""
         commits, opened, linked = self.commits[day], self.opened[day], self.linked[day]
         project = self._locations.main(day).checkout
         files = [relative_file(done.row, project) for done in self.files[day]]
@@ -48,6 +51,7 @@ class WorkHistory:
 
 
 def relative_file(file: FileRow, project: str) -> FileRow:
+    """Return a file's row with its path relative to the project."""
     name = relative_path(file.path, project)
     return FileRow(name, file.added, file.removed, outside_mark(file.path, name))
 
@@ -71,7 +75,7 @@ def _done(row: Row, found: Dated[Any], location: Location, locations: Locations)
 def _commits(history: History, locations: Locations) -> list[Done[CommitRow]]:
     made = []
     for log in history.logs:
-        # One that a later `git log` proved was recorded late.
+        # A commit that only a later `git log` proved was recorded late.
         for found in log.dated(sorted(log.facts.commits, key=lambda commit: commit.at)):
             row = CommitRow(found.fact.sha, found.fact.branch, found.fact.subject, found.fact.amends)
             made.append(_done(row, found, locations.of_command(found), locations))
@@ -81,7 +85,7 @@ def _commits(history: History, locations: Locations) -> list[Done[CommitRow]]:
 def _pull_requests(
     history: History, locations: Locations, commits: Sequence[Done[CommitRow]]
 ) -> tuple[list[Done[PullRow]], list[Done[PullRow]]]:
-    """Those that it opened, and those that it only worked on."""
+    """Return the pull requests that the session opened, and those that it only worked on."""
     opened: dict[object, Done[PullRow]] = {}
     linked = []
     for found in sorted(history.dated(lambda facts: facts.pull_requests), key=lambda found: found.time):
@@ -91,7 +95,7 @@ def _pull_requests(
             locations.of_command(found),
             locations,
         )
-        # A record's branch may lag behind a switch, which git's own word on the last commit does not.
+        # A record's branch may lag behind a switch, but the branch that git gave for the last commit does not.
         before = (
             one
             for one in reversed(commits)
@@ -107,7 +111,7 @@ def _pull_requests(
 
 
 def _amended(commits: Iterable[Done[CommitRow]]) -> list[Done[CommitRow]]:
-    """An amend gives its hash and subject to the commit that it replaces, which keeps its day."""
+    """Fold each amend into the commit that it replaces, which takes the new hash and subject but keeps its day."""
     kept: list[Done[CommitRow]] = []
     for new in commits:
         earlier = reversed(range(len(kept))) if new.row.amends else ()
@@ -122,7 +126,10 @@ def _amended(commits: Iterable[Done[CommitRow]]) -> list[Done[CommitRow]]:
 
 
 def _on_one_branch(old: Done[CommitRow], new: Done[CommitRow]) -> bool:
-    """The session's branch is all that is known of a quiet commit's."""
+    """Return whether two commits may be on the same branch of one checkout.
+
+    For a commit that git made quietly, only the session's branch is known.
+    """
     if not same_checkout(old.location.folder, new.location.folder):
         return False
     if old.row.branch and new.row.branch:

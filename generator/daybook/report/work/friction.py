@@ -1,4 +1,4 @@
-"""What got in a session's way, and which extensions it used."""
+"""Counts what got in a session's way, and which extensions it used."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,6 +10,7 @@ from daybook.report.cost.context import Rebuild
 
 
 def friction_of(incidents: Sequence[o.Incident], rebuilds: Sequence[Rebuild], *, is_partial: bool) -> o.Friction:
+    """Count a day's errors, interruptions, compactions and cache rebuilds."""
     kinds = Counter(incident.kind for incident in incidents)
     return o.Friction(
         tool_errors=kinds[o.TOOL_ERROR],
@@ -25,7 +26,7 @@ def friction_of(incidents: Sequence[o.Incident], rebuilds: Sequence[Rebuild], *,
 
 
 def extensions_of(incidents: Sequence[o.Incident], tools: Iterable[tuple[str, int]]) -> o.Extensions:
-    """An MCP server's tools are named `mcp__<server>__<tool>`."""
+    """Count the uses of each skill, slash command and MCP server. A server's tools are `mcp__<server>__<tool>`."""
     servers = total_counts((name.split("__")[1], count) for name, count in tools if name.startswith("mcp__"))
     return o.Extensions(_names(incidents, o.SKILL), _names(incidents, o.COMMAND), servers)
 

@@ -1,4 +1,7 @@
-"""What may head a session's day: its plan, and a gist of what it did. Nothing here is cut: the gate comes first."""
+"""Finds what may head a session's day: its plan, and a gist of what it did.
+
+No text is shortened here, because the privacy gate must see it whole first.
+"""
 
 import re
 from collections import Counter
@@ -12,7 +15,7 @@ from daybook.report.work.changes import WorkHistory
 from daybook.report.work.tasks import TaskHistory, own_tasks
 
 _USUAL_BRANCHES = ("", "main", "master", "HEAD")
-# Steps around the work, which say little of what it was.
+# These steps surround the work, and say little of what it was.
 _ROUTINE = re.compile(
     r"(?:read|examine|explore|look at|inspect|understand|analy[sz]e|check|run|verify|wip|merge|fixup|chore)\b",
     re.IGNORECASE,
@@ -20,6 +23,8 @@ _ROUTINE = re.compile(
 
 
 class ClueFinder:
+    """Finds the makings of a headline for each day of a session that has no stored title."""
+
     def __init__(self, history: History, work: WorkHistory, tasks: TaskHistory) -> None:
         self._history, self._work, self._tasks = history, work, tasks
         self._recaps = history.by_day(lambda facts: facts.recaps)
@@ -27,6 +32,7 @@ class ClueFinder:
         self._workflows = history.by_day(lambda facts: facts.workflow_calls)
 
     def on(self, day: str) -> Clues:
+        """Return the day's plan and the best gist of what the session did."""
         plans = [found.fact for found in self._recaps[day] if found.fact.kind != "recap"]
         handoff = next((plan.text for plan in plans if plan.kind == "handoff"), "")
         gists = self._gists(day)
@@ -34,7 +40,10 @@ class ClueFinder:
         return Clues(handoff or (plans[-1].text if plans else ""), handoff, gists[place], len(gists) - 1 - place)
 
     def _gists(self, day: str) -> list[str]:
-        """Best first. The last has no weight, so that even a slash command says more."""
+        """List the possible gists of a day, best first, with an empty string for each that does not apply.
+
+        The last has no weight, so that even a slash command says more.
+        """
         work, branch = self._work.on(day), self._history.place([day]).branch
         commits = [commit.subject for commit in work.commits if commit.subject]
         tasks = self._tasks.completed[day] or [task.subject for task in own_tasks(self._tasks.at_end_of(day))]
@@ -60,17 +69,19 @@ class ClueFinder:
         ]
 
     def _tools(self, day: str) -> list[str]:
+        """List the tools that were called on the day, the most used first."""
         logs = self._history.logs
         calls = Counter(log.facts.names[c.tool] for log in logs for c in log.facts.calls if log.days[c.at] == day)
         return [name for name, _ in ranked(calls)]
 
 
 def _agent_gist(description: str) -> str:
-    """A single word is a name, which alone would not read as a headline."""
+    """Put "Agent" before a description of one word, which is a name and alone would not read as a headline."""
     return f"Agent {description}" if re.fullmatch(r"[\w/-]+", description, re.ASCII) else description
 
 
 def _first_of(texts: Sequence[str], noun: str) -> str:
+    """Return the most telling text, followed by how many more there are, as in "(+2 commits)"."""
     first, more = _most_telling(texts), len(texts) - 1
     if more < 1:
         return first
@@ -78,10 +89,11 @@ def _first_of(texts: Sequence[str], noun: str) -> str:
 
 
 def _most_telling(texts: Sequence[str]) -> str:
-    """The first that is no routine step, if there is one."""
+    """Return the first text that is not a routine step, or else the first of all."""
     return min(texts, key=lambda text: bool(_ROUTINE.match(text)), default="")
 
 
 def _listed(names: Sequence[str], nouns: str) -> str:
+    """Join names as in "a, b and c", or as in "a, b and 2 more files" when there are over three."""
     shown = [*names[:2], f"{len(names) - 2} more {nouns}"] if len(names) > 3 else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -1,4 +1,4 @@
-"""How each day left a session, on evidence alone."""
+"""Finds what a session left open at the end of each day, on evidence alone."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -13,17 +13,22 @@ from daybook.report.work.tasks import own_tasks
 
 
 class OpenItems:
+    """Finds the errors, failing tests, failed agents, questions and tasks that each day left open."""
+
     def __init__(self, history: History) -> None:
         self._checks = sorted(history.dated(lambda facts: facts.checks), key=lambda found: found.time)
         self._endings, self._worked_through = _endings(history), _worked_through(history)
 
     def last_check(self, day: str) -> o.Check | None:
-        """A failure stays until a run passes, however many days later. A pass is news only on its own day."""
+        """Return the last test run to show on a day.
+
+        A failure stays until a run passes, however many days later. A pass is shown only on its own day.
+        """
         last = next((found for found in reversed(self._checks) if found.day <= day), None)
         return o.Check(last.time, last.fact.passed) if last and (last.day == day or not last.fact.passed) else None
 
     def of(self, card: Session) -> list[o.OpenItem]:
-        """`card` has its agents, its tasks and its last check."""
+        """List what a day's card leaves open, worst first. It must already have its agents, tasks and last check."""
         items = [*_failed_agents(card), *_unfinished_tasks(card)]
         if card.last_check and not card.last_check.passed:
             items.append(o.OpenItem("checks", card.last_check.time))
@@ -37,13 +42,13 @@ class OpenItems:
 
 
 def _worked_through(history: History) -> set[str]:
-    """The days at whose end the session went on without a pause."""
+    """Return the days at whose end the session went on without a pause."""
     spans = [(day, *history.span([day])) for day in history.tallies]
     return {day for (day, _, end), (_, start, _) in pairwise(spans) if start - end <= IDLE_MS}
 
 
 def _endings(history: History) -> dict[str, Dated[o.Incident]]:
-    """By day: an error that no reply followed on that day, or a question that no response from a person did."""
+    """Return, by day, the error that no reply followed that day, or the question that no person responded to."""
     endings = {}
     for log in history.logs:
         facts = log.facts
@@ -69,7 +74,10 @@ def _endings(history: History) -> dict[str, Dated[o.Incident]]:
 
 
 def _failed_agents(card: Session) -> Iterator[o.OpenItem]:
-    """One that a person stopped has not failed. A failed workflow speaks for its agents."""
+    """Yield one item for all the failed agents and workflows of a card, if it has any.
+
+    An agent that a person stopped has not failed. A failed workflow is named in place of its agents.
+    """
     runs = [run for run in card.workflows if run.status == "failed" and not _is_made_good(run, card.workflows)]
     spoken_for = {run.run_id for run in card.workflows if run.status == "failed"}
     agents = [
@@ -85,7 +93,7 @@ def _failed_agents(card: Session) -> Iterator[o.OpenItem]:
 
 
 def _is_made_good(failed: Agent | Workflow, others: Sequence[Agent | Workflow]) -> bool:
-    """By a retry or a resume, or by a later one that was given the same job."""
+    """Return whether a failure was mended by a retry, a resume, or a later agent or workflow with the same job."""
     again = (other for other in others if other.status == "completed" and other.start >= failed.end)
     return failed.is_made_good or (bool(_job(failed)) and any(_job(other) == _job(failed) for other in again))
 
@@ -95,7 +103,7 @@ def _job(one: Agent | Workflow) -> str:
 
 
 def _name(agent: Agent) -> str:
-    """Never its prompt, which is of another level."""
+    """Name an agent without using its prompt, which only a higher privacy level may show."""
     return agent.description or agent.name or f"agent {agent.id}"
 
 

@@ -1,4 +1,4 @@
-"""Task lists and checklists: as they stood at the end of each day, and what was completed on it."""
+"""Works out how task lists and checklists stood at the end of each day, and what was completed on it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,7 +15,7 @@ _PROGRESS = {"pending": 0, "in_progress": 1, "completed": 2, "deleted": 3}
 
 
 class TaskHistory:
-    """Replays the session's task calls. Task files have no history, so they speak only for its last day."""
+    """Replays a session's task calls. Task files have no history, so they apply only to its last day."""
 
     def __init__(self, history: History) -> None:
         self._lists: dict[str, list[TaskList]] = {}
@@ -40,6 +40,7 @@ class TaskHistory:
         return self._lists[day]
 
     def _replay(self, day: str, changes: Iterable[tuple[str, TaskChange | Checklist]]) -> None:
+        """Apply one day's changes, and record which tasks they completed."""
         done: dict[tuple[str, str], str] = {}
         for thread, change in changes:
             if isinstance(change, Checklist):
@@ -82,6 +83,7 @@ class TaskHistory:
         return self._tasks[change.id]
 
     def _with_files(self, stored_files: Sequence[StoredFile], session: str, days: Sequence[str]) -> list[TaskList]:
+        """Update the replayed tasks from the task files, and return the lists as they now stand."""
         for stored in stored_files:
             # On a shared list, another session may have done the work.
             is_only_day = len(days) == 1 and stored.file.owner in (session, short_folder(session))
@@ -92,7 +94,7 @@ class TaskHistory:
                     named = logged._replace(subject="") if logged.subject == _UNNAMED.format(task.id) else logged
                     task = overlaid(named, task)
                 elif task.status == "completed" and is_only_day and not self._was_completed(task.id):
-                    self.completed[days[0]].append(task.subject)  # there is no other day that it could have been
+                    self.completed[days[0]].append(task.subject)  # It cannot have been on any other day.
                 self._tasks[task.id] = task
             if stored.file.kind != files.TODOS:
                 continue
@@ -108,6 +110,7 @@ class TaskHistory:
         return known is not None and known.status == "completed"
 
     def _snapshot(self, watermark: int) -> list[TaskList]:
+        """Return the task list and each thread's checklist as they stand at this point of the replay."""
         tasks = sorted((task for task in self._tasks.values() if task.status != "deleted"), key=_numeric)
         given_out = (int(name) for name in self._tasks if name.isdecimal() and len(name) < 16)
         lists = [TaskList("", tasks, watermark or max(given_out, default=0))] if self._tasks or watermark else []
@@ -116,12 +119,12 @@ class TaskHistory:
 
 
 def own_tasks(lists: Iterable[TaskList]) -> list[Task]:
-    """Those of the session's task list and of its own checklist, without its agents' checklists."""
+    """List the tasks of the session's task list and its own checklist, without those of its agents' checklists."""
     return [task for found in lists if found.thread in ("", MAIN) for task in found.tasks]
 
 
 def _inherited(history: History) -> dict[str, Task]:
-    """The tasks as the records that count for another session left them."""
+    """Return the tasks as they were left by the records that count for another session, such as a fork's parent."""
     tasks: dict[str, Task] = {}
     for log in history.logs:
         for change in log.facts.task_changes:
@@ -133,7 +136,10 @@ def _inherited(history: History) -> dict[str, Task]:
 
 
 def _names(history: History, inherited: dict[str, Task]) -> dict[str, Task]:
-    """What the session knows, from anywhere, of the tasks that it did not create. Later sources here are better."""
+    """Return the subjects and descriptions of the tasks that the session did not create, from wherever it has them.
+
+    Each source that is read here overrides those before it.
+    """
     changes = history.dated(lambda facts: facts.task_changes)
     # Ids restart, so what is said of an id after the session created it is said of another task.
     created = {found.fact.id: found.time for found in reversed(changes) if found.fact.is_new}
@@ -147,7 +153,10 @@ def _names(history: History, inherited: dict[str, Task]) -> dict[str, Task]:
 
 
 def _shared_as_left(history: History) -> list[StoredFile]:
-    """Other sessions go on writing a shared list. What they write on a later day does not speak for this one."""
+    """Return the files of a shared task list that still show it as this session left it.
+
+    Other sessions go on writing a shared list, and what they write on a later day says nothing of this one.
+    """
     clock, own = history.clock, short_folder(history.id)
     written = max((log.stored.file.mtime_ns for log in history.logs), default=0) // 1_000_000
     return [
@@ -158,7 +167,10 @@ def _shared_as_left(history: History) -> list[StoredFile]:
 
 
 def _in_order(history: History) -> list[tuple[str, str, TaskChange | Checklist]]:
-    """Each log keeps its own order, though its clock may step back; logs are merged by time."""
+    """List the task and checklist changes of all logs, each with its day and thread.
+
+    Each log keeps its own order, though its clock may step back. The logs are merged by time.
+    """
     timed = []
     for log in history.logs:
         latest = 0
@@ -179,6 +191,7 @@ def _joined(old: Sequence[str], new: Sequence[str]) -> list[str]:
 
 
 def _numeric(task: Task) -> tuple[bool, int, str]:
+    """Sort tasks with numeric ids first, by their number, and the rest by id."""
     digits = task.id.lstrip("0")
     return (False, len(digits), digits) if task.id.isdecimal() else (True, 0, task.id)
 
@@ -187,13 +200,17 @@ Folders = Mapping[str, Sequence[StoredFile]]
 
 
 def uses_tasks(history: History) -> bool:
+    """Return whether the session is in a team, or changed or listed any task."""
     return bool(_teams(history)) or any(log.facts.task_changes or log.facts.task_names for log in history.logs)
 
 
 def shared_list(
     history: History, folders: Folders, neighbours: Callable[[], Iterable[StoredFile]]
 ) -> Sequence[StoredFile]:
-    """The files of the one folder that the evidence fits. `neighbours` are the logs of the same project folder."""
+    """Return the files of the shared task list that a session used, if the evidence fits just one task folder.
+
+    `neighbours` gives the logs of the same project folder.
+    """
     changes = history.dated(lambda facts: facts.task_changes)
     named = {found.fact.id: found.fact.subject for found in history.dated(lambda facts: facts.task_names)}
     named |= {found.fact.id: found.fact.subject for found in changes if found.fact.subject}
@@ -216,6 +233,7 @@ def _teams(history: History) -> set[str]:
 
 
 def _created(logs: Iterable[StoredFile], before: int) -> set[tuple[str, str]]:
+    """Return the id and the subject of each task that the logs had created by that time."""
     return {
         (change.id, change.subject)
         for log in logs
