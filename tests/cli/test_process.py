@@ -112,7 +112,7 @@ def test_a_build_killed_at_any_point_leaves_whole_files_and_the_next_completes_i
 
 def test_pages_of_a_killed_build_go_when_the_next_does_not_allow_them(start, daybook, logs):
     before = daybook.build(logs).files()
-    setup = "from daybook.site import index\nindex.draw_index = lambda *_: os.kill(os.getpid(), signal.SIGKILL)"
+    setup = "from daybook.site import drawing\ndrawing.draw_index = lambda *_: os.kill(os.getpid(), signal.SIGKILL)"
     assert ending(start("--no-redact", setup=setup))[0] == -signal.SIGKILL
     assert (daybook.out / "sessions" / "s2" / "2026-05-17.html").exists()
     assert daybook.build(logs, "--day", "2026-05-17").files() == before
