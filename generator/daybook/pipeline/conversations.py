@@ -25,20 +25,21 @@ from daybook.report.sessions import SessionReport
 
 
 class LogGroup(NamedTuple):
-    """Logs that share their threads, and so are read in one pass."""
+    """Logs that hold the same threads, and so are read in one pass."""
 
     logs: list[Log]
-    days: Mapping[str, Collection[str]]  # by thread
-    spawn_prompts: dict[str, str]  # raw, by agent; a session's groups share them
+    days: Mapping[str, Collection[str]]  # Lists the days to show for each thread.
+    spawn_prompts: dict[str, str]  # Holds ungated prompts by agent id. A session's groups share it.
 
 
 def delegations_of(delegation: Delegation) -> Delegations:
+    """Index a session's agents and workflows by call and by id, as a reader needs them to replay it."""
     by_call = {agent.call: agent for agent in delegation.agents.values() if agent.call}
     return Delegations(by_call, delegation.agents, {run.call: run for run in delegation.workflows if run.call})
 
 
 def holders_of(report: SessionReport) -> dict[tuple[str, str], list[Log]]:
-    """For each thread and shown day, the logs that hold its messages. Housekeeping has no transcript."""
+    """Return the logs that hold the messages of each thread on each shown day. Housekeeping is left out."""
     holders = defaultdict(list)
     for log in report.history.logs_to_read():
         records = log.facts.records
@@ -50,7 +51,7 @@ def holders_of(report: SessionReport) -> dict[tuple[str, str], list[Log]]:
 
 
 def log_groups(wanted: Mapping[tuple[str, str], list[Log]]) -> list[LogGroup]:
-    """The session's own log first, then its agents' in order of start, so that a parent comes before its child."""
+    """Group the logs to read: the session's own, then its agents' in order of start, so parents come first."""
     logs: dict[str, dict[int, Log]] = defaultdict(dict)
     days: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for (thread, day), holders in wanted.items():
@@ -63,7 +64,7 @@ def log_groups(wanted: Mapping[tuple[str, str], list[Log]]) -> list[LogGroup]:
 
 
 def turns_of(tools: Toolkit, report: SessionReport, group: LogGroup) -> Iterator[tuple[str, Turn]]:
-    """Each turn, with its thread."""
+    """Read a group of logs, and yield each gated turn with the id of its thread."""
     return with_rewinds(_turns(tools, report, group))
 
 
@@ -109,7 +110,10 @@ def _turns(tools: Toolkit, report: SessionReport, group: LogGroup) -> Iterator[t
 
 
 def _with_spawn_prompt(event: ReplayEvent, thread: str, spawn_prompts: dict[str, str]) -> Iterator[ReplayEvent]:
-    """Some versions leave an agent's prompt out of its own log. It then opens with the prompt of its spawn."""
+    """Yield the event, preceded by the prompt that spawned its agent if the agent's log lacks that.
+
+    Some versions leave an agent's prompt out of its own log, so each spawn's prompt is saved in `spawn_prompts`.
+    """
     if event.kind != "mode.changed" and (prompt := spawn_prompts.pop(thread, "")) and event.kind != "llm.call":
         yield replace(event, kind="llm.call", payload={"text": prompt})
     if event.kind == "agent.spawn":
@@ -121,6 +125,8 @@ def _with_spawn_prompt(event: ReplayEvent, thread: str, spawn_prompts: dict[str,
 
 
 class Thread(NamedTuple):
+    """The rendered turns of the main thread or of one agent, by day."""
+
     name: str
     agent: Agent | None
     days: Sequence[tuple[str, Markup]]
@@ -138,7 +144,7 @@ class Conversation(NamedTuple):
 
 
 def conversation_of(tools: Toolkit, made: SessionCards, anchors: set[str], extension: str = "html") -> Conversation:
-    """Adds the anchors that it draws to `anchors`."""
+    """Render a session's whole conversation for a single file, adding the anchors that it draws to `anchors`."""
     from daybook.render.transcripts.prose import Prose  # brings in markdown-it and Pygments
 
     report, (session, _), ident = made.report, made.whole(), tools.gate.ident

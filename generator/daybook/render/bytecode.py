@@ -1,4 +1,4 @@
-"""Jinja's cache of compiled templates, in a folder that may be deleted, damaged or unwritable."""
+"""Caches Jinja's compiled templates in a folder that may be deleted, damaged or unwritable."""
 
 import io
 import zlib
@@ -15,7 +15,11 @@ from daybook.model.keys import digest_of
 
 class TemplateCache(FileSystemBytecodeCache):
     def __init__(self, folder: Path, *settings: str) -> None:
-        """Jinja tells entries apart by a template's path and text. `settings` is whatever else shapes the code."""
+        """Keep the cache in `folder`.
+
+        Jinja tells entries apart by a template's path and text, and `settings` lists whatever else changes the compiled
+        code.
+        """
         super().__init__(str(folder), "template-%s")
         self._settings = settings
 
@@ -34,7 +38,7 @@ class TemplateCache(FileSystemBytecodeCache):
 
 
 class _CheckedBucket(Bucket):
-    """Compressed for the sake of zlib's checksum: Jinja would run damaged code as it finds it."""
+    """A cache entry that is compressed to get zlib's checksum, since Jinja would otherwise run damaged code."""
 
     def load_bytecode(self, f: BinaryIO) -> None:
         super().load_bytecode(io.BytesIO(zlib.decompress(f.read())))

@@ -1,4 +1,4 @@
-"""Invented reports that put every theme component into each of its states."""
+"""Draws the theme gallery, from invented reports that put every component into each of its states."""
 
 from typing import Any
 
@@ -45,7 +45,7 @@ _TASKS = {
 
 
 def _at(minute: float) -> int:
-    return 1_778_749_200_000 + int(minute * 60_000)  # from 09:00 UTC
+    return 1_778_749_200_000 + int(minute * 60_000)  # Minutes count from 09:00 UTC.
 
 
 def _agent(name: str, description: str, start: float, end: float, **rest: Any) -> Agent:
@@ -242,6 +242,7 @@ def _reviews(gate: Gate) -> dict[str, Review]:
 
 
 def gallery(theme: Theme) -> str:
+    """Render the gallery as one HTML page."""
     gate = Gate(Privacy(recaps=True))
 
     def gated(report: Any) -> Any:

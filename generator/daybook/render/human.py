@@ -1,4 +1,4 @@
-"""Numbers, dates and words for people. The spelling is fixed, so that a site is the same under any locale."""
+"""Formats numbers, dates and words for people. The spelling is fixed, so that a site is the same in any locale."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -31,6 +31,7 @@ def number(value: int) -> str:
 
 
 def compact(value: int) -> str:
+    """Shorten a large number, as in `1.2k` or `3M`."""
     for size, suffix in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
         if value >= max(size * 0.99995, 1000):
             return f"{value / size:.1f}".removesuffix(".0") + suffix
@@ -38,10 +39,12 @@ def compact(value: int) -> str:
 
 
 def noun(count: int, one: str, many: str = "") -> str:
+    """Return the singular or the plural, whichever suits the count."""
     return one if count == 1 else many or f"{one}s"
 
 
 def plural(count: int, one: str, many: str = "") -> str:
+    """Return a count with its noun, as in `1 file` or `2,000 files`."""
     return f"{count:,} {noun(count, one, many)}"
 
 
@@ -50,7 +53,7 @@ def dollars(usd: float) -> str:
 
 
 def cost(spend: Spend) -> str:
-    """Empty when nothing was spent."""
+    """Format a cost in dollars, marking what is approximate or has no price. Return "" if nothing was spent."""
     price = f"≈{dollars(spend.usd).lstrip('<')}" if spend.approximate else dollars(spend.usd)
     if spend.unpriced:
         return f"{price} + unpriced" if spend.usd else "unpriced"
@@ -58,6 +61,7 @@ def cost(spend: Spend) -> str:
 
 
 def duration(ms: int) -> str:
+    """Format milliseconds in at most two units, as in `2 h 5 min`. Return "" for no time."""
     if ms <= 0:
         return ""
     seconds = round(ms / 1000)
@@ -70,12 +74,14 @@ def duration(ms: int) -> str:
 
 @lru_cache(64)
 def long_date(day: str) -> str:
+    """Format a date as in `Thursday 14 May 2026`."""
     parsed = date.fromisoformat(day)
     return f"{WEEKDAYS[parsed.weekday()]} {parsed.day} {MONTHS[parsed.month - 1]} {parsed.year}"
 
 
 @lru_cache(256)
 def short_date(day: str, *, year: bool = True, weekday: bool = False) -> str:
+    """Format a date as in `14 May 2026`."""
     parsed = date.fromisoformat(day)
     text = f"{parsed.day} {MONTHS[parsed.month - 1][:3]}" + (f" {parsed.year}" if year else "")
     return f"{WEEKDAYS[parsed.weekday()][:3]} {text}" if weekday else text
@@ -89,14 +95,14 @@ def date_range(days: Sequence[str]) -> str:
 
 
 def period_title(name: str, *, year: bool = True) -> str:
-    """`Week 20, 2026`, or `May 2026`."""
+    """Name a week or a month, as in `Week 20, 2026` or `May 2026`."""
     if is_week(name):
         return f"Week {int(name[-2:])}" + (f", {name[:4]}" if year else "")
     return MONTHS[int(name[-2:]) - 1] + (f" {name[:4]}" if year else "")
 
 
 def period_label(name: str) -> str:
-    """`11 May – 17 May 2026`, or `May 2026`."""
+    """Name a week by its dates, as in `11 May – 17 May 2026`, or a month as in `May 2026`."""
     return date_range(bounds(name)) if is_week(name) else period_title(name)
 
 
@@ -105,34 +111,38 @@ def time_of_day(ms: int, clock: Clock, *, seconds: bool = False) -> str:
 
 
 def moment(ms: int, clock: Clock) -> str:
+    """Format a time with its date, as in `14 May 2026, 09:30`."""
     return f"{short_date(clock.day(ms))}, {time_of_day(ms, clock)}"
 
 
 def time_span(start: int, end: int, clock: Clock) -> str:
+    """Format a start and an end, with their dates only if they fall on different days."""
     if clock.day(start) != clock.day(end):
         return f"{moment(start, clock)} – {moment(end, clock)}"
     return "–".join(dict.fromkeys((time_of_day(start, clock), time_of_day(end, clock))))
 
 
 def brief(text: str, limit: int) -> str:
+    """Put text on one line, and cut it to `limit` characters with an ellipsis."""
     line = " ".join(text.split(maxsplit=limit)[:limit])
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def mode(name: str, agent: str = "") -> str:
-    """In the agent's own words."""
+    """Name a permission mode in the words of the agent that used it."""
     return _OWN_MODES.get((agent, name)) or _MODES.get(name, name)
 
 
 def short_mode(name: str, agent: str = "") -> str:
-    """For a chip. Codex's modes name a sandbox and then an approval policy, which this leaves out."""
+    """Name a permission mode briefly, for a chip, without the approval policy that follows Codex's sandbox."""
     return mode(name, agent).partition(", ")[0]
 
 
 def status(name: str) -> str:
-    """A log may hold any text as a status."""
+    """Put a status into words. An unknown one is shortened, since a log may hold any text as a status."""
     return _STATUSES.get(name, brief(name, 40))
 
 
 def decider(name: str) -> str:
+    """Say who approved or denied a tool call, as in `by a hook`. Return "" if that is not known."""
     return _DECIDERS.get(name, "")

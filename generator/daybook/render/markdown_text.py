@@ -60,7 +60,7 @@ def _escaped(match: re.Match[str]) -> str:
 
 
 def inline(value: object) -> Markup:
-    """Every expression in a Markdown template passes through here."""
+    """Escape a value as one line of Markdown text. Every expression in a Markdown template passes through here."""
     return value if isinstance(value, Markup) else _inline(str(value))
 
 
@@ -72,11 +72,13 @@ def _inline(raw: str) -> Markup:
 
 
 def code(text: str) -> Markup:
+    """Return text as a code span, or as escaped text if a code span cannot hold it safely."""
     text = " ".join(text.split())
     return Markup(f"`{text}`") if text and not re.search(r"[`|]|\{[{%]", text) else inline(text)
 
 
 def fenced(text: str, language: str = "") -> Markup:
+    """Return text as a code block, with a fence longer than any run of backticks in it."""
     return _hidden_from_liquid(_fenced(text, language))
 
 
@@ -86,7 +88,10 @@ def _fenced(text: str, language: str) -> str:
 
 
 def _hidden_from_liquid(block: str) -> Markup:
-    """Code takes no escapes, so Liquid is turned off around it, in link definitions, which no viewer shows."""
+    """Turn Jekyll's Liquid off around a block that holds Liquid tags, since code cannot be escaped.
+
+    The switches are written as link definitions, which no viewer shows.
+    """
     if not _LIQUID.search(block):
         return Markup(block)
     block = _END_OF_RAW.sub("\u2060", block)  # a character of no width keeps the block from turning it on again
@@ -94,11 +99,12 @@ def _hidden_from_liquid(block: str) -> Markup:
 
 
 def quoted(text: str) -> Markup:
-    """Markdown that a person or a model wrote, shut in a block quote with its HTML, images and odd links disarmed."""
+    """Put Markdown that a person or a model wrote in a block quote, with its HTML, images and odd links escaped."""
     return _hidden_from_liquid("\n".join(f"> {line}".rstrip() for line in "\n".join(_disarmed(text)).split("\n")))
 
 
 def _disarmed(text: str) -> Iterator[str]:
+    """Yield the lines of Markdown with unsafe markup escaped, and each code block whole and properly closed."""
     lines = iter(text.strip().split("\n"))
     special = _WITH_TABLES if "|" in text and _TABLE_RULE.search(text) else _WITHOUT_TABLES
     for line in lines:
@@ -118,10 +124,11 @@ def _disarmed(text: str) -> Iterator[str]:
 
 
 def yaml(value: object) -> Markup:
+    """Format a value for YAML front matter."""
     text = re.sub(r"\{(?=[{%])", r"\\u007b", orjson.dumps(value).decode())  # a digest may be pasted into a page
     return Markup(text.replace("<", "\\u003c").replace("\ufffe", "").replace("\uffff", ""))
 
 
 def web_address(url: str) -> str:
-    """The address if it is safe to link to, in HTML and in Markdown; else nothing."""
+    """Return the address if it is safe to link to in both HTML and Markdown, or else ""."""
     return url if _WEB_ADDRESS.fullmatch(url) else ""

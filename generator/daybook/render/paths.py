@@ -1,4 +1,4 @@
-"""Where pages are, and how they link to each other. No id from a log ever chooses a path."""
+"""Decides where pages are and how they link to each other. An id from a log never chooses a path unchecked."""
 
 import re
 from collections.abc import Container, Mapping
@@ -14,34 +14,35 @@ _PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com[0-9]|lpt[0-9])$)[A-Za-z0-9][A-Z
 
 
 def page_name(gated_id: str) -> str:
+    """Return an id as a file name: the id itself if that is safe on every system, or else its hash."""
     return gated_id if _PLAIN.fullmatch(gated_id) else hashed_id(gated_id)
 
 
 def anchor(kind: str, *names: str) -> str:
-    """An element id that is unique even on a page with many sessions."""
+    """Return an HTML element id that is unique even on a page with many sessions."""
     return f"{kind}-{digest_of(names)[:10]}"
 
 
 def transcript_path(session: str, thread: str, day: str, part: int) -> str:
-    """Without its extension."""
+    """Return the path of a transcript page from the site's root, without its extension."""
     agent = "" if thread == MAIN else f"agent-{page_name(thread)}."
     return f"sessions/{page_name(session)}/{agent}{day}" + (f".{part}" if part > 1 else "")
 
 
 def transcript_link(session: str, thread: str, day: str, part: int) -> str:
-    """The same for a template, which takes it only if the ids have passed the gate."""
+    """Return a transcript page's path as text that a template accepts. The ids must have passed the gate."""
     require_gated([session, day] if thread == MAIN else [session, day, thread])
     return SafeText(transcript_path(session, thread, day, part))
 
 
 @dataclass(frozen=True)
 class Links(Presentable):
-    """Links from one page of a site. Each method gives "" where there is nothing to link to."""
+    """Makes the links from one page of a site. Each method returns "" where there is nothing to link to."""
 
     root: str = ""
     extension: str = "html"
-    places: Mapping[str, str] = field(default_factory=dict)  # the transcript page that holds each anchor
-    has_html: bool = False  # whether Markdown may link to the pages that only HTML has
+    places: Mapping[str, str] = field(default_factory=dict)  # Maps each anchor to its transcript page.
+    has_html: bool = False  # If set, Markdown may link to the pages that only HTML has.
 
     def page(self, path: str) -> str:
         return f"{self.root}{path}.{self.extension}"
@@ -70,7 +71,7 @@ class Links(Presentable):
 
 @dataclass(frozen=True)
 class InnerLinks(Links):
-    """Links within a file that stands alone."""
+    """Makes the links within a report that is a single file, where only the anchors on that page can be reached."""
 
     anchors: Container[str] = ()
 

@@ -1,4 +1,4 @@
-"""The Jinja set-up: one environment that escapes for HTML, one that escapes for Markdown."""
+"""Loads a theme and renders its templates, with one Jinja environment for HTML and one for Markdown."""
 
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
@@ -106,11 +106,13 @@ _SET_UP = digest_of(Path(__file__).read_bytes() + Path(__file__).with_name("envi
 
 
 class Theme:
+    """The default templates, styles and scripts, with any that the user's folder overrides."""
+
     def __init__(self, override: Path | None, clock: Clock, privacy: Privacy, cache: Path) -> None:
         self._folders = theme_folders(override)
         self._is_custom = override is not None
         self._environments = {
-            # The compiled code holds the kind's `finalize`, the set-up below, and times given as constants.
+            # Compiled templates depend on the format's escaping, on this set-up and on the time zone.
             kind: self._environment(clock, privacy, TemplateCache(cache, kind, _SET_UP, clock.zone))
             for kind in ("html", "md")
         }
@@ -120,20 +122,23 @@ class Theme:
         markdown.filters.update(yaml=markdown_text.yaml)
 
     def render(self, template: str, **context: Any) -> str:
+        """Render a template. Raise TypeError if the context holds text that has not passed the privacy gate."""
         values = {name: gated_value(value) for name, value in context.items()}
         with self.explaining():
             return self._template(template).render(values)
 
     def macros(self, template: str, image_source: Callable[[Mapping[str, str]], str], **context: Any) -> Any:
+        """Return a template's macros, to be called from Python. `image_source` gives the address of an image."""
         require_gated(list(context.values()))
         context["image_source"] = image_source
         with self.explaining():
             return self._template(template).make_module(context)
 
     def asset(self, name: str) -> str:
-        """`style.css` comes after the files in `styles/`, and `daybook.js` before those in `scripts/`.
+        """Return the theme's style sheet or script, joined with the files in `styles/` or `scripts/`.
 
-        So a theme with its own copy of either still gets what later pages need.
+        `style.css` comes after those files and `daybook.js` before them, so a theme with its own copy of either still
+        gets what newer pages need.
         """
         kind = "styles" if name.endswith(".css") else "scripts"
         parts = sorted(
@@ -149,7 +154,7 @@ class Theme:
         return path.read_text("utf-8-sig", "replace")
 
     def embedded(self) -> dict[Markup, tuple[Markup, Markup]]:
-        """The style sheet and the script to put inside a page, each with the hash by which its policy allows it."""
+        """Return the style sheet and the script to put inside a page, each with its Content Security Policy hash."""
         return {Markup("style"): self._embedded("style.css"), Markup("script"): self._embedded("daybook.js")}
 
     def _embedded(self, name: str) -> tuple[Markup, Markup]:
@@ -158,6 +163,7 @@ class Theme:
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
+        """Turn a template's syntax error, or an error raised by a user's theme, into a message for the user."""
         try:
             yield
         except TemplateSyntaxError as error:
@@ -208,5 +214,5 @@ class Theme:
 
 @lru_cache(8)
 def default_theme(zone: str, privacy: Privacy, cache: Path) -> Theme:
-    """Unlike a user's, its files cannot change, so a program that makes many reports loads them once."""
+    """Return the default theme, cached. Unlike a user's theme, its files cannot change while a program runs."""
     return Theme(None, Clock(zone), privacy, cache)

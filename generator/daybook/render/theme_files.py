@@ -11,21 +11,22 @@ from pathlib import Path
 from daybook.model.keys import digest_of
 
 _TOOL_FOLDERS = ("__pycache__", "node_modules")
-_MARKS_OF_OUTPUT = (".daybook", "pyvenv.cfg")  # a site, a virtual environment
+_MARKS_OF_OUTPUT = (".daybook", "pyvenv.cfg")  # These mark a site and a virtual environment.
 _LARGEST_READ = 1024 * 1024
 _REFERENCE = re.compile(rb"""\{%[-+]?\s*(?:include|import|from|extends)\s+["']([^"'\0]+)["']""")
 
 
 def theme_folders(override: Path | None) -> list[Path]:
+    """Return the folders in which to look for a theme's files, the user's first."""
     default = Path(str(resources.files("daybook.themes")))
     return [override, default] if override else [default]
 
 
 def theme_digest(override: Path | None) -> str:
-    """Changes with any file of the theme.
+    """Return a hash that changes when any file of the theme does.
 
-    What tools keep in the folder, such as `.git`, is large or changes by itself, so it counts only where a
-    template names it.
+    What tools keep in the folder, such as `.git`, is large or changes by itself, so it counts only where a template
+    names it.
     """
     folders = theme_folders(override)
     digests: dict[str, str] = {}
@@ -40,7 +41,10 @@ def theme_digest(override: Path | None) -> str:
 
 
 def _file_names(root: Path, repeats: dict[str, str]) -> Iterator[str]:
-    """Follows symlinks, but enters no folder twice: `repeats` gets a folder's further names, with its first."""
+    """Yield the names of the files under `root`, following symlinks but entering no folder twice.
+
+    Each further name of a folder is added to `repeats`, mapped to its first name.
+    """
     real_root = Path(os.path.realpath(root))
     entered = dict.fromkeys(real_root.parents, "..")
     for parent, folders, files in os.walk(root, followlinks=True):
@@ -60,7 +64,10 @@ def _belongs_to_a_tool(folder: Path) -> bool:
 
 
 def _content(path: Path) -> bytes | None:
-    """Size and time stand in for a large file, which is a mock-up or a font sooner than a template."""
+    """Return a file's bytes, or None if it is not a readable file.
+
+    A large file is more likely a mock-up or a font than a template, so its size and time stand in for it.
+    """
     with suppress(OSError):
         status = path.stat()
         if stat.S_ISREG(status.st_mode):

@@ -1,4 +1,4 @@
-"""Nests depth-first rows into branches: the delegation tree and the fork chain."""
+"""Arranges sessions, agents and tasks for templates: nests them into trees, and sorts and groups them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -25,26 +25,33 @@ Row = TypeVar("Row", bound=_Deep)
 
 
 class Branch(NamedTuple, Generic[Row]):
+    """An agent or a fork, with the ones nested under it."""
+
     row: Row
     children: "list[Branch[Row]]"
-    under: Row | None = None  # its parent, when the indentation does not show it
+    under: Row | None = None  # This is its parent, set only when the indentation does not show it.
 
 
 class RunBranch(NamedTuple):
+    """A workflow run, with the agents that it started."""
+
     run: Workflow
     children: list[Branch[Agent]]
 
 
 class Tree(NamedTuple):
+    """A session's agents, grouped into those of workflows, those started directly and those with no known parent."""
+
     runs: list[RunBranch]
     direct: list[Branch[Agent]]
     unlinked: list[Branch[Agent]]
-    main: Spend  # with housekeeping and the topmost rows, it adds up to the session
+    main: Spend  # This, housekeeping and the topmost rows add up to the session's cost.
     housekeeping: Spend
-    totals: dict[str, Spend]  # by workflow
+    totals: dict[str, Spend]  # The keys are the workflows' run ids.
 
 
 def nest(rows: Iterable[Row]) -> list[Branch[Row]]:
+    """Turn rows that are listed depth first, each with its depth, into a tree."""
     roots: list[Branch[Row]] = []
     line: list[Branch[Row]] = []
     for row in rows:
@@ -56,6 +63,7 @@ def nest(rows: Iterable[Row]) -> list[Branch[Row]]:
 
 
 def tree(session: Session) -> Tree:
+    """Build a session's delegation tree, with the cost of the main thread, of housekeeping and of each workflow."""
     runs = {run.run_id: RunBranch(run, []) for run in session.workflows}
     direct: list[Branch[Agent]] = []
     unlinked: list[Branch[Agent]] = []
@@ -67,21 +75,25 @@ def tree(session: Session) -> Tree:
 
 
 def is_past_peak(peak: int, delegates: Sequence[Agent | Workflow]) -> bool:
-    """Whether the logs show that so many are no longer pending."""
+    """Return whether the logs show that fewer than `peak` of these agents or workflows are still running."""
     return bool(delegates) and sum(one.status in ("running", "continues") for one in delegates) < peak
 
 
 def failures(branches: Iterable[Branch[Agent]]) -> int:
-    """At any depth."""
+    """Count the agents that failed in these branches, at any depth."""
     return sum((branch.row.status in FAILED) + failures(branch.children) for branch in branches)
 
 
 def trouble_first(branches: Iterable[Branch[Agent]]) -> list[Branch[Agent]]:
+    """Sort the branches that hold a failed agent first."""
     return sorted(branches, key=lambda branch: not failures([branch]))
 
 
 def day_views(day: Day) -> dict[str, Day]:
-    """By the value of the filter's button, which is empty for the whole day."""
+    """Return the whole day and, if it has several projects, each project's part of it.
+
+    The keys are the values of the project filter's buttons, and "" is the whole day.
+    """
     narrowed = day.projects if len(day.projects) > 1 else ()
     return {"": day} | {anchor("project", one.name): _narrowed(day, one) for one in narrowed}
 
@@ -94,13 +106,13 @@ def _narrowed(day: Day, project: Project) -> Day:
 
 
 def shipped_first(sessions: Iterable[Session]) -> list[Session]:
-    """Those that got something done: with pull requests, then with commits, then with tasks, then the rest."""
+    """Return the sessions that got something done: first those with pull requests, then commits, then tasks."""
     working = (session for session in sessions if not session.work.is_empty)
     return sorted(working, key=lambda one: (not one.work.pull_requests, not one.work.commits, not one.work.tasks))
 
 
 def chains_once(projects: Iterable[Project]) -> dict[str, Session]:
-    """A day's cards by id. A card has no chain if an earlier card's chain shows its session."""
+    """Return a day's cards by session id, without the fork chain of any that an earlier card's chain shows."""
     cards, drawn = {}, set[str]()
     for card in (card for project in projects for card in project.sessions if not card.is_housekeeping):
         cards[card.id] = card._replace(kin=card.kin._replace(chain=())) if card.id in drawn else card
@@ -109,12 +121,15 @@ def chains_once(projects: Iterable[Project]) -> dict[str, Session]:
 
 
 def gist(session: Session) -> str:
-    """For templates copied from 0.1.0, which head a card by its title and not its headline."""
+    """Return a summary of the work of a session that has no title or prompt, or else "".
+
+    Templates copied from 0.1.0 call this, because they head a card with its title and not its headline.
+    """
     return "" if session.stored_title or session.prompt else session.clues.gist
 
 
 def task_groups(tasks: TaskList) -> list[tuple[str, list[Task]]]:
-    """By status, with what is in progress first."""
+    """Group tasks by status: in progress, then pending, then completed."""
     groups = (
         (status, [t for t in tasks.tasks if t.status == status]) for status in ("in_progress", "pending", "completed")
     )
@@ -122,6 +137,7 @@ def task_groups(tasks: TaskList) -> list[tuple[str, list[Task]]]:
 
 
 def list_name(session: Session, tasks: TaskList) -> str:
+    """Return the heading of a task list, which names the agent if it is an agent's checklist."""
     if not tasks.thread:
         return "Tasks"
     if tasks.thread == MAIN:

@@ -1,4 +1,4 @@
-"""What is open and what went wrong, in words. Pages, digests and the terminal say these alike."""
+"""Words open items, friction and reviews, so that pages, digests and the terminal all say them alike."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -23,12 +23,13 @@ _SHOWN = 3
 
 
 def open_label(item: OpenItem) -> str:
-    """For a line that has no room for `open_words`."""
+    """Name what a session left open in a word or two, for a line that has no room for `open_words`."""
     labels = {"error": "API error", "checks": "failing tests", "question": item.reason or "question"}
     return labels.get(item.kind) or plural(item.size, "failed agent" if item.kind == "agents" else "task")
 
 
 def open_words(item: OpenItem, shown: int = _SHOWN) -> str:
+    """Describe what a session left open, naming at most `shown` of its tasks or agents."""
     match item.kind:
         case "error":
             return "Ended on a rate or usage limit" if item.reason == RATE_LIMIT else "Ended on an API error"
@@ -44,7 +45,7 @@ def open_words(item: OpenItem, shown: int = _SHOWN) -> str:
 
 
 def friction_words(friction: Friction) -> list[str]:
-    """A phrase for each count that is not zero."""
+    """Return a phrase, such as `2 rate limits`, for each kind of friction that occurred."""
     tools = some(
         [f"{name} {count:,}" if len(friction.failing_tools) > 1 else name for name, count in friction.failing_tools],
         ", ",
@@ -63,17 +64,19 @@ def friction_words(friction: Friction) -> list[str]:
 
 
 def some(names: Sequence[str], separator: str = "; ", shown: int = _SHOWN) -> str:
-    """The first few, and a count of the rest."""
+    """Join the first few distinct names, and say how many more there are."""
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - shown:,} more" if len(distinct) > shown else ""
     return separator.join(brief(name, 80) for name in distinct[:shown]) + more
 
 
 class Figure(NamedTuple):
+    """One headline figure of a review, with how it compares with the period before."""
+
     label: str
     value: str
-    was: str = ""  # in the period before; empty where there is nothing to compare
-    change: str = ""  # empty unless both periods are known alike
+    was: str = ""  # This is the value in the period before, or empty if there is nothing to compare.
+    change: str = ""  # This is empty unless both periods are known equally well.
 
 
 def review_title(review: Review) -> str:
@@ -84,6 +87,7 @@ def review_title(review: Review) -> str:
 
 
 def review_figures(review: Review) -> list[Figure]:
+    """Return a review's headline figures that are not zero, each compared with the period before."""
     now, earlier = review.total, review.earlier
     before = earlier.total if earlier and earlier.total.first_day else None
 
@@ -113,6 +117,7 @@ def review_figures(review: Review) -> list[Figure]:
 
 
 def _change(now: float, before: float) -> str:
+    """Format a change as a percentage, or as a multiple from three times upward."""
     if not before:
         return ""
     if now >= 3 * before:
@@ -122,7 +127,7 @@ def _change(now: float, before: float) -> str:
 
 
 def review_notes(review: Review) -> list[str]:
-    """Sentences that say what the changes compare, and what the figures lack."""
+    """Return sentences that say which dates a review is compared with, and what its figures lack."""
     notes, earlier, (first, last) = [], review.earlier, review.coverage
     if earlier:
         kind = "week" if review.is_week else "month"
@@ -148,6 +153,7 @@ def _day(day: str) -> str:
 
 
 def shipped_counts(rows: Sequence[Shipped]) -> list[str]:
+    """Count the pull requests, commits and tasks among the rows, as phrases such as `3 commits`."""
     counts = {
         "pull request": sum(bool(row.pull) for row in rows),
         "commit": sum(bool(row.commit) for row in rows),

@@ -1,4 +1,4 @@
-"""The index's calendar: each month as a grid of days, shaded by active time."""
+"""Lays out the index's calendar, where each month is a grid of days shaded by active time."""
 
 import calendar
 from collections.abc import Sequence
@@ -10,11 +10,12 @@ from daybook.summary.days import DayTotals
 
 class Month(NamedTuple):
     name: str
-    cells: list[tuple[int, DayTotals | None, int]]  # day of the month or 0, its totals, and a shade from 1 to 4
+    # Each cell holds the day of the month (0 for padding), its totals, and a shade from 1 to 4.
+    cells: list[tuple[int, DayTotals | None, int]]
 
 
 def months(days: Sequence[DayTotals]) -> list[Month]:
-    """The months that have any activity, oldest first. Shades are quartiles of active time."""
+    """Return the months that have any activity, oldest first. Shades are quartiles of active time."""
     ranked = sorted(day.figures.active_ms for day in days)
     limits = [ranked[len(ranked) * n // 4] for n in (1, 2, 3)] if ranked else []
     by_date = {day.date: day for day in days}

@@ -1,4 +1,4 @@
-"""Where things go in the picture of a session's context. Positions are percentages."""
+"""Lays out the chart of a session's context size over time. Positions are percentages."""
 
 from itertools import groupby
 from math import ceil
@@ -18,27 +18,28 @@ _KINDS = ("prompt", "commit", "compaction", "rebuild")
 class Mark(NamedTuple):
     x: float
     time: int
-    link: str  # to the last prompt before it, if the site has the conversation
+    link: str  # This leads to the last prompt before the mark, if the site has the conversation.
 
 
 class Panel(NamedTuple):
-    """One day, on an axis of its own: the nights between would leave no room for the work."""
+    """One day of the chart. Each day has its own axis, since the nights would leave no room for the work."""
 
     day: str
     axis: Axis
-    line: str  # the points of an SVG polyline, in a box of 100 by 100
+    line: str  # Holds the points of an SVG polyline, in a box of 100 by 100.
     area: str
     active: list[Bar]
-    marks: list[tuple[str, list[Mark]]]  # of each kind that it has
+    marks: list[tuple[str, list[Mark]]]  # The marks are grouped by kind.
 
 
 class ContextChart(NamedTuple):
-    levels: list[tuple[float, str]]  # from the top
+    levels: list[tuple[float, str]]  # The grid lines are listed from the top.
     peak: int
     panels: list[Panel]
 
 
 def context_chart(session: Session, links: Links | None = None, *, clock: Clock) -> ContextChart | None:
+    """Lay out the context's size with a panel for each day, or return None if there were too few calls."""
     if len(session.context) < _FEWEST_CALLS:
         return None
     peak = max(size for _, size in session.context)

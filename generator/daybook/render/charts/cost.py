@@ -1,4 +1,4 @@
-"""Cost on a true time axis: a bar is as wide as its day, week or month, and an idle stretch is a gap."""
+"""Lays out cost on a true time axis: a bar is as wide as its day, week or month, and idle time is a gap."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -18,7 +18,7 @@ _MOST_TICKS = 6
 
 
 class CostBar(NamedTuple):
-    name: str  # of its day, week or month
+    name: str  # This names the bar's day, week or month.
     label: str
     spend: Spend
     x: float
@@ -30,11 +30,11 @@ class CostChart(NamedTuple):
     unit: Unit
     bars: list[CostBar]
     ticks: list[tuple[float, str]]
-    levels: list[tuple[float, str]]  # from the top
+    levels: list[tuple[float, str]]  # The grid lines are listed from the top.
 
 
 def cost_by_time(days: Sequence[DayTotals]) -> CostChart:
-    """By day, week or month: the finest that leaves the bars wide enough."""
+    """Chart cost by day, week or month, whichever is the finest that leaves the bars wide enough."""
     span = _ordinal(days[-1].date) - _ordinal(days[0].date) + 1
     if span <= _MOST_BARS:
         return _chart("day", ((day.date, day.figures.spend) for day in days))
@@ -78,7 +78,7 @@ def _chart(unit: Unit, parts: Iterable[tuple[str, Spend]]) -> CostChart:
 
 
 def _ticks(unit: Unit, start: int, end: int) -> list[tuple[int, str]]:
-    """On days, Mondays, or the first days of months."""
+    """Choose a few days, Mondays or first days of months to label, and return their ordinals and labels."""
     days = [date.fromordinal(number) for number in range(start, end)]
     if len(days) <= 120:
         if unit != "day" or len(days) > 21:

@@ -1,4 +1,4 @@
-"""A day's timeline of sessions, and a session's swimlanes of agents."""
+"""Lays out a day's timeline of sessions, and a session's swimlanes of agents."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -13,7 +13,7 @@ from daybook.report.agents.trees import Delegate
 from daybook.summary.days import Day
 
 _MOST_ROWS = 8
-_TARGET_GAP = 0.04  # of the axis: bars nearer than this go on separate rows, so that each can be tapped
+_TARGET_GAP = 0.04  # Bars nearer than this share of the axis go on separate rows, so that each can be tapped.
 
 
 class SessionBar(NamedTuple):
@@ -35,6 +35,7 @@ class Timeline(NamedTuple):
 
 
 def timeline(day: Day, clock: Clock) -> Timeline:
+    """Lay out a day's sessions as bars, with a lane for each project."""
     scale = axis(min(s.start for s in day.sessions), max(s.end for s in day.sessions), clock, 60, of_day=day.date)
     lanes, gap = [], (scale.end - scale.start) * _TARGET_GAP
     for project in day.projects:
@@ -55,12 +56,13 @@ def timeline(day: Day, clock: Clock) -> Timeline:
 
 
 class Swimlane(NamedTuple):
-    run: Workflow | None  # None for agents that merely ran side by side
+    run: Workflow | None  # This is None for agents that merely ran side by side.
     axis: Axis | None
     phases: list[tuple[str, list[tuple[Agent, Bar | None]]]]
 
 
 def swimlanes(session: Session, clock: Clock) -> list[Swimlane]:
+    """Lay out a chart for each workflow run, and one for each group of other agents that ran in parallel."""
     members = defaultdict(list)
     for agent in sorted((part for whole in session.agents for part in _each_run(whole)), key=lambda part: part.start):
         members[agent.run_id].append(agent)
@@ -74,11 +76,12 @@ def swimlanes(session: Session, clock: Clock) -> list[Swimlane]:
 
 
 def _each_run(whole: Delegate) -> list[Delegate]:
+    """Split an agent or a workflow that was resumed into one copy for each of its runs."""
     return [whole._replace(start=r.start, end=r.end, status=r.status, runs=[r]) for r in whole.runs] or [whole]
 
 
 def on_day(session: Session, date: str, clock: Clock) -> Session:
-    """The session with only the agents and workflows that ran on one of its days."""
+    """Return the session with only the agents and workflows that ran on the given day."""
     start, end = clock.start_of(date), clock.end_of(date)
     runs = [part for run in session.workflows for part in _each_run(run) if part.start < end and part.end >= start]
     agents = [
@@ -97,7 +100,7 @@ def on_day(session: Session, date: str, clock: Clock) -> Session:
 
 
 def _overlapping(agents: Sequence[Agent]) -> list[list[Agent]]:
-    """A parent always overlaps its children, so only siblings count as parallel."""
+    """Group the agents that ran at the same time. Only siblings count, as a parent always overlaps its children."""
     groups: list[list[Agent]] = []
     latest: dict[str | None, list[Agent]] = {}
     reached: dict[str | None, int] = {}

@@ -1,4 +1,4 @@
-"""The geometry of a review's days, split by project. Positions are in percent, and every day takes the same width."""
+"""Lays out the chart of a review's days, split by project. Positions are percentages, and days are equally wide."""
 
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -10,7 +10,7 @@ from daybook.render.charts.geometry import round_step
 from daybook.render.human import WEEKDAYS, compact, short_date
 from daybook.summary.reviews import Review, ReviewDay
 
-_SERIES = 5  # as many as the theme has fills
+_SERIES = 5  # The theme has this many fills.
 
 
 class Segment(NamedTuple):
@@ -27,15 +27,15 @@ class Column(NamedTuple):
 
 class ReviewChart(NamedTuple):
     measure: str
-    series: Sequence[str]  # projects' names; past the last fill, the rest share it
-    width: float  # of a day
+    series: Sequence[str]  # These name the projects. If there are more projects than fills, the rest share the last.
+    width: float  # This is the width of one day.
     columns: Sequence[Column]
     levels: Sequence[tuple[float, str]]
     ticks: Sequence[tuple[float, str]]
 
 
 def review_chart(review: Review) -> ReviewChart | None:
-    """Of cost, or of tokens where nothing has a price. None if there are no tokens either."""
+    """Chart each day's cost, or its tokens if nothing has a price. Return None if there are no tokens either."""
     is_priced = bool(review.total.figures.spend.usd)
 
     def amount(spend: Spend) -> float:
@@ -75,7 +75,7 @@ def review_chart(review: Review) -> ReviewChart | None:
 
 
 def _ticks(start: date, length: int) -> list[tuple[float, str]]:
-    """Each day of a week; else a few Mondays."""
+    """Label every day of a range of up to a week, or a few Mondays of a longer one."""
     if length <= 7:
         days = [start + timedelta(n) for n in range(length)]
         labels = [f"{WEEKDAYS[day.weekday()][:3]} {day.day}" for day in days]

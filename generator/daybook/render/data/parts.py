@@ -1,4 +1,4 @@
-"""The parts that several JSON files share. Their keys are a contract: add, never rename."""
+"""Builds the parts that several JSON files share. Their keys are a contract: add, never rename."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ def timestamp(ms: int, clock: Clock) -> str | None:
 
 
 def usd(spend: Spend) -> float | None:
-    """An unknown price is never zero."""
+    """Return the cost in dollars, or None if none of it has a price, so that unknown is never shown as zero."""
     return None if spend.unpriced and not spend.usd else round(spend.usd, 6)
 
 
@@ -60,7 +60,7 @@ def models_data(models: Sequence[Spend]) -> list[Json]:
 
 
 def friction_data(friction: Friction) -> Json:
-    """What was not collected from every log is null: a part of a count is a wrong one."""
+    """Return the friction counts. All are null if some log's were not collected, since a partial count is wrong."""
     counts = {
         **friction.counts,
         "cache_rebuild_usd": round(friction.rebuild_usd, 6),
@@ -79,12 +79,12 @@ def total_data(total: Total) -> Json:
 
 
 def summed_totals(total: Total, models: Sequence[Spend], friction: Friction) -> Json:
-    """The `totals` of a week, a month or a project. Unlike a day's, they have no skills, commands or MCP servers."""
+    """Return the `totals` of a week, month or project. Unlike a day's, they have no skills, commands or MCP servers."""
     return {**total_data(total), "models": models_data(models), "friction": friction_data(friction)}
 
 
 def front_figures(figures: Figures, sessions: int) -> Json:
-    """For a digest's front matter."""
+    """Return the figures for the front matter of a Markdown page or digest."""
     cost = usd(figures.spend)
     minutes = round(figures.active_ms / 60_000)
     return {

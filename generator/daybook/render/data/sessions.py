@@ -1,4 +1,4 @@
-"""The JSON of days, sessions, chains, tasks and events. Its keys are a contract: add, never rename."""
+"""Builds the JSON of days, sessions, chains, tasks and events. Its keys are a contract: add, never rename."""
 
 from collections.abc import Sequence
 
@@ -139,7 +139,7 @@ def listed_data(row: Listed, clock: Clock) -> Json:
 
 @gated_only
 def tasks_data(session: str, lists: Sequence[TaskList]) -> Json:
-    """`tasks` is the session's plan: its task list, or else its own checklist."""
+    """Return a session's tasks as JSON, where `tasks` is its plan: its task list, or else its own checklist."""
     plan = next((found.tasks for found in lists if found.thread in ("", MAIN) and found.tasks), ())
     return {
         "sessionId": session,
@@ -210,7 +210,10 @@ def _activity(session: Session, clock: Clock) -> Json:
 
 
 def _outcomes(friction: Friction, extensions: Extensions) -> Json:
-    """Skills and slash commands are collected with friction, and so are null when it is."""
+    """Return the friction and the extensions used.
+
+    Skills and slash commands are collected with friction, so they are null when it is.
+    """
     named = {"skills": dict(extensions.skills), "slash_commands": dict(extensions.commands)}
     return {
         "friction": friction_data(friction),

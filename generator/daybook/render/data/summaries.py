@@ -1,4 +1,4 @@
-"""The JSON of weeks and months. Its keys are a contract: add, never rename."""
+"""Builds the JSON of weeks, months and projects. Its keys are a contract: add, never rename."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Totals as JSON and CSV. The columns are a contract: add at the end, never rename."""
+"""Writes totals as JSON and CSV. The columns are a contract: add at the end, never rename."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from daybook.summary.slices import Total
 from daybook.summary.totals import Totals
 
 _NOT_OF_A_MODEL = ("prompts", "active_seconds", "commits")
-# Where a cell may start. In many countries, spreadsheets split a line at semicolons.
+# Matches where a cell may start with a formula. In many countries, spreadsheets split a line at semicolons.
 _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
 
 
@@ -60,6 +60,7 @@ def _figures(total: Total) -> Json:
 
 
 def _cell(value: object) -> object:
+    """Prepare a value for CSV, so that a spreadsheet does not run text as a formula."""
     if isinstance(value, str):
         return _FORMULA.sub("'", " ".join(value.split()))
     return Decimal(f"{value:f}") if isinstance(value, float) else value  # a small float would have an exponent

@@ -1,4 +1,4 @@
-"""What can be searched for: the texts that a session's pages show, as they show them."""
+"""Collects the texts that can be searched for: those that a session's pages show, as they show them."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,18 +10,19 @@ from daybook.render.human import brief
 from daybook.render.transcripts.excerpts import Excerpt
 from daybook.render.transcripts.turns import Step, Turn
 
-Text = tuple[str, str]  # its kind, and the text
+Text = tuple[str, str]  # Holds the kind of text, and the text.
 
 _TAG = re.compile(r"<[^>]*>")
 
 
 @gated_only
 def card_texts(session: Session) -> list[Text]:
+    """Return the searchable texts of a session's card, each with its kind."""
     return [(kind, str(text)) for kind, text in dict.fromkeys(_of_card(session)) if text]
 
 
 def turn_texts(turn: Turn, drawn: Mapping[str, str] = {}) -> list[Text]:
-    """`drawn` has the HTML of any Markdown that a page has already rendered."""
+    """Return a turn's searchable texts. `drawn` maps Markdown to its HTML, where a page has already rendered it."""
     texts = [("prompt", piece) for piece in _pieces(turn.prompt)]
     texts += (text for step in turn.steps for text in _of_step(step, drawn))
     return [(kind, str(text)) for kind, text in dict.fromkeys(texts) if text]
@@ -55,19 +56,19 @@ def _of_step(step: Step, drawn: Mapping[str, str]) -> Iterator[Text]:
 
 
 def _shown_of(note: str, result: Excerpt) -> list[str]:
-    """A note ends its call's result, and a page shows it there, cut as that is."""
+    """Return the parts of a denial's note that a page shows. The note ends its call's result, and is cut with it."""
     if not result.tail:
         return [note]
     return [note[: max(0, len(note) - len(result.tail) - result.characters_cut)], result.tail[-len(note) :]]
 
 
 def _pieces(text: Excerpt | None) -> list[str]:
-    """The two sides of a cut stay apart, so that no phrase is found across it."""
+    """Return the two sides of a cut text separately, so that no phrase is found across the cut."""
     return [piece for piece in (text.head, text.tail) if piece] if text else []
 
 
 def _as_read(markdown: str, drawn: Mapping[str, str]) -> str:
-    """Without the marks and link addresses that a page does not show."""
+    """Return Markdown as a reader sees it, without the marks and link addresses that a page does not show."""
     from daybook.render.transcripts.prose import Prose  # brings in markdown-it and Pygments
 
     html = drawn[markdown] if markdown in drawn else Prose(budget=0).markdown(markdown)

@@ -1,4 +1,4 @@
-"""Data that a page loads on demand. It is script and not JSON, since pages opened from disk cannot fetch."""
+"""Writes the data that pages load on demand. It is script and not JSON, since pages opened from disk cannot fetch."""
 
 import re
 from base64 import b64encode
@@ -16,29 +16,32 @@ from daybook.render.search.rules import fold
 from daybook.render.transcripts.turns import Turn
 from daybook.summary.days import Day
 
-SearchEntry = tuple[str, str, str]  # kind, text, and the link from the site's root
-Group = tuple[str, Sequence[SearchEntry]]  # where the entries are from, for the reader
+SearchEntry = tuple[str, str, str]  # Holds the kind, the text and a link from the site's root.
+Group = tuple[str, Sequence[SearchEntry]]  # The string tells the reader where the entries are from.
 
 
 def call(function: str, *arguments: object) -> bytes:
+    """Return a script that calls a function of the page's `daybook` object with these arguments."""
     return b"/* generator: daybook */\ndaybook.%s(...%s);\n" % (function.encode(), orjson.dumps(arguments))
 
 
 def arguments_of(script: str) -> Any:
-    """The reverse of `call`."""
+    """Read the arguments back from a script that `call` wrote."""
     return orjson.loads(script.partition("(...")[2].rpartition(");")[0])
 
 
 def search_file(groups: Iterable[Group], further: Sequence[str] = (), filters: object = None) -> bytes:
-    """`further` names the search files to read after this one.
+    """Return a script that hands search entries to the page.
 
-    `filters` are a day's by session, or a month's by day. In the index they are the names of the months' files.
+    `further` names the search files to read after this one. `filters` are a day's by session, or a month's by day. In
+    the index they are the names of the months' files.
     """
     return call("found", list(groups), further, *([filters] if filters else []))
 
 
 @gated_only
 def day_groups(day: Day) -> Iterator[Group]:
+    """Yield the search entries of each of a day's cards."""
     for session in day.sessions:
         link = f"sessions/{page_name(session.id)}.html"
         entries = [(kind, text, link) for kind, text in card_texts(session)]
@@ -46,10 +49,12 @@ def day_groups(day: Day) -> Iterator[Group]:
 
 
 def place(session: Session, date: str) -> str:
+    """Return the line under a search result that says where it is from."""
     return f"{date} · {session.project} · {session.headline}"
 
 
 def turn_entries(turn: Turn, page: str, drawn: Mapping[str, str]) -> Iterator[SearchEntry]:
+    """Return a turn's search entries, which link to it on its transcript page."""
     link = f"{page}.html#{turn.anchor}"
     return ((kind, text, link) for kind, text in turn_texts(turn, drawn))
 
@@ -58,7 +63,7 @@ _WORD = re.compile(r"[a-z0-9]{4,}")
 
 
 def filters_of(groups: Iterable[Group]) -> dict[str, str]:
-    """By the name of each session's page."""
+    """Return a filter of each session's words, by page name, which lets a search skip days that cannot match."""
     texts = defaultdict(list)
     for _, entries in groups:
         for _, text, link in entries:
@@ -67,6 +72,7 @@ def filters_of(groups: Iterable[Group]) -> dict[str, str]:
 
 
 def _filter(text: str) -> str:
+    """Return a Bloom filter, in base64, with a bit set for each run of four letters or digits in the text."""
     words = set(_WORD.findall(fold(" ".join(set(text.split())))))
     runs = {word[at : at + 4] for word in words for at in range(len(word) - 3)}
     bits = bytearray(3 * (len(runs) // 3 + 1))

@@ -1,4 +1,4 @@
-"""The rules of search. `themes/scripts/search_rules.js` has the same, and one table of cases tests both."""
+"""Matches and ranks texts against a query. `search_rules.js` in the theme does the same, and one table tests both."""
 
 import re
 import unicodedata
@@ -8,12 +8,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 EXACT, TOGETHER, APART = range(3)
-"""Ranks, best first: the words as typed, all of them in one text, or spread over a session."""
+"""These are the ranks, best first: the words as typed, all of them in one text, or spread over a session."""
 
 _IGNORED = re.compile("[\"“”„‟«»＂'‘’‚‛‹›ʼ´＇`*\u0300-\u036f]")  # noqa: RUF001
 _LETTERS = {"ς": "σ", "ø": "o", "ł": "l", "đ": "d", "ß": "ss"}  # noqa: RUF001
 _TERM = re.compile(r'["“”„«»]([^"“”„«»]*)["“”„«»]?|([^\s"“”„«»]+)')
-_FROM_START = ("id", "date")  # or a short word or number would match one by chance
+_FROM_START = ("id", "date")  # These match only from their start, or a short word would match by chance.
 _MOST_MATCHES = 3
 _BEFORE, _LENGTH = 50, 160
 
@@ -31,6 +31,7 @@ class Result(NamedTuple):
 
 
 def fold(text: str) -> str:
+    """Normalise text for matching: lower case, single spaces, and no accents, quotes or Markdown marks."""
     return " ".join(_letters(text).split())
 
 
@@ -45,12 +46,14 @@ def _letters(text: str) -> str:
 
 
 class Query:
+    """What the user typed, split into terms: words, and phrases in quotes."""
+
     def __init__(self, typed: str) -> None:
         self.whole = fold(typed)
         self.terms = list(dict.fromkeys(filter(None, (fold(phrase or word) for phrase, word in _TERM.findall(typed)))))
 
     def test(self, kind: str, text: str) -> tuple[int, set[str]]:
-        """A text's rank, and the terms that it holds."""
+        """Return how well a text matches, as a rank, and the terms that it holds."""
         folded = fold(text)
         holds = folded.startswith if kind in _FROM_START else folded.__contains__
         held = set(filter(holds, self.terms))
@@ -59,12 +62,12 @@ class Query:
         return (EXACT if holds(self.whole) else TOGETHER), held
 
     def is_in_any(self, texts: Iterable[str]) -> bool:
-        """A quick test that most cards fail: whether a term may be in one of the texts."""
+        """Return whether any term may be in one of the texts. This is a quick test that rules out most cards."""
         folded = fold("\n".join(texts))
         return any(term in folded for term in self.terms)
 
     def snippet(self, text: str) -> str:
-        """One line around the first match."""
+        """Return one line of the text around the first match."""
         words = text.split()
         pieces = [f"{folded} " if (folded := fold(word)) else "" for word in words]
         folded = "".join(pieces)
@@ -74,14 +77,14 @@ class Query:
         word = bisect_right(starts, at) - 1
         start = max(0, sum(len(one) + 1 for one in words[:word]) + at - starts[word] - _BEFORE)
         line = " ".join(words)
-        if start:  # at a word's start, if one is near
+        if start:  # Begin at a word's start, if one is near.
             start = line.find(" ", start - 1, start + _BEFORE // 2) + 1 or start
         end = start + _LENGTH
         return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
 
 
 def ranked(query: Query, sessions: Iterable[tuple[str, Iterable[Match]]]) -> list[Result]:
-    """The sessions that hold every term: by rank, then by the day of the match, the latest first."""
+    """Return the sessions that hold every term, sorted by rank and then by the day of the match, latest first."""
     results = [result for name, texts in sessions if (result := _result(query, name, texts))]
     results.sort(key=lambda result: result.id)
     results.sort(key=lambda result: (-result.rank, result.matches[0].date), reverse=True)
@@ -89,6 +92,7 @@ def ranked(query: Query, sessions: Iterable[tuple[str, Iterable[Match]]]) -> lis
 
 
 def _result(query: Query, name: str, texts: Iterable[Match]) -> Result | None:
+    """Return a session's rank and best matches, or None if it lacks a term."""
     best, missing, matches = APART, set(query.terms), list[Match]()
     for text in sorted(texts, key=lambda text: text.date, reverse=True):
         rank, held = query.test(text.kind, text.text)

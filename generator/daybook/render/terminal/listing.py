@@ -1,4 +1,4 @@
-"""Sessions, chains and tasks as lines for a terminal."""
+"""Formats sessions, fork chains and tasks as lines for a terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -17,6 +17,7 @@ _FILES = 40
 
 @gated_only
 def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Iterator[str]:
+    """Yield a line for each listed session, followed by its parent and forks if `with_chain` is set."""
     width = min(24, max((len(row.project) for row in rows), default=0))
     id_width = max([8, *(len(_short(row.node.id)) for row in rows)])
     for row in rows:
@@ -32,6 +33,7 @@ def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Ite
 
 
 def kin_lines(parent: ChainNode | None, forks: Sequence[ChainNode]) -> Iterator[str]:
+    """Yield a line for a session's parent and for each of its forks."""
     if parent:
         yield f"parent:   {describe_node(parent)}"
     yield from _labelled("forks", map(describe_node, forks))
@@ -39,6 +41,7 @@ def kin_lines(parent: ChainNode | None, forks: Sequence[ChainNode]) -> Iterator[
 
 @gated_only
 def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[ChainNode], clock: Clock) -> Iterator[str]:
+    """Yield the labelled lines that describe one session in full."""
     figures, work, cost = session.figures, session.work, human.cost(session.figures.spend)
     counts = {"prompt": figures.prompts, "message": figures.messages, "tool call": figures.tool_calls}
     done = {"commit": len(work.commits), "pull request": len(work.pull_requests), "task": len(work.tasks)}
@@ -80,6 +83,7 @@ def _details(session: Session, clock: Clock) -> dict[str, list[str]]:
 
 @gated_only
 def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterator[str]:
+    """Draw a fork chain as a tree, pointing out the session that was asked for and the latest one."""
     lines = []
     has_more: list[bool] = []  # whether each level has a later sibling, found by walking up from the last line
     for node in reversed(chain):
@@ -99,6 +103,7 @@ def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterato
 
 @gated_only
 def task_lines(session: Session, lists: Sequence[TaskList]) -> Iterator[str]:
+    """Yield each task list's heading, and then its tasks with check boxes."""
     for tasks in (found for found in lists if found.tasks):
         done = sum(task.status == "completed" for task in tasks.tasks)
         yield f"{human.brief(list_name(session, tasks), 120)}: {done} of {len(tasks.tasks)} done"
@@ -111,7 +116,7 @@ def task_lines(session: Session, lists: Sequence[TaskList]) -> Iterator[str]:
 
 
 def _labelled(name: str, values: Iterable[str]) -> Iterator[str]:
-    """A line for each value, with the name before the first."""
+    """Yield a line for each value, with the name before the first."""
     for at, value in enumerate(values):
         label = "" if at else f"{name}:"
         yield f"{label:<10}{value}"
@@ -131,6 +136,7 @@ def _counted(counts: dict[str, int]) -> str:
 
 
 def describe_node(node: ChainNode, more: str = "") -> str:
+    """Describe a session of a fork chain in one line. `more` is added after its dates."""
     if node.state == "missing":
         return f"{_short(node.id)}  (missing)"
     if node.state == "outside":

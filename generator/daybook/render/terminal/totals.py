@@ -1,4 +1,4 @@
-"""Totals as a table for a terminal."""
+"""Formats totals as a table for a terminal."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -53,7 +53,7 @@ def _figures(total: Total, by_model: bool) -> dict[str, str]:
 
 
 def _hours(ms: int) -> str:
-    """In one unit, so that a column can be compared at a glance."""
+    """Format a time as hours:minutes, so that all the rows of a column are easy to compare."""
     hours, minutes = divmod(round(ms / 60_000), 60)
     return f"{hours:,}:{minutes:02}"
 
@@ -76,6 +76,7 @@ def _notes(table: Totals) -> Iterator[str]:
 
 
 def _line(cells: Sequence[str], widths: Sequence[int], names: int) -> str:
+    """Pad a row's cells, aligning the first `names` of them to the left and the figures to the right."""
     gaps = (" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True))
     return "  ".join(
         cell + gap if at < names else gap + cell for at, (cell, gap) in enumerate(zip(cells, gaps, strict=True))
@@ -83,5 +84,5 @@ def _line(cells: Sequence[str], widths: Sequence[int], names: int) -> str:
 
 
 def _width(text: str) -> int:
-    """In a terminal's cells."""
+    """Return how many columns the text takes in a terminal."""
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))

@@ -26,7 +26,7 @@ _USUAL_MODES = {"permission": "default", "mode": "normal"}
 
 
 class _Proposal(NamedTuple):
-    """An edit as its call has it. It is laid out only if the result brings no patch to draw instead."""
+    """An edit as its tool call proposed it. It is drawn only if the result brings no patch to draw instead."""
 
     view: ToolView
     redactions: int
@@ -39,22 +39,23 @@ class _Proposal(NamedTuple):
 
 
 class Turns:
-    """Feed it one thread's events in order; it gives back each turn, or piece of one, once that is complete."""
+    """Builds turns from one thread's events, which must be fed to it in order."""
 
     def __init__(self, session: str, thread: str, describe: Describe, agent: str = "") -> None:
         self._session, self._thread, self._describe, self._agent = session, thread, describe, agent
         self._turn: Turn | None = None
         self._size = 0
         self._numbers: Counter[str] = Counter()
-        self._calls: dict[str, Step] = {}  # of the open turn
+        self._calls: dict[str, Step] = {}  # Holds the open turn's steps by call id.
         self._anchored: set[str] = set()
-        self._names: dict[str, str] = {}  # of calls that have had no result
-        self._inputs: dict[str, dict[str, Any]] = {}  # of the open turn's calls that await a result
+        self._names: dict[str, str] = {}  # Holds the tool names of the calls that have had no result.
+        self._inputs: dict[str, dict[str, Any]] = {}  # Holds the inputs of the open turn's unanswered calls.
         self._proposals: dict[str, _Proposal] = {}
         self._modes = dict(_USUAL_MODES)
         self._waiting: list[Step] = []
 
     def feed(self, event: GatedEvent, day: str, time: int, redactions: int) -> Iterator[Turn]:
+        """Take the next event, and yield the turn, or the piece of a long turn, that it completes."""
         if event.kind == "mode.changed":
             self._note_mode(event.payload)
             return
@@ -76,12 +77,13 @@ class Turns:
         self._read(turn, event, redactions)
 
     def skip(self) -> None:
-        """In place of an event on a day that is not shown. Of that day's modes, only those still in force remain."""
+        """Pass over an event on a day that is not shown. Of that day's modes, only those still in force are marked."""
         self._waiting = [
             _mode_mark(mode, self._agent) for track, mode in self._modes.items() if mode != _USUAL_MODES[track]
         ]
 
     def close(self) -> Iterator[Turn]:
+        """Finish the open turn, and yield it unless it is empty."""
         for call in list(self._proposals):
             self._draw_proposal(call)
         if self._turn and (self._turn.steps or self._turn.prompt):
@@ -90,7 +92,7 @@ class Turns:
         self._turn, self._size, self._calls, self._inputs = None, 0, {}, {}
 
     def _note_mode(self, payload: Mapping[str, Any]) -> None:
-        """A mode record has no time of its own, so its mark goes with whatever happens next."""
+        """Hold the mark for a change of mode until the next event, since a mode record has no time of its own."""
         for track, value in payload.items():
             if self._modes[track] != value:
                 self._modes[track] = value
@@ -174,7 +176,10 @@ class Turns:
             self._size += drawn.size - proposal.size
 
     def _draw_edit(self, turn: Turn, call: str, patch: Sequence[FilePatch]) -> None:
-        """The result's patch says what happened. Its counts were taken before redaction could join lines."""
+        """Give a call the diff from its result's patch, which says what really happened, or else from its proposal.
+
+        The patch's line counts are used either way, because they were taken before redaction could join lines.
+        """
         step = self._calls[call]
         if len(patch) == 1:
             step.subject = f"{'result for ' if step.tool_kind == 'late' else ''}{path_end(patch[0]['path'], 100)}"
@@ -191,6 +196,7 @@ class Turns:
             step.diff = counted._replace(rows=step.diff.rows) if step.diff else counted
 
     def _decide(self, turn: Turn, call: str, payload: Mapping[str, Any]) -> None:
+        """Record on a call's step that it was denied, edited or approved."""
         step = self._step(turn, call)
         proposed, step.by = self._inputs.get(call), payload.get("decided_by", "")
         if payload["status"] == "denied":
@@ -211,9 +217,10 @@ class Turns:
             self._anchor(step, call)
 
     def _end(self, turn: Turn, event: GatedEvent) -> None:
+        """Record the status and last message of an agent or a workflow that has ended."""
         step, status = self._calls.get(event.span_id), human.brief(event.payload["status"], 40)
         said = event.payload.get("final_message_summary")
-        if step is None:  # a background task, which ends in a later turn than its call
+        if step is None:  # A background task ends in a later turn than its call.
             name = "agent_end" if event.kind == "agent.return" else "workflow_end"
             step = self._add(turn, Step("mark", name, agent=event.payload.get("child_session_id") or ""))
         step.status = status
@@ -221,6 +228,7 @@ class Turns:
             step.text = self._excerpt(said, OUTPUT_LIMIT)
 
     def _step(self, turn: Turn, call: str) -> Step:
+        """Return a call's step, adding one if the call was made before this turn."""
         if call not in self._calls:  # its call is in an earlier turn, or on another day
             name = human.brief(self._names.get(call, "Result"), 80)
             self._calls[call] = self._add(

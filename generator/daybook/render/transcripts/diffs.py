@@ -16,14 +16,14 @@ _LINES = 300
 _LINE_LENGTH = 400
 _CHANGED_LINE_LENGTH = 4000
 MOST_CHARACTERS = _LINES * _LINE_LENGTH
-_MARGIN = 60  # characters kept on each side of a change within a long line
+_MARGIN = 60  # So many characters are kept on each side of a change within a long line.
 _FILES = 100
 _GAP = ("…", "")
 _WORD = re.compile(r"\w{1,40}\W?|\W")
 
 
 class Diff(NamedTuple):
-    rows: Sequence[Row]  # a sign and its run of lines; "…" is a gap, and says how long; "@" names a file
+    rows: Sequence[Row]  # Each is a sign and its lines. The sign "…" marks a gap, and "@" names a file.
     added: int
     removed: int
 
@@ -33,7 +33,7 @@ class Diff(NamedTuple):
 
 
 def diff(edits: Sequence[tuple[str, str]]) -> Diff:
-    """From old and new texts."""
+    """Lay out the diff between pairs of old and new text, with a few lines of context."""
     lines: list[Row] = []
     for old, new in edits:
         rows = diff_lines(old, new)
@@ -50,7 +50,7 @@ def diff(edits: Sequence[tuple[str, str]]) -> Diff:
 
 
 def patch_diff(patch: Sequence[FilePatch]) -> Diff:
-    """From a log's own patch. Several files share the room, and each is named."""
+    """Lay out a patch that a log recorded. Several files share the room, and each is named."""
     rows: list[Row] = []
     for file in patch[:_FILES]:
         if len(patch) > 1:
@@ -63,6 +63,7 @@ def patch_diff(patch: Sequence[FilePatch]) -> Diff:
 
 
 def _drawn(lines: list[Row], limit: int) -> list[Row]:
+    """Cut a diff to `limit` lines, shorten its long lines, and join neighbouring lines with the same sign."""
     if (extra := len(lines) - limit) > 0:
         head = limit * 3 // 4
         lines[head : head + extra] = [("…", f"{extra:,} more of the diff’s lines cut")]
@@ -81,7 +82,7 @@ def _drawn(lines: list[Row], limit: int) -> list[Row]:
 
 
 def _shortened(run: list[str], others: list[str], room: int) -> Iterator[str]:
-    """`others` are the lines that replace these, or that these replace."""
+    """Shorten long lines to the parts that changed. `others` are the lines on the other side of the change."""
     vocabularies = [set(_WORD.findall(other)) for other in others] if len(others) != len(run) else []
     for at, line in enumerate(run):
         if len(line) <= _LINE_LENGTH or not others:
@@ -94,7 +95,7 @@ def _shortened(run: list[str], others: list[str], room: int) -> Iterator[str]:
 
 
 def _changes(line: str, other: str) -> Iterator[str]:
-    """The line, less the middle of each long stretch that the other has too."""
+    """Yield the pieces of a line, without the middle of each long stretch that the other line also has."""
     rows = diff_lines("\n".join(_WORD.findall(other)), "\n".join(_WORD.findall(line)))
     for sign, run in groupby(rows, key=lambda row: row[0]):
         text = "".join(word for _, word in run)

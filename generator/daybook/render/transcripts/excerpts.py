@@ -9,6 +9,8 @@ _LONGEST_NAME = 256
 
 
 class Excerpt(NamedTuple):
+    """The start and end of a long text, and how much was cut between them. A short text is all in `head`."""
+
     head: str
     tail: str = ""
     lines_cut: int = 0
@@ -20,6 +22,7 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(text: str, limit: int) -> Excerpt:
+    """Cut the middle out of a text that is well over `limit` characters, at line ends where possible."""
     text = text.strip("\n").rstrip()
     if len(text) <= limit * 1.1:
         return Excerpt(text)
@@ -32,7 +35,7 @@ def excerpt(text: str, limit: int) -> Excerpt:
 
 
 def path_end(path: str, limit: int) -> str:
-    """A long path loses its first folders, never its file's name."""
+    """Shorten a long path by dropping its first folders, keeping the file's name."""
     path = " ".join(path.split())
     name = max(path.rfind("/"), path.rfind("\\"), 0)
     start = max(min(len(path) - limit + 1, name), len(path) - _LONGEST_NAME)

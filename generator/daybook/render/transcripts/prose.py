@@ -1,4 +1,4 @@
-"""Answers and code as HTML."""
+"""Renders the Markdown and code in a conversation as HTML."""
 
 import io
 import re
@@ -20,13 +20,13 @@ from daybook.render.markdown_text import LOCAL_FILE
 
 SNIPPET_LIMIT = 4000
 BUDGET = 40_000
-"""Characters highlighted for one thread on one day. Pygments is slow, and the rest reads well plain."""
+"""So many characters are highlighted for one thread on one day. Pygments is slow, and the rest reads well plain."""
 
 _MOST_CELLS = 20_000
 _MOST_GROWTH = 6  # escaping alone can make text this many times longer
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LOCAL = re.compile(LOCAL_FILE)
-# Most of what is said between tool calls: one line with no markup but code spans, which needs no parser.
+# Most of what is said between tool calls is one line with no markup but code spans, which needs no parser.
 _PLAIN = re.compile(r"[A-Za-z](?:[^\\`*_\[<~\n\0]++|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`\n\0]*+`(?!`))*+(?<!\s)")
 _COLOURED = (
     tokens.Comment,
@@ -44,7 +44,7 @@ class _Parser(MarkdownIt):
         return bool(_LINKABLE.match(url) or _LOCAL.fullmatch(url))
 
     def normalizeLinkText(self, link: str) -> str:
-        return link  # not percent-decoded, for the same reason as entities
+        return link  # Percent-decoding could bring back what the gate took out.
 
 
 # Entities stay as typed: decoding them could bring back what the gate took out.
@@ -54,11 +54,13 @@ _PARSER.enable(["table", "strikethrough"]).disable(["entity", "reference", "html
 
 
 class Prose(Presentable):
+    """Renders Markdown and highlights code, until its budget of highlighted characters is spent."""
+
     def __init__(self, budget: int | None = None) -> None:
         self._budget = BUDGET if budget is None else budget
 
     def code(self, source: str, language: str) -> Markup:
-        """The language is never guessed."""
+        """Highlight code, or just escape it if it is too long or its language is unknown. No language is guessed."""
         lexer = _lexer(language.lower()) if language and len(source) <= min(self._budget, SNIPPET_LIMIT) else None
         if lexer is None:
             return escape(source)
@@ -68,7 +70,11 @@ class Prose(Presentable):
         return Markup(out.getvalue().removesuffix("\n"))
 
     def markdown(self, source: str) -> Markup:
-        """Text that would swell out of proportion, as a table does whose short rows are filled up, stays plain."""
+        """Render Markdown as HTML.
+
+        Text that would swell out of proportion, as a table does when its short rows are filled up, is shown as a code
+        block.
+        """
         if _PLAIN.fullmatch(source):
             return _plain(source)
         lines = source.split("\n")
@@ -100,7 +106,7 @@ class Prose(Presentable):
 
 
 class RecordingProse(Prose):
-    """Keeps what it has drawn, from which the search index takes the text."""
+    """A `Prose` that keeps the HTML it has rendered, so that the search index need not render it again."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -111,12 +117,13 @@ class RecordingProse(Prose):
         return html
 
     def take(self) -> dict[str, str]:
-        """The HTML of each source since the last call."""
+        """Return the HTML of each Markdown text rendered since the last call, and forget it."""
         drawn, self._drawn = self._drawn, {}
         return drawn
 
 
 def _plain(source: str) -> Markup:
+    """Render one line whose only markup is code spans, without the parser."""
     parts = [
         Token("code_inline" if at % 2 else "text", "", 0, content=part) for at, part in enumerate(source.split("`"))
     ]
@@ -125,7 +132,7 @@ def _plain(source: str) -> Markup:
 
 
 def _without_images(children: list[Token]) -> Iterator[Token]:
-    """A remote image would be a request, so it becomes a link. A link with no text shows its address."""
+    """Turn images into links, so that a page makes no request, and give a link with no text its address."""
     link = None
     for at, child in enumerate(children):
         if child.type == "image":
@@ -144,7 +151,7 @@ def _without_images(children: list[Token]) -> Iterator[Token]:
 
 
 def _unlink_files(children: list[Token]) -> None:
-    """A file on the author's machine is nowhere that a reader can go, so a link to one is only its text."""
+    """Turn links to files on the author's machine into plain text, since a reader cannot follow them."""
     is_local = False
     for child in children:
         if child.type == "link_open" and (is_local := not _LINKABLE.match(str(child.attrs["href"]))):
@@ -163,4 +170,5 @@ def _lexer(language: str) -> Lexer | None:
 
 @cache
 def _colour(kind: Any) -> Any:
+    """Map a Pygments token type to one of the few that the theme colours."""
     return next((coloured for coloured in _COLOURED if kind in coloured), tokens.Text)

@@ -1,4 +1,4 @@
-"""A turn as templates see it: the prompt, the work, the answer."""
+"""Defines a turn as templates see it, with its prompt, work and answer, and marks the turns that were rewound."""
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -29,13 +29,15 @@ _NOUNS = {
 
 @dataclass(slots=True)
 class Step:
-    kind: str  # tool, thinking, text or mark
-    name: str = ""  # of the tool, or the kind of mark
-    text: Excerpt | None = None  # what was said or thought; a tool's output
+    """One thing that happened in a turn: a tool call, a thought, a reply, or a mark such as a change of mode."""
+
+    kind: str  # This is "tool", "thinking", "text" or "mark".
+    name: str = ""  # This names the tool, or the kind of mark.
+    text: Excerpt | None = None  # Holds what was said or thought, or a tool's output.
     tool_kind: str = ""
     subject: str = ""
     language: str = ""
-    source: Excerpt | None = None  # a command, a script, or the input as JSON
+    source: Excerpt | None = None  # Holds a command, a script, or the input as JSON.
     prose: Excerpt | None = None
     diff: Diff | None = None
     questions: Sequence[tuple[str, Sequence[str]]] = ()
@@ -43,33 +45,37 @@ class Step:
     answers: Mapping[str, str] = field(default_factory=dict)
     images: Images = ()
     is_error: bool = False
-    is_yolo: bool = False  # of a mode's mark
-    decision: str = ""  # denied, approved (by a person) or edited
+    is_yolo: bool = False  # This is set on the mark of a mode with no permission checks.
+    decision: str = ""  # This is "denied", "approved" (by a person), "edited" or empty.
     reason: str = ""
-    note: str = ""  # typed with a denial
+    note: str = ""  # The user typed this with a denial.
     by: str = ""
-    is_as_proposed: bool = False  # it was edited before it ran, and the log does not say how
-    changes: Excerpt | None = None  # what a person edited before approving
+    is_as_proposed: bool = False  # The call was edited before it ran, and the log does not say how.
+    changes: Excerpt | None = None  # Holds what a person edited before approving.
     agent: str = ""
     status: str = ""
     anchor: str = ""
 
     @property
     def stands_out(self) -> bool:
+        """Return whether the step is a mark or a denial, which are never folded away."""
         return self.kind == "mark" or self.decision == "denied"
 
     @property
     def has_run(self) -> bool:
-        """Of a call: it has a result, and that is neither a failure nor a denial."""
+        """Return whether this tool call has a result that is neither a failure nor a denial."""
         return self.text is not None and not self.is_error and self.decision != "denied"
 
 
 class Part(NamedTuple):
-    kind: str  # work (folded) or step (in the open)
+    """Consecutive steps that are folded together as work, or one step that is shown in the open."""
+
+    kind: str  # This is "work" (folded) or "step" (in the open).
     steps: list[Step]
 
     @property
     def tally(self) -> str:
+        """Count the tool calls by kind, as in `2 searches, 1 edit`."""
         kinds = Counter(step.tool_kind for step in self.steps if step.kind == "tool")
         counts = [human.plural(kinds[kind], *nouns) for kind, nouns in _NOUNS.items() if kinds[kind]]
         return ", ".join(counts) or ("Thinking" if any(step.kind == "thinking" for step in self.steps) else "Notes")
@@ -77,21 +83,27 @@ class Part(NamedTuple):
 
 @dataclass(slots=True)
 class Turn(Presentable):
+    """A prompt and all that followed it until the next prompt. A very long turn is split into several."""
+
     day: str
     time: int
     anchor: str
-    prompt: Excerpt | None = None  # None when this continues a turn
+    prompt: Excerpt | None = None  # This is None in the later pieces of a split turn.
     images: Images = ()
     steps: list[Step] = field(default_factory=list)
     redactions: int = 0
-    prompt_anchor: str = ""  # by its time, which is all that a chart knows of it
-    is_rewound: bool = False  # a later prompt took its place
-    rewinds: int = 0  # how many prompts this one takes back, less those that are marked as rewound
-    size: int = 0  # roughly, in characters
+    prompt_anchor: str = ""  # This is made from the time, which is all that a chart knows of a prompt.
+    is_rewound: bool = False  # A later prompt took this one's place.
+    rewinds: int = 0  # Counts the prompts that this one takes back, less those already marked as rewound.
+    size: int = 0  # This is an estimate, in characters.
 
     @property
     def parts(self) -> list[Part]:
-        """Text between calls is part of the work; text that only task updates follow, or no call, is an answer."""
+        """Group the steps into folded work and steps shown in the open.
+
+        Text between tool calls is part of the work. Text that is followed by no call, or only by task updates, is an
+        answer.
+        """
         parts: list[Part] = []
         is_working = False
         for step in reversed(self.steps):
@@ -106,7 +118,7 @@ class Turn(Presentable):
 
 @dataclass(frozen=True, slots=True)
 class Heading(Presentable):
-    """A prompt in a page's outline."""
+    """A prompt as it is listed in the outline of a transcript page."""
 
     day: str
     time: int
@@ -116,17 +128,21 @@ class Heading(Presentable):
 
 
 def headings_of(turn: Turn) -> list[Heading]:
+    """Return the turn's entry in the outline, or none if the turn has no prompt."""
     if turn.prompt is None:
         return []
     return [Heading(turn.day, turn.time, turn.anchor, human.brief(turn.prompt.head, 90), turn.is_rewound)]
 
 
 HELD_SIZE = 5_000_000
-"""Characters of turns that wait to be drawn. A rewind that reaches further is told only where it happened."""
+"""So many characters of turns wait to be drawn. A rewind that reaches further is noted only where it happened."""
 
 
 def with_rewinds(turns: Iterable[tuple[str, Turn]]) -> Iterator[tuple[str, Turn]]:
-    """The same turns with their threads, in the same order. A later day's rewind does not rewrite a day."""
+    """Yield the same threads and turns in the same order, marking each turn that a later prompt took back.
+
+    A rewind marks only turns of its own day, so that a past day's page does not change.
+    """
     held: deque[tuple[str, Turn]] = deque()
     size = 0
     for thread, turn in turns:
@@ -141,6 +157,7 @@ def with_rewinds(turns: Iterable[tuple[str, Turn]]) -> Iterator[tuple[str, Turn]
 
 
 def _take_back(turn: Turn, latest_first: Iterable[Turn]) -> None:
+    """Mark as rewound the earlier turns of the same day that this turn replaces."""
     for earlier in latest_first:
         if not turn.rewinds or earlier.day != turn.day:
             break
@@ -150,5 +167,6 @@ def _take_back(turn: Turn, latest_first: Iterable[Turn]) -> None:
 
 
 def _weight(turn: Turn) -> int:
+    """Estimate the memory that a turn holds, in characters, with its images."""
     images = [*turn.images, *(image for step in turn.steps for image in step.images)]
     return turn.size + sum(len(image.get("data", "")) for image in images)

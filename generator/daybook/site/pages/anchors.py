@@ -1,4 +1,4 @@
-"""Which transcript page holds each thread's start and each marked call."""
+"""Finds the transcript page that holds each thread's start and each call that can be linked to."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +11,7 @@ def has_format(page: TranscriptPage, extension: str) -> bool:
 
 
 def places_of(session: str, pages: Sequence[TranscriptPage], extension: str) -> dict[str, str]:
+    """Map each anchor in a session's transcript to the path of its page, for one format."""
     places: dict[str, str] = {}
     for page in sorted(pages, key=lambda page: page.order):
         if has_format(page, extension):
@@ -24,7 +25,7 @@ def places_of(session: str, pages: Sequence[TranscriptPage], extension: str) -> 
 def places_by_format(
     formats: Sequence[str], pages: Mapping[str, Sequence[TranscriptPage]]
 ) -> dict[str, dict[str, str]]:
-    """`pages` are by session."""
+    """Map anchors to page paths for each format. `pages` holds the transcript pages by session id."""
     return {
         name: {key: path for session, own in pages.items() for key, path in places_of(session, own, name).items()}
         for name in formats

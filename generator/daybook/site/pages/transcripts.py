@@ -30,6 +30,8 @@ _ROOT = "../../"
 
 @dataclass
 class _Draft:
+    """A transcript page that is still being filled with turns."""
+
     thread: str
     day: str
     part: int
@@ -52,22 +54,28 @@ class _Draft:
 
 
 class Transcripts:
+    """Draws and writes the transcript pages of one session."""
+
     def __init__(self, settings: SiteSettings, folder: Folder, report: SessionReport, session: Session) -> None:
-        """`session` is the report's whole, gated."""
+        """Prepare to draw `report`. `session` is the same session over all its days, after the privacy gate."""
         self.settings, self.tools, self.folder = settings, settings.tools, folder
         self.report, self.session = report, session
         self.formats = [name for name in ("html", "md") if name in settings.options.formats]
         self.agents = {agent.id: agent for agent in session.agents}
         self.pages: list[TranscriptPage] = []
         self._holders = holders_of(report)
-        self._days: dict[str, list[str]] = {}  # on which each thread has a page
-        self._parts: dict[tuple[str, str], int] = {}  # how many pages each of those days has
-        self._places: dict[str, dict[str, str]] = {}  # by format
+        self._days: dict[str, list[str]] = {}  # Lists the days on which each thread has a page.
+        self._parts: dict[tuple[str, str], int] = {}  # Counts the pages of each thread and day.
+        self._places: dict[str, dict[str, str]] = {}  # Maps anchors to pages, for each format.
         self._macros: dict[str, Any] = {}
         self._new_images: dict[str, int] = {}
 
     def draw(self, kept_pages: Sequence[TranscriptPage]) -> list[TranscriptPage]:
-        """`kept_pages` were drawn from a log that has been cut or deleted. They stay unless the rest is enough."""
+        """Write the session's transcript pages, and return them along with the old pages that stay.
+
+        `kept_pages` were drawn from a log that has since been cut or deleted. Each stays, unless the remaining logs
+        hold all of its thread and day.
+        """
         ident = self.tools.gate.ident
         whole = {
             (ident(t), day) for (t, day), logs in self._holders.items() if not any(log.stored.is_gone for log in logs)
@@ -99,15 +107,19 @@ class Transcripts:
         return sorted(self.pages, key=lambda page: (page.thread != MAIN, page.order))
 
     def _read(self, group: LogGroup) -> None:
+        """Read a group of logs and write their pages, starting a new page whenever one is full."""
         drafts = {
             (t, day): self._draft(t, day, 1, RecordingProse()) for t, days in group.days.items() for day in sorted(days)
         }
-        openings = []  # each leads back to the last part of the day before, which may yet grow: times can step back
+        # A day's first page links to the last page of the day before. Times can step back, so that day may still
+        # grow, and these pages wait.
+        openings = []
         for thread, turn in turns_of(self.tools, self.report, group):
             draft = drafts[thread, turn.day]
             with self.tools.theme.explaining():
                 bodies = {name: str(macros.turn(turn, draft.prose)) for name, macros in self._macros.items()}
-            size = max(len(orjson.dumps(body)) for body in bodies.values())  # as it is when loaded inline: the largest
+            # A turn is largest as JSON, which is how an agent's page is loaded inline.
+            size = max(len(orjson.dumps(body)) for body in bodies.values())
             if draft.size and draft.size + size > PAGE_BYTES:
                 if draft.part == 1 and draft.day != self._days[draft.thread][0]:
                     openings.append(draft)
@@ -147,7 +159,7 @@ class Transcripts:
                 self._places.get("html", {})[step.anchor] = draft.path
 
     def _image(self, image: Mapping[str, str]) -> str:
-        """Images are files beside the pages, named by their content."""
+        """Write an image beside the pages, named by its content. Return the name, or "" if it is damaged."""
         with suppress(ValueError):
             data = b64decode(image["data"])
             name = f"{digest_of(data)}.{image['media_type'].removeprefix('image/')}"
@@ -156,6 +168,7 @@ class Transcripts:
         return ""
 
     def _write(self, draft: _Draft, *, is_last: bool) -> None:
+        """Write a page in each format, with its search file and, for an agent's first page, its inline copy."""
         session, theme, files = self.session, self.tools.theme, dict(draft.images)
         days = ["", *self._days[draft.thread], ""]
         at = days.index(draft.day)
