@@ -1,7 +1,7 @@
 """Puts text from logs into Markdown so that it stays text, and still reads well raw."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import orjson
@@ -69,6 +69,11 @@ def _inline(raw: str) -> Markup:
     text = _SPECIAL.sub(_escaped, " ".join(raw.split()))
     start = _BLOCK_START.match(text)
     return Markup(f"{start[0]}\\{text[start.end() :]}" if start else text)
+
+
+def joined(items: Iterable[object], separator: str) -> Markup:
+    """Escape the items that are not empty, and join them with `separator`, which is not escaped."""
+    return Markup(separator.join([inline(item) for item in items if item]))
 
 
 def code(text: str) -> Markup:

@@ -119,7 +119,7 @@ class Theme:
         markdown = self._environments["md"]
         markdown.finalize = markdown_text.inline
         markdown.filters.update(code=markdown_text.code, fenced=markdown_text.fenced, quoted=markdown_text.quoted)
-        markdown.filters.update(yaml=markdown_text.yaml)
+        markdown.filters.update(joined=markdown_text.joined, yaml=markdown_text.yaml)
 
     def render(self, template: str, **context: Any) -> str:
         """Render a template. Raise TypeError if the context holds text that has not passed the privacy gate."""

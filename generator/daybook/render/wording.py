@@ -22,6 +22,15 @@ from daybook.summary.slices import Total
 _SHOWN = 3
 
 
+class Figure(NamedTuple):
+    """One headline figure of a review, with how it compares with the period before."""
+
+    label: str
+    value: str
+    was: str = ""  # This is the value in the period before, or empty if there is nothing to compare.
+    change: str = ""  # This is empty unless both periods are known equally well.
+
+
 def open_label(item: OpenItem) -> str:
     """Name what a session left open in a word or two, for a line that has no room for `open_words`."""
     labels = {"error": "API error", "checks": "failing tests", "question": item.reason or "question"}
@@ -68,15 +77,6 @@ def some(names: Sequence[str], separator: str = "; ", shown: int = _SHOWN) -> st
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - shown:,} more" if len(distinct) > shown else ""
     return separator.join(brief(name, 80) for name in distinct[:shown]) + more
-
-
-class Figure(NamedTuple):
-    """One headline figure of a review, with how it compares with the period before."""
-
-    label: str
-    value: str
-    was: str = ""  # This is the value in the period before, or empty if there is nothing to compare.
-    change: str = ""  # This is empty unless both periods are known equally well.
 
 
 def review_title(review: Review) -> str:

@@ -19,6 +19,8 @@ from daybook.summary.days import Day
 SearchEntry = tuple[str, str, str]  # Holds the kind, the text and a link from the site's root.
 Group = tuple[str, Sequence[SearchEntry]]  # The string tells the reader where the entries are from.
 
+_WORD = re.compile(r"[a-z0-9]{4,}")
+
 
 def call(function: str, *arguments: object) -> bytes:
     """Return a script that calls a function of the page's `daybook` object with these arguments."""
@@ -57,9 +59,6 @@ def turn_entries(turn: Turn, page: str, drawn: Mapping[str, str]) -> Iterator[Se
     """Return a turn's search entries, which link to it on its transcript page."""
     link = f"{page}.html#{turn.anchor}"
     return ((kind, text, link) for kind, text in turn_texts(turn, drawn))
-
-
-_WORD = re.compile(r"[a-z0-9]{4,}")
 
 
 def filters_of(groups: Iterable[Group]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 from pygments import token as tokens
@@ -26,8 +27,8 @@ _MOST_CELLS = 20_000
 _MOST_GROWTH = 6  # escaping alone can make text this many times longer
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LOCAL = re.compile(LOCAL_FILE)
-# Most of what is said between tool calls is one line with no markup but code spans, which needs no parser.
-_PLAIN = re.compile(r"[A-Za-z](?:[^\\`*_\[<~\n\0]++|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`\n\0]*+`(?!`))*+(?<!\s)")
+# Most paragraphs, list items and table cells are one line with no markup but code spans, which needs no parser.
+_PLAIN = re.compile(r"(?:[^\\`*_\[<~\n\0]++|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`\n\0]*+`(?!`))*+(?<!\s)")
 _COLOURED = (
     tokens.Comment,
     tokens.String,
@@ -47,10 +48,25 @@ class _Parser(MarkdownIt):
         return link  # Percent-decoding could bring back what the gate took out.
 
 
+def _parse_inline(state: StateCore) -> None:
+    """Parse the text of each block, as markdown-it's own rule does, but split plain text without the parser."""
+    for token in state.tokens:
+        if token.type == "inline":
+            is_plain = _PLAIN.fullmatch(token.content)
+            token.children = (
+                _spans(token.content) if is_plain else state.md.inline.parse(token.content, state.md, state.env, [])
+            )
+
+
+def _spans(line: str) -> list[Token]:
+    return [Token("code_inline" if at % 2 else "text", "", 0, content=part) for at, part in enumerate(line.split("`"))]
+
+
 # Entities stay as typed: decoding them could bring back what the gate took out.
 # So do link definitions, which would vanish from the text, and can repeat one long address thousands of times.
 _PARSER = _Parser("commonmark", {"html": False, "breaks": True})
 _PARSER.enable(["table", "strikethrough"]).disable(["entity", "reference", "html_block", "html_inline"])
+_PARSER.core.ruler.at("inline", _parse_inline)
 
 
 class Prose(Presentable):
@@ -75,7 +91,7 @@ class Prose(Presentable):
         Text that would swell out of proportion, as a table does when its short rows are filled up, is shown as a code
         block.
         """
-        if _PLAIN.fullmatch(source):
+        if source[:1].isalpha() and _PLAIN.fullmatch(source):  # A letter cannot start a list or any other block.
             return _plain(source)
         lines = source.split("\n")
         if len(lines) * max(line.count("|") for line in lines) <= _MOST_CELLS:
@@ -124,10 +140,7 @@ class RecordingProse(Prose):
 
 def _plain(source: str) -> Markup:
     """Render one line whose only markup is code spans, without the parser."""
-    parts = [
-        Token("code_inline" if at % 2 else "text", "", 0, content=part) for at, part in enumerate(source.split("`"))
-    ]
-    paragraph = [Token("paragraph_open", "p", 1), *parts, Token("paragraph_close", "p", -1)]
+    paragraph = [Token("paragraph_open", "p", 1), *_spans(source), Token("paragraph_close", "p", -1)]
     return Markup(_PARSER.renderer.render(paragraph, _PARSER.options, {}) + "\n")
 
 

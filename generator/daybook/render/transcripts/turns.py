@@ -12,6 +12,9 @@ from daybook.render.transcripts.excerpts import Excerpt
 
 Images = Sequence[Mapping[str, str]]
 
+HELD_SIZE = 5_000_000
+"""So many characters of turns wait to be drawn. A rewind that reaches further is noted only where it happened."""
+
 _NOUNS = {
     "search": ("search", "searches"),
     "read": ("file read", "files read"),
@@ -132,10 +135,6 @@ def headings_of(turn: Turn) -> list[Heading]:
     if turn.prompt is None:
         return []
     return [Heading(turn.day, turn.time, turn.anchor, human.brief(turn.prompt.head, 90), turn.is_rewound)]
-
-
-HELD_SIZE = 5_000_000
-"""So many characters of turns wait to be drawn. A rewind that reaches further is noted only where it happened."""
 
 
 def with_rewinds(turns: Iterable[tuple[str, Turn]]) -> Iterator[tuple[str, Turn]]:

@@ -1,0 +1,33 @@
+import pytest
+from jinja2 import Environment, StrictUndefined, UndefinedError, pass_context
+from markupsafe import Markup
+
+from daybook.render.environment import FastEnvironment
+
+VALUES = ["<b>&'\"", Markup("<i>"), 3, 1.5, True, None, ["<"]]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "{% for value in values %}{{ value }}{{ value if false }}{% endfor %}",
+        "{% macro m(a, b='<') %}<p>{{ a }}{{ b }}{% endmacro %}{% for v in values %}{{ m(v) }}{% endfor %}",
+        "{% macro m() %}{{ caller('<') }}{% endmacro %}{% call(v) m() %}{{ v }}{% endcall %}",
+        "{% autoescape false %}{{ values[0] }}{% endautoescape %}",
+        "{% autoescape values %}{{ values[0] }}{% endautoescape %}",
+        "{% for value in values %}{% set inner = value %}{{ peek('inner') }}{% endfor %}",
+    ],
+)
+@pytest.mark.parametrize("finalize", [None, repr])
+def test_it_writes_what_stock_jinja_writes(source, finalize):
+    def rendered(kind):
+        environment = kind(autoescape=True, finalize=finalize)
+        environment.globals["peek"] = pass_context(lambda context, name: context[name])
+        return environment.from_string(source).render(values=VALUES)
+
+    assert rendered(FastEnvironment) == rendered(Environment)
+
+
+def test_an_unknown_name_is_still_an_error():
+    with pytest.raises(UndefinedError):
+        FastEnvironment(autoescape=True, undefined=StrictUndefined).from_string("{{ absent }}").render()
