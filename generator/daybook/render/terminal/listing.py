@@ -19,15 +19,15 @@ _FILES = 40
 def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Iterator[str]:
     """Yield a line for each listed session, followed by its parent and forks if `with_chain` is set."""
     width = min(24, max((len(row.project) for row in rows), default=0))
-    id_width = max([8, *(len(_short(row.node.id)) for row in rows)])
+    id_width = max([8, *(len(id_label(row.node.id)) for row in rows)])
     for row in rows:
-        fork = f" [fork:{_short(row.ancestor.id)}]" if row.ancestor else ""
+        fork = f" [fork:{id_label(row.ancestor.id)}]" if row.ancestor else ""
         when = f"{clock.day(row.start)} {human.time_of_day(row.start, clock)}"
         project = human.brief(row.project, 200)
         project = project if len(project) <= width else "…" + project[1 - width :]
         title = human.brief(row.node.headline, 120)
         prompts = f"{row.prompts:>3} {human.noun(row.prompts, 'prompt'):<7}"
-        yield f"{_short(row.node.id):<{id_width}}  {when}  {project:<{width}}  {prompts}  {title}{fork}"
+        yield f"{id_label(row.node.id):<{id_width}}  {when}  {project:<{width}}  {prompts}  {title}{fork}"
         if with_chain:
             yield from (f"{'':{id_width}}  {line}" for line in kin_lines(row.ancestor, row.descendants))
 
@@ -127,7 +127,8 @@ def _when(session: Session, clock: Clock) -> str:
     return span if len(session.days) > 1 else f"{human.short_date(session.days[0])}, {span}"
 
 
-def _short(session: str) -> str:
+def id_label(session: str) -> str:
+    """Shorten a session's id to fit a column."""
     return human.brief(short_id(session), 13)
 
 
@@ -138,9 +139,9 @@ def _counted(counts: dict[str, int]) -> str:
 def describe_node(node: ChainNode, more: str = "") -> str:
     """Describe a session of a fork chain in one line. `more` is added after its dates."""
     if node.state == "missing":
-        return f"{_short(node.id)}  (missing)"
+        return f"{id_label(node.id)}  (missing)"
     if node.state == "outside":
-        return f"{_short(node.id)}  ({node.first_day or 'no activity'}{more})"
+        return f"{id_label(node.id)}  ({node.first_day or 'no activity'}{more})"
     days = " to ".join(dict.fromkeys((node.first_day, node.last_day)))
     size = f"{human.plural(node.messages, 'message')}, " if node.messages else ""  # a withheld session has no count
-    return f"{_short(node.id)}  {human.brief(node.headline, 80)} ({size}{days}{more})"
+    return f"{id_label(node.id)}  {human.brief(node.headline, 80)} ({size}{days}{more})"

@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from daybook.model.headlines import short_id
 from daybook.model.text import require_gated
 from daybook.render import human
+from daybook.render.terminal.listing import id_label
 from daybook.summary.slices import Total
 from daybook.summary.totals import Totals, TotalsRow
 
@@ -32,7 +32,7 @@ def totals_table(table: Totals) -> str:
 def _names(row: TotalsRow, keys: Sequence[str]) -> Iterator[str]:
     for key, name in zip(keys, row.names, strict=True):
         if key == "session" and row.session:
-            yield f"{human.brief(short_id(name), 13):<8}  {human.brief(row.session.headline, _LONGEST_HEADLINE)}"
+            yield f"{id_label(name):<8}  {human.brief(row.session.headline, _LONGEST_HEADLINE)}"
         else:
             yield human.brief(name, _LONGEST_NAME) or ("(no label)" if key == "source" else "(none)")
 
