@@ -2,10 +2,10 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate, compress, groupby
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from daybook.model import facts as f
@@ -39,8 +39,8 @@ class Dated(NamedTuple, Generic[Fact]):
 class Tally:
     """Counts the records that one thread wrote on one day."""
 
-    flags: Counter[int] = field(default_factory=Counter)
-    places: Counter[f.Place] = field(default_factory=Counter)  # how many messages were written in each
+    flags: dict[int, int] = field(default_factory=lambda: defaultdict(int))
+    places: dict[f.Place, int] = field(default_factory=lambda: defaultdict(int))  # how many messages name each
     times: "array[int]" = field(default_factory=lambda: array("q"))
     prompt_times: list[int] = field(default_factory=list)
 
@@ -49,12 +49,12 @@ class Tally:
         return count_flagged(self.flags, flag)
 
 
-def count_flagged(counts: Counter[int], flag: int, without: int = 0) -> int:
+def count_flagged(counts: Mapping[int, int], flag: int, without: int = 0) -> int:
     """Count the records that have `flag` but not `without`. `counts` has a number for each combination of flags."""
     return sum(count for flags, count in counts.items() if flags & flag and not flags & without)
 
 
-def count_messages(parts: Sequence[Counter[int]]) -> tuple[int, int, int]:
+def count_messages(parts: Sequence[Mapping[int, int]]) -> tuple[int, int, int]:
     """Return the numbers of user, assistant and sidechain messages."""
     user = sum(count_flagged(counts, f.USER, without=f.SIDECHAIN) for counts in parts)
     assistant = sum(count_flagged(counts, f.ASSISTANT, without=f.SIDECHAIN) for counts in parts)
@@ -67,7 +67,8 @@ class Log:
     def __init__(self, stored: StoredFile, clock: Clock) -> None:
         self.stored, self.facts = stored, stored.facts
         self.inherited = set(stored.claim.inherited)
-        keys, times, flags = map(self.facts.records.column, ("key", "time", "flags"))
+        keys, times, flags, self.threads = map(self.facts.records.column, ("key", "time", "flags", "thread"))
+        self.keys, self.times, self.flags = keys, times, flags
         if max(flags, default=0) >= f.FORGOTTEN:  # The two flags of NOT_OWN are the highest.
             self.inherited.update(key for key, flag in zip(keys, flags, strict=True) if flag & f.NOT_OWN)
         first, last = min(times, default=0), max(times, default=0)
@@ -81,10 +82,9 @@ class Log:
     def dated(self, facts: Iterable[Fact]) -> Iterator[Dated[Fact]]:
         """Give each fact its record's day, time, thread and place. Skip the facts that count for another log."""
         for fact in facts:
-            if 0 <= fact.at < len(self.days) and (day := self.days[fact.at]):
-                record = self.facts.records[fact.at]
-                place = self.facts.places[self.places[fact.at]]
-                yield Dated(fact, day, record.time, self.facts.names[record.thread], record.key, place)
+            if 0 <= (at := fact.at) < len(self.days) and (day := self.days[at]):
+                thread, place = self.facts.names[self.threads[at]], self.facts.places[self.places[at]]
+                yield Dated(fact, day, self.times[at], thread, self.keys[at], place)
 
     @cached_property
     def places(self) -> Sequence[int]:
@@ -139,7 +139,7 @@ class History:
 
     def dated(self, pick: Callable[[f.Facts], Iterable[Fact]]) -> list[Dated[Fact]]:
         """List the session's own facts of one kind, log by log, each with its day and time."""
-        return [found for log in self.logs for found in log.dated(pick(log.facts))]
+        return [found for log in self.logs if (facts := pick(log.facts)) for found in log.dated(facts)]
 
     def by_day(self, pick: Callable[[f.Facts], Iterable[Fact]]) -> dict[str, list[Dated[Fact]]]:
         """Group the session's own facts of one kind by day, in order of time."""
@@ -167,6 +167,8 @@ class History:
         Where the main thread names none, the agents' messages decide.
         """
         main = [self.tallies[day][f.MAIN] for day in days if f.MAIN in self.tallies[day]]
+        if len(named := {place for tally in main for place in tally.places}) == 1 and all(only := named.pop()):
+            return only  # Most sessions stay in one place.
         every = self.over(days)
         return f.Place._make(_most_frequent(main, name) or _most_frequent(every, name) for name in f.Place._fields)
 
@@ -179,7 +181,7 @@ class History:
         """Return whether a person typed anything but slash commands on these days."""
         return any(not found.fact.is_command for day in days for found in self._prompts.get(day, ()))
 
-    @property
+    @cached_property
     def title(self) -> str:
         """Return the best title that the session's files hold, or an empty string."""
         best = f.Title(f.SUMMARY, "")
@@ -200,10 +202,10 @@ class History:
     @property
     def skipped_lines(self) -> int:
         """Count the lines of the session's logs that could not be read."""
-        most: Counter[str] = Counter()  # Logs of one name repeat each other's lines.
+        most: dict[str, int] = defaultdict(int)  # Logs of one name repeat each other's lines.
         for log in self.logs:
             most[log.stored.file.name] = max(most[log.stored.file.name], log.facts.malformed + log.facts.refused)
-        return most.total()
+        return sum(most.values())
 
     @property
     def warnings(self) -> list[BuildWarning]:
@@ -213,7 +215,7 @@ class History:
 
 def _log_order(log: Log) -> tuple[bool, int]:
     """Sort the session's logs before its agents' logs, and each by the time of its first own record."""
-    return bool(log.stored.file.agent), log.facts.records[log.first_own].time if log.first_own >= 0 else 0
+    return bool(log.stored.file.agent), log.times[log.first_own] if log.first_own >= 0 else 0
 
 
 def _strength(title: f.Title) -> int:
@@ -238,33 +240,32 @@ def _fork_of(log: Log) -> f.Fork:
 def _first_folder(log: Log) -> str:
     """Return the first working folder that the log's own records name."""
     places = log.facts.places
-    own = (record for record, day in zip(log.facts.records, log.days, strict=True) if day)
-    return next((places[record.place].cwd for record in own if places[record.place].cwd), "")
+    own = compress(log.facts.records.column("place"), log.days)
+    return next((places[at].cwd for at in own if places[at].cwd), "")
 
 
 def _add_to_tallies(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
-    records, names = log.facts.records, log.facts.names
-    threads = records.column("thread")
-    kinds = Counter(zip(log.days, threads, records.column("flags"), records.column("place"), strict=True))
+    names, threads, times = log.facts.names, log.threads, log.times
+    kinds = Counter(zip(log.days, threads, log.flags, log.facts.records.column("place"), strict=True))
     for (day, thread, flags, place), count in kinds.items():
         if day:
             tally = tallies[day][names[thread]]
             tally.flags[flags] += count
             if flags & f.MESSAGE:
                 tally.places[log.facts.places[place]] += count
-    times, start = records.column("time"), 0
+    start = 0
     for (day, thread), run in groupby(zip(log.days, threads, strict=True)):
         end = start + len(list(run))
         if day:
             tallies[day][names[thread]].times += times[start:end]
         start = end
-    for at in (at for at, flags in enumerate(records.column("flags")) if flags & f.PROMPT and log.days[at]):
+    for at in (at for at, flags in enumerate(log.flags) if flags & f.PROMPT and log.days[at]):
         tallies[log.days[at]][names[threads[at]]].prompt_times.append(times[at])
 
 
 def _most_frequent(tallies: Iterable[Tally], name: str) -> str:
     """Return the most frequent value of one field among the places of the tallies' messages."""
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = defaultdict(int)
     for tally in tallies:
         for place, count in tally.places.items():
             if value := getattr(place, name):

@@ -144,6 +144,7 @@ def _with_card(card: Card, later: OutlineDay | None) -> OutlineDay:
     """Outline a day from its stored card, adding the figures of any records that came after the card."""
     session, figures = card.session, card.session.figures
     later = later or OutlineDay(card.date, card.folder, session.start, session.end, 0, 0, "")
+    locations = {*later.locations, *(location for portion in session.portions for location in locations_of(portion))}
     return later._replace(
         start=min(session.start, later.start),
         end=max(session.end, later.end),
@@ -152,9 +153,5 @@ def _with_card(card: Card, later: OutlineDay | None) -> OutlineDay:
         prompt=session.prompt or later.prompt,
         clues=best_clues([session.clues, later.clues]),
         filter=card.filter,
-        locations=tuple(
-            sorted(
-                {*later.locations, *(location for portion in session.portions for location in locations_of(portion))}
-            )
-        ),
+        locations=tuple(sorted(locations)),
     )

@@ -1,11 +1,10 @@
 """Reports on one session, day by day, from its facts."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from daybook.model import facts as f
 from daybook.model.active_time import active_spans, union_ms
-from daybook.model.combining import ranked
+from daybook.model.combining import total_counts
 from daybook.model.files import TASK, TODOS
 from daybook.model.keys import file_key
 from daybook.model.outcomes import COMPACTION, Moment
@@ -60,16 +59,14 @@ class SessionReport:
         tallies, usages = history.over(days), self._usage[day].values()
         active = active_spans(time for tally in tallies for time in tally.times)
         models = by_name(spend for used in usages for spend in used.models)
-        tools: Counter[str] = Counter()
-        for used in usages:
-            tools.update(used.tools)
+        tools = total_counts(pair for used in usages for pair in used.tools.items())
         approvals = self._approvals(day)
-        kinds = Counter(approval.kind for approval in approvals)
+        kinds = [approval.kind for approval in approvals]
         figures = Figures(
             *history.messages(days),
             sum(tally.having(f.PROMPT) for tally in tallies),
-            tools.total(),
-            kinds["denied"],
+            sum(count for _, count in tools),
+            kinds.count("denied"),
             union_ms(active),
             total_spend(models),
         )
@@ -87,7 +84,7 @@ class SessionReport:
             active=active,
             models=models,
             agent_types=self._trees.agent_types(day),
-            tools=ranked(tools),
+            tools=tools,
             work=self._work.on(day)._replace(tasks=self._tasks.completed[day]),
             agents=agents,
             workflows=self._trees.workflows(day, agents),
@@ -98,7 +95,7 @@ class SessionReport:
             pending_agents=self._peak("pending_agents", day),
             pending_workflows=self._peak("pending_workflows", day),
             approvals=approvals,
-            other_approvals=max(0, sum(used.ran for used in usages) - kinds["approved"] - kinds["edited"]),
+            other_approvals=max(0, sum(used.ran for used in usages) - kinds.count("approved") - kinds.count("edited")),
             task_lists=self._tasks.at_end_of(day),
             is_housekeeping=not (figures.assistant_messages or agents or history.typed_prose(days)),
             skipped_lines=history.skipped_lines,

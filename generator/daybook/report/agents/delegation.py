@@ -33,7 +33,9 @@ class _Thread(NamedTuple):
 
 def delegation_of(history: History) -> Delegation:
     """Find a session's agents and workflows, each with its parent, its times and its status."""
-    return _Delegator(history).result()
+    has_threads = any(thread != MAIN for tallies in history.tallies.values() for thread in tallies)
+    has_calls = any(one.file.run or one.facts.spawns or one.facts.workflow_calls for one in history.files)
+    return _Delegator(history).result() if has_threads or has_calls else Delegation({}, [])
 
 
 class _Delegator:
@@ -207,8 +209,8 @@ def _messages(history: History) -> dict[str, list[Message]]:
     """List each agent's messages in order of time."""
     messages = defaultdict(list)
     for log in history.logs:
-        records, names = log.facts.records, log.facts.names
-        for day, time, flags, thread in zip(log.days, *map(records.column, ("time", "flags", "thread")), strict=True):
+        names = log.facts.names
+        for day, time, flags, thread in zip(log.days, log.times, log.flags, log.threads, strict=True):
             if day and flags & MESSAGE and names[thread] != MAIN:
                 messages[names[thread]].append(Message(time, bool(flags & ASSISTANT)))
     return {thread: sorted(found) for thread, found in messages.items()}

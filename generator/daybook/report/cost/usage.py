@@ -23,7 +23,7 @@ class ThreadUsage:
     tools: Counter[str] = field(default_factory=Counter)
     ran: int = 0
     spend_by_place: list[tuple[Place, Spend]] = field(default_factory=list)
-    calls_by_place: Counter[Place] = field(default_factory=Counter)
+    calls_by_place: dict[Place, int] = field(default_factory=lambda: defaultdict(int))
 
 
 @dataclass(slots=True)
@@ -54,7 +54,7 @@ def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts
     blended = blended_rates(cost for log in history.logs for cost in log.facts.stated_costs)
     seen: dict[str, set[int]] = defaultdict(set)
     for log in history.logs:
-        threads, names = log.facts.records.column("thread"), log.facts.names
+        threads, names = log.threads, log.facts.names
         for call in log.facts.calls:
             if (day := log.days[call.at]) and call.key not in seen[day]:
                 seen[day].add(call.key)
@@ -76,7 +76,6 @@ def _spend(
     """Add up a log's API calls by day, thread, model and place. Record context sizes and rebuilds in `contexts`."""
     facts, claim = log.facts, log.stored.claim
     lost, larger = set(claim.usage_lost), {usage.key: usage for usage in map(Usage._make, claim.usage_larger)}
-    times, threads = facts.records.column("time"), facts.records.column("thread")
     models = {model: model_name(facts.names[model]) for model in set(facts.usage.column("model"))}
     regional = {model for model in models if is_regional(facts.names[model])}
     sums: dict[tuple[str, int, str, int], _Sum] = defaultdict(_Sum)
@@ -86,7 +85,7 @@ def _spend(
 
     previous: dict[int, Usage] = {}  # by thread
     for usage in facts.usage:
-        day, time, thread = log.days[usage.at], times[usage.at], threads[usage.at]
+        day, time, thread = log.days[usage.at], log.times[usage.at], log.threads[usage.at]
         if not day or usage.key in lost:
             continue
         usage, model = larger.get(usage.key, usage), models[usage.model]

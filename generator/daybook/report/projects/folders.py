@@ -22,8 +22,10 @@ _TEMPORARY = re.compile(
 _AGENT_HOME = re.compile(r"~/(?:\.claude[\w.-]*|\.config/claude|\.codex)(?=/|$)")
 _AGENT_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]*")
 _WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-.])worktrees(?:/[^/]*|$)")
+_cached = lru_cache(4096)  # The same few paths come up again and again.
 
 
+@_cached
 def normal(path: str) -> str:
     """Spell a path with forward slashes, an upper-case drive and no trailing slash."""
     path = path.replace("\\", "/")
@@ -41,6 +43,7 @@ def identity(folder: str) -> str:
     return folder.lower() if _DRIVE.match(folder) else folder
 
 
+@_cached
 def lies_in(path: str, folder: str) -> bool:
     """Return whether a path is the folder itself or lies below it."""
     return f"{identity(path)}/".startswith(f"{identity(folder)}/")
@@ -85,7 +88,7 @@ def upwards(folder: str) -> Iterator[str]:
         yield folder
 
 
-@lru_cache(4096)
+@_cached
 def worktree_of(path: str) -> tuple[str, str]:
     """Return the worktree that a path lies in and that worktree's repository, judging by folder names alone.
 
@@ -104,6 +107,7 @@ def outside_worktree(path: str) -> str:
     return path
 
 
+@_cached
 def project_folder(cwd: str, started_in: str) -> str:
     """Return the checkout that a working folder counts for.
 
@@ -131,6 +135,7 @@ def _comparable(path: str) -> str:
     return unicodedata.normalize("NFC", path.casefold())
 
 
+@_cached
 def relative_path(path: str, project: str) -> str:
     """Return a file's path within its project, or `…/` and its name if it lies outside the project."""
     path = posixpath.normpath(normal(path))

@@ -37,24 +37,26 @@ class Locations:
             return self._pulls[found.fact.url]
         return self._ran_at(found)
 
-    def of_file(self, found: Dated[FileChange]) -> Location:
-        """Return the location of a changed file, which need not be where the session was at the time."""
-        at, folder = self.of_folder(found.place.cwd), posixpath.dirname(self.path_of(found))
-        if not folders.is_absolute(folder) and not folders.lies_in(folder, at.checkout):
-            return at
-        above = [one for one in self._checkouts if folders.lies_in(folder, one)]
-        checkout = max(above, key=len, default="") or folders.worktree_of(folder)[0]
-        if not checkout and folder == at.checkout:  # The session may be in a home folder, for example.
-            return at
-        if checkout:
-            return Location(folder, checkout)
-        return Location(folder, at.checkout, SCRATCH if self._is_scratch(folder) else ELSEWHERE)
+    @cached_property
+    def changed_files(self) -> list[tuple[Dated[FileChange], str, Location]]:
+        """List the session's changes to files, each with the file's full path and its location."""
+        changes, of_file = self._history.dated(lambda facts: facts.file_changes), cache(self._of_file)
+        return [(found, *of_file(found.fact.path, found.place.cwd)) for found in changes]
 
-    def path_of(self, found: Dated[FileChange]) -> str:
-        """Return a changed file's full path."""
-        path, cwd = folders.normal(found.fact.path), folders.normal(found.place.cwd)
+    def _of_file(self, path: str, cwd: str) -> tuple[str, Location]:
+        """Return a changed file's full path, and its location, which need not be where the session was at the time."""
+        at, path, cwd = self.of_folder(cwd), folders.normal(path), folders.normal(cwd)
         is_whole = folders.is_absolute(path) or (cwd and folders.lies_in(path, cwd))
-        return posixpath.normpath(path if is_whole else posixpath.join(cwd, path))
+        path = posixpath.normpath(path if is_whole else posixpath.join(cwd, path))
+        folder = posixpath.dirname(path)
+        if not folders.is_absolute(folder) and not folders.lies_in(folder, at.checkout):
+            return path, at
+        above = [one for one in self._checkouts if folders.lies_in(folder, one)]
+        if checkout := max(above, key=len, default="") or folders.worktree_of(folder)[0]:
+            return path, Location(folder, checkout)
+        if folder == at.checkout:  # The session may be in a home folder, for example.
+            return path, at
+        return path, Location(folder, at.checkout, SCRATCH if self._is_scratch(folder) else ELSEWHERE)
 
     @cached_property
     def by_day(self) -> dict[str, set[Location]]:
@@ -65,8 +67,8 @@ class Locations:
                 days[day].add(self.of_folder(log.facts.places[place].cwd))
         for command in self._commands():
             days[command.day].add(self.of_command(command))
-        for change in history.dated(lambda facts: facts.file_changes):
-            days[change.day].add(self.of_file(change))
+        for change, _, location in self.changed_files:
+            days[change.day].add(location)
         return days
 
     def worktrees(self) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from daybook.model.places import Location
@@ -32,22 +33,23 @@ class WorkHistory:
         commits = _amended(_commits(history, locations))
         self.commits = _by_day(commits)
         self.opened, self.linked = map(_by_day, _pull_requests(history, locations, commits))
-        self.files = _by_day(
-            _done(
-                FileRow(locations.path_of(found), found.fact.added, found.fact.removed),
-                found,
-                locations.of_file(found),
-                locations,
-            )
-            for found in history.dated(lambda facts: facts.file_changes)
+
+    @cached_property
+    def files(self) -> dict[str, list[Done[FileRow]]]:
+        return _by_day(
+            _done(FileRow(path, found.fact.added, found.fact.removed), found, location, self._locations)
+            for found, path, location in self._locations.changed_files
         )
 
     def on(self, day: str) -> Work:
         """Return a day's work, with the files' paths relative to that day's main checkout."""
         commits, opened, linked = self.commits[day], self.opened[day], self.linked[day]
-        project = self._locations.main(day).checkout
-        files = [relative_file(done.row, project) for done in self.files[day]]
-        return total_work([Work(_rows(commits), _rows(opened), (), files, _rows(linked))])
+        return total_work([Work(_rows(commits), _rows(opened), (), self.files_on(day), _rows(linked))])
+
+    def files_on(self, day: str) -> list[FileRow]:
+        """List a day's changes to files, with paths relative to that day's main checkout."""
+        project = self._locations.main(day).checkout if self.files[day] else ""
+        return [relative_file(done.row, project) for done in self.files[day]]
 
 
 def relative_file(file: FileRow, project: str) -> FileRow:
@@ -89,12 +91,8 @@ def _pull_requests(
     opened: dict[object, Done[PullRow]] = {}
     linked = []
     for found in sorted(history.dated(lambda facts: facts.pull_requests), key=lambda found: found.time):
-        pull = _done(
-            PullRow(found.fact.number, found.fact.url, found.fact.repository),
-            found,
-            locations.of_command(found),
-            locations,
-        )
+        row = PullRow(found.fact.number, found.fact.url, found.fact.repository)
+        pull = _done(row, found, locations.of_command(found), locations)
         # A record's branch may lag behind a switch, but the branch that git gave for the last commit does not.
         before = (
             one

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import fsum
 
 from daybook.model import outcomes as o
-from daybook.model.combining import ranked, total_counts
+from daybook.model.combining import total_counts
 from daybook.report.cost.context import Rebuild
 
 
@@ -32,4 +32,4 @@ def extensions_of(incidents: Sequence[o.Incident], tools: Iterable[tuple[str, in
 
 
 def _names(incidents: Sequence[o.Incident], kind: str) -> list[tuple[str, int]]:
-    return ranked(Counter(incident.name for incident in incidents if incident.kind == kind))
+    return total_counts((incident.name, 1) for incident in incidents if incident.kind == kind)

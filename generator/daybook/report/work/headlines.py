@@ -5,11 +5,12 @@ No text is shortened here, because the privacy gate must see it whole first.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from daybook.model.combining import ranked
 from daybook.model.facts import MAIN, PROMPT
 from daybook.model.headlines import Clues
+from daybook.model.work import total_commits, total_files
 from daybook.report.history import History
 from daybook.report.work.changes import WorkHistory
 from daybook.report.work.tasks import TaskHistory, own_tasks
@@ -35,38 +36,35 @@ class ClueFinder:
         """Return the day's plan and the best gist of what the session did."""
         plans = [found.fact for found in self._recaps[day] if found.fact.kind != "recap"]
         handoff = next((plan.text for plan in plans if plan.kind == "handoff"), "")
-        gists = self._gists(day)
-        place = next((place for place, gist in enumerate(gists) if gist), len(gists) - 1)
-        return Clues(handoff or (plans[-1].text if plans else ""), handoff, gists[place], len(gists) - 1 - place)
+        gist, weight = next((found for found in self._gists(day) if found[0]), ("", 0))
+        return Clues(handoff or (plans[-1].text if plans else ""), handoff, gist, weight)
 
-    def _gists(self, day: str) -> list[str]:
-        """List the possible gists of a day, best first, with an empty string for each that does not apply.
+    def _gists(self, day: str) -> Iterator[tuple[str, int]]:
+        """Yield the possible gists of a day with their weights, best first. One that does not apply is empty.
 
         The last has no weight, so that even a slash command says more.
         """
-        work, branch = self._work.on(day), self._history.place([day]).branch
-        commits = [commit.subject for commit in work.commits if commit.subject]
-        tasks = self._tasks.completed[day] or [task.subject for task in own_tasks(self._tasks.at_end_of(day))]
-        agents = [f"Workflow {found.fact.name}" for found in self._workflows[day] if found.fact.name]
-        agents += [
-            _agent_gist(found.fact.description)
-            for found in self._spawns[day]
-            if found.thread == MAIN and found.fact.description
-        ]
-        pull = f"PR #{work.pull_requests[0].number}" if work.pull_requests and work.pull_requests[0].number else ""
-        files = list(dict.fromkeys(file.path.rpartition("/")[2] for file in work.files))
+        history, work = self._history, self._work
+        commits = [one.subject for one in total_commits(done.row for done in work.commits[day]) if one.subject]
+        branch = history.place([day]).branch
         where = f" on {branch}" if branch not in ("", "HEAD") else ""
-        has_prompts = any(tally.having(PROMPT) for tally in self._history.over([day]))
-        return [
-            pull and (f"{pull}: {_most_telling(commits)}" if commits else f"Opened {pull}{where}"),
-            _first_of(commits, "commit"),
-            _first_of(tasks, "task"),
-            _first_of(list(dict.fromkeys(agents)), "agent"),
-            f"Changed {_listed(files, 'files')}" if files else "",
-            f"Work on {branch}" if branch not in _USUAL_BRANCHES and has_prompts else "",
-            f"Used {_listed(tools, 'tools')}{where}" if (tools := self._tools(day)) else "",
-            f"Conversation{where}" if where and self._history.typed_prose([day]) else "",
-        ]
+        if work.opened[day] and (number := work.opened[day][0].row.number):
+            yield f"PR #{number}: {_most_telling(commits)}" if commits else f"Opened PR #{number}{where}", 7
+        yield _first_of(commits, "commit"), 6
+        tasks = self._tasks.completed[day] or [task.subject for task in own_tasks(self._tasks.at_end_of(day))]
+        yield _first_of(tasks, "task"), 5
+        agents = [f"Workflow {found.fact.name}" for found in self._workflows[day] if found.fact.name]
+        spawns = (found.fact for found in self._spawns[day] if found.thread == MAIN)
+        agents += [_agent_gist(spawn.description) for spawn in spawns if spawn.description]
+        yield _first_of(list(dict.fromkeys(agents)), "agent"), 4
+        if files := list(dict.fromkeys(file.path.rpartition("/")[2] for file in total_files(work.files_on(day)))):
+            yield f"Changed {_listed(files, 'files')}", 3
+        if branch not in _USUAL_BRANCHES and any(tally.having(PROMPT) for tally in history.over([day])):
+            yield f"Work on {branch}", 2
+        if tools := self._tools(day):
+            yield f"Used {_listed(tools, 'tools')}{where}", 1
+        if where and history.typed_prose([day]):
+            yield f"Conversation{where}", 0
 
     def _tools(self, day: str) -> list[str]:
         """List the tools that were called on the day, the most used first."""

@@ -35,9 +35,8 @@ class OpenItems:
         if card.days[0] in self._worked_through:
             items = [item._replace(is_under_way=item.kind != "agents") for item in items]
         if ending := self._endings.get(card.days[0]):
-            items.append(
-                o.OpenItem("error" if ending.fact.kind == o.GAVE_UP else "question", ending.time, ending.fact.name)
-            )
+            kind = "error" if ending.fact.kind == o.GAVE_UP else "question"
+            items.append(o.OpenItem(kind, ending.time, ending.fact.name))
         return sorted(items, key=lambda item: o.OPEN_KINDS.index(item.kind))
 
 
@@ -52,14 +51,10 @@ def _endings(history: History) -> dict[str, Dated[o.Incident]]:
     endings = {}
     for log in history.logs:
         facts = log.facts
-        turns = [
-            i
-            for i in log.dated(facts.incidents)
-            if i.thread == MAIN and i.fact.kind in (o.GAVE_UP, o.ASKED, o.ANSWERED)
-        ]
-        for day, last in {found.day: found for found in turns}.items():
+        turns = log.dated(one for one in facts.incidents if one.kind in (o.GAVE_UP, o.ASKED, o.ANSWERED))
+        for day, last in {found.day: found for found in turns if found.thread == MAIN}.items():
             later = [at for at in range(last.fact.at + 1, len(log.days)) if log.days[at] == day]
-            own = {at for at in later if facts.names[facts.records[at].thread] == MAIN}
+            own = {at for at in later if facts.names[log.threads[at]] == MAIN}
             if last.fact.kind == o.GAVE_UP:
                 is_settled = not own.isdisjoint(facts.usage.column("at"))
             else:
@@ -87,9 +82,8 @@ def _failed_agents(card: Session) -> Iterator[o.OpenItem]:
     ]
     names = [*(f"workflow {run.name or run.run_id}" for run in runs), *map(_name, agents)]
     if names:
-        yield o.OpenItem(
-            "agents", max([run.end for run in runs] + [agent.end for agent in agents]), "", names, len(names)
-        )
+        end = max([run.end for run in runs] + [agent.end for agent in agents])
+        yield o.OpenItem("agents", end, "", names, len(names))
 
 
 def _is_made_good(failed: Agent | Workflow, others: Sequence[Agent | Workflow]) -> bool:

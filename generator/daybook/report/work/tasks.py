@@ -24,7 +24,7 @@ class TaskHistory:
         self._checklists: dict[str, list[Task]] = {}
         self._is_fork = history.fork is not None
         self._inherited = _inherited(history)
-        self._names = _names(history, self._inherited)
+        self._names = _names(history, self._inherited) if any(log.facts.task_changes for log in history.logs) else {}
         changes: dict[str, list[tuple[str, TaskChange | Checklist]]] = defaultdict(list)
         for day, thread, change in _in_order(history):
             changes[day].append((thread, change))
@@ -111,6 +111,8 @@ class TaskHistory:
 
     def _snapshot(self, watermark: int) -> list[TaskList]:
         """Return the task list and each thread's checklist as they stand at this point of the replay."""
+        if not (self._tasks or self._checklists or watermark):
+            return []
         tasks = sorted((task for task in self._tasks.values() if task.status != "deleted"), key=_numeric)
         given_out = (int(name) for name in self._tasks if name.isdecimal() and len(name) < 16)
         lists = [TaskList("", tasks, watermark or max(given_out, default=0))] if self._tasks or watermark else []
@@ -172,7 +174,7 @@ def _in_order(history: History) -> list[tuple[str, str, TaskChange | Checklist]]
     Each log keeps its own order, though its clock may step back. The logs are merged by time.
     """
     timed = []
-    for log in history.logs:
+    for log in (log for log in history.logs if log.facts.task_changes or log.facts.checklists):
         latest = 0
         changes: list[TaskChange | Checklist] = [*log.facts.task_changes, *log.facts.checklists]
         for found in log.dated(sorted(changes, key=lambda change: change.at)):
@@ -201,7 +203,7 @@ Folders = Mapping[str, Sequence[StoredFile]]
 
 def uses_tasks(history: History) -> bool:
     """Return whether the session is in a team, or changed or listed any task."""
-    return bool(_teams(history)) or any(log.facts.task_changes or log.facts.task_names for log in history.logs)
+    return any(log.facts.task_changes or log.facts.task_names for log in history.logs) or bool(_teams(history))
 
 
 def shared_list(
