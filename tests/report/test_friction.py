@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.releases.test_0_1_0 import User
+from tests.releases.test_0_1_0 import MTIMES, RELEASE, User
 
 JSON = ("--format", "json")
 WARM = {"cache_read": 99_000, "cache_write": 1_000}
@@ -74,7 +74,7 @@ def test_a_day_sums_its_sessions_and_a_fork_inherits_nothing(home, daybook):
 
 
 def test_friction_is_null_for_a_log_that_only_0_1_0_read(tmp_path, monkeypatch):
-    user = User(tmp_path, monkeypatch)
+    user = User(RELEASE, tmp_path, monkeypatch, MTIMES)
     user.point_ledger_at(".claude", "laptop")
     user.run("build", "--all")
     days = [user.site.day(day) for day in user.site.days()]
