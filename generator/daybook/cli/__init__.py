@@ -1,5 +1,6 @@
 """Parses flags and prints results. Each command imports what it needs as it runs, so that `--help` is instant."""
 
+import atexit
 import gc
 import io
 import os
@@ -15,6 +16,8 @@ from daybook.model import VERSION
 from daybook.model.errors import DaybookError
 
 _WRITE_FILES = ("build", "export", "gallery", "rebuild-index", "forget")  # these can do without a stdout
+
+atexit.register(gc.freeze)  # Python would otherwise search every object for cycles once more as it exits.
 
 
 class _Daybook(click.Group):

@@ -12,6 +12,7 @@ a new fact cannot be forgotten in a sum.
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from math import fsum
 from operator import attrgetter
@@ -44,8 +45,14 @@ def _rule_of(kind: type, name: str) -> Rule:
     if declared:
         return declared[-1]
     if hint in _RULES:
-        return Rule(lambda parts: parts[0] if len(parts) == 1 else combined(hint, parts))
+        return Rule(partial(_nested, hint))
     raise TypeError(f"{kind.__name__}.{name} does not declare how it combines")
+
+
+def _nested(kind: type[Row], parts: list[Row]) -> Row:
+    """Add up a field whose own type is combinable. Most such values are empty, and add nothing."""
+    filled = list(filter(any, parts)) or parts[:1]
+    return filled[0] if len(filled) == 1 else combined(kind, filled)
 
 
 def combined(kind: type[Row], rows: Sequence[object], **given: object) -> Row:

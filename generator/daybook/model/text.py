@@ -4,7 +4,7 @@ A field's type says how the privacy gate treats it. Its name says nothing, and a
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from enum import IntFlag
 from functools import wraps
 from typing import Annotated, Any, Generic, LiteralString, NamedTuple, ParamSpec, TypeVar
@@ -89,25 +89,21 @@ def hashed_id(raw: str) -> SafeText:
 
 def require_gated(value: object) -> None:
     """Raise TypeError if there is raw text anywhere in the value, or a container that could hide some."""
-    _require_gated([value], set())
-
-
-def _require_gated(items: Iterable[object], seen: set[int]) -> None:
-    """Check each item for raw text. A report holds one session in many places, and `seen` spares a second look."""
-    for item in items:
-        if type(item) in _SAFE or not item:
-            continue
-        if isinstance(item, _SEQUENCES):
-            if not _SAFE.issuperset(map(type, item)) and id(item) not in seen:
-                seen.add(id(item))
-                _require_gated(item, seen)
-        elif isinstance(item, dict):
-            _require_gated([*item, *item.values()], seen)
-        elif isinstance(item, str):
-            if not DATE.fullmatch(item) and not hasattr(item, "__html__"):  # Markup is what a template has drawn.
-                raise TypeError("text that has not passed the privacy gate was about to be shown")
-        elif not isinstance(item, Presentable):
-            raise TypeError(f"a {type(item).__name__} cannot be checked for raw text")
+    level: list[object] = [value]
+    while level:
+        # A report holds one session in many places, and keying by identity spares a second look.
+        unsure = {id(item): item for item in filter(None, level) if type(item) not in _SAFE}.values()
+        level = []
+        for item in unsure:
+            if isinstance(item, _SEQUENCES):
+                level += item
+            elif isinstance(item, dict):
+                level += [*item, *item.values()]
+            elif isinstance(item, str):
+                if not DATE.fullmatch(item) and not hasattr(item, "__html__"):  # Markup is what a template has drawn.
+                    raise TypeError("text that has not passed the privacy gate was about to be shown")
+            elif not isinstance(item, Presentable):
+                raise TypeError(f"a {type(item).__name__} cannot be checked for raw text")
 
 
 class Checked(Presentable, Generic[Result]):

@@ -77,6 +77,7 @@ class Total(NamedTuple):
 
 # A slice takes each of its amounts, by name, from a card or from one of the card's portions.
 _AMOUNTS = Slice._fields[Slice._fields.index("figures") :]
+_SUMMED = [name for name in _AMOUNTS if name in Total._fields]
 _OF_PORTIONS = [name for name in _AMOUNTS if name in Portion._fields]
 
 
@@ -109,6 +110,10 @@ def oldest_first(slices: Iterable[Slice]) -> list[Slice]:
 
 def total_of(slices: Sequence[Slice], name: str = "") -> Total:
     """Add slices up. A commit counts once in each day and project, as it does on a day's page."""
+    if len(slices) == 1:  # Most sessions have one slice, whose amounts are a sum already.
+        (one,) = slices
+        keys, amounts = [key_of(one.session)] if one.session else [], {name: getattr(one, name) for name in _SUMMED}
+        return Total(name, keys, [one.date], commits=len(one.work.commits), **amounts)
     with_commits = grouped((one for one in slices if one.work.commits), attrgetter("date", "project")).values()
     return combined(
         Total,
@@ -123,8 +128,6 @@ def total_of(slices: Sequence[Slice], name: str = "") -> Total:
 
 def _figures(slices: Sequence[Slice]) -> Figures:
     """Add figures up. One person's parallel sessions count once in active time, but two people's count twice."""
-    if len(slices) == 1:
-        return slices[0].figures
     spans: dict[tuple[str, str], list[Interval]] = defaultdict(list)
     for (date, _), own in grouped(slices, attrgetter("date", "session")).items():
         active = own[0].active if len(own) == 1 else joined_spans(span for one in own for span in one.active)
@@ -163,7 +166,7 @@ def _session(slices: Sequence[Slice]) -> Session:
             is_housekeeping=all(one.is_housekeeping for one in slices),
             work=total_work([one.work for one in slices]),
             open=[item for one in slices if one.date == last.date for item in one.open],
-            **{name: getattr(total, name) for name in _AMOUNTS if name in Total._fields},
+            **{name: getattr(total, name) for name in _SUMMED},
         )
     return Session(
         first.session,
