@@ -128,3 +128,14 @@ def test_an_exported_summary_has_no_days_and_no_conversation(daybook, new_year, 
 @pytest.mark.parametrize("days", [["--week", "2024-W10"], ["--since", "2030-01-01"], ["--until", "2020-01-01"]])
 def test_a_summary_of_nothing_says_so(daybook, new_year, days):
     assert "No activity in this range." in daybook.run("digest", new_year, *days, "--summary").stdout
+
+
+def test_a_record_that_is_no_message_on_another_branch_keeps_a_week_as_long_as_its_day(daybook, home):
+    session = home.session("s", at="2026-05-17T09:00:00Z").prompt()
+    session.at("2026-05-17T09:04:00Z").system("away_summary", gitBranch="other")
+    session.at("2026-05-17T09:08:00Z").reply()
+    site = daybook.build(home)
+    project = json.loads(site.text("data/projects/shop.json"))
+    assert site.day()["totals"]["active_seconds"] == 480
+    assert data(site, "2026-W20")["totals"]["active_seconds"] == project["totals"]["active_seconds"] == 480
+    assert [branch["branch"] for branch in project["branches"]] == ["main"]

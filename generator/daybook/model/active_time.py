@@ -1,6 +1,8 @@
 """Measures active time, which is the intervals in which a session's records follow each other closely."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 
 IDLE_MS = 5 * 60 * 1000
 Interval = tuple[int, int]
@@ -38,3 +40,16 @@ def union_ms(spans: Iterable[Interval]) -> int:
             total += end - max(start, reached)
             reached = end
     return total
+
+
+def uncovered(spans: Iterable[Interval], covering: Sequence[Interval]) -> Iterator[Interval]:
+    """Yield the parts of intervals that lie outside the covering ones, which are sorted and do not overlap."""
+    for start, end in spans:
+        for first, last in covering[bisect_left(covering, start, key=itemgetter(1)) :]:
+            if first > end:
+                break
+            if first > start:
+                yield start, first
+            start = last
+        if start < end:
+            yield start, end

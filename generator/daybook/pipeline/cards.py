@@ -17,7 +17,7 @@ from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import SelectedSession, Selection
 from daybook.pipeline.toolkit import Toolkit, worker_ledger
 from daybook.report.projects.folders import from_home
-from daybook.report.projects.narrowing import placed, withheld, without_links
+from daybook.report.projects.narrowing import placed, with_all_time, withheld, without_links
 from daybook.report.sessions import SessionReport
 from daybook.runtime.workers import batches
 from daybook.summary.sessions import merged
@@ -54,6 +54,8 @@ class SessionCards:
             session, keys = self._from_facts(self.report, day)
         if self._selected.is_withheld:
             session = withheld(session._replace(portions=session.portions or [self._idle_portion()]))
+        else:
+            session = with_all_time(session)
         if session.stored_title:  # The prompt and clues are kept only to serve as a title.
             session = session._replace(prompt="", clues=Clues())
         portions = [self._testable(portion) for portion in session.portions]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from daybook.model.active_time import joined_spans, uncovered, union_ms
 from daybook.model.headlines import Clues
 from daybook.model.places import HIDDEN_FOLDER, Location, Placement
 from daybook.model.reports import Portion, Session, total_portion
@@ -92,3 +93,17 @@ def _with_own_links(portion: Portion) -> Portion:
     own, links = owner_and_name(portion.remote), portion.work.linked_pull_requests
     kept = [pull for pull in links if own and owner_and_name(remote_of_pull(pull.url)) == own]
     return portion._replace(work=portion.work._replace(linked_pull_requests=kept))
+
+
+def with_all_time(session: Session) -> Session:
+    """Give the busiest portion the active time that no portion has, so that a week adds up to its days.
+
+    A record that is no message, on a branch or in a folder of its own, makes no portion but still counts as activity.
+    """
+    covered = joined_spans(span for portion in session.portions for span in portion.active)
+    if not session.portions or not (missing := list(uncovered(session.active, covered))):
+        return session
+    main, *others = session.portions
+    active = joined_spans([*main.active, *missing])
+    main = main._replace(active=active, figures=main.figures._replace(active_ms=union_ms(active)))
+    return session._replace(portions=[main, *others])
