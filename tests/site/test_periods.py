@@ -57,9 +57,43 @@ def test_a_week_is_compared_with_the_one_before_like_for_like(daybook, new_year)
     assert "nothing to compare" in site.text("weeks/2025-W52.md")
     assert "| Change |" in site.text("weeks/2026-W01.md")
     assert "<b>+50%</b> from 4<" in site.text("weeks/2026-W01.html")
+
+
+def test_a_finished_week_is_whole_although_its_last_days_were_idle(daybook, new_year):
+    site = daybook.build(new_year)
+    week = data(site, "2026-W02")
+    assert (week["records_end"], week["previous"]["until"], week["previous"]["totals"]["sessions"]) == (
+        None,
+        "2026-01-04",
+        6,
+    )
+    assert "incomplete" not in site.text("weeks/2026-W02.html")
+
+
+def test_a_running_week_is_compared_with_the_same_days_until_a_build_after_its_end(daybook, new_year, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("daybook.site.plan.now_ms", lambda: 1_767_700_000_000)  # Tuesday 6 January
+        site = daybook.build(new_year)
     unfinished = data(site, "2026-W02")["previous"]
     assert (unfinished["until"], unfinished["totals"]["sessions"]) == ("2025-12-29", 2)
     assert "the same days of the week before" in site.text("weeks/2026-W02.html")
+    assert data(daybook.build(new_year), "2026-W02")["records_end"] is None
+
+
+def test_a_week_that_a_range_cuts_is_partial(daybook, new_year):
+    assert data(daybook.build(new_year, "--until", "2025-12-31"), "2026-W01")["records_end"] == "2025-12-31"
+
+
+def test_a_week_that_a_shared_file_cuts_is_partial(daybook, new_year, tmp_path):
+    file = tmp_path / "ada.daybook"
+    daybook.run("share", new_year, "--since", "2025-12-01", "--until", "2025-12-31", "-o", file)
+    (tmp_path / "lead").mkdir()
+    site = Daybook(tmp_path / "lead").build(file)
+    assert [data(site, name)["records_end"] for name in ("2025-W52", "2026-W01", "2025-12")] == [
+        None,
+        "2025-12-31",
+        None,
+    ]
 
 
 def test_a_week_that_the_site_has_in_part_gives_no_percentage(daybook, new_year):

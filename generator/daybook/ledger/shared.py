@@ -33,6 +33,11 @@ class SharedCards:
         cards = map(decode_card, column(self._db, query, [session, *self.labels]))
         return sorted(cards, key=lambda card: (-len(card.records), self.labels[card.shared_by], card.date))
 
+    def days_after_ends(self) -> list[str]:
+        """List, for each person whose files are read, the first day that none of those files reaches."""
+        rows = self._db.execute("SELECT label, date(max(until), '+1 day') FROM shared_files GROUP BY label")
+        return sorted(day for label, day in rows if label in self.labels)
+
     def has_other_labels(self) -> bool:
         """Return whether the ledger has cards from a teammate who is not among the sources."""
         stored = column(self._db, "SELECT DISTINCT sources FROM cards WHERE zone = ?", [_ANY_ZONE])

@@ -18,7 +18,7 @@ from daybook.privacy.gate import Gate
 from daybook.runtime.workers import Progress
 from daybook.summary.days import Day, Project, day_of, projects_of, totals_of
 from daybook.summary.index import Overview, overview_of
-from daybook.summary.reviews import Review, coverage_of, period_review, range_review
+from daybook.summary.reviews import Extent, Review, coverage_of, period_review, range_review
 from daybook.summary.slices import Slice, slices_of
 
 
@@ -86,5 +86,7 @@ def _review(
     before = catalog.within(Range(*periods.bounds(periods.previous(period))))
     earlier = [one for card in cards_in(before, Selection(before)) for one in slices_of(gate.report(card.session)[0])]
     first = "" if catalog.refreshed.unread else min(selection.active_days())
-    last = max(catalog.clock.day(now_ms()), *(one.date for one in slices))
-    return period_review(period, slices, earlier, coverage_of(period, first, last))
+    today = catalog.clock.day(now_ms())
+    extent = Extent(first, today, catalog.ledger.shared.days_after_ends())
+    days = sorted({one.date for one in slices} | ({today} if catalog.options.range.holds(today) else set()))
+    return period_review(period, slices, earlier, coverage_of(period, days, extent))

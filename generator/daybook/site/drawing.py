@@ -20,7 +20,7 @@ from daybook.site.pages.days import draw_day
 from daybook.site.pages.kinds import Subject, pages_of
 from daybook.site.pages.sessions import draw_sessions
 from daybook.site.pages.summaries import draw_index, draw_summaries
-from daybook.site.pages.summary_jobs import summary_jobs
+from daybook.site.pages.summary_jobs import coverage_by_period, summary_jobs
 from daybook.site.plan import Plan
 from daybook.site.settings import SiteSettings
 from daybook.site.state import Site
@@ -41,7 +41,9 @@ def draw_site(site: Site, plan: Plan, catalog: Catalog) -> Drawn:
     folder = Folder(settings.out)
     days = sorted([*((job.date, job.digest) for job in plan.days), *((d, e.digest) for d, e in manifest.days.items())])
     sessions = len({*manifest.sessions.lines, *(job.name for job in plan.sessions)})
-    index_digest = digest_of(settings.digest, days, sessions, plan.loose_warnings, plan.former_names)
+    # The first build after the end of a week or a month redraws it, even if it has no new day.
+    coverage = coverage_by_period([date for date, _ in days], plan.extent)
+    index_digest = digest_of(settings.digest, days, sessions, plan.loose_warnings, plan.former_names, coverage)
     manifest.header = manifest.header._replace(
         format=FORMAT, index_digest=index_digest, files=old.header.files, summaries=old.header.summaries
     )
@@ -53,7 +55,7 @@ def draw_site(site: Site, plan: Plan, catalog: Catalog) -> Drawn:
     folder.remove_drafts()
     with _spool(settings.out) as spool:
         written = _make_cards(settings, plan, spool, catalog) + _draw_days(settings, plan, spool, workers)
-    jobs = summary_jobs(settings, manifest, plan.former_names)
+    jobs = summary_jobs(settings, manifest, plan.former_names, coverage)
     sound = () if site.unfinished else site.known.header.summaries
     summaries, summaries_written = draw_summaries(settings, jobs, sound, workers)
     files = draw_index(settings, folder, manifest, plan.loose_warnings)

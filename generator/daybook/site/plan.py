@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from daybook.model.clock import now_ms
 from daybook.model.errors import LOG_CUT, PAGE_KEPT, BuildWarning
 from daybook.model.keys import digest_of
 from daybook.pipeline.catalog import Catalog
@@ -19,6 +20,7 @@ from daybook.site.manifest import Content, DayEntry, Manifest, TranscriptPage
 from daybook.site.retention import Keeper, Kept
 from daybook.site.settings import content_words
 from daybook.site.state import Site
+from daybook.summary.reviews import Extent
 
 
 class SessionJob(NamedTuple):
@@ -50,6 +52,7 @@ class Plan:
     """A plan lists what a build will draw, what it keeps, and what it has to tell the user."""
 
     manifest: Manifest  # So far, this lists only what stays as it is.
+    extent: Extent
     sessions: list[SessionJob] = field(default_factory=list)
     days: list[DayJob] = field(default_factory=list)
     projects: set[str] = field(default_factory=set)
@@ -86,7 +89,7 @@ class _Planner:
         current, kept = self._compare_sessions()
         # A log that was cut short is reported in this run only, and the next run must leave the same pages.
         loose = [warning for warning in loose_warnings(selection) if warning.code != LOG_CUT]
-        plan = Plan(Manifest(self.settings.header()), loose_warnings=loose)
+        plan = Plan(Manifest(self.settings.header()), self._extent({*on_day, *kept.days}), loose_warnings=loose)
         cuts = within_filter(selection, self.catalog.ledger.unreported_cuts())
         plan.warnings = sorted({*warnings_of(selection), *cuts}) + kept.warnings
         plan.projects = {place.project for place in selection.places.values()}
@@ -99,6 +102,11 @@ class _Planner:
         remembered = tuple(sorted({*self.dates, *kept.days, *elsewhere}))
         plan.manifest.header = plan.manifest.header._replace(remembered=remembered)
         return plan
+
+    def _extent(self, dates: set[str]) -> Extent:
+        """Tell how far the records of a site with these days go."""
+        gaps = [*sorted(self.selection.active_days() - dates), *self.catalog.ledger.shared.days_after_ends()]
+        return Extent(min(dates, default=""), self.catalog.clock.day(now_ms()), gaps)
 
     def _dates_of(self, name: str) -> list[str]:
         return [day.date for day in self.selection.shown[self.ids[name]]] if name in self.ids else []

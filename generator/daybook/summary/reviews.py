@@ -25,10 +25,18 @@ from daybook.summary.slices import (
 
 
 class Coverage(NamedTuple):
-    """The first and last day on record. An end is empty where the records are known to go further."""
+    """Where a period, or the one before it, is known only in part. Both ends are empty for a whole one."""
 
-    first: Date = ""
-    last: Date = ""
+    first: Date = ""  # The records begin on this day.
+    last: Date = ""  # The period is still running or has been cut short, and this is its last day on record.
+
+
+class Extent(NamedTuple):
+    """How far the records go."""
+
+    first: str  # This is the first day on record, or empty if older logs are waiting to be read.
+    today: str
+    gaps: Sequence[str] = ()  # Work on these days is missing: a range left it out, or a shared file ends before it.
 
 
 class Shipped(NamedTuple):
@@ -111,10 +119,14 @@ class Review(NamedTuple):
 _COSTLIEST = 5
 
 
-def coverage_of(period: str, first: str, last: str) -> Coverage:
-    """Of the first and last day on record, those that cut into the period or the one before."""
+def coverage_of(period: str, days: Sequence[str], extent: Extent) -> Coverage:
+    """Tell whether a week or a month with activity on these days, or the one before it, is known only in part.
+
+    A period that is over is whole even if its last days were idle.
+    """
     since, until = periods.bounds(periods.previous(period))[0], periods.bounds(period)[1]
-    return Coverage(first if first > since else "", last if last < until else "")
+    is_partial = extent.today <= until or any(days[0] < gap <= until for gap in extent.gaps)
+    return Coverage(extent.first if extent.first > since else "", days[-1] if is_partial else "")
 
 
 def period_review(name: str, slices: Sequence[Slice], earlier: Sequence[Slice], coverage: Coverage) -> Review:

@@ -6,12 +6,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from daybook.model import periods
+from daybook.model.combining import grouped
 from daybook.model.keys import digest_of
 from daybook.model.places import slug_of
 from daybook.site.manifest import DayEntry, Manifest
 from daybook.site.pages.kinds import Subject
 from daybook.site.settings import SiteSettings
-from daybook.summary.reviews import Coverage, coverage_of
+from daybook.summary.reviews import Coverage, Extent, coverage_of
 
 LONG_HISTORY_DAYS = 90
 """A project that was worked on for more days has a page for each month but its latest two."""
@@ -39,33 +40,39 @@ class SummaryJob(NamedTuple):
         return digest_of(settings.digest, days, around, [month.digest(settings) for month in self.archive])
 
 
-def summary_jobs(settings: SiteSettings, manifest: Manifest, former_names: Mapping[str, str]) -> list[SummaryJob]:
+def coverage_by_period(dates: Sequence[str], extent: Extent) -> dict[str, Coverage]:
+    """Tell how whole each week and month of a site is, by its name. The dates come in order."""
+    by_period = {**grouped(dates, periods.week_of), **grouped(dates, periods.month_of)}
+    return {str(name): coverage_of(name, own, extent) for name, own in by_period.items()}
+
+
+def summary_jobs(
+    settings: SiteSettings, manifest: Manifest, former_names: Mapping[str, str], coverage: Mapping[str, Coverage]
+) -> list[SummaryJob]:
+    """List the weeks, months and projects of the manifest's days."""
     days = [manifest.days[date] for date in sorted(manifest.days)]
     projects = _projects(settings, days, former_names, _later_cards(manifest))
-    return [*_periods("week", days), *_periods("month", days), *projects]
+    return [*_periods("week", days, coverage), *_periods("month", days, coverage), *projects]
 
 
-def _periods(subject: Subject, days: Sequence[DayEntry]) -> Iterator[SummaryJob]:
+def _periods(subject: Subject, days: Sequence[DayEntry], coverage: Mapping[str, Coverage]) -> Iterator[SummaryJob]:
     period_of = periods.week_of if subject == "week" else periods.month_of
-    grouped: dict[str, list[DayEntry]] = defaultdict(list)
-    for day in days:
-        grouped[period_of(day.totals.date)].append(day)
-    names = ["", *grouped, ""]
+    by_name: dict[str, list[DayEntry]] = grouped(days, lambda day: period_of(day.totals.date))
+    names = ["", *by_name, ""]
     for before, name, after in zip(names, names[1:], names[2:], strict=False):
-        earlier = grouped.get(periods.previous(name), ())
-        coverage = coverage_of(name, days[0].totals.date, days[-1].totals.date)
-        yield SummaryJob(subject, name, grouped[name], None, earlier, before, after, coverage=coverage)
+        earlier = by_name.get(periods.previous(name), ())
+        yield SummaryJob(subject, name, by_name[name], None, earlier, before, after, coverage=coverage[name])
 
 
 def _projects(
     settings: SiteSettings, days: Sequence[DayEntry], former: Mapping[str, str], continued: Mapping[str, Sequence[str]]
 ) -> Iterable[SummaryJob]:
-    grouped, gate = defaultdict(list), settings.tools.gate
+    by_project, gate = defaultdict(list), settings.tools.gate
     for day in days:
         for project in day.totals.projects:
-            grouped[project.name].append(day)
+            by_project[project.name].append(day)
     jobs: dict[str, SummaryJob] = {}
-    for name, own in grouped.items():
+    for name, own in by_project.items():
         slug = slug_of(gate.text(name))
         jobs.update((job.name, job) for job in _of_project(name, slug, own, continued))
     for old, new in former.items():
