@@ -10,7 +10,7 @@ import pytest
 
 from daybook.model.named_json import NewerDataError
 from daybook.model.sharing import SIZE_LIMIT
-from daybook.pipeline.shared_files import checked_cards, checked_header
+from daybook.pipeline.shared_files import Reading
 from tests.support import WEEK, Daybook
 
 SEEDS = int(os.environ.get("DAYBOOK_SEEDS", "2"))
@@ -77,8 +77,6 @@ FLAWS = {
     "cost": (changing(lambda head, card: card["figures"]["spend"].update(usd=1e6)), "damaged"),
     "figures": (changing(lambda head, card: card.update(tools=[["Bash", 9 * 10**12]])), "damaged"),
     "version": (changing(lambda head, card: head.update(version=2)), "newer"),
-    "field": (changing(lambda head, card: card.update(mood="fine")), "newer"),
-    "word": (changing(lambda head, card: card.update(open=[{"kind": "mood"}])), "newer"),
 }
 
 
@@ -90,6 +88,47 @@ def test_a_flawed_file_is_skipped_and_what_was_read_stays(daybook, good, file, f
     file.write_bytes(spoil(good))
     assert f"shared_file_{code}: ada.daybook was skipped" in daybook.run("digest", file, "--strict", code=1).stderr
     assert daybook.json("list", file, "--all") == before != []
+
+
+NOVELTIES = {
+    "a field of a card": lambda head, card: card.update(mood="fine"),
+    "a field deep in a card": lambda head, card: card["agents"][0]["spend"].update(carbon=3),
+    "a field of the header": lambda head, card: head.update(team="blue"),
+    "a word that its row needs": lambda head, card: card.setdefault("open", []).append({"kind": "mood"}),
+}
+
+
+@pytest.mark.parametrize("novelty", NOVELTIES)
+def test_what_only_a_newer_daybook_knows_is_left_out_with_a_warning(daybook, good, file, novelty):
+    file.write_bytes(good)
+    whole = daybook.build(file).day("2026-05-14")["sessions"], daybook.json("totals", file, "--all", "--by", "session")
+    daybook.ledger.unlink()
+    file.write_bytes(changing(NOVELTIES[novelty])(good))
+    for _ in ("read", "remembered"):
+        site = daybook.build(file, "--clean")
+        assert "shared_file_partly_read: ada.daybook" in site.result.stderr
+        assert (site.day("2026-05-14")["sessions"], daybook.json("totals", file, "--all", "--by", "session")) == whole
+
+
+def test_a_file_that_was_read_in_part_is_read_again_after_an_upgrade(daybook, good, file, monkeypatch):
+    def without_titles(kind, value):
+        session = {name: item for name, item in value.get("session", {}).items() if name != "stored_title"}
+        return {**value, "session": session} if session else value
+
+    file.write_bytes(good)
+    with monkeypatch.context() as older:
+        older.setattr("daybook.pipeline.shared_files.known_part", without_titles)
+        older.setattr("daybook.pipeline.shared_files.code_digest", lambda package: "older")
+        before = {row["title"] for row in daybook.json("list", file, "--all")}
+    titles = {card["session"].get("stored_title") for card in rows_of(good)[1:]} - {None}
+    assert titles.isdisjoint(before)
+    assert titles <= {row["title"] for row in daybook.json("list", file, "--all")}
+    assert "shared_file" not in daybook.run("digest", file, "--all", "--strict").stderr
+
+
+def test_an_agent_that_only_a_newer_daybook_reads_keeps_its_name(daybook, good, file):
+    file.write_bytes(changing(lambda head, card: card.update(agent="quill"))(good))
+    assert "quill" in {row["agent"] for row in daybook.json("totals", file, "--all", "--by", "agent")}
 
 
 def test_a_mail_programs_changes_do_no_harm(daybook, good, file):
@@ -133,12 +172,12 @@ def mutate(card, chance):
 def test_mutated_cards_are_refused_or_drawn(daybook, good, file, seed):
     """Each card gathers the mutations that are not refused, so that many reach the pages."""
     chance, (head, *cards) = random.Random(seed), rows_of(good)
-    header, kept = checked_header(json.dumps({**head, "cards": 1}).encode()), 0
+    header, kept = Reading().header(json.dumps({**head, "cards": 1}).encode()), 0
     for at in list(range(len(cards))) * 12:
         mutant = json.loads(json.dumps(cards[at]))
         mutate(mutant, chance)
         with contextlib.suppress(ValueError, NewerDataError):
-            list(checked_cards(iter([json.dumps(mutant).encode()]), header))
+            list(Reading().cards(iter([json.dumps(mutant).encode()]), header))
             cards[at], kept = mutant, kept + 1
     assert 0 < kept < len(cards) * 12
     cards = list({(card["session"]["id"], *card["session"]["days"]): card for card in cards}.values())

@@ -72,6 +72,11 @@ class SharedCards:
             [label, digest, os.fsencode(file.path), header.since, header.until, made],
         )
 
+    def rename_digest(self, file: SharedFile, digest: str, new: str) -> None:
+        """Record a file that has just been read under another digest, as for one that was read only in part."""
+        query = "UPDATE OR REPLACE shared_files SET digest = ? WHERE label = ? AND digest = ? AND path = ?"
+        self._db.execute(query, [new, label_key(file.label), digest, os.fsencode(file.path)])
+
     def take_back(self, card: Card) -> bool:
         """Recover a teammate's card from a site, and return whether it was stored.
 

@@ -13,7 +13,7 @@ from daybook.model.reports import Kin, Session
 from daybook.model.text import Date, Id
 
 CARD_VERSION = 1
-"""Raise it only when a field changes its meaning. An older daybook refuses a new field by its name."""
+"""Raise it only when a field changes its meaning. A site refuses a new field, and a shared file's reader skips it."""
 
 
 class Relative(NamedTuple):
@@ -61,7 +61,11 @@ class Card(NamedTuple):
 
         Raise ValueError if it is damaged, and NewerDataError if a newer daybook wrote it.
         """
-        value = orjson.loads(line)
+        return cls.from_parsed(orjson.loads(line))
+
+    @classmethod
+    def from_parsed(cls, value: object) -> "Card":
+        """Do as `from_bytes` does, with JSON that has been parsed already."""
         if type(value) is dict and type(value.get("version")) is int and value["version"] > CARD_VERSION:
             raise NewerDataError
         card = from_json(cls, value)

@@ -20,6 +20,7 @@ OLD_RULES = "site_old_redaction"
 SHARE_MISSING = "shared_file_missing"
 SHARE_DAMAGED = "shared_file_damaged"
 SHARE_NEWER = "shared_file_newer"
+SHARE_PARTLY_READ = "shared_file_partly_read"
 SHARE_TOO_LARGE = "shared_file_too_large"
 
 _MEANINGS = {
@@ -36,6 +37,7 @@ _MEANINGS = {
     SHARE_MISSING: "is missing or cannot be read; what was read from it before still counts",
     SHARE_DAMAGED: "was skipped: it is damaged, cut short or not a shared file; ask for it again",
     SHARE_NEWER: "was skipped: it is from a newer daybook, or was edited; upgrade daybook",
+    SHARE_PARTLY_READ: "is from a newer daybook, and what this one does not know was left out; upgrade to read it all",
     SHARE_TOO_LARGE: f"was skipped: it is over {SIZE_LIMIT_MB} MB; ask for a shorter range",
 }
 

@@ -8,7 +8,7 @@ from daybook.model.text import OwnWords, PromptLine, RecapText
 CLAUDE_CODE, CODEX = "claude-code", "codex"
 PRODUCTS = {CLAUDE_CODE: "Claude Code", CODEX: "Codex"}
 """What people call each agent, by the name of its reader."""
-AgentName = Annotated[str, OwnWords(frozenset(PRODUCTS))]
+AgentName = Annotated[str, OwnWords(frozenset(PRODUCTS), is_open=True)]
 """The name of the reader whose logs a session came from."""
 
 HANDOFF = "Implement the following plan:"

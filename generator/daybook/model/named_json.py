@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 import orjson
 
 from daybook.model.shapes import Fixed, Many, Named, Nullable, Scalar, Shape, shape_of
-from daybook.model.text import DATE
+from daybook.model.text import DATE, OwnWords
 
 Row = TypeVar("Row")
 _Parser = Callable[[Any], Any]
 _LARGEST = 10**13  # above any count, and as milliseconds a time that every platform can spell
 _YEARS = range(1969, 2300)  # those that such times fall in, in any zone
-_NO_DEFAULT = object()
+_NO_DEFAULT, _UNKNOWN = object(), object()
 _MISFIT = "a value has the wrong type or size"
 
 
@@ -117,3 +117,28 @@ _SCALARS: dict[type, _Parser] = {
     bool: lambda value: _checked(value, type(value) is bool),
     float: lambda value: float(_checked(value, type(value) in (int, float) and 0 <= value < _LARGEST)),
 }
+
+
+def known_part(kind: type, value: Any) -> Any:
+    """Return parsed JSON without the fields and words that this daybook does not know, ready for `from_json`.
+
+    A row that cannot do without an unknown word is left out of its list. Damage stays, for `from_json` to find.
+    """
+    return _known(shape_of(kind), value)
+
+
+def _known(shape: Shape, value: Any) -> Any:
+    match shape:
+        case Scalar(role=OwnWords(words, is_open=False)) if type(value) is str and value and value not in words:
+            return _UNKNOWN
+        case Nullable(inner):
+            return _known(inner, value)
+        case Many(item) if type(value) is list and not isinstance(item, Fixed):
+            return [known for one in value if (known := _known(item, one)) is not _UNKNOWN]
+        case Named(kind, shapes) if type(value) is dict:
+            fields = dict(zip(kind._fields, shapes, strict=True))
+            row = {name: _known(fields[name], item) for name, item in value.items() if name in fields}
+            if any(item is _UNKNOWN and name not in kind._field_defaults for name, item in row.items()):
+                return _UNKNOWN
+            return {name: item for name, item in row.items() if item is not _UNKNOWN}
+    return value

@@ -28,6 +28,7 @@ class OwnWords(NamedTuple):
     """Values that daybook fills in itself, which a user's pattern must not garble. Any other value is redacted."""
 
     words: frozenset[str]
+    is_open: bool = False  # Pages can show any other value too, so a shared file may keep it.
 
 
 Id = Annotated[str, "id"]
@@ -57,7 +58,7 @@ STATUSES = frozenset(
         "denied",
     }
 )
-Status = Annotated[str, OwnWords(STATUSES)]
+Status = Annotated[str, OwnWords(STATUSES, is_open=True)]
 
 
 class SafeText(str):

@@ -17,18 +17,25 @@ from daybook.ledger.queries import Ledger
 from daybook.model.active_time import union_ms
 from daybook.model.cards import CARD_VERSION, Card, packed_keys
 from daybook.model.clock import Clock, now_ms
-from daybook.model.errors import SHARE_DAMAGED, SHARE_MISSING, SHARE_NEWER, SHARE_TOO_LARGE, BuildWarning
+from daybook.model.errors import (
+    SHARE_DAMAGED,
+    SHARE_MISSING,
+    SHARE_NEWER,
+    SHARE_PARTLY_READ,
+    SHARE_TOO_LARGE,
+    BuildWarning,
+)
 from daybook.model.facts import MAIN
 from daybook.model.files import readable
 from daybook.model.keys import session_key
-from daybook.model.named_json import NewerDataError, from_json
+from daybook.model.named_json import NewerDataError, from_json, known_part
 from daybook.model.reports import Session, total_figures
 from daybook.model.sharing import FORMAT, FORMAT_VERSION, SIZE_LIMIT, SharedFile, ShareHeader
 from daybook.model.spend import Spend, total_spend
-from daybook.model.text import STATUSES, OwnWords
 from daybook.privacy.fields import map_texts
 from daybook.privacy.gate import FACT_LIMIT
 from daybook.report.agents.trees import arranged
+from daybook.runtime.fingerprint import code_digest
 
 _LINE_LIMIT = 32_000_000
 _DAY_LIMIT = 10**12  # far above any day's tokens, and low enough that a site can store a team's sum
@@ -45,12 +52,18 @@ def import_file(ledger: Ledger, file: SharedFile, *, reread: bool = False) -> Bu
             return BuildWarning(SHARE_TOO_LARGE, name)
         with Path(file.path).open("rb") as stream, ledger.db:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            if reread or not ledger.shared.has_read(file, digest):
-                lines = _lines(stream)
-                header = checked_header(next(lines, b""))
-                cards = checked_cards(lines, header)
+            # A file that was read in part is read again once daybook's own types have changed.
+            in_part = f"{digest} {code_digest('model')}"
+            if reread or not any(ledger.shared.has_read(file, one) for one in (digest, in_part)):
+                lines, reading = _lines(stream), Reading()
+                header = reading.header(next(lines, b""))
+                cards = reading.cards(lines, header)
                 cards = (card for card in cards if not ledger.has_forgotten(session_key(card.session.id)))
                 ledger.shared.replace(file, digest, header, cards)
+                if reading.has_left_out:
+                    ledger.shared.rename_digest(file, digest, in_part)
+            if not ledger.shared.has_read(file, digest):
+                return BuildWarning(SHARE_PARTLY_READ, name)
     except OSError:
         return BuildWarning(SHARE_MISSING, name)
     except NewerDataError:
@@ -68,47 +81,57 @@ def _lines(stream: BinaryIO) -> Iterator[bytes]:
             yield line
 
 
-def checked_header(line: bytes) -> ShareHeader:
-    """Read a file's first line. Raise ValueError if it is damaged, and NewerDataError at a newer format."""
-    value = orjson.loads(line)
-    if type(value) is not dict or value.get("format") != FORMAT:
-        raise ValueError("not a shared file")
-    if type(value.get("version")) is int and value["version"] > FORMAT_VERSION:
-        raise NewerDataError
-    header = from_json(ShareHeader, value)
-    if not header.until or header.since > header.until or header.timezone not in available_timezones():
-        raise ValueError("no range or no zone")
-    # A clock that runs ahead must not keep out the files that are made after it has been set right.
-    return header._replace(made=min(header.made, now_ms()))
+class Reading:
+    """Reads one shared file's lines, leaving out the fields and words that only a newer daybook knows.
+
+    Its methods raise ValueError at damage, and NewerDataError at a version of the format that is not known.
+    """
+
+    def __init__(self) -> None:
+        self.has_left_out = False
+
+    def header(self, line: bytes) -> ShareHeader:
+        """Read the file's first line."""
+        value = orjson.loads(line)
+        if type(value) is not dict or value.get("format") != FORMAT:
+            raise ValueError("not a shared file")
+        if type(value.get("version")) is int and value["version"] > FORMAT_VERSION:
+            raise NewerDataError
+        header = from_json(ShareHeader, self._known(ShareHeader, value))
+        if not header.until or header.since > header.until or header.timezone not in available_timezones():
+            raise ValueError("no range or no zone")
+        # A clock that runs ahead must not keep out the files that are made after it has been set right.
+        return header._replace(made=min(header.made, now_ms()))
+
+    def cards(self, lines: Iterator[bytes], header: ShareHeader) -> Iterator[Card]:
+        """Yield the cards on the file's other lines, checking each, and at the end that none is missing."""
+        clock, seen = Clock(header.timezone), set[tuple[str, str]]()
+        by_day = defaultdict[str, float](float)
+        for line in lines:
+            card = Card.from_parsed(self._known(Card, orjson.loads(line)))
+            session = card.session
+            map_texts([session, card.relatives], _within_limit)
+            is_placed = header.holds(card.date) and card.folder in {portion.folder for portion in session.portions}
+            is_new = (session.id, card.date) not in seen
+            if not (card.version == CARD_VERSION and is_placed and is_new and is_consistent(session, clock)):
+                raise ValueError("a card contradicts itself or its file")
+            by_day[card.date] += bulk(session)
+            if by_day[card.date] > _DAY_LIMIT:
+                raise ValueError("no day has such figures")
+            seen.add((session.id, card.date))
+            yield card.without_chain()._replace(records=packed_keys(card.keys), filter="")
+        if len(seen) != header.cards:
+            raise ValueError("the file was cut short")
+
+    def _known(self, kind: type, value: object) -> object:
+        known = known_part(kind, value)
+        self.has_left_out |= known != value
+        return known
 
 
-def checked_cards(lines: Iterator[bytes], header: ShareHeader) -> Iterator[Card]:
-    """Yield a file's cards. Raise ValueError if one is damaged or missing, and NewerDataError at a newer version."""
-    clock, seen = Clock(header.timezone), set[tuple[str, str]]()
-    by_day = defaultdict[str, float](float)
-    for line in lines:
-        card = Card.from_bytes(line)
-        session = card.session
-        map_texts([session, card.relatives], _checked)
-        is_placed = header.holds(card.date) and card.folder in {portion.folder for portion in session.portions}
-        is_new = (session.id, card.date) not in seen
-        if not (card.version == CARD_VERSION and is_placed and is_new and is_consistent(session, clock)):
-            raise ValueError("a card contradicts itself or its file")
-        by_day[card.date] += bulk(session)
-        if by_day[card.date] > _DAY_LIMIT:
-            raise ValueError("no day has such figures")
-        seen.add((session.id, card.date))
-        yield card.without_chain()._replace(records=packed_keys(card.keys), filter="")
-    if len(seen) != header.cards:
-        raise ValueError("the file was cut short")
-
-
-def _checked(text: str, role: object) -> str:
+def _within_limit(text: str, _role: object) -> str:
     if len(text) > FACT_LIMIT:
         raise ValueError("the gate lets no text be so long")
-    # A log may give an agent any status. For the other words, pages have a fixed list.
-    if isinstance(role, OwnWords) and role.words != STATUSES and text not in role.words:
-        raise NewerDataError
     return text
 
 
