@@ -93,6 +93,9 @@ def test_a_flawed_file_is_skipped_and_what_was_read_stays(daybook, good, file, f
 NOVELTIES = {
     "a field of a card": lambda head, card: card.update(mood="fine"),
     "a field deep in a card": lambda head, card: card["agents"][0]["spend"].update(carbon=3),
+    "the status of a task": lambda head, card: card.setdefault("task_lists", []).append(
+        {"thread": "x", "tasks": [{"id": "1", "subject": "Prune", "status": "snoozed"}]}
+    ),
     "a field of the header": lambda head, card: head.update(team="blue"),
     "a word that its row needs": lambda head, card: card.setdefault("open", []).append({"kind": "mood"}),
 }

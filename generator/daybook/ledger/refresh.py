@@ -133,7 +133,10 @@ class _Source:
         return recent
 
     def _compare(self, file: SourceFile, known: Known | None, *, reread: bool, by_ctime: bool) -> None:
-        """Mark a new or changed file as stale, and also as urgent if it changed other than by growing."""
+        """Mark a file to be read if it is new, has changed or was read by an older reader.
+
+        A known file is read whatever its age, unless it has only grown.
+        """
         if not known:
             self.stale[file] = None
             return

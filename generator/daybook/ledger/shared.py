@@ -58,7 +58,9 @@ class SharedCards:
     def replace(self, file: SharedFile, digest: str, header: ShareHeader, cards: Iterable[Card]) -> None:
         """Replace a teammate's cards over a shared file's whole range, except on days that a newer file covers."""
         db, label = self._db, label_key(file.label)
-        first_read = db.execute("SELECT made FROM shared_files WHERE label = ? AND digest = ?", [label, digest])
+        first_read = db.execute(
+            "SELECT made FROM shared_files WHERE label = ? AND digest LIKE ?", [label, f"{digest}%"]
+        )
         (made,) = first_read.fetchone() or (header.made,)
         query = "SELECT DISTINCT date FROM cards WHERE zone = ? AND sources = ? AND date BETWEEN ? AND ?"
         for date in column(db, query, [_ANY_ZONE, label, header.since, header.until]):

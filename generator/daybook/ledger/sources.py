@@ -95,9 +95,9 @@ def _register(db: sqlite3.Connection, source: Source, name: str, named: set[str]
 
 
 def _follows(db: sqlite3.Connection, holder: SourceRow, source: Source, *, is_known: bool) -> bool:
-    """Return whether the row that has a usual name such as `~/.claude` belongs to the folder that has that name now.
+    """Return whether the row named, say, `~/.claude` should move to the folder that this name now leads to.
 
-    `is_known` says that this folder already has a row of its own.
+    `is_known` says that the folder already has a row of its own.
     """
     if holder.user_home != _user_home():
         return not is_known or _has_moved(db, holder, source)

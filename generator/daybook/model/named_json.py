@@ -138,7 +138,7 @@ def _known(shape: Shape, value: Any) -> Any:
         case Named(kind, shapes) if type(value) is dict:
             fields = dict(zip(kind._fields, shapes, strict=True))
             row = {name: _known(fields[name], item) for name, item in value.items() if name in fields}
-            if any(item is _UNKNOWN and name not in kind._field_defaults for name, item in row.items()):
+            if any(item is _UNKNOWN and kind._field_defaults.get(name) != "" for name, item in row.items()):
                 return _UNKNOWN
             return {name: item for name, item in row.items() if item is not _UNKNOWN}
     return value

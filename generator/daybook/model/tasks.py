@@ -1,9 +1,9 @@
 """Defines tasks and checklists: the changes in the logs, and the lists that a report shows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from daybook.model.text import Id, Status
+from daybook.model.text import Id, OwnWords
 
 SHORT_FOLDER = "session-"
 
@@ -48,7 +48,7 @@ class Task(NamedTuple):
     id: Id
     subject: str
     description: str = ""
-    status: Status = "pending"
+    status: Annotated[str, OwnWords(frozenset({"pending", "in_progress", "completed"}))] = "pending"
     owner: str = ""
     blocks: Sequence[Id] = ()
     blocked_by: Sequence[Id] = ()

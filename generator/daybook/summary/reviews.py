@@ -124,9 +124,9 @@ def coverage_of(period: str, days: Sequence[str], extent: Extent) -> Coverage:
 
     A period that is over is whole even if its last days were idle.
     """
-    since, until = periods.bounds(periods.previous(period))[0], periods.bounds(period)[1]
-    is_partial = extent.today <= until or any(days[0] < gap <= until for gap in extent.gaps)
-    return Coverage(extent.first if extent.first > since else "", days[-1] if is_partial else "")
+    (since, until), earlier = periods.bounds(period), periods.bounds(periods.previous(period))[0]
+    is_cut = any(since <= gap <= until and gap > extent.first for gap in extent.gaps)
+    return Coverage(extent.first if extent.first > earlier else "", days[-1] if is_cut or extent.today <= until else "")
 
 
 def period_review(name: str, slices: Sequence[Slice], earlier: Sequence[Slice], coverage: Coverage) -> Review:
