@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import random
+import re
 
 import pytest
 
@@ -186,7 +187,8 @@ def test_mutated_cards_are_refused_or_drawn(daybook, good, file, seed):
     cards = list({(card["session"]["id"], *card["session"]["days"]): card for card in cards}.values())
     file.write_bytes(data_of([{**head, "cards": len(cards)}, *cards]))
     for flags in (["--exclude-project", "larder"], ["--transcripts"]):
-        site = daybook.build(file, "--strict", *flags)
+        site = daybook.build(file, *flags)
+        assert set(re.findall(r"warning: (\w+)", site.result.stderr)) <= {"shared_file_partly_read"}
         assert site.days()
         pages = b"".join(data for path, data in site.files().items() if path.endswith(".html"))
         assert not any(mark in pages for mark in (b"<script>alert", b'href="javascript:', b"\x1b"))

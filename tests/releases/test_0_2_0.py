@@ -17,7 +17,10 @@ LOG_MTIME, SITE_MTIME = 1_779_400_000, 1_779_400_060
 STATEMENTS = {"headline", "open", "last_check", "previous"}
 """Keys that must stay, but whose values are daybook's own wording or judgement, which a later release may improve."""
 
-CORRECTED = {}
+CORRECTED = {
+    # A finished period is whole, although its last days were idle.
+    "data/weeks/2026-W21.json/records_end": None,
+}
 """Values that 0.2.0 had wrong, and what they now are: `{"data/days/D.json/totals/prompts": 3}`. Say why beside each."""
 
 
@@ -45,7 +48,10 @@ def assert_same_figures(site, lost):
     assert len(DATA) == 16
     assert site.days() == DAYS
     warnings = [{"code": "shared_file_missing", "file": "ada.daybook"}] if "logs" in lost else []
-    assert changed_json(DATA, site, CORRECTED | {f"data/days/{DAYS[-1]}.json/warnings": warnings}) == []
+    corrected = CORRECTED | {f"data/days/{DAYS[-1]}.json/warnings": warnings}
+    if lost == "logs and ledger":  # Only the shared file told that it cuts the month short.
+        corrected["data/months/2026-05.json/records_end"] = None
+    assert changed_json(DATA, site, corrected) == []
 
 
 @pytest.mark.parametrize("lost", ["nothing", "logs", "ledger", "logs and ledger"])

@@ -34,7 +34,14 @@ def to_json(row: object) -> bytes:
 def as_object(row: Any) -> dict[str, Any]:
     """Turn a named tuple into a dict of the fields that do not have their default values."""
     fields = zip(row._fields, row, _defaults(row.__class__), strict=True)
-    return {name: value for name, value, default in fields if value != default and (value or default != ())}
+    return {name: value for name, value, default in fields if value != default and not _is_alike(value, default)}
+
+
+def _is_alike(value: Any, default: Any) -> bool:
+    """Return whether a value differs from its default only in having an empty list for an empty tuple."""
+    if not isinstance(default, tuple) or len(value) != len(default):
+        return False
+    return all(one == other or (one == [] and other == ()) for one, other in zip(value, default, strict=True))
 
 
 @cache
