@@ -134,6 +134,16 @@ class StatedCost(NamedTuple):
     searches: int
 
 
+class Launch(NamedTuple):
+    """A shell call that ran a coding agent. The call ended at the time of its record."""
+
+    at: int
+    agent: str
+    folder: str  # It is empty if only the shell could tell.
+    start: int
+    is_detached: bool  # The call returned without waiting for the agent.
+
+
 class Fork(NamedTuple):
     parent: str
     message: str
@@ -151,6 +161,7 @@ class Facts:
     refused: int = 0
     unknown_format: int = 0  # 1 for a log that holds something, but nothing that its reader knows
     watermark: int = 0
+    is_headless: bool = False  # A program started the session, with no one at a terminal or an editor.
     relocated_to: str = ""
     records: Rows[Record] = field(default_factory=lambda: Rows(Record))
     usage: Rows[Usage] = field(default_factory=lambda: Rows(Usage))
@@ -170,6 +181,7 @@ class Facts:
     file_changes: list[FileChange] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)
     checks: list[CheckRun] = field(default_factory=list)
+    launches: list[Launch] = field(default_factory=list)
     recaps: list[Recap] = field(default_factory=list)
     modes: list[Mode] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)

@@ -26,10 +26,12 @@ class Incident(NamedTuple):
 
 
 class CheckRun(NamedTuple):
-    """A run of tests whose result the log proves."""
+    """A run of tests."""
 
     at: int
     passed: bool
+    is_unjudged: bool = False  # It says nothing of the work: its result is hidden, or the sandbox made it fail.
+    folder: str = ""  # It is absolute where a `cd` names one, and otherwise the record's own.
 
 
 class Recap(NamedTuple):

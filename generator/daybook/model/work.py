@@ -4,6 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated, NamedTuple
 
 from daybook.model.combining import JOINED, LATEST, SUM, combinable, combined, each_by, over_items
+from daybook.model.text import OwnWords
+
+MERGED = "merged"
 
 
 class Commit(NamedTuple):
@@ -58,11 +61,13 @@ class PullRow(NamedTuple):
     number: int
     url: str
     repository: str
+    title: str = ""
+    state: Annotated[str, OwnWords(frozenset({MERGED}))] = ""  # It is empty unless something proves a state.
 
     @property
     def identity(self) -> object:
         """Return a key that is the same wherever this pull request is named."""
-        return self.url or self
+        return self.url or (self.repository, self.number)
 
     @property
     def label(self) -> str:

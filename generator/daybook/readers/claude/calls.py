@@ -109,6 +109,7 @@ class ToolCall:
     is_denied: bool = False
     has_run: bool = False
     cwd: str = ""
+    time: int = 0
     row: int = -1  # in the facts' table of calls, once it is there
 
 
@@ -181,6 +182,7 @@ class Calls:
             text(mapping(record, "message"), "id"),
             text(record, "sourceToolUseID"),
             cwd=text(record, "cwd"),
+            time=entry.time,
         )
         if call.source:
             call.edit_of = self._edited(call)

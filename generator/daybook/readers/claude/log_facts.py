@@ -73,6 +73,7 @@ class LogReader:
         self.facts.records.add(entry.key, entry.time, flags, self._place(record), self._name(entry.thread))
         if role and entry.thread not in self._opened:
             self._opened.add(entry.thread)
+            self.facts.is_headless |= is_main and text(record, "entrypoint").startswith("sdk")
             if not is_main:
                 self.agents.opening(entry, self.at)
         if is_main:

@@ -18,7 +18,7 @@ class ClaudeReader:
     home_variable = "CLAUDE_CONFIG_DIR"
     usual_homes: Sequence[str] = discovery.USUAL_HOMES
     is_read_by_default = True
-    version = 6
+    version = 7
 
     def default_homes(self) -> list[Path]:
         listed = discovery.listed_in(os.environ.get(self.home_variable, ""))

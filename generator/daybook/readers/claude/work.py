@@ -4,14 +4,13 @@ import re
 
 from daybook.model.diff import diff_lines
 from daybook.model.facts import Facts
-from daybook.model.outcomes import CheckRun
 from daybook.model.work import Commit, FileChange, PullRequest, Worktree
 from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, count, ident, items, mapping, mappings, text
 from daybook.readers.protocol import Entry
-from daybook.readers.shell import checks, forges
+from daybook.readers.shell import forges
 from daybook.readers.shell.commands import Execution
-from daybook.readers.shell.git_facts import GitReader
+from daybook.readers.shell.evidence import ShellReader
 
 SHELLS = ("Bash", "PowerShell")
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -25,7 +24,7 @@ _MEMORY = re.compile(r"/projects/(?:[A-Za-z]-)?-[^/]*/memory/")  # the slug give
 
 class WorkReader:
     def __init__(self, facts: Facts, home: str) -> None:
-        self._facts, self._git = facts, GitReader(facts)
+        self._facts, self._shell = facts, ShellReader(facts)
         self._home = home.replace("\\", "/").rstrip("/") + "/"
 
     def outcome(self, outcome: Outcome, entry: Entry, at: int) -> None:
@@ -42,7 +41,7 @@ class WorkReader:
             record = entry.record
             url, repository = text(record, "prUrl"), text(record, "prRepository")
             pull = PullRequest(at, _number(record, "prNumber"), url, repository, is_link=True)
-            self._git.pull_request(pull, entry.time)
+            self._shell.git.pull_request(pull, entry.time)
 
     def worktree(self, entry: Entry) -> None:
         state = mapping(entry.record, "worktreeSession")
@@ -52,26 +51,22 @@ class WorkReader:
 
     def _command(self, outcome: Outcome, entry: Entry, at: int) -> None:
         command, operation = text(outcome.call.input, "command"), mapping(outcome.details, "gitOperation")
-        may_use_git = operation or GitReader.cares_about(command)
-        may_test = outcome.call.has_run and checks.cares_about(command)
-        if not (may_use_git or may_test):
-            return
-        ran = _execution(outcome, entry)
-        if may_use_git:
-            self._git.read(ran, at)
+        if outcome.call.has_run and (operation or ShellReader.cares_about(command)):
+            ran = _execution(outcome, entry)
+            self._shell.read(ran, at)
             self._stated_operation(operation, ran, at)
-        if may_test and (passed := checks.verdict(ran)) is not None:
-            self._facts.checks.append(CheckRun(at, passed))
 
     def _stated_operation(self, operation: Json, ran: Execution, at: int) -> None:
         """Record the commit and pull request that Claude Code itself noted for a command."""
         commit, pull = mapping(operation, "commit"), mapping(operation, "pr")
         if sha := text(commit, "sha"):
-            self._git.stated_commit(Commit(at, sha, text(commit, "branch"), "", amends=commit.get("kind") == "amended"))
+            self._shell.git.stated_commit(
+                Commit(at, sha, text(commit, "branch"), "", amends=commit.get("kind") == "amended")
+            )
         if pull:
             url = text(pull, "url")
             is_link = pull.get("action") != "created" or url in forges.existed(ran.output)
-            self._git.pull_request(
+            self._shell.git.pull_request(
                 PullRequest(at, _number(pull, "number"), url, forges.repository_of(url), "", is_link)
             )
 
@@ -92,9 +87,8 @@ def _execution(outcome: Outcome, entry: Entry) -> Execution:
     is_unfinished = bool(call.input.get("run_in_background")) or output.startswith(_IN_BACKGROUND)
     failed = outcome.is_error or is_unfinished or any(map(details.get, _NO_SUCCESS))
     cwd = call.cwd or text(entry.record, "cwd")  # the result's is where a `cd` has already led
-    return Execution(
-        text(call.input, "command"), output, failed, cwd, call.name == "PowerShell", input_was_changed(outcome, entry)
-    )
+    command, was_changed = text(call.input, "command"), input_was_changed(outcome, entry)
+    return Execution(command, output, failed, cwd, call.name == "PowerShell", was_changed, is_unfinished, call.time)
 
 
 def input_was_changed(outcome: Outcome, entry: Entry) -> bool:

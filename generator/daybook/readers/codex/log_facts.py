@@ -82,6 +82,8 @@ class LogReader:
                 self._new_modes |= w.modes_in(record)
             case w.CHANGES:
                 self.work.changes(record, at)
+            case w.EXECUTION:
+                self.work.executed(record, at)
             case w.AGENT_UPDATE:
                 self.facts.answers += agents.answers_in_update(record, at, entry.time)
             case w.TITLE if title := text(record, "thread_name").strip():
@@ -145,7 +147,7 @@ class LogReader:
             self.facts.decisions.append(f.Decision(self.at, "denied", call.id, call.name, result.denial, result.by))
             return
         self.facts.calls.put(row, "ran", True)
-        self.work.outcome(call, result, self.at)
+        self.work.outcome(call, result, self.at, self.facts.records[self.facts.calls[row].at].time)
         if call.name == calls.QUESTION:
             self._note(o.ANSWERED)
         elif result.is_error and not result.is_interrupted:
@@ -175,7 +177,7 @@ class LogReader:
         facts, header, lines = self.facts, self.walk.header, self.walk.lines
         facts.names, facts.places = list(self._names), list(self._places)
         facts.lines, facts.malformed, facts.refused = lines.total, lines.malformed, lines.refused
-        facts.checksum = lines.checksum
+        facts.checksum, facts.is_headless = lines.checksum, header.is_headless
         facts.unknown_format = int(lines.total > 0 and not (header.id or facts.records))
         if facts.records and (remote := remote_of(header.remote)):
             facts.pushes.append(Push(0, header.cwd, remote))  # where its pushes would go

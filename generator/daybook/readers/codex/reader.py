@@ -19,7 +19,7 @@ class CodexReader:
     home_variable = "CODEX_HOME"
     usual_homes: Sequence[str] = ("~/.codex",)
     is_read_by_default = False
-    version = 1
+    version = 2
 
     def default_homes(self) -> list[Path]:
         return [Path(os.path.expanduser(os.environ.get(self.home_variable) or self.usual_homes[0]))]

@@ -36,6 +36,7 @@ class Header(NamedTuple):
     root: str = ""  # where the log names it
     role: str = ""
     nickname: str = ""
+    is_headless: bool = False
 
 
 def header_of(record: Json) -> Header:
@@ -62,6 +63,7 @@ def header_of(record: Json) -> Header:
         root=text(meta, "session_id"),
         role=text(spawn, "agent_role") or text(source, "subagent"),
         nickname=text(spawn, "agent_nickname"),
+        is_headless=meta.get("originator") == "codex_exec",
     )
 
 

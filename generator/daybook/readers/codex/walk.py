@@ -17,7 +17,7 @@ from daybook.readers.protocol import Entry
 
 PROMPT, REPLY, THINKING, CALL, RESULT = "prompt", "reply", "thinking", "call", "result"
 USAGE, COMPACTION, ABORT, ERROR = "usage", "compaction", "abort", "error"
-PLAN, REVIEW, SKILL = "plan", "review", "skill"
+PLAN, REVIEW, SKILL, EXECUTION = "plan", "review", "skill", "execution"
 CHANGES, AGENT_UPDATE, TURN_END, TITLE, SETTINGS = "changes", "agent update", "turn end", "title", "settings"
 KEYED = frozenset({PROMPT, REPLY, THINKING, CALL, RESULT, USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW})
 
@@ -33,6 +33,7 @@ _EVENTS = {
     "entered_review_mode": REVIEW,
     "EnteredReviewMode": REVIEW,
     "Plan": PLAN,
+    "CommandExecution": EXECUTION,
     "thread_name_updated": TITLE,
     **dict.fromkeys(("patch_apply_end", "FileChange"), CHANGES),
     **dict.fromkeys(("collab_agent_spawn_end", "sub_agent_activity", "SubAgentActivity"), AGENT_UPDATE),

@@ -9,16 +9,14 @@ from typing import NamedTuple
 
 from daybook.model.events import FilePatch
 from daybook.model.facts import Facts
-from daybook.model.outcomes import CheckRun
 from daybook.model.tasks import Checklist
 from daybook.model.work import FileChange
 from daybook.readers.codex import calls, scripts
 from daybook.readers.codex.calls import Call, Result
 from daybook.readers.codex.walk import Walk
 from daybook.readers.fields import Json, ident, mapping, mappings, text
-from daybook.readers.shell import checks
 from daybook.readers.shell.commands import Execution
-from daybook.readers.shell.git_facts import GitReader
+from daybook.readers.shell.evidence import ShellReader
 
 _SWITCHED = re.compile(r"^Switched to (?:a new )?branch '([^'\n]{1,250})'$", re.MULTILINE)
 _KEPT_OUTPUT = 1_000_000  # of a command that runs on: its summary comes last
@@ -78,15 +76,22 @@ def _lines(content: str) -> list[str]:
 
 class WorkReader:
     def __init__(self, facts: Facts, walk: Walk) -> None:
-        self._facts, self._walk, self._git = facts, walk, GitReader(facts)
-        self._running: dict[str, tuple[str, str]] = {}  # by process: the command line, and its output so far
+        self._facts, self._walk, self._shell = facts, walk, ShellReader(facts)
+        self._started = 0  # This is when the call whose result is being read was made.
+        self._running: dict[
+            str, tuple[str, str, int]
+        ] = {}  # by process: the command line, its output so far, its start
         self._patched: set[str] = set()
 
     def changes(self, event: Json, at: int) -> None:
         self._patched.add(text(event, "call_id") or text(event, "id"))
         self._changed(recorded_changes(event), "", at)
 
-    def outcome(self, call: Call, result: Result, at: int) -> None:
+    def executed(self, event: Json, at: int) -> None:
+        """Take Codex's own record of a command that has ended."""
+
+    def outcome(self, call: Call, result: Result, at: int, started: int) -> None:
+        self._started = started
         if call.name == "update_plan" and not result.is_error:
             self._facts.checklists.append(checklist_of(call.input, at))
         elif call.name == calls.SCRIPT:
@@ -112,7 +117,7 @@ class WorkReader:
 
     def _step(self, call: Call, result: Result, at: int) -> None:
         if call.name == calls.WRITE_STDIN and (process := ident(call.input, "session_id")) in self._running:
-            line, output = self._running.pop(process)
+            line, output, self._started = self._running.pop(process)
             self._command(line, result._replace(text=output + result.text), at)
         elif call.name in calls.SHELLS:
             self._command(self._line([(calls.command_of(call), text(call.input, "workdir"))]), result, at)
@@ -123,18 +128,16 @@ class WorkReader:
         return "\n".join(f"cd {shlex.quote(folder or self._walk.cwd)}\n{command}" for command, folder in commands)
 
     def _command(self, line: str, result: Result, at: int, *, may_run_on: bool = False) -> None:
-        if not ("git" in line or GitReader.cares_about(line) or checks.cares_about(line)):
+        if not ("git" in line or ShellReader.cares_about(line)):
             return
         if result.process:
-            self._running[result.process] = line, result.text[-_KEPT_OUTPUT:]
+            self._running[result.process] = line, result.text[-_KEPT_OUTPUT:], self._started
             return
         # A script does not pass its commands' exit codes on. That is as if a last command had hidden them.
         shown = line if result.exit_code is not None else f"{line}\ntrue"
         ran = Execution(shown, result.text, result.is_error or result.is_interrupted, self._walk.cwd)
         known = len(self._facts.commits)
-        self._git.read(ran, at)
-        if (passed := checks.verdict(ran._replace(failed=ran.failed or may_run_on))) is not None:
-            self._facts.checks.append(CheckRun(at, passed))
+        self._shell.read(ran._replace(may_run_on=may_run_on, started=self._started), at)
         # Codex notes the branch only when it starts, so git's own word is all that tells of a switch.
         if "git" in line and not re.search(r"\bcd | -C ", line):
             branches = [commit.branch for commit in self._facts.commits[known:] if commit.branch]

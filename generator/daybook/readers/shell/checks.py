@@ -10,6 +10,7 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from daybook.model.outcomes import CheckRun
 from daybook.readers.shell import runners
 from daybook.readers.shell.commands import Command, Execution, parse, program_name
 from daybook.readers.shell.runners import RUNNERS, Runner
@@ -42,6 +43,12 @@ def cares_about(line: str) -> bool:
     if any(hint in line for hint in _HINTS):
         return True
     return ("ci" in line or "npm t" in line) and bool(_SHORT_HINTS.search(line))
+
+
+def test_run(ran: Execution, at: int) -> CheckRun | None:
+    """Return the test run in a command line, or None if it has none."""
+    passed = verdict(ran._replace(failed=ran.failed or ran.may_run_on))
+    return None if passed is None else CheckRun(at, passed)
 
 
 def verdict(ran: Execution) -> bool | None:
