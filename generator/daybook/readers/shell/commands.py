@@ -37,7 +37,10 @@ _WRAPPERS = {
     "nohup": (),
     "exec": (),
     "command": (),
+    "rtk": (),
 }
+# These words of `rtk` run the command that follows them. Any other word names the program itself.
+_RTK_RUNS = frozenset({"proxy", "err", "test", "summary"})
 
 
 @dataclass(slots=True)
@@ -62,6 +65,8 @@ class Command:
     """A line's success says nothing of a command in an `if`, loop, function or piped group or after `!` or `||`."""
     is_redirected: bool = False
     """This is true if its standard output goes to a file."""
+    is_rewritten: bool = False
+    """This is true if it stands behind `rtk`, which prints its own short form of the output."""
     inner: list["Command"] = field(default_factory=list)
     """These are the commands in its `$(…)`."""
 
@@ -98,8 +103,8 @@ def _unwrapped(words: list[str]) -> list[str]:
             at += 1
             while at < len(words) and words[at].startswith("-"):
                 at += 2 if words[at] in _WRAPPERS[name] else 1
-            if name == "timeout":  # its duration
-                at += 1
+            if name == "timeout" or (name == "rtk" and _RTK_RUNS.intersection(words[at : at + 1])):
+                at += 1  # This word is a duration, or says how to run the command.
         else:
             break
     return words[at:]
@@ -177,6 +182,8 @@ class _Parser:
                 else:
                     words.append(word)
         command.words = _unwrapped(words)
+        if prefix := words[: len(words) - len(command.words)]:
+            command.is_rewritten = "rtk" in map(program_name, prefix) and "proxy" not in prefix
         command.program = program_name(command.words[0]) if command.words else ""
         group = group or self._script(command, depth)
         for member in group:
