@@ -23,7 +23,12 @@ def headline(daybook, home, *flags):
         (lambda s: s.todo_write({"Read the cart": "pending"}), "Read the cart"),
         (lambda s: s.spawn("Survey the till").finish(), "Survey the till"),
         (lambda s: s.edit("a.py").edit("b.py").edit("c.py").edit("d.py"), "Changed a.py, b.py and 2 more files"),
-        (lambda s: s.bash("ls"), "Used Bash on main"),
+        (lambda s: s.bash("ls"), "Conversation on main"),
+        (lambda s: s.deny("Agent", {"description": "Wipe the till", "prompt": "Go"}), "Conversation on main"),
+        (
+            lambda s: s.tool("Agent", {"description": "Wipe the till"}, "No such type", error=True),
+            "Conversation on main",
+        ),
     ],
 )
 def test_a_headline_is_the_most_telling_thing_that_the_level_allows(daybook, home, work, expected):

@@ -55,6 +55,8 @@ class Answer(NamedTuple):
     duration_ms: int = 0
     run_id: str = ""
     name: str = ""
+    tokens: int = 0  # the size of its context when it ended
+    tool_calls: int = 0
 
 
 class AgentMeta(NamedTuple):
@@ -145,6 +147,7 @@ class Agent(NamedTuple):
     runs: Sequence[RunSpan] = ()  # empty until it is resumed
     retry_of: Id = ""  # the first attempt at its workflow step
     is_made_good: bool = False  # it failed, but a retry or a resume has completed
+    context_tokens: int = 0  # For one with no log, its parent was told that its context ended at this size.
 
     @property
     def spans(self) -> Sequence[RunSpan]:

@@ -157,6 +157,25 @@ class Kin(NamedTuple):
     forked_at: int = 0
 
 
+class HelperRun(NamedTuple):
+    """A headless session that another session's shell started. It is a session of its own, with its own card."""
+
+    id: Id
+    agent: AgentName
+    date: Date
+    start: int
+    branch: str = ""
+    is_review: bool = False
+    spend: Spend = Spend()
+
+    @property
+    def label(self) -> str:
+        """Say what the run was, without a word of its prompt."""
+        if self.is_review:
+            return f"{product(self.agent)} review" + (f" of {self.branch}" if self.branch else "")
+        return f"{product(self.agent)} run" + (f" on {self.branch}" if self.branch else "")
+
+
 def _mode_changes(changes: Iterable[ModeChange]) -> list[ModeChange]:
     """Drop each change to the mode that was already in force."""
     return [next(same) for _, same in groupby(changes, key=lambda change: change.mode)]
@@ -222,6 +241,13 @@ class Session(NamedTuple):
     is_withheld: Annotated[bool, ANY] = False
     agent: Annotated[AgentName, LATEST] = CLAUDE_CODE
     names_agent: Annotated[bool, LATEST] = False  # its report has sessions of another agent too
+    is_review: Annotated[bool, ALL] = False  # It did nothing but have the agent review the branch.
+    started_by: Annotated[Id, LATEST_SET] = ""  # It is a helper run of that session.
+    helpers: Annotated[Sequence[HelperRun], JOINED] = ()  # What they cost is in their own figures, not in this one's.
+
+    @property
+    def helpers_spend(self) -> Spend:
+        return total_spend(helper.spend for helper in self.helpers)
 
     @property
     def title(self) -> str:
@@ -253,3 +279,4 @@ class Listed(NamedTuple):
     parent_message: Id
     ancestor: ChainNode | None
     descendants: Sequence[ChainNode]
+    started_by: Id = ""

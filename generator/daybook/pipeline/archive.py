@@ -22,13 +22,15 @@ from daybook.report.work.tasks import shared_list, uses_tasks
 class ArchivedSession:
     """Holds one session's history, and the stored or shared cards that stand in for missing facts."""
 
-    def __init__(self, ledger: Ledger, session: str, clock: Clock) -> None:
+    def __init__(self, ledger: Ledger, session: str, clock: Clock, *, is_helper: bool = False) -> None:
         self.cards = ledger.cards.of(session)
         files = [
             _inheriting(stored, ledger.cards.held_for_others(session, stored.facts.records.column("key")))
             for stored in ledger.files_of(session)
         ]
         self.history = History(session, files, clock)
+        if is_helper:
+            self.history.uncount_first_prompt()
         self.history.shared_tasks = shared_tasks(ledger, self.history)
         if shared := ledger.shared.of(session):
             self._add_shared(ledger, shared)

@@ -8,9 +8,10 @@ from functools import cached_property
 
 from daybook.ledger.queries import Ledger
 from daybook.model.cards import CARD_VERSION, Card, packed_keys
+from daybook.model.combining import grouped
 from daybook.model.headlines import Clues
 from daybook.model.places import HIDDEN_FOLDER, Location
-from daybook.model.reports import Portion, Session
+from daybook.model.reports import HelperRun, Portion, Session
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession
 from daybook.pipeline.catalog import Catalog
@@ -28,9 +29,10 @@ class SessionCards:
 
     def __init__(self, tools: Toolkit, ledger: Ledger, selected: SelectedSession) -> None:
         self._tools, self._selected, self._places = tools, selected, dict(selected.places)
-        self._archived = ArchivedSession(ledger, selected.session, tools.clock)
+        self._archived = ArchivedSession(ledger, selected.session, tools.clock, is_helper=bool(selected.related.caller))
+        self._ledger = ledger
         self._redactions = 0
-        self.report = tools.report(self._archived.history, selected.days)
+        self.report = tools.report(self._archived.history, selected.days, selected.related)
 
     @cached_property
     def cards(self) -> list[Card]:
@@ -55,12 +57,15 @@ class SessionCards:
         if self._selected.is_withheld:
             session = withheld(session._replace(portions=session.portions or [self._idle_portion()]))
         else:
-            session = with_all_time(session)
+            session = with_all_time(session)._replace(helpers=self._helpers.get(day, session.helpers))
         if session.stored_title:  # The prompt and clues are kept only to serve as a title.
             session = session._replace(prompt="", clues=Clues())
         portions = [self._testable(portion) for portion in session.portions]
         session = session._replace(
-            kin=self._selected.kin_by_day[day], portions=portions, names_agent=self._selected.names_agent
+            kin=self._selected.kin_by_day[day],
+            portions=portions,
+            names_agent=self._selected.names_agent,
+            started_by=self._selected.related.caller or session.started_by,
         )
         session, redactions = self._tools.gate.report(session)
         self._redactions += redactions
@@ -69,6 +74,18 @@ class SessionCards:
         if stored and stored.shared_by:
             return card._replace(shared_by=stored.shared_by, relatives=self._tools.gate.report(stored.relatives)[0])
         return card
+
+    @cached_property
+    def _helpers(self) -> dict[str, list[HelperRun]]:
+        """Sort the session's helper runs into its days. One that went on past them stays with the last."""
+        days, runs = self._selected.days, []
+        for selected in self._selected.helpers:
+            for card in SessionCards(self._tools, self._ledger, selected).cards:
+                one = card.session
+                runs.append(
+                    HelperRun(one.id, one.agent, card.date, one.start, one.branch, one.is_review, one.figures.spend)
+                )
+        return grouped(runs, lambda run: max((day for day in days if day <= run.date), default=""))
 
     def _from_facts(self, report: SessionReport, day: str) -> tuple[Session, set[int]]:
         """Return a session's report for one day, and the keys of the records and task files behind it."""

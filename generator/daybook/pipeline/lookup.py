@@ -37,6 +37,7 @@ class Lookup:
                 *self._summary(session, days),
                 fork.message if fork else "",
                 *self._relatives(session),
+                self.selection.caller_of(session),
             )
             rows.append(self.tools.gate.report(row)[0])
         return rows
@@ -44,9 +45,9 @@ class Lookup:
     def _summary(self, session: str, days: Sequence[OutlineDay]) -> tuple[str, int, int, int]:
         """Return a session's project, start, end and number of prompts.
 
-        One that also worked outside the filter is reported in full, since its outline would count that work in.
+        An outline would count work outside the filter, and a helper run's first prompt, so those are reported in full.
         """
-        if session in self.selection.withheld:
+        if session in self.selection.withheld or self.selection.related(session).caller:
             whole = self.session(session)
             return whole.project, whole.start, whole.end, whole.figures.prompts
         return self.selection.project_of(days[-1]), days[0].start, days[-1].end, sum(day.prompts for day in days)

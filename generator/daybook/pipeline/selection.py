@@ -10,8 +10,9 @@ from daybook.model.reports import Kin
 from daybook.pipeline.catalog import Catalog
 from daybook.report.chains import Chains
 from daybook.report.outlines import Outline, OutlineDay
-from daybook.report.projects.folders import matches
+from daybook.report.projects.folders import identity, matches
 from daybook.report.projects.folding import Checkouts, ProjectFilter, placements
+from daybook.report.relations import UNRELATED, Related, relations_of
 
 # This pairs a day's locations with the digest of the filter that its card passed.
 _DayLocations = tuple[tuple[Location, ...], str]
@@ -27,6 +28,9 @@ class SelectedSession(NamedTuple):
     names_agent: bool
     kin: Kin
     kin_by_day: Mapping[str, Kin]  # This holds its relatives as they stood on each day.
+    related: Related = UNRELATED
+    helpers: "Sequence[SelectedSession]" = ()  # These are its helper runs that the report may mention.
+    is_caller_shown: bool = False
 
 
 class Selection:
@@ -65,6 +69,7 @@ class Selection:
         self.places = placements(self._checkouts, every, shown, dict(options.privacy.aliases))
         self._has_several_agents = len({catalog.outlines[session].agent for session in self.shown}) > 1
         self.chains = Chains(catalog.outlines, self.shown, self.withheld)
+        self._related = relations_of(outlines, self._person_of, self._project_key)
 
     def selected(self, session: str) -> SelectedSession:
         """Return a session's shown days, projects and relatives, which a worker needs to report on it."""
@@ -79,10 +84,37 @@ class Selection:
             self._has_several_agents,
             self.chains.kin(session),
             by_day,
+            self.related(session),
+            [self.selected(helper)._replace(helpers=()) for helper in self._shown_helpers(session)],
+            self.caller_of(session) in self.shown,
         )
+
+    def related(self, session: str) -> Related:
+        return self._related.get(session, UNRELATED)
+
+    def caller_of(self, session: str) -> str:
+        """Return the id of the session that started a helper run, by the logs or else by a stored card."""
+        return self.related(session).caller or self.catalog.outlines[session].started_by
+
+    def _shown_helpers(self, session: str) -> list[str]:
+        return [helper for helper in self.related(session).helpers if helper in self.shown]
+
+    def _person_of(self, outline: Outline) -> str:
+        """Return the label of a session's source, which is empty for one's own."""
+        homes, labels = self.catalog.ledger.homes, self.catalog.options.labels
+        return min((labels[homes[source]] for source in outline.sources), default="")
+
+    def _project_key(self, checkout: str) -> str:
+        """Return the same value for a repository and all its worktrees, whatever the report shows."""
+        return identity(self._checkouts.repository(self._checkouts.of(Location(checkout, checkout))))
 
     def digest(self, session: str) -> str:
         """Return a key for all that a session's cards are made from, except the settings and its relatives."""
+        related = self._related.get(session)
+        others = related and digest_of(related, [self._own_digest(one) for one in self._shown_helpers(session)])
+        return f"{self._own_digest(session)} {others} {self.caller_of(session) in self.shown}"
+
+    def _own_digest(self, session: str) -> str:
         outline, days = self.catalog.outlines[session], self.shown[session]
         around = self._surroundings(tuple(outline.sources), tuple([(day.locations, day.filter) for day in days]))
         dates = "" if days is outline.days else " ".join(day.date for day in days)

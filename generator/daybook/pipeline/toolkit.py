@@ -13,6 +13,7 @@ from daybook.privacy.gate import Gate
 from daybook.report.cost.price_list import Rates
 from daybook.report.cost.prices import Prices
 from daybook.report.history import History
+from daybook.report.relations import UNRELATED, Related
 from daybook.report.sessions import SessionReport
 from daybook.runtime.cache import CacheFolder
 
@@ -38,9 +39,9 @@ class Toolkit:
             return Theme(options.theme, self.clock, options.privacy, cache)
         return default_theme(options.zone, options.privacy, cache)
 
-    def report(self, history: History, days: Sequence[str]) -> SessionReport:
+    def report(self, history: History, days: Sequence[str], related: Related = UNRELATED) -> SessionReport:
         """Return a session's report for the given days. It has not yet passed the privacy gate."""
-        return SessionReport(history, days, self._prices, self.options.labels)
+        return SessionReport(history, days, self._prices, self.options.labels, related)
 
 
 @lru_cache(maxsize=1)

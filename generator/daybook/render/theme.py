@@ -44,7 +44,7 @@ from daybook.render.views import (
 )
 from daybook.render.wording import review_figures, review_notes, review_title, shipped_counts
 from daybook.summary.days import people_of
-from daybook.summary.sessions import whole_sessions
+from daybook.summary.sessions import helper_ids, whole_sessions
 
 # Templates know these by their Python names, so one that is renamed breaks a user's theme.
 _FILTERS = (
@@ -73,7 +73,9 @@ _FILTERS = (
     week_of,
     wording.friction_words,
     wording.open_label,
-    wording.open_words,
+    wording.helpers_words,
+    wording.pull_subject,
+    wording.unlogged_words,
     wording.some,
 )
 _FUNCTIONS = (
@@ -89,6 +91,7 @@ _FUNCTIONS = (
     tree,
     trouble_first,
     paths.anchor,
+    helper_ids,
     people_of,
     chains_once,
     gist,
@@ -196,6 +199,7 @@ class Theme:
         environment.filters.update({function.__name__: function for function in _FILTERS})
         environment.filters.update(
             time=partial(human.time_of_day, clock=clock),
+            open_words=partial(wording.open_words, clock=clock),
             moment=partial(human.moment, clock=clock),
         )
         environment.globals.update(

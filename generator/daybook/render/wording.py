@@ -1,15 +1,20 @@
 """Words open items, friction and reviews, so that pages, digests and the terminal all say them alike."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from daybook.model.clock import Clock
 from daybook.model.outcomes import RATE_LIMIT, Friction, OpenItem
+from daybook.model.reports import Session
+from daybook.model.work import PullRow
 from daybook.render.human import (
     brief,
     cost,
     date_range,
     dollars,
     duration,
+    moment,
     noun,
     number,
     period_title,
@@ -20,6 +25,7 @@ from daybook.summary.reviews import Review, Shipped
 from daybook.summary.slices import Total
 
 _SHOWN = 3
+_NAMES_PULL = re.compile(r"(?:Opened )?PR #([0-9]+):? ?")
 
 
 class Figure(NamedTuple):
@@ -37,13 +43,13 @@ def open_label(item: OpenItem) -> str:
     return labels.get(item.kind) or plural(item.size, "failed agent" if item.kind == "agents" else "task")
 
 
-def open_words(item: OpenItem, shown: int = _SHOWN) -> str:
+def open_words(item: OpenItem, shown: int = _SHOWN, *, clock: Clock) -> str:
     """Describe what a session left open, naming at most `shown` of its tasks or agents."""
     match item.kind:
         case "error":
             return "Ended on a rate or usage limit" if item.reason == RATE_LIMIT else "Ended on an API error"
         case "checks":
-            return "The last test run failed"
+            return f"The last test run failed ({moment(item.time, clock)})" if item.time else "The last test run failed"
         case "question":
             return "A plan awaits approval" if item.reason == "plan" else "A question awaits an answer"
         case "agents":
@@ -51,6 +57,35 @@ def open_words(item: OpenItem, shown: int = _SHOWN) -> str:
     if item.reason == "in_progress":
         return f"Left in progress: {some(item.names, shown=shown)}"
     return f"{plural(item.size, 'task')} pending: {some(item.names, shown=shown)}"
+
+
+def pull_words(pull: PullRow) -> list[str]:
+    """List what is known of a pull request besides its number: its title, and that it was merged."""
+    return [words for words in (pull.title, pull.state and f"({pull.state})") if words]
+
+
+def pull_subject(pull: PullRow, session: Session) -> str:
+    """Say what a pull request is about: its title, or else its session's headline if that says more than the number."""
+    if pull.title:
+        return pull.title
+    named = _NAMES_PULL.match(session.headline)
+    return session.headline[named.end() :] if named and named[1] == str(pull.number) else f"from “{session.headline}”"
+
+
+def helpers_words(session: Session) -> str:
+    """Say how many helper runs a session started, and what they cost on top of its own cost."""
+    if not session.helpers:
+        return ""
+    runs, price = len({helper.id for helper in session.helpers}), cost(session.helpers_spend)
+    kind = "review" if all(helper.is_review for helper in session.helpers) else "agent run"
+    return f"{plural(runs, kind)} that it started" + (f", {price} more" if price else "")
+
+
+def unlogged_words(session: Session) -> str:
+    """Say that a session's cost lacks that of the agents which left no log, if it has any."""
+    count = sum(bool(agent.start) and not agent.has_log for agent in session.agents)
+    whose = "its" if count == 1 else "their"
+    return f"{plural(count, 'agent')} left no log, so {whose} cost is unknown and not included." if count else ""
 
 
 def friction_words(friction: Friction) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, compress, groupby
+from itertools import accumulate, compress, groupby, islice
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from daybook.model import facts as f
@@ -117,6 +117,16 @@ class History:
         self.fork = _fork_of(forked[0]) if forked else None
         self.started_in = next(filter(None, map(_first_folder, self.logs)), "")
         self._prompts = self.by_day(lambda facts: facts.prompts)
+
+    def uncount_first_prompt(self) -> None:
+        """Stop counting the first prompt as one, since in a helper run it is its caller's words and no person's."""
+        for log in self.logs[:1]:
+            for at in islice((at for at, flags in enumerate(log.flags) if flags & f.PROMPT and log.days[at]), 1):
+                tally = self.tallies[log.days[at]][f.MAIN]
+                tally.flags[log.flags[at]] -= 1
+                log.flags[at] &= ~f.PROMPT
+                tally.flags[log.flags[at]] += 1
+                tally.prompt_times.remove(log.times[at])
 
     def logs_to_read(self) -> list[Log]:
         """Return the logs to draw a transcript from.

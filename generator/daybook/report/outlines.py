@@ -18,6 +18,7 @@ from daybook.report.projects.locations import Locations
 from daybook.report.projects.narrowing import locations_of
 from daybook.report.work.changes import WorkHistory
 from daybook.report.work.headlines import ClueFinder
+from daybook.report.work.open_items import last_test_runs
 from daybook.report.work.tasks import TaskHistory
 
 
@@ -56,6 +57,10 @@ class Outline(NamedTuple):
     remotes: Sequence[tuple[str, str, int]] = ()  # a checkout, a remote, and how often the one went to the other
     relatives: Sequence[tuple[str, Relative]] = ()  # as its shared cards name them, each with the card's day
     is_withheld: bool = False  # by whoever shared it
+    started_by: str = ""  # its caller, as a stored card names it
+    is_headless: bool = False
+    launches: Sequence[tuple[str, str, int, int, bool]] = ()  # an agent, a checkout, the call's start and end, detached
+    test_runs: Sequence[tuple[int, str, str, bool]] = ()  # a time, a folder, a branch, and whether the run failed
 
     def to_bytes(self) -> bytes:
         return orjson.dumps(self, default=list)
@@ -76,6 +81,8 @@ class Outline(NamedTuple):
             repository=sys.intern(found.repository),
             worktrees=tuple(map(tuple, found.worktrees)),  # type: ignore[arg-type]
             remotes=tuple(found.remotes),
+            launches=tuple(found.launches),
+            test_runs=tuple(found.test_runs),
             relatives=tuple((date, Relative(*row)) for date, row in found.relatives),
         )
 
@@ -117,6 +124,13 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
         [*locations.remotes(), *sorted({(one.folder, one.remote, 1) for one in portions if one.remote})],
         [(card.date, relative) for card in cards for relative in card.relatives],
         any(card.shared_by and card.session.is_withheld for card in cards),
+        cards[0].session.started_by if cards else "",
+        bool(history.logs and history.logs[0].facts.is_headless),
+        [
+            (one.agent, locations.of_folder(one.folder or place.cwd).checkout, one.start, time, one.is_detached)
+            for one, _, time, _, _, place in history.dated(lambda facts: facts.launches)
+        ],
+        last_test_runs(history),
     )
 
 

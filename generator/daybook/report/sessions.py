@@ -20,9 +20,10 @@ from daybook.report.history import Dated, History
 from daybook.report.modes import Modes
 from daybook.report.projects.locations import Locations
 from daybook.report.projects.portions import Division
+from daybook.report.relations import UNRELATED, Related
 from daybook.report.work.changes import WorkHistory
 from daybook.report.work.friction import extensions_of, friction_of
-from daybook.report.work.headlines import ClueFinder
+from daybook.report.work.headlines import ClueFinder, is_review
 from daybook.report.work.open_items import OpenItems
 from daybook.report.work.tasks import TaskHistory
 
@@ -30,7 +31,14 @@ from daybook.report.work.tasks import TaskHistory
 class SessionReport:
     """Builds the card of each of a session's days."""
 
-    def __init__(self, history: History, days: Sequence[str], prices: Prices, labels: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        history: History,
+        days: Sequence[str],
+        prices: Prices,
+        labels: Mapping[str, str],
+        related: Related = UNRELATED,
+    ) -> None:
         """Prepare to report on a session. `days` are the days that the report may mention."""
         self.history, self.days = history, days
         self.delegation = delegation_of(history)
@@ -44,7 +52,7 @@ class SessionReport:
         self._recaps = history.by_day(lambda facts: [recap for recap in facts.recaps if recap.kind == "recap"])
         self._commits = history.by_day(lambda facts: facts.commits)
         self.locations = Locations(history)
-        self._work, self._open = WorkHistory(history, self.locations), OpenItems(history)
+        self._work, self._open = WorkHistory(history, self.locations), OpenItems(history, related.cleared)
         self._clues = None if history.title else ClueFinder(history, self._work, self._tasks)
 
     def without_days(self) -> Session:
@@ -98,6 +106,7 @@ class SessionReport:
             other_approvals=max(0, sum(used.ran for used in usages) - kinds.count("approved") - kinds.count("edited")),
             task_lists=self._tasks.at_end_of(day),
             is_housekeeping=not (figures.assistant_messages or agents or history.typed_prose(days)),
+            is_review=is_review(history, day),
             skipped_lines=history.skipped_lines,
             warnings=history.warnings,
             agent=history.reader,

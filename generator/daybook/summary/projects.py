@@ -140,7 +140,7 @@ def project_history(
         dearest_first(whole.folders),
         dearest_first(whole.people) if len(whole.people) > 1 else [],
         [
-            *(ProjectMonth(total_of(own, month), _by_session(own)) for month, own in months.items()),
+            *(ProjectMonth(total_of(own, month), _by_caller(own)) for month, own in months.items()),
             *(ProjectMonth(rollup.total, (), is_archived=True) for rollup in reversed(archived)),
         ],
         {session.id: session for session in sessions_of(one._replace(work=Work()) for one in slices)},
@@ -154,6 +154,15 @@ def _latest_first(slices: Sequence[Slice], key: Callable[[Slice], str]) -> dict[
 
 def _by_session(slices: Sequence[Slice]) -> list[Total]:
     return [total_of(own, name) for name, own in _latest_first(slices, lambda one: one.session).items() if name]
+
+
+def _by_caller(slices: Sequence[Slice]) -> list[Total]:
+    """Add slices up by session, with each helper run in its caller's row if that has one."""
+    present = {one.session for one in slices}
+    rows = _latest_first(
+        slices, lambda one: one.started_by if one.started_by and one.started_by in present else one.session
+    )
+    return [total_of(own, name) for name, own in rows.items() if name]
 
 
 def _branch(name: str, slices: Sequence[Slice]) -> Branch:

@@ -11,7 +11,7 @@ from daybook.model.periods import is_week
 from daybook.model.reports import Session
 from daybook.model.spend import Spend, by_name
 from daybook.model.text import Date
-from daybook.model.work import CommitRow, FileRow, PullRow, total_commits, total_files
+from daybook.model.work import CommitRow, FileRow, PullRow, Work, total_commits, total_files, total_work
 from daybook.summary.slices import (
     Slice,
     Total,
@@ -181,7 +181,14 @@ def _earlier(name: str, slices: Sequence[Slice], coverage: Coverage) -> Earlier:
 def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[Shipped]:
     """List the pull requests, then the commits, then the completed tasks, each kind newest first."""
     rows = [(Shipped(one.date, sessions[one.session]), one.work) for one in slices if one.session]
-    pulls = {pull.identity: row._replace(pull=pull) for row, work in rows for pull in work.pull_requests}
+    # A later day, or another session, may know of a pull request's merge.
+    pull_work = [
+        Work(pull_requests=work.pull_requests, linked_pull_requests=work.linked_pull_requests) for _, work in rows
+    ]
+    known = {pull.identity: pull for pull in total_work(pull_work).pull_requests}
+    pulls = {
+        pull.identity: row._replace(pull=known[pull.identity]) for row, work in rows for pull in work.pull_requests
+    }
     # Sessions that share a task list may each report the same task.
     tasks = {(row.date, task): row._replace(task=task) for row, work in rows for task in work.tasks}
     commits = list(_commits([one for one in slices if one.session], sessions))

@@ -1,14 +1,14 @@
 """Adds a session's cards up: its days into the whole, or two parts of one day into that day."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from daybook.model.active_time import joined_spans, union_ms
 from daybook.model.agents import Agent, RunSpan, Workflow
 from daybook.model.combining import combined, grouped, most_used, overlaid
 from daybook.model.reports import Session, total_figures
 from daybook.model.spend import total_spend
-from daybook.model.work import CommitRow
+from daybook.model.work import CommitRow, total_work
 from daybook.report.agents.runs import recovered
 from daybook.report.agents.trees import Delegate, arranged, beside_agents
 from daybook.summary.days import Project
@@ -73,15 +73,35 @@ def _workflows(cards: Sequence[Session], agents: Sequence[Agent]) -> list[Workfl
     return sorted(whole, key=lambda run: (run.start, run.run_id))
 
 
+def helper_ids(cards: Iterable[Session]) -> set[str]:
+    """Return the ids of the helper runs that these cards list, which therefore need no place of their own."""
+    return {helper.id for card in cards for helper in card.helpers}
+
+
+def _with_helpers_work(sessions: Sequence[Session]) -> list[Session]:
+    """Fold each helper run into its caller, which takes over what the run got done."""
+    work, folded = {session.id: session.work for session in sessions}, helper_ids(sessions)
+    return [
+        one._replace(work=total_work([one.work, *(work[id] for id in sorted(helper_ids([one])) if id in work)]))
+        if one.helpers
+        else one
+        for one in sessions
+        if one.id not in folded
+    ]
+
+
 def whole_sessions(project: Project) -> list[Session]:
     """List each session of a project once, with only its share of the work.
 
-    A commit that another session amended belongs to that other one.
+    A commit that another session amended belongs to that other one, and a helper run's work to its caller.
     """
     cards = defaultdict(list)
     for card in project.contributions:
         cards[card.id].append(card)
-    commits_left, pulls_left = Counter(map(_sha_and_subject, project.work.commits)), set(project.work.pull_requests)
+    commits_left, pulls_left = (
+        Counter(map(_sha_and_subject, project.work.commits)),
+        {pull.identity: pull for pull in project.work.pull_requests},
+    )
     sessions = []
     for session in map(merged, cards.values()):
         commits = []
@@ -89,10 +109,9 @@ def whole_sessions(project: Project) -> list[Session]:
             if commits_left[_sha_and_subject(commit)]:
                 commits_left[_sha_and_subject(commit)] -= 1
                 commits.append(commit)
-        pulls = [pull for pull in session.work.pull_requests if pull in pulls_left]
-        pulls_left.difference_update(pulls)
+        pulls = [pulls_left.pop(one.identity) for one in session.work.pull_requests if one.identity in pulls_left]
         sessions.append(session._replace(work=session.work._replace(commits=commits, pull_requests=pulls)))
-    return sessions
+    return _with_helpers_work(sessions)
 
 
 def _sha_and_subject(commit: CommitRow) -> tuple[str, str]:

@@ -35,6 +35,7 @@ class Slice(NamedTuple):
     prompt: PromptLine = ""
     clues: Clues = Clues()
     is_housekeeping: bool = False
+    started_by: Id = ""
     figures: Figures = Figures()
     active: Sequence[Interval] = ()
     models: Sequence[Spend] = ()
@@ -101,7 +102,7 @@ def slices_of(card: Session) -> list[Slice]:
 
 def _slice(card: Session, project: str, branch: str, folder: str, amounts: Mapping[str, Any]) -> Slice:
     place = project, card.days[0], card.id, branch, folder, card.person, card.agent, card.start
-    return Slice(*place, card.stored_title, card.prompt, card.clues, card.is_housekeeping, **amounts)
+    return Slice(*place, card.stored_title, card.prompt, card.clues, card.is_housekeeping, card.started_by, **amounts)
 
 
 def oldest_first(slices: Iterable[Slice]) -> list[Slice]:
@@ -181,5 +182,6 @@ def _session(slices: Sequence[Slice]) -> Session:
         clues=last.clues,
         is_housekeeping=last.is_housekeeping,
         agent=first.agent,
+        started_by=first.started_by,
         **{name: getattr(last, name) for name in _AMOUNTS if name != "active"},
     )

@@ -48,7 +48,7 @@ class AgentReader:
             return
         for notice in agents.notices(entry):
             answer = Answer(at, entry.time, "notice", notice.call, notice.task, notice.status, notice.duration_ms)
-            self._answer(answer, entry.type)
+            self._answer(answer._replace(tokens=notice.tokens, tool_calls=notice.tool_calls), entry.type)
 
     def _answer(self, answer: Answer, record_type: str = "") -> None:
         """Record an answer, unless it repeats one.

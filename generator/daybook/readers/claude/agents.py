@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ _NOTICE_PARTS = re.compile(r"<task-notification>|</?result>")
 _LAUNCHES = ("Async agent launched", "Workflow launched in background")
 _AGENT_ID = re.compile(r"^agentId: ([\w.@-]+)", re.MULTILINE)
 _CLOSING = re.compile(r"(?:^|\n)agentId: ([\w.@-]+).*(?:\n(?!agentId)\w+: .*)*\s*(?:<usage>(?s:.*)</usage>\s*)?\Z")
-_FIGURE = re.compile(r"(total_tokens|subagent_tokens|duration_ms)(?:>|: ?)([0-9]{1,12})")
+_FIGURE = re.compile(r"(total_tokens|subagent_tokens|duration_ms|tool_uses)(?:>|: ?)([0-9]{1,12})")
 _STATUSES = {
     "async_launched": "running",
     "teammate_spawned": "running",
@@ -44,6 +45,7 @@ class Notice(NamedTuple):
     result: str
     tokens: int
     duration_ms: int
+    tool_calls: int
 
 
 def status_of(spelled: str) -> str:
@@ -107,7 +109,9 @@ def result(outcome: Outcome, at: int, time: int) -> Answer:
     if outcome.details.get("status") == "teammate_spawned":  # the id that it gives is an address, not its log's
         return Answer(at, time, "result", outcome.call.id, "", "running", name=text(outcome.details, "name"))
     agent = text(outcome.details, "agentId") or _named_agent(outcome.text)
-    return Answer(at, time, "result", outcome.call.id, agent, outcome_status(outcome), result_figures(outcome)[1])
+    tokens, duration, calls = result_figures(outcome)
+    status = outcome_status(outcome)
+    return Answer(at, time, "result", outcome.call.id, agent, status, duration, tokens=tokens, tool_calls=calls)
 
 
 def resume(outcome: Outcome, at: int, time: int) -> Answer | None:
@@ -123,10 +127,11 @@ def _named_agent(said: str) -> str:
     return named[1] if named else ""
 
 
-def result_figures(outcome: Outcome) -> tuple[int, int]:
-    """Return an agent's final context size in tokens, and its duration in milliseconds."""
-    tokens, duration = _figures(outcome.text)
-    return count(outcome.details, "totalTokens") or tokens, count(outcome.details, "totalDurationMs") or duration
+def result_figures(outcome: Outcome) -> tuple[int, int, int]:
+    """Return an agent's final context size in tokens, its duration in milliseconds and its number of tool calls."""
+    tokens, duration, calls = _figures(outcome.text)
+    stated = partial(count, outcome.details)
+    return stated("totalTokens") or tokens, stated("totalDurationMs") or duration, stated("totalToolUseCount") or calls
 
 
 def progress(entry: Entry, at: int) -> Answer | None:
@@ -162,10 +167,14 @@ def _notice_bodies(said: str) -> list[str]:
     return [said[start:end] for start, end in pairwise([*starts, len(said)])]
 
 
-def _figures(source: str) -> tuple[int, int]:
+def _figures(source: str) -> tuple[int, int, int]:
     _, found, usage = source.rpartition("<usage>")
     figures = {name: int(value) for name, value in _FIGURE.findall(usage if found else "")}
-    return figures.get("total_tokens") or figures.get("subagent_tokens", 0), figures.get("duration_ms", 0)
+    return (
+        figures.get("total_tokens") or figures.get("subagent_tokens", 0),
+        figures.get("duration_ms", 0),
+        figures.get("tool_uses", 0),
+    )
 
 
 def meta(value: Json) -> AgentMeta:

@@ -7,7 +7,7 @@ from daybook.model.clock import Clock
 from daybook.model.outcomes import Friction, OpenItem
 from daybook.model.reports import Figures
 from daybook.model.spend import Spend
-from daybook.model.work import CommitRow
+from daybook.model.work import CommitRow, PullRow
 from daybook.summary.slices import Total
 
 Json = dict[str, Any]
@@ -71,6 +71,12 @@ def friction_data(friction: Friction) -> Json:
 
 def commit_data(commit: CommitRow) -> Json:
     return {"sha": commit.sha, "branch": commit.branch, "subject": commit.subject}
+
+
+def pull_data(pull: PullRow) -> Json:
+    """Describe a pull request. Its title is null where the logs lack it, and its state is left out unless proved."""
+    named = {"number": pull.number, "url": pull.url, "repository": pull.repository, "title": pull.title or None}
+    return {**named, **({"state": pull.state} if pull.state else {})}
 
 
 def total_data(total: Total) -> Json:

@@ -22,6 +22,7 @@ from daybook.render.data.parts import (
     messages_data,
     models_data,
     open_item_data,
+    pull_data,
     spend_data,
     timestamp,
     usd,
@@ -130,6 +131,7 @@ def listed_data(row: Listed, clock: Clock) -> Json:
         "end": clock.iso(row.end),
         "prompts": row.prompts,
         "messages": row.node.messages,
+        "started_by": row.started_by or None,
         "is_fork": row.ancestor is not None,
         "parent_session_id": row.ancestor.id if row.ancestor else None,
         "parent_message_uuid": row.parent_message or None,
@@ -199,6 +201,8 @@ def _activity(session: Session, clock: Clock) -> Json:
         "models": models_data(session.models),
         "tools": dict(session.tools),
         "work": _work(session.work),
+        "started_by": session.started_by or None,
+        "helper_runs": [{"id": run.id, "date": run.date, **spend_data(run.spend)} for run in session.helpers],
         "yolo": session.is_yolo,
         "sources": session.sources,
         "open": [open_item_data(item, clock) for item in session.open],
@@ -225,10 +229,10 @@ def _outcomes(friction: Friction, extensions: Extensions) -> Json:
 def _work(work: Work) -> Json:
     return {
         "commits": [commit_data(commit) for commit in work.commits],
-        "pull_requests": [pull._asdict() for pull in work.pull_requests],
+        "pull_requests": [pull_data(pull) for pull in work.pull_requests],
         "tasks_completed": work.tasks,
         "files": [{"path": file.path, "added": file.added, "removed": file.removed} for file in work.files],
-        "linked_pull_requests": [pull._asdict() for pull in work.linked_pull_requests],
+        "linked_pull_requests": [pull_data(pull) for pull in work.linked_pull_requests],
     }
 
 
@@ -253,6 +257,7 @@ def _agent(agent: Agent, clock: Clock) -> Json:
         "retry_of": agent.retry_of or None,
         "is_made_good": agent.is_made_good,
         "has_transcript": agent.has_log,
+        "context_tokens": agent.context_tokens or None,
         "tool_calls": agent.tool_calls,
         "tokens": agent.spend.tokens._asdict(),
         "cost_usd": usd(agent.spend) if agent.has_log else None,

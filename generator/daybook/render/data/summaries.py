@@ -11,6 +11,7 @@ from daybook.render.data.parts import (
     active_seconds,
     commit_data,
     open_item_data,
+    pull_data,
     spend_data,
     summed_totals,
     total_data,
@@ -72,7 +73,7 @@ def _project(project: ProjectReview, clock: Clock) -> Json:
         "project": project.name,
         **total_data(project.total),
         "work": {
-            "pull_requests": [{**row.pull._asdict(), **when(row)} for row in rows if row.pull],
+            "pull_requests": [{**pull_data(row.pull), **when(row)} for row in rows if row.pull],
             "commits": [{**commit_data(row.commit), **when(row)} for row in rows if row.commit],
             "tasks_completed": [{"subject": row.task, **when(row)} for row in rows if row.task],
             "files_changed": len(project.files),
@@ -148,8 +149,8 @@ def _row(key: str, total: Total) -> Json:
 def _branch(branch: Branch) -> Json:
     return {
         **_row("branch", branch.total),
-        "pull_requests": [pull._asdict() for pull in branch.opened],
-        "linked_pull_requests": [pull._asdict() for pull in branch.linked],
+        "pull_requests": [pull_data(pull) for pull in branch.opened],
+        "linked_pull_requests": [pull_data(pull) for pull in branch.linked],
         "refs": [session.name for session in branch.sessions],
         **_earlier(branch.months),
     }

@@ -36,7 +36,7 @@ def _of_card(session: Session) -> Iterator[Text]:
     yield from (("agent", brief(agent.label, 160)) for agent in session.agents)
     yield from (("workflow", run.name) for run in session.workflows)
     yield from (("commit", f"{commit.sha[:7]} {brief(commit.subject, 200)}".strip()) for commit in work.commits)
-    yield from (("pull request", pull.label) for pull in work.pull_requests)
+    yield from (("pull request", f"{pull.label} {brief(pull.title, 200)}".strip()) for pull in work.pull_requests)
     yield from (("file", file.path) for file in work.files)
     yield "id", session.id
     yield from (("date", day) for day in session.days)

@@ -1,5 +1,6 @@
 """Formats sessions, fork chains and tasks as lines for a terminal."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from daybook.model.clock import Clock
@@ -20,14 +21,17 @@ def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Ite
     """Yield a line for each listed session, followed by its parent and forks if `with_chain` is set."""
     width = min(24, max((len(row.project) for row in rows), default=0))
     id_width = max([8, *(len(id_label(row.node.id)) for row in rows)])
-    for row in rows:
+    listed = {row.node.id for row in rows}
+    helpers = Counter(row.started_by for row in rows if row.started_by in listed)
+    for row in (row for row in rows if row.started_by not in listed):
         fork = f" [fork:{id_label(row.ancestor.id)}]" if row.ancestor else ""
+        started = f" [{human.plural(helpers[row.node.id], 'helper run')}]" if helpers[row.node.id] else ""
         when = f"{clock.day(row.start)} {human.time_of_day(row.start, clock)}"
         project = human.brief(row.project, 200)
         project = project if len(project) <= width else "…" + project[1 - width :]
         title = human.brief(row.node.headline, 120)
         prompts = f"{row.prompts:>3} {human.noun(row.prompts, 'prompt'):<7}"
-        yield f"{id_label(row.node.id):<{id_width}}  {when}  {project:<{width}}  {prompts}  {title}{fork}"
+        yield f"{id_label(row.node.id):<{id_width}}  {when}  {project:<{width}}  {prompts}  {title}{fork}{started}"
         if with_chain:
             yield from (f"{'':{id_width}}  {line}" for line in kin_lines(row.ancestor, row.descendants))
 
@@ -58,6 +62,9 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
         "mode": " > ".join(human.mode(change.mode, session.agent) for change in session.modes),
         "done": _counted({**done, "changed file": len(work.files)}),
         "agents": _counted({"agent": len(session.agents), "workflow": len(session.workflows)}),
+        "unknown": wording.unlogged_words(session),
+        "helpers": wording.helpers_words(session),
+        "run by": session.started_by,
         "denied": ", ".join(
             f"{a.tool} ({human.decider(a.by) or a.reason})" for a in session.approvals if a.kind == "denied"
         ),
@@ -72,10 +79,10 @@ def _details(session: Session, clock: Clock) -> dict[str, list[str]]:
     work, check = session.work, session.last_check
     files = [f"{file.path} (+{file.added:,} -{file.removed:,})" for file in work.files]
     return {
-        "open": [wording.open_words(item) for item in session.open],
+        "open": [wording.open_words(item, clock=clock) for item in session.open],
         "tests": [f"passed {human.moment(check.time, clock)}"] if check and check.passed else [],
         "friction": wording.friction_words(session.friction),
-        "pulls": [pull.url or pull.label for pull in work.pull_requests],
+        "pulls": [" ".join([pull.url or pull.label, *wording.pull_words(pull)]) for pull in work.pull_requests],
         "commits": [f"{commit.sha[:7]} {commit.subject or '(no subject logged)'}" for commit in work.commits],
         "files": files if len(files) <= _FILES else [*files[:_FILES], f"and {len(files) - _FILES:,} more; see --json"],
     }

@@ -105,6 +105,12 @@ class _Delegator:
         spans = self._spans(agent, start, member, run)
         attempt, retry_of = self.attempts.get(agent_id, (1, ""))
         opening = None if meta.is_fork else self.openings.get(agent_id)  # A fork may open with its parent's prompt.
+        if thread is None:  # Its parent was told a little of it when it ended.
+            for answer in (*self.news.get(agent.call, ()), *self.news.get(agent_id, ())):
+                agent = agent._replace(
+                    tool_calls=answer.tool_calls or agent.tool_calls,
+                    context_tokens=answer.tokens or agent.context_tokens,
+                )
         return agent._replace(
             prompt=agent.prompt or (opening.prompt_line if opening else ""),
             run_id=run.id if run else "",

@@ -86,6 +86,9 @@ class Trees:
     def _on(self, agent: Agent, day: str) -> Agent:
         if agent.id not in self._shown:  # It is only an ancestor, which ran outside the report's days.
             return Agent(agent.id, agent.parent, linked_by=agent.linked_by, call=agent.call)
+        if not agent.has_log:  # What its parent was told of it belongs to the day on which it ended.
+            told = agent if self.clock.day(agent.end) == day else agent._replace(tool_calls=0, context_tokens=0)
+            return self._as_of(told, day)
         used = self.usages[day].get(agent.id) or ThreadUsage()
         return self._as_of(agent, day)._replace(
             model=used.models[0].name if used.models else agent.model,

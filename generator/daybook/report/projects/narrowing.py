@@ -74,6 +74,7 @@ def withheld(session: Session) -> Session:
         sources=session.sources,
         is_withheld=True,
         agent=session.agent,
+        started_by=session.started_by,
     )
     bare = with_only(bare, [_with_own_links(portion) for portion in session.portions])
     subjects = (commit.subject for commit in bare.work.commits if commit.subject)

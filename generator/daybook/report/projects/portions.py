@@ -49,7 +49,7 @@ class Division:
             if day not in log.days:
                 continue
             parts: dict[int, _Part] = {}
-            columns = map(log.facts.records.column, ("key", "time", "flags"))
+            columns = log.keys, log.times, log.flags
             for on, place, key, time, flags in zip(log.days, log.places, *columns, strict=True):
                 if on == day:
                     part = parts.get(place) or parts.setdefault(place, self._at(log.facts.places[place]))

@@ -4,10 +4,9 @@ No text is shortened here, because the privacy gate must see it whole first.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from daybook.model.combining import ranked
+from daybook.model.agents import Answer
 from daybook.model.facts import MAIN, PROMPT
 from daybook.model.headlines import Clues
 from daybook.model.work import total_commits, total_files
@@ -29,8 +28,9 @@ class ClueFinder:
     def __init__(self, history: History, work: WorkHistory, tasks: TaskHistory) -> None:
         self._history, self._work, self._tasks = history, work, tasks
         self._recaps = history.by_day(lambda facts: facts.recaps)
-        self._spawns = history.by_day(lambda facts: facts.spawns)
-        self._workflows = history.by_day(lambda facts: facts.workflow_calls)
+        refused = {one.call for log in history.logs for one in log.facts.answers if _started_nothing(one)}
+        self._spawns = history.by_day(lambda facts: [one for one in facts.spawns if one.call not in refused])
+        self._workflows = history.by_day(lambda facts: [one for one in facts.workflow_calls if one.call not in refused])
 
     def on(self, day: str) -> Clues:
         """Return the day's plan and the best gist of what the session did."""
@@ -48,9 +48,13 @@ class ClueFinder:
         commits = [one.subject for one in total_commits(done.row for done in work.commits[day]) if one.subject]
         branch = history.place([day]).branch
         where = f" on {branch}" if branch not in ("", "HEAD") else ""
-        if work.opened[day] and (number := work.opened[day][0].row.number):
-            yield f"PR #{number}: {_most_telling(commits)}" if commits else f"Opened PR #{number}{where}", 7
+        if work.opened[day] and (pull := work.opened[day][0].row).number:
+            subject, more = pull.title or _most_telling(commits), len(work.opened[day]) - 1
+            first = f"PR #{pull.number}: {subject}" if subject else f"Opened PR #{pull.number}{where}"
+            yield _with_more(first, more, "pull request"), 7
         yield _first_of(commits, "commit"), 6
+        if is_review(history, day):
+            yield f"Review of {branch}" if where else "Review", 5
         tasks = self._tasks.completed[day] or [task.subject for task in own_tasks(self._tasks.at_end_of(day))]
         yield _first_of(tasks, "task"), 5
         agents = [f"Workflow {found.fact.name}" for found in self._workflows[day] if found.fact.name]
@@ -61,16 +65,24 @@ class ClueFinder:
             yield f"Changed {_listed(files, 'files')}", 3
         if branch not in _USUAL_BRANCHES and any(tally.having(PROMPT) for tally in history.over([day])):
             yield f"Work on {branch}", 2
-        if tools := self._tools(day):
-            yield f"Used {_listed(tools, 'tools')}{where}", 1
-        if where and history.typed_prose([day]):
+        if history.typed_prose([day]) and (where or self._has_run_tools(day)):
             yield f"Conversation{where}", 0
 
-    def _tools(self, day: str) -> list[str]:
-        """List the tools that were called on the day, the most used first."""
-        logs = self._history.logs
-        calls = Counter(log.facts.names[c.tool] for log in logs for c in log.facts.calls if log.days[c.at] == day)
-        return [name for name, _ in ranked(calls)]
+    def _has_run_tools(self, day: str) -> bool:
+        return any(call.ran and log.days[call.at] == day for log in self._history.logs for call in log.facts.calls)
+
+
+def is_review(history: History, day: str) -> bool:
+    """Return whether all that was asked of a session on a day was the agent's own review of the branch."""
+    if history.typed_prose([day]):
+        return False
+    reviewers = {one.file.agent for one in history.files for meta in one.facts.metas if meta.agent_type == "review"}
+    return not reviewers.isdisjoint(history.tallies[day])
+
+
+def _started_nothing(answer: Answer) -> bool:
+    """Return whether a spawn was denied, or failed at once without an agent to show for it."""
+    return answer.status == "denied" or (answer.source, answer.status, answer.task) == ("result", "failed", "")
 
 
 def _agent_gist(description: str) -> str:
@@ -80,10 +92,11 @@ def _agent_gist(description: str) -> str:
 
 def _first_of(texts: Sequence[str], noun: str) -> str:
     """Return the most telling text, followed by how many more there are, as in "(+2 commits)"."""
-    first, more = _most_telling(texts), len(texts) - 1
-    if more < 1:
-        return first
-    return f"{first} (+1 {noun})" if more == 1 else f"{first} (+{more} {noun}s)"
+    return _with_more(_most_telling(texts), len(texts) - 1, noun)
+
+
+def _with_more(first: str, more: int, noun: str) -> str:
+    return first if more < 1 else f"{first} (+{more} {noun}{'s' if more > 1 else ''})"
 
 
 def _most_telling(texts: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """Finds what a session left open at the end of each day, on evidence alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from daybook.model import outcomes as o
@@ -9,23 +9,29 @@ from daybook.model.agents import Agent, Workflow
 from daybook.model.facts import MAIN, PROMPT
 from daybook.model.reports import Session
 from daybook.report.history import Dated, History
+from daybook.report.projects.folders import identity, normal
 from daybook.report.work.tasks import own_tasks
 
 
 class OpenItems:
     """Finds the errors, failing tests, failed agents, questions and tasks that each day left open."""
 
-    def __init__(self, history: History) -> None:
-        self._checks = sorted(history.dated(lambda facts: facts.checks), key=lambda found: found.time)
+    def __init__(self, history: History, cleared: Iterable[tuple[int, int]] = ()) -> None:
+        """`cleared` pairs the times of failed test runs with those of the runs, in any session, that cleared them."""
+        self._checks = _in_order(history)
+        self._cleared_on = {failure: history.clock.day(time) for failure, time in cleared}
         self._endings, self._worked_through = _endings(history), _worked_through(history)
 
     def last_check(self, day: str) -> o.Check | None:
         """Return the last test run to show on a day.
 
-        A failure stays until a run passes, however many days later. A pass is shown only on its own day.
+        A failure stays until a run clears it, however many days later. A pass is shown only on its own day.
         """
         last = next((found for found in reversed(self._checks) if found.day <= day), None)
-        return o.Check(last.time, last.fact.passed) if last and (last.day == day or not last.fact.passed) else None
+        if not last or last.fact.is_unjudged:
+            return None
+        is_news = last.day == day if last.fact.passed else self._cleared_on.get(last.time, "9") > day
+        return o.Check(last.time, last.fact.passed) if is_news else None
 
     def of(self, card: Session) -> list[o.OpenItem]:
         """List what a day's card leaves open, worst first. It must already have its agents, tasks and last check."""
@@ -38,6 +44,22 @@ class OpenItems:
             kind = "error" if ending.fact.kind == o.GAVE_UP else "question"
             items.append(o.OpenItem(kind, ending.time, ending.fact.name))
         return sorted(items, key=lambda item: o.OPEN_KINDS.index(item.kind))
+
+
+def last_test_runs(history: History) -> list[tuple[int, str, str, bool]]:
+    """List the test runs that matter to other sessions, each as its time, folder, branch and whether it failed.
+
+    These are the last failure and the last other run of each day, folder and branch.
+    """
+    last = {}
+    for run, day, time, _, _, place in _in_order(history):
+        folder, has_failed = identity(normal(run.folder or place.cwd)), not (run.passed or run.is_unjudged)
+        last[day, folder, place.branch, has_failed] = time
+    return [(time, folder, branch, has_failed) for (_, folder, branch, has_failed), time in last.items()]
+
+
+def _in_order(history: History) -> list[Dated[o.CheckRun]]:
+    return sorted(history.dated(lambda facts: facts.checks), key=lambda found: found.time)
 
 
 def _worked_through(history: History) -> set[str]:

@@ -7,6 +7,7 @@ import orjson
 
 from daybook.model.facts import MAIN
 from daybook.model.keys import file_key
+from daybook.model.reports import Session
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.extracts import extract_of
 from daybook.pipeline.toolkit import worker_ledger
@@ -65,7 +66,13 @@ def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made:
         if page.thread == MAIN and has_format(page, "html")
     ]
     view = View(
-        {"session": session, "pages": own, "redactions": redactions},
+        {
+            "session": session,
+            "pages": own,
+            "has_caller_page": job.selected.is_caller_shown,
+            "day_headlines": _other_headlines(made, session),
+            "redactions": redactions,
+        },
         places_by_format(settings.options.formats, {session.id: pages}),
     )
     files = folder.draw(settings.tools, "session", job.name, view)
@@ -73,3 +80,9 @@ def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made:
     return SessionEntry(
         job.name, job.digest, job.facts, session.days, logs, settings.grants, options.filter_digest, files, pages
     )
+
+
+def _other_headlines(made: SessionCards, whole: Session) -> list[tuple[str, str]]:
+    """List the days whose cards name the session differently than its own page does, each with that headline."""
+    named = ((card.date, card.session.headline) for card in made.cards if card.session.headline != card.session.title)
+    return [(date, headline) for date, headline in named if headline != whole.headline]
