@@ -2,12 +2,14 @@
 
 import pytest
 
-from daybook.readers.shell.checks import verdict
+from daybook.model.outcomes import CheckRun
+from daybook.readers.shell import checks
 from daybook.readers.shell.commands import Execution
 from daybook.readers.shell.runners import RUNNERS
 
 GREEN, RED = "===== 4 passed in 0.20s =====", "===== 1 failed, 3 passed in 0.20s ====="
 GO_OK, GO_FAIL = "ok  \tshop/cart\t0.012s", "FAIL\tshop/tax\t0.020s"
+UNJUDGED = CheckRun(7, passed=False, is_unjudged=True)
 RUNS = {
     "pytest": ("pytest -q", "4 passed, 1 xfailed, 2 warnings in 0.20s", "3 passed, 1 error in 61.20s (0:01:01)"),
     "unittest": ("python3 -m unittest discover", "Ran 2 tests in 0.1s\n\nOK (skipped=1)", "FAILED (errors=1)"),
@@ -31,22 +33,17 @@ RUNS = {
         "4 runs, 9 assertions, 0 failures, 1 errors, 0 skips",
     ),
     "phpunit": ("php vendor/bin/phpunit", "OK (4 tests, 9 assertions)", "FAILURES!"),
-    "maven": (
-        "./mvnw clean test",
-        "[INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0",
-        "[ERROR] Tests run: 4, Failures: 0, Errors: 1, Skipped: 0",
-    ),
-    "gradle": ("./gradlew :app:test", "BUILD SUCCESSFUL in 4s", "4 tests completed, 1 failed"),
-    "dotnet": ("dotnet test", "Passed!  - Failed: 0, Passed: 4", "Failed!  - Failed: 1, Passed: 3"),
-    "xctest": ("swift test", "Test Suite 'All tests' passed at noon.", "Test Suite 'All tests' failed at noon."),
-    "exunit": ("mix test", "1 doctest, 4 tests, 0 failures", "4 tests, 1 failure"),
     "ctest": ("ctest", "100% tests passed, 0 tests failed out of 4", "75% tests passed, 1 tests failed out of 4"),
-    "dart": ("flutter test", "00:02 +4: All tests passed!", "00:02 +3 -1: Some tests failed."),
 }
 
 
+def run_of(command, output="", *, failed=False, **more):
+    return checks.test_run(Execution(command, output, failed, **more), 7)
+
+
 def of(command, output="", *, failed=False, **more):
-    return verdict(Execution(command, output, failed, **more))
+    run = run_of(command, output, failed=failed, **more)
+    return None if run is None or run.is_unjudged else run.passed
 
 
 @pytest.mark.parametrize("name", [runner.name for runner in RUNNERS])
@@ -92,15 +89,12 @@ def test_a_run_is_found_behind_what_starts_it(command):
         "npm install test",
         "go build ./test",
         "make -C test clean",
-        "./gradlew build -x test",
         "test -f cart.py",
         "pytest --collect-only",
-        "cargo test --no-run",
-        "mvn verify -DskipTests=true",
     ],
 )
 def test_a_line_that_runs_no_tests_says_nothing(command):
-    assert [of(command, RED, failed=True), of(command, GREEN)] == [None, None]
+    assert [run_of(command, RED, failed=True), run_of(command, GREEN)] == [None, None]
 
 
 @pytest.mark.parametrize(
@@ -116,13 +110,12 @@ def test_a_line_that_runs_no_tests_says_nothing(command):
         ("pytest; echo done", "done", False),
         ("pytest > out.txt &", "", False),
         ("if [ -d tests ]; then pytest; fi", "", False),
-        ("tox -e lint", "congratulations", False),
         ("npm test", f"{GREEN}\nThe linter found 2 problems", True),
         ("go test ./... | tail", GO_OK, True),
     ],
 )
-def test_an_unknown_result_says_nothing(command, output, failed):
-    assert of(command, output, failed=failed) is None
+def test_an_unknown_result_is_unjudged(command, output, failed):
+    assert run_of(command, output, failed=failed) == UNJUDGED
 
 
 @pytest.mark.parametrize(
@@ -169,4 +162,122 @@ def test_the_exit_status_of_a_command_that_was_edited_proves_nothing():
     "command", ["npm t", "docker compose run --rm -e CI=1 web pytest", "docker exec -w /app -it web pytest"]
 )
 def test_a_short_name_or_a_containers_options_do_not_hide_a_run(command):
-    assert verdict(Execution(command, "1 failed in 0.1s", True, "/srv/shop", False, False)) is False
+    assert of(command, "1 failed in 0.1s", failed=True) is False
+
+
+def test_a_script_that_may_only_lint_is_a_run_only_with_a_summary():
+    assert run_of("tox -e lint", "congratulations") is None
+    assert of("tox", GREEN) is True
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "go test -c ./cart",
+        "go test -run '^$' ./...",
+        "go test -exec=true ./...",
+        "go test -exec true",
+        "cargo test --no-run",
+    ],
+)
+def test_a_run_that_only_compiles_is_unjudged(command):
+    assert [run_of(command, GO_OK), run_of(command, "FAIL\tshop [build failed]", failed=True)] == [UNJUDGED] * 2
+
+
+def test_a_run_that_goes_on_is_unjudged_until_a_test_fails():
+    assert run_of("go test ./...", GO_OK, may_run_on=True) == UNJUDGED
+    assert of("go test ./...", GO_FAIL, may_run_on=True) is False
+
+
+@pytest.mark.parametrize(
+    ("rest", "output", "expected"),
+    [
+        ('> log 2>&1; echo "exit=$?"; grep -c PASS log', "exit=0\n3", True),
+        ('> log; echo "exit=$?"', "exit=1", None),
+        ('> log; echo "exit=$?"; tail log', f"exit=1\n{GO_FAIL}", False),
+        ('| grep cart; echo "exit=$?"', "exit=0", None),
+        ('> log; ls; echo "exit=$?"', "exit=0", None),
+        ("> log; echo $?; grep -c PASS log", "1\n0", None),
+        ("> log && echo green || echo red", "green", True),
+        ("> log && echo green || echo red", "red", None),
+    ],
+)
+def test_an_echo_can_show_the_exit_status(rest, output, expected):
+    assert of(f"go test ./... {rest}", output) is expected
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("mocha | grep passing", "3 passing (9ms)"),
+        ("bun test | grep pass", "3 pass"),
+        ("playwright test | tail -1", "3 passed (1s)"),
+    ],
+)
+def test_a_filter_that_drops_the_line_of_failures_gives_no_pass(command, output):
+    assert run_of(command, output) == UNJUDGED
+
+
+def test_a_cd_names_the_folder():
+    folders = [run_of(line, GREEN, cwd="/srv/shop").folder for line in ("pytest", "cd api && pytest", "cd $X; pytest")]
+    assert folders == ["", "/srv/shop/api", ""]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["cd /tmp/try && pytest", 'd=$(mktemp -d); cd "$d"; pytest', "echo x > test_try.py; pytest; rm test_try.py"],
+)
+def test_a_scratch_folder_or_a_probe_is_not_the_projects_tests(command):
+    assert run_of(command, RED, failed=True, cwd="/srv/shop") is None
+
+
+def test_a_project_in_a_temporary_folder_has_tests():
+    assert of("cd api && pytest", RED, failed=True, cwd="/tmp/shop") is False
+
+
+@pytest.mark.parametrize("command", ["git stash; pytest; git stash pop", "pytest; mv tax.py.bak tax.py"])
+def test_a_run_on_code_that_the_line_then_replaces_is_unjudged(command):
+    assert run_of(command, RED) == UNJUDGED
+
+
+def test_a_failure_is_read_in_the_summary_of_rtk():
+    assert of("pytest -q", "Pytest: 7 passed, 2 failed", failed=True) is False
+
+
+NO_SOCKET = "listen tcp :0: bind: operation not permitted"
+NO_WRITE = "OSError: [Errno 30] Read-only file system: 'till.txt'"
+
+
+@pytest.mark.parametrize(
+    ("command", "refused", "real"),
+    [
+        ("go test", f"--- FAIL: TestTill (0s)\npanic: {NO_SOCKET}\n{GO_FAIL}", "--- FAIL: TestTax (0s)\n  got 2"),
+        ("go test", f"--- FAIL: TestTill (0s)\n  --- FAIL: TestTill/a (0s)\n  {NO_SOCKET}\n{GO_FAIL}", GO_FAIL),
+        ("go test -v", f"=== RUN   TestTill\n  {NO_SOCKET}\n--- FAIL: TestTill (0s)", "--- FAIL: TestTax (0s)"),
+        (
+            "go test",
+            "open /srv/cache/a: operation not permitted\nFAIL\tshop [setup failed]",
+            "tax.go:3:1: undefined: rate",
+        ),
+        (
+            "GOOS=windows go test",
+            f"fork/exec /b/tax.test.exe: exec format error\n{GO_FAIL}",
+            "tax.go:3:1: undefined: rate",
+        ),
+        (
+            "python -m unittest",
+            f"ERROR: test_till (t.T)\n{NO_WRITE}\nFAILED (errors=1)",
+            "ERROR: test_tax (t.T)\nKeyError: 1",
+        ),
+        ("pytest", f"___ test_till ___\nE   {NO_WRITE}\n{RED}", "___ test_tax ___\nE   KeyError: 1"),
+        ("pytest | tail", f"FAILED t.py::till - {NO_WRITE}\n{RED}", "FAILED t.py::tax - KeyError: 1"),
+        ("mocha", "1 failing\n1) till:\nError: listen EPERM", "2) tax:\nError: wrong total"),
+    ],
+)
+def test_a_sandboxs_refusal_is_unjudged_but_hides_no_real_failure(command, refused, real):
+    assert run_of(command, refused, failed=True) == UNJUDGED
+    assert [of(command, output, failed=True) for output in (f"{real}\n{refused}", f"{refused}\n{real}")] == [False] * 2
+
+
+def test_a_refusal_does_not_explain_failures_that_were_cut_off():
+    assert of("pytest | tail -2", f"FAILED t.py::till - {NO_WRITE}\n3 failed in 0.1s") is False

@@ -12,13 +12,15 @@ class Runner(NamedTuple):
     """Holds the patterns that recognise one test runner's command and its summary.
 
     Each pattern of output matches from the start of a line, after any indent. A failure is looked for first.
+    Every runner has its real output in `tests/readers/shell/runner_output`.
     """
 
     name: str
     command: str  # matches the first words, with the program as its bare name
     passed: str
     failed: str
-    is_piecemeal: bool = False  # it sums up each package apart, so one pass proves nothing of the rest
+    is_piecemeal: bool = False  # A line that tells of a pass may stand beside another that tells of a failure.
+    fails_first: bool = False  # It lists failures above the passes, so the end of its output may not show them.
 
 
 RUNNERS = (
@@ -26,7 +28,8 @@ RUNNERS = (
         "pytest",
         r"pytest|py\.test",
         rf"(?:=+ )?{_N} passed(?:, \d+ [a-z ]+)* in \d",
-        rf"(?:=+ )?(?:\d+ [a-z ]+, )*{_N} (?:failed|errors?)(?:, \d+ [a-z ]+)* in \d|FAILED \S+\.py::",
+        rf"(?:=+ )?(?:\d+ [a-z ]+, )*{_N} (?:failed|errors?)(?:, \d+ [a-z ]+)* in \d|FAILED \S+\.py::"
+        rf"|Pytest: \d+ passed, {_N} failed",  # The wrapper `rtk` rewrites the summary in this way.
     ),
     Runner(
         "unittest",
@@ -36,17 +39,17 @@ RUNNERS = (
     ),
     Runner(
         "go",
-        rf"go{_OPTIONS} test|gotestsum",
-        rf"ok +\t\S+\s+(?:\d|\(cached\))(?!.*no tests to run)|DONE {_N} tests(?:, \d+ skipped)? in ",
-        r"FAIL$|FAIL\t\S|--- FAIL: |DONE \d+ tests.*, \d+ (?:failure|error)",
+        rf"go{_OPTIONS} test",
+        r"ok +\t\S+\s+(?:\d|\(cached\))(?!.*no tests to run)",
+        r"FAIL$|FAIL\t\S|--- FAIL: ",
         is_piecemeal=True,
     ),
     Runner(
         "cargo",
-        rf"cargo{_OPTIONS} (?:test|nextest run)",
-        rf"test result: ok\. {_N} passed|Summary \[.{{1,20}}\] +{_N} tests? run: {_N} passed",
-        r"test result: FAILED|error: (?:test|doctest|test run) failed|error: \d+ targets? failed"
-        r"|error: could not compile|Summary \[.{1,20}\] .* [1-9]\d* failed",
+        rf"cargo{_OPTIONS} test",
+        rf"test result: ok\. {_N} passed",
+        r"test result: FAILED|error: (?:test|doctest) failed|error: \d+ targets? failed"
+        r"|error: could not compile",
         is_piecemeal=True,
     ),
     Runner(
@@ -54,12 +57,21 @@ RUNNERS = (
         r"jest|(?:react-scripts|craco) test",
         rf"Tests: +(?:\d+ \w+, )*{_N} passed",
         rf"(?:Tests|Test Suites): +{_N} failed",
+        is_piecemeal=True,
     ),
-    Runner("vitest", "vitest", rf"Tests +{_N} passed", rf"(?:Tests|Test Files) +{_N} failed"),
-    Runner("mocha", "mocha", rf"{_N} passing \(\d", rf"{_N} failing$"),
-    Runner("playwright", "playwright test", rf"{_N} passed \(\d", rf"{_N} failed$"),
-    Runner("node", rf"(?:node|tsx){_OPTIONS} --test", rf"[#\u2139] pass {_N}$", rf"[#\u2139] (?:fail|cancelled) {_N}$"),
-    Runner("bun", "bun test", rf"{_N} pass$", rf"{_N} fail$"),
+    Runner("vitest", "vitest", rf"Tests +{_N} passed", rf"(?:Tests|Test Files) +{_N} failed", is_piecemeal=True),
+    Runner("mocha", "mocha", rf"{_N} passing \(\d", rf"{_N} failing$", is_piecemeal=True),
+    Runner(
+        "playwright", "playwright test", rf"{_N} passed \(\d", rf"{_N} failed$", is_piecemeal=True, fails_first=True
+    ),
+    Runner(
+        "node",
+        rf"(?:node|tsx){_OPTIONS} --test",
+        rf"[#\u2139] pass {_N}$",
+        rf"[#\u2139] (?:fail|cancelled) {_N}$",
+        is_piecemeal=True,
+    ),
+    Runner("bun", "bun test", rf"{_N} pass$", rf"{_N} fail$", is_piecemeal=True),
     Runner("deno", "deno test", rf"ok \| {_N} passed", r"FAILED \| \d+ passed"),
     Runner(
         "rspec",
@@ -69,48 +81,17 @@ RUNNERS = (
     ),
     Runner(
         "minitest",
-        "rails test",
+        rf"rails test|ruby{_ANY} (?:\S*_test|(?:\S*/)?test_\w+)\.rb",
         rf"{_N} runs, \d+ assertions, 0 failures, 0 errors",
         rf"\d+ runs, \d+ assertions, (?:{_N} failures|0 failures, {_N} errors)",
     ),
     Runner(
         "phpunit",
-        "phpunit|pest|artisan test",
-        rf"OK \({_N} tests?, |OK, but |Tests: +(?:\d+ \w+, )*{_N} passed",
-        rf"(?:FAILURES|ERRORS)!$|Tests: +(?:\d+ \w+, )*{_N} failed",
-    ),
-    Runner(
-        "maven",
-        rf"mvnw?{_ANY} (?:test|verify)",
-        rf"(?:\[\w+\] )?Tests run: {_N}, Failures: 0, Errors: 0, Skipped: \d+$",
-        rf"(?:\[\w+\] )?Tests run: \d+, Failures: (?:{_N}|0, Errors: {_N})",
-        is_piecemeal=True,
-    ),
-    Runner(
-        "gradle",
-        rf"gradlew?{_ANY} (?<!-x )(?:\S*:)?(?:test|\w+Test)",
-        "BUILD SUCCESSFUL in ",
-        rf"\d+ tests? completed, {_N} failed|> There were failing tests",
-    ),
-    Runner(
-        "dotnet",
-        "dotnet test",
-        r"Passed! +- |Test summary: .*failed: 0",
-        rf"Failed! +- |Test summary: .*failed: {_N}",
-        is_piecemeal=True,
-    ),
-    Runner(
-        "xctest",
-        rf"swift test|xcodebuild{_ANY} test",
-        r"Test Suite '(?:All|Selected) tests' passed|\*\* TEST SUCCEEDED|\S+ +Test run with [1-9].* passed after",
-        r"Test Suite '.*' failed|\*\* TEST FAILED|\S+ +Test run with .* failed after",
-        is_piecemeal=True,
-    ),
-    Runner(
-        "exunit", "mix test", rf"(?:\d+ \w+, )*{_N} tests?, 0 failures", rf"(?:\d+ \w+, )*\d+ tests?, {_N} failures?"
+        "phpunit",
+        rf"OK \({_N} tests?, |OK, but ",
+        r"(?:FAILURES|ERRORS)!$",
     ),
     Runner("ctest", "ctest", r"100% tests passed, 0 tests failed", rf"\d+% tests passed, {_N} tests failed"),
-    Runner("dart", "(?:dart|flutter) test", r"[\d:]+ \+.*: All tests passed!", r"[\d:]+ \+.*: Some tests failed\."),
 )
 
 SCRIPTS = (
@@ -140,13 +121,35 @@ LAUNCHER_VALUES = frozenset(
 """These options of the launchers take a value."""
 
 NO_RUN = (
-    r"--(?:help|version|collect-only|co|collectonly|fixtures|markers|setup-plan|no-run|dry-run|showConfig|show-only)"
-    r"|-h|--?list(?:Tests|-tests|-suites)?|list|-DskipTests|-Dmaven\.test\.skip"
+    r"--(?:help|version|collect-only|co|collectonly|fixtures|markers|setup-plan|dry-run|showConfig|show-only)"
+    r"|-h|--?list(?:Tests|-tests|-suites)?|list"
 )
 """With one of these words, no test runs."""
 
 NOTHING_RAN = (
-    r"(?i:no tests? (?:ran|to run|files|found|were found|executed))|Ran 0 tests|running 0 tests"
-    r"|\b0 (?:passing|examples|runs|tests)\b|[#\u2139] pass 0|^[= ]*\d+ (?:skipped|deselected)"
+    r"(?i:no tests? (?:ran|to run|files|found|were found|executed|collected))|Ran 0 tests|running 0 tests"
+    r"|\b0 (?:passing|passed|examples|runs|tests)\b|[#\u2139] pass 0|^[= ]*\d+ (?:skipped|deselected)"
 )
 """Where no summary says that tests passed, this keeps an exit status of 0 from saying so."""
+
+ONLY_COMPILES = rf"go{_OPTIONS} test{_ANY} (?:-c|--?run[ =]\^\$|--?exec[ =](?:\S*/)?true)|cargo{_ANY} --no-run"
+"""A command that starts with these words builds the tests and runs none."""
+
+REFUSAL = (
+    r"(?i:operation not permitted|read-only file system|network is unreachable|could(?: not|n't) resolve host"
+    r"|temporary failure in name resolution|nodename nor servname|cache\S*:? permission denied)"
+    r"|\b(?:EPERM|EROFS|EAI_AGAIN|ENETUNREACH)\b|dial tcp: lookup .*no such host|\.test(?:\.exe)?: exec format error"
+)
+"""With these words a sandbox refuses a write, a socket or the network, or a system refuses another's test program."""
+
+FAILURE_HEADING = (
+    r"--- FAIL: |fork/exec |(?:ERROR|FAIL): \w+ \(|_+ \S.* _+$|---- \S+ stdout ----|\u25cf (?!Console)|FAIL  \S.* > "
+    r"|\d+\) \S|not ok \d"
+)
+"""Such a line starts the account of one failed test."""
+
+FAILURE_END = r"=+ (?:short test summary|warnings summary)|FAIL\t|ok +\t|--- (?:PASS|SKIP)|=== RUN|failures:$|ok \d"
+"""Such a line ends the account of a failed test."""
+
+FAULT = r"(?:E +)?AssertionError|E +assert |\S+\.go:\d+:\d+: |panic: |error\[E\d+\]"
+"""Such a line tells of a fault in the code, unless the line itself names a refusal."""
