@@ -41,8 +41,8 @@ def codec_after(*edits):
 def sample():
     facts = f.Facts(session="s1", checksum=77, places=[f.Place("/srv/shop", "main", "2.1.150")])
     facts.records.add(11, 5000, f.ASSISTANT, 0, 0)
-    facts.usage.add(21, 0, 1, 0, 10, 900, 0, 0, 70, 0, 0)
-    facts.usage.add(22, 0, 1, 1, 20, 800, 0, 0, 60, 0, 0)
+    facts.usage.add(21, 0, 1, 0, 10, 900, 0, 0, 70, 0, 0, 0)
+    facts.usage.add(22, 0, 1, 1, 20, 800, 0, 0, 60, 0, 0, 0)
     facts.calls.add(31, 0, 2, 1)
     return facts
 

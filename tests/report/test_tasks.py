@@ -140,7 +140,47 @@ def test_a_fork_knows_the_names_of_the_tasks_that_it_carries_on(s, plan, style, 
         fork.spawn().task_update(2, "completed").finish()
     else:
         fork.task_update(2, "completed")
-    assert plan(id="s2") == ([("Sow", "completed")], ["Sow"])
+    assert plan(id="s2") == ([("Dig", "pending"), ("Sow", "completed")], ["Sow"])
+
+
+@pytest.mark.parametrize("style", ["sdk", "first"])
+def test_a_fork_whose_ids_go_on_has_the_tasks_as_its_parent_left_them(s, plan, style):
+    s.task_create("Dig").task_create("Sow").task_create("Rake").task_update(1, "completed").task_update(3, "deleted")
+    fork = s.tool("TaskList", {}, "#1 [completed] Dig\n#2 [in_progress] Sow").fork("s2", style=style).wait(60).prompt()
+    fork.tool("TaskCreate", {"subject": "Weed"}, "Task #4 created successfully: Weed")
+    assert plan(id="s2") == ([("Dig", "completed"), ("Sow", "in_progress"), ("Weed", "pending")], [])
+
+
+@pytest.mark.parametrize("style", ["sdk", "flag"])
+def test_a_fork_whose_list_starts_empty_has_none_of_its_parents_tasks(s, plan, style):
+    fork = s.task_create("Dig").task_create("Sow").reply().fork("s2", style=style).wait(60).prompt().reply()
+    assert plan(id="s2") == ([], [])
+    fork.task_create("Weed")
+    assert plan(id="s2") == ([("Weed", "pending")], [])
+
+
+@pytest.mark.parametrize("is_structured", [False, True])
+def test_a_listing_corrects_what_the_calls_said(s, plan, is_structured):
+    s.task_create("Dig").task_create("Sow").task_create("Rake").task_update(2, "completed")
+    rows = [("1", "completed", "Dig"), ("2", "in_progress", "Sow"), ("4", "completed", "Weed")]
+    data = {"tasks": [dict(zip(("id", "status", "subject"), row, strict=True)) for row in rows]}
+    s.tool(
+        "TaskList",
+        {},
+        "\n".join("#{} [{}] {}".format(*row) for row in rows),
+        **({"data": data} if is_structured else {}),
+    )
+    assert plan() == ([("Dig", "completed"), ("Sow", "in_progress"), ("Weed", "completed")], ["Dig"])
+
+
+def test_an_empty_listing_leaves_only_what_was_done(s, plan):
+    s.task_create("Dig").task_create("Sow").task_update(1, "completed").tool("TaskList", {}, "No tasks found")
+    assert plan() == ([("Dig", "completed")], ["Dig"])
+
+
+def test_an_agents_other_list_and_a_result_of_an_unknown_form_remove_nothing(s, plan):
+    s.task_create("Dig").tool("TaskList", {}, "One task").spawn().tool("TaskList", {}, "#1 [completed] Paint").finish()
+    assert plan() == ([("Dig", "pending")], [])
 
 
 def test_ids_that_restart_in_a_fork_name_new_tasks(s, plan):

@@ -13,7 +13,7 @@ from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES, NO_TIME, UNKNOWN
 from daybook.model.layout import layout_of, names_in
 from daybook.model.outcomes import CheckRun, Incident, Recap
 from daybook.model.rows import Rows
-from daybook.model.tasks import Checklist, Task, TaskChange, TaskName
+from daybook.model.tasks import Checklist, Task, TaskChange, TaskListing, TaskName
 from daybook.model.work import Commit, FileChange, PullRequest, Push, Worktree
 
 # These are the bits of `Record.flags`.
@@ -49,6 +49,7 @@ class Usage(NamedTuple):
     cache_read: int
     searches: int
     regional: int = 0  # served in a chosen region, at a premium
+    tier: int = 0  # This is 1 more than the index in Facts.names of its service tier, or 0 if it names none.
 
     @property
     def context(self) -> int:
@@ -58,7 +59,7 @@ class Usage(NamedTuple):
     def at_largest(self, other: "Usage") -> "Usage":
         """Return this call with the larger of each count that it and another copy of it have."""
         largest = Usage._make(map(max, self, other))
-        return largest._replace(key=self.key, at=self.at, model=self.model)
+        return largest._replace(key=self.key, at=self.at, model=self.model, tier=self.tier)
 
 
 class Call(NamedTuple):
@@ -187,6 +188,7 @@ class Facts:
     marks: list[Mark] = field(default_factory=list)
     task_changes: list[TaskChange] = field(default_factory=list)
     task_names: list[TaskName] = field(default_factory=list)
+    task_listings: list[TaskListing] = field(default_factory=list)
     checklists: list[Checklist] = field(default_factory=list)
     titles: list[Title] = field(default_factory=list)
     forks: list[Fork] = field(default_factory=list)

@@ -1,6 +1,6 @@
 """Defines tasks and checklists: the changes in the logs, and the lists that a report shows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated, NamedTuple
 
 from daybook.model.text import Id, OwnWords
@@ -34,6 +34,26 @@ class TaskName(NamedTuple):
     id: str
     subject: str
     description: str = ""
+    status: str = ""  # Only a task from a copied history has one, which is as the fork's parent left it.
+
+
+class TaskListing(NamedTuple):
+    """The whole task list, as the result of one call restates it."""
+
+    at: int
+    ids: Sequence[str]
+    subjects: Sequence[str]
+    statuses: Sequence[str]  # One that the result does not give is empty.
+
+
+def carries_on(inherited: Collection[str], first: TaskChange) -> bool:
+    """Return whether a fork's first change shows that its list goes on from the tasks with these ids.
+
+    A list that starts empty has no such task to update, and gives its ids out again from 1.
+    """
+    if first.is_new:
+        return bool(inherited) and first.id != "1" and first.id not in inherited
+    return first.id in inherited
 
 
 class Checklist(NamedTuple):

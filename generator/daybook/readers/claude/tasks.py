@@ -7,7 +7,7 @@ from pathlib import Path
 from daybook.model.errors import DaybookError
 from daybook.model.facts import Facts
 from daybook.model.files import LOGS, SourceFile
-from daybook.model.tasks import Checklist, Task, TaskChange, TaskName
+from daybook.model.tasks import Checklist, Task, TaskChange, TaskListing, TaskName, carries_on
 from daybook.readers.claude.agents import SPAWNERS
 from daybook.readers.claude.calls import Calls, Outcome
 from daybook.readers.claude.discovery import Discovery
@@ -20,7 +20,7 @@ CHECKLIST_TOOL = "TodoWrite"
 _STATUSES = ("pending", "in_progress", "completed")
 _CREATED = re.compile(r"Task #(\w+) created")
 _LOOKUPS = ("TaskList", "TaskGet")
-_LISTED = re.compile(r"^#(\w+) \[\w+\] (.+?)(?: \[blocked by [^\]\n]*\])?$", re.MULTILINE)
+_LISTED = re.compile(r"^#(\w+) \[(\w+)\] (.+?)(?: \[blocked by [^\]\n]*\])?$", re.MULTILINE)
 _GOT = re.compile(r"\ATask #(\w+): (.+)")
 _FAILURE = re.compile(r"\s*(?:Task (?:#?\w+ )?not found|Error\b|Failed\b|<tool_use_error>|TaskCompleted hook)")
 
@@ -72,9 +72,23 @@ def has_failed(outcome: Outcome) -> bool:
 def _looked_up(outcome: Outcome) -> dict[str, str]:
     """Return the subjects, by task id, in the result of a TaskList or TaskGet call."""
     if not outcome.details:
-        return dict((_LISTED if outcome.call.name == "TaskList" else _GOT).findall(outcome.text))
+        lines = (_LISTED if outcome.call.name == "TaskList" else _GOT).findall(outcome.text)
+        return {line[0]: line[-1] for line in lines}
     found = [*mappings(outcome.details, "tasks"), mapping(outcome.details, "task")]
     return {ident(task, "id"): text(task, "subject") for task in found if ident(task, "id") and text(task, "subject")}
+
+
+def _listing(outcome: Outcome, at: int) -> TaskListing | None:
+    """Return the list in the result of a TaskList call, or None for another call or a result of an unknown form."""
+    if outcome.call.name != "TaskList":
+        return None
+    if type(outcome.details.get("tasks")) is list:
+        tasks = mappings(outcome.details, "tasks")
+        rows = [(ident(task, "id"), text(task, "status"), text(task, "subject")) for task in tasks if ident(task, "id")]
+    elif not (rows := _LISTED.findall(outcome.text)) and outcome.text.strip() != "No tasks found":
+        return None
+    statuses = [status if status in _STATUSES else "" for _, status, _ in rows]
+    return TaskListing(at, [row[0] for row in rows], [row[2] for row in rows], statuses)
 
 
 def task_change(outcome: Outcome, at: int) -> TaskChange | None:
@@ -113,12 +127,25 @@ class TaskReader:
         content = blocks(mapping(entry.record, "message"))
         if entry.record.get("type") == "user":
             for outcome in self._copied_calls.close(entry, content):
-                change = task_change(outcome, 0) if outcome.call.name in TASK_TOOLS and outcome.succeeded else None
-                if change and change.subject:
-                    self._copied[change.id] = TaskName(0, change.id, change.subject, change.description)
+                if outcome.succeeded:
+                    self._copied_outcome(outcome)
         for block in content:
-            if block.get("type") == "tool_use" and text(block, "name") in TASK_TOOLS:
+            if block.get("type") == "tool_use" and text(block, "name") in (*TASK_TOOLS, "TaskList"):
                 self._copied_calls.open(entry, block)
+
+    def _copied_outcome(self, outcome: Outcome) -> None:
+        copied = self._copied
+        if listing := _listing(outcome, 0):
+            states = dict(zip(listing.ids, listing.statuses, strict=True))
+            kept = (task for task in copied.values() if task.id in states)
+            self._copied = {task.id: task._replace(status=states[task.id] or task.status) for task in kept}
+        elif outcome.call.name in TASK_TOOLS and (change := task_change(outcome, 0)):
+            if change.is_new and change.id in copied:  # The ids have restarted, so this is another list.
+                copied.clear()
+            old = copied.get(change.id) or TaskName(0, change.id, "", "", "pending")
+            if subject := change.subject or old.subject:
+                description, status = change.description or old.description, change.status or old.status
+                copied[change.id] = TaskName(0, change.id, subject, description, status)
 
     def outcome(self, outcome: Outcome, at: int) -> None:
         facts, name = self._facts, outcome.call.name
@@ -127,7 +154,9 @@ class TaskReader:
         if not outcome.succeeded:
             return
         if name in TASK_TOOLS and (change := task_change(outcome, at)):
-            if change.is_new:
+            if not facts.task_changes and carries_on(self._copied, change):
+                self._keep_copied(list(self._copied), at)
+            elif change.is_new:
                 self._copied.pop(change.id, None)
             self._keep_copied([change.id], at)
             facts.task_changes.append(change)
@@ -135,6 +164,8 @@ class TaskReader:
             listed = _looked_up(outcome)
             facts.task_names += (TaskName(at, *pair) for pair in listed.items() if pair not in self._listed.items())
             self._listed |= listed
+            if listing := _listing(outcome, at):
+                facts.task_listings.append(listing)
         elif name == CHECKLIST_TOOL and (todos := checklist(outcome.call.input.get("todos"), at)):
             facts.checklists.append(todos)
 

@@ -53,9 +53,24 @@ class UsageReader:
         self._add(call, at, model, usage)
         if "iterations" not in usage:
             return
-        for place, iteration in enumerate(mappings(usage, "iterations")):
+        iterations = mappings(usage, "iterations")
+        for place, iteration in enumerate(iterations):
             if iteration.get("type") == "advisor_message":
                 self._add(f"{call} advisor {place}", at, text(iteration, "model") or model, iteration)
+            elif iteration.get("type") == "fallback_message":
+                self._fall_back(call, at, text(iteration, "model") or model, iterations[:place])
+
+    def _fall_back(self, call: str, at: int, served: str, earlier: list[Json]) -> None:
+        """Give a call to the model that took it over, and record what those that declined it had used.
+
+        The call's totals leave those out. One that declined before any output is not billed.
+        """
+        # The call's first record may have been written while the first model was still answering.
+        self._facts.usage.put(self._rows[key_of(call)], "model", self._model(served))
+        for place, iteration in enumerate(earlier):
+            is_reply = iteration.get("type") in ("message", "fallback_message")
+            if is_reply and count(iteration, "output_tokens") and text(iteration, "model") != served:
+                self._add(f"{call} declined {place}", at, text(iteration, "model"), iteration)
 
     def read_model_call(self, entry: Entry, at: int) -> None:
         """Record a call that Claude Code made for itself. One record has what was sent, and a later one what came."""
@@ -72,6 +87,9 @@ class UsageReader:
             usage = {"server_tool_use": {"web_search_requests": searches}}
             self._add(f"{outcome.call.id} searches", at, self._models.get(outcome.call.thread, ""), usage)
 
+    def _model(self, name: str) -> int:
+        return self._names.setdefault(name or "unknown model", len(self._names))
+
     def _add(self, call: str, at: int, model: str, usage: Json) -> None:
         tiers = mapping(usage, "cache_creation")
         hour = count(tiers, "ephemeral_1h_input_tokens")
@@ -80,7 +98,7 @@ class UsageReader:
         new = (
             key,
             at,
-            self._names.setdefault(model or "unknown model", len(self._names)),
+            self._model(model),
             usage.get("speed") == "fast",
             count(usage, "input_tokens"),
             count(usage, "output_tokens"),
@@ -89,6 +107,7 @@ class UsageReader:
             count(usage, "cache_read_input_tokens"),
             count(mapping(usage, "server_tool_use"), "web_search_requests"),
             usage.get("inference_geo") == "us",
+            0,  # Fast mode is the only tier that Claude Code asks for.
         )
         rows, records = self._facts.usage, self._facts.records
         row = self._rows.get(key)

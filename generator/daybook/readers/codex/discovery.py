@@ -12,7 +12,7 @@ from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
 from daybook.model.facts import CUSTOM, Facts, Title
 from daybook.model.files import SESSION_LOG, TITLE, SourceFile, readable
 from daybook.model.headlines import CODEX
-from daybook.readers.fields import UUID, text
+from daybook.readers.fields import UUID, Json, text
 from daybook.readers.lines import Lines
 
 FOLDERS = ("sessions", "archived_sessions")
@@ -20,6 +20,8 @@ _ROLLOUT = re.compile(rf"(rollout-.*?({UUID.pattern})(?:_[\w-]+)?\.jsonl)(\.zst)
 _DEEPEST = 3  # year, month, day
 
 INDEX = "session_index.jsonl"
+EDITOR_PREAMBLES = ("# Context from my IDE setup:", "# Files mentioned by the user:")
+"""Codex's editor extension opens a prompt with one of these headings, and so may a name that is made from it."""
 
 
 def homes_of(source: Path) -> list[Path]:
@@ -85,6 +87,12 @@ def title_files(home: str) -> list[SourceFile]:
     return files
 
 
+def thread_name(record: Json) -> str:
+    """Return the name that a record gives a thread, or an empty string if that is only the editor's preamble."""
+    name = text(record, "thread_name").strip()
+    return "" if name.startswith(EDITOR_PREAMBLES) else name
+
+
 def scan_title(home: str, file: SourceFile) -> Facts:
     """Return the facts of one thread's line in the title index."""
     title = _titles(home).get(file.owner, "")
@@ -103,5 +111,5 @@ def _titles(home: str) -> dict[str, str]:
 
 @lru_cache(4)
 def _read_index(path: str, *_version: int) -> dict[str, str]:
-    named = ((text(record, "id"), text(record, "thread_name").strip()) for record in Lines(path))
+    named = ((text(record, "id"), thread_name(record)) for record in Lines(path))
     return {thread: title for thread, title in named if title and UUID.fullmatch(thread)}

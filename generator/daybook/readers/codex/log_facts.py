@@ -11,6 +11,7 @@ from daybook.model.keys import key_of
 from daybook.model.work import Push
 from daybook.readers.codex import agents, calls
 from daybook.readers.codex import walk as w
+from daybook.readers.codex.discovery import thread_name
 from daybook.readers.codex.work import WorkReader
 from daybook.readers.excerpts import first_line, plan_heading
 from daybook.readers.fields import Json, count, text
@@ -20,6 +21,7 @@ from daybook.readers.shell.forges import remote_of
 _ROLES = {w.PROMPT: f.USER, w.RESULT: f.USER, w.REPLY: f.ASSISTANT, w.THINKING: f.ASSISTANT, w.CALL: f.ASSISTANT}
 _LIMIT = re.compile(r"usage_limit|rate.?limit|usage limit|\b429\b", re.IGNORECASE)
 _BOLD_HEADING = re.compile(r"\A\s*\*\*(.+)\*\*[ \t]*$", re.MULTILINE)
+_STANDARD_TIERS = ("", "default", "auto", "standard")
 _NAME = re.compile(r"[\w.:-]{1,200}")
 
 
@@ -28,6 +30,7 @@ class LogReader:
         self.file, self.walk, self.facts = file, w.Walk(home, file), f.Facts(session=file.owner)
         self.work = WorkReader(self.facts, self.walk)
         self.at = -1  # the latest record
+        self._first_own = -1
         self._names: dict[str, int] = {}
         self._places: dict[f.Place, int] = {}
         self._open: dict[str, tuple[calls.Call, int]] = {}  # each with its row
@@ -39,16 +42,27 @@ class LogReader:
 
     def read(self, *, only_opening: bool = False) -> f.Facts:
         for entry in self.walk:
+            if entry.type == w.COPIED:
+                self._copy(entry)
+                continue
             if entry.key and entry.type != w.USAGE:
                 self._record(entry, _ROLES.get(entry.type, 0))
             self._take(entry)
-            if only_opening and self.at >= 0:
+            if only_opening and self._first_own >= 0:
                 break
         return self._finish()
+
+    def _copy(self, entry: Entry) -> None:
+        """Keep the key of a record that is another session's work, marked so that it counts nowhere."""
+        self.at += 1
+        place = self._places.setdefault(f.Place("", "", ""), len(self._places))
+        self.facts.records.add(entry.key, entry.time, f.COPY, place, self._name(entry.thread))
 
     def _record(self, entry: Entry, role: int) -> None:
         walk, facts, is_main = self.walk, self.facts, entry.thread == f.MAIN
         self.at += 1
+        if self._first_own < 0:
+            self._first_own = self.at
         flags = role
         if role and not is_main:
             flags |= f.SIDECHAIN
@@ -64,7 +78,7 @@ class LogReader:
             self._modes, self._new_modes = self._modes | changed, {}
         if role and not (is_main or facts.openings):
             prompt = first_line(text(entry.record, "text")) if entry.type == w.PROMPT else ""
-            facts.openings.append(Opening(self.at, entry.thread, 0, "", 0, False, prompt))
+            facts.openings.append(Opening(self.at, entry.thread, 0, "", 0, walk.header.is_guardian, prompt))
 
     def _take(self, entry: Entry) -> None:
         record, at = entry.record, max(self.at, 0)
@@ -86,7 +100,7 @@ class LogReader:
                 self.work.executed(record, at)
             case w.AGENT_UPDATE:
                 self.facts.answers += agents.answers_in_update(record, at, entry.time)
-            case w.TITLE if title := text(record, "thread_name").strip():
+            case w.TITLE if title := thread_name(record):
                 self.facts.titles = [f.Title(f.CUSTOM, title)]
             case _:
                 self._incident(entry)
@@ -163,8 +177,9 @@ class LogReader:
         if self._awaiting_usage is None:
             self._record(entry, f.ASSISTANT)
         model = self._name(text(usage, "model") or self.walk.model or "unknown model")
-        is_priority = self.walk.tier in ("priority", "fast")
-        self.facts.usage.add(key, self._awaiting_usage or 0, model, is_priority, *_tokens_of(usage), self._searches, 0)
+        at, is_fast = self._awaiting_usage or 0, self.walk.tier in ("priority", "fast")
+        tier = 0 if self.walk.tier in _STANDARD_TIERS else self._name(self.walk.tier) + 1
+        self.facts.usage.add(key, at, model, is_fast, *_tokens_of(usage), self._searches, 0, tier)
         self._awaiting_usage, self._searches = None, 0
 
     def _note(self, kind: str, name: str = "") -> None:
@@ -179,13 +194,13 @@ class LogReader:
         facts.lines, facts.malformed, facts.refused = lines.total, lines.malformed, lines.refused
         facts.checksum, facts.is_headless = lines.checksum, header.is_headless
         facts.unknown_format = int(lines.total > 0 and not (header.id or facts.records))
-        if facts.records and (remote := remote_of(header.remote)):
-            facts.pushes.append(Push(0, header.cwd, remote))  # where its pushes would go
+        if self._first_own >= 0 and (remote := remote_of(header.remote)):
+            facts.pushes.append(Push(self._first_own, header.cwd, remote))  # where its pushes would go
         if self.file.agent:
             parent = f.MAIN if header.parent == self.file.owner else header.parent
             facts.metas.append(AgentMeta("", parent, header.role, "", header.nickname, "", "", is_fork=False))
-        elif header.forked_from not in ("", facts.session):
-            facts.forks.append(f.Fork(header.forked_from, "", header.time))
+        elif (origin := header.forked_from or self.walk.copied_from) not in ("", facts.session):
+            facts.forks.append(f.Fork(origin, "", header.time))
         return facts
 
 

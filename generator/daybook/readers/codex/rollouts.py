@@ -37,6 +37,12 @@ class Header(NamedTuple):
     role: str = ""
     nickname: str = ""
     is_headless: bool = False
+    is_spawned: bool = False  # A `spawn_agent` call started it, and may have given it the parent's history.
+
+    @property
+    def is_guardian(self) -> bool:
+        """Return whether this is the log of the automatic reviewer, which judges requests for approval."""
+        return self.role == "guardian"
 
 
 def header_of(record: Json) -> Header:
@@ -47,6 +53,8 @@ def header_of(record: Json) -> Header:
     meta = record if is_bare else mapping(record, "payload")
     git, source = mapping(meta, "git"), mapping(meta, "source")
     spawn, forked_from = mapping(mapping(source, "subagent"), "thread_spawn"), text(meta, "forked_from_id")
+    # `codex migrate-rollouts` makes a sub-agent its own root, and marks all its records as copied, whoever wrote them.
+    is_migrated = "subagent" in source and text(meta, "session_id") == text(meta, "id")
     return Header(
         text(meta, "id"),
         timestamp(record) or timestamp(meta),
@@ -57,13 +65,14 @@ def header_of(record: Json) -> Header:
         is_bare,
         forked_from,
         copies_history=bool(forked_from) and not mapping(meta, "history_base"),
-        own_from=count(meta, "subagent_history_start_ordinal"),
+        own_from=0 if is_migrated else count(meta, "subagent_history_start_ordinal"),
         is_agent="subagent" in source,
         parent=text(spawn, "parent_thread_id") or text(meta, "parent_thread_id"),
         root=text(meta, "session_id"),
-        role=text(spawn, "agent_role") or text(source, "subagent"),
+        role=text(spawn, "agent_role") or text(source, "subagent") or text(mapping(source, "subagent"), "other"),
         nickname=text(spawn, "agent_nickname"),
         is_headless=meta.get("originator") == "codex_exec",
+        is_spawned=bool(spawn),
     )
 
 

@@ -11,6 +11,7 @@ from daybook.model.facts import MAIN
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
 from daybook.model.reports import YOLO
+from daybook.readers.codex.discovery import EDITOR_PREAMBLES
 from daybook.readers.codex.rollouts import Header, header_of, lines_of
 from daybook.readers.fields import Json, count, items, mapping, mappings, tagged, text, timestamp
 from daybook.readers.protocol import Entry
@@ -19,6 +20,8 @@ PROMPT, REPLY, THINKING, CALL, RESULT = "prompt", "reply", "thinking", "call", "
 USAGE, COMPACTION, ABORT, ERROR = "usage", "compaction", "abort", "error"
 PLAN, REVIEW, SKILL, EXECUTION = "plan", "review", "skill", "execution"
 CHANGES, AGENT_UPDATE, TURN_END, TITLE, SETTINGS = "changes", "agent update", "turn end", "title", "settings"
+COPIED = "copied"
+"""This is the type of an entry that repeats another session, though the header tells of no copy. It has only a key."""
 KEYED = frozenset({PROMPT, REPLY, THINKING, CALL, RESULT, USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW})
 
 _ITEMS = {
@@ -41,11 +44,21 @@ _EVENTS = {
 _INJECTED = re.compile(r"\s*(?:# AGENTS\.md instructions|<[a-z]+(?:_[a-z]+)+>|<skill>)")
 _TIME_ORDERED = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")  # a UUIDv7
 _COPYING_MS = 5000
+_IMPORTED_TURN = "external-import-turn-"
+_REQUEST = "## My request for Codex:"
 
 
 def joined_text(holder: Json, name: str = "content") -> str:
     """Return a field's text, whether it was written as one string or as blocks."""
     return text(holder, name) or "\n".join(filter(None, (text(block, "text") for block in mappings(holder, name))))
+
+
+def _without_preamble(prompt: str) -> str:
+    """Return what a person typed, without the open files and the selection that the editor put before it."""
+    if not prompt.lstrip().startswith(EDITOR_PREAMBLES):
+        return prompt
+    _, heading, request = prompt.rpartition(_REQUEST)
+    return request.strip() if heading else ""
 
 
 class Walk:
@@ -56,6 +69,8 @@ class Walk:
         self.cwd = self.branch = self._noted_branch = self.model = self.tier = ""
         self._id, self._thread = file.agent or file.owner, file.agent or MAIN
         self._is_copying = self._has_turn_ids = self._in_review = False
+        self.copied_from = ""  # This is the thread whose header follows the log's own, if one does.
+        self._is_imported = self._has_begun = False
         self._is_reverted = f"{self._id}_" in file.name
         self._total: object = None
         self._has_usage_records = self._has_output = False
@@ -73,11 +88,13 @@ class Walk:
             if kind in ("session_meta", ""):
                 self._take_header(header_of(record))
                 continue
+            if "turn_id" in payload and (turn := text(payload, "turn_id")):
+                self._take_turn(turn)
             self._is_copying = self._is_copying and not self._begins_own(record, payload, time)
             found = (
                 self._item(payload) if self.header.is_bare or kind == "response_item" else self._other(kind, payload)
             )
-            if not found or self._is_copying:
+            if not found or (self._is_copying and (self.header.copies_history or self.header.own_from)):
                 continue
             entry_type, content = found
             # A record has no id of its own, so it is known by its time, its kind and its place among its like.
@@ -87,22 +104,37 @@ class Walk:
             self._has_output |= entry_type in (REPLY, THINKING, CALL, COMPACTION)
             is_repeat = key in seen if key else is_repeat  # one with no key goes with the record before it
             seen.add(key)
-            if not is_repeat or entry_type == SETTINGS:
+            if self._is_copying or (self._is_imported and entry_type != TITLE):
+                # Earlier releases counted these records. Their keys stay, or a ledger would take the log to be cut.
+                if key and not is_repeat:
+                    yield Entry(COPIED, {}, key, time, self._thread)
+            elif not is_repeat or entry_type == SETTINGS:
+                self._has_begun |= bool(key)
                 yield Entry(entry_type, content, key, time, self._thread)
 
     def _take_header(self, header: Header) -> None:
         """Keep the first header, the file's own. A later one repeats that when it is resumed, or is its parent's."""
         if header.id and not self.header.id and header.id.lower() == self._id.lower():
             self.header, self._is_copying = header, header.copies_history or bool(header.own_from)
+        elif self.header.id and header.id not in ("", self.header.id) and not self._has_begun:
+            self._is_copying = True  # The parent's header opens a copy of its history.
+            self.copied_from = self.copied_from or header.id
         if header.id and header.id == self.header.id:
             self.cwd = header.cwd or self.cwd
             if header.branch not in ("", self._noted_branch):  # a mere repeat must not undo a switch that git told of
                 self.branch = self._noted_branch = header.branch
 
+    def _take_turn(self, turn: str) -> None:
+        """Note whether a turn was imported from another agent, or opens a sub-agent's copy of its parent's history."""
+        self._is_imported = turn.startswith(_IMPORTED_TURN)
+        if not self._has_begun and self.header.is_spawned and _TIME_ORDERED.match(turn):
+            self._is_copying |= bool(_TIME_ORDERED.match(self._id)) and turn[:13] < self._id[:13]
+
     def _begins_own(self, record: Json, payload: Json, time: int) -> bool:
         """Return whether a record ends the copied history, which has new times, all within moments of the header's."""
-        if self.header.own_from:
-            return count(record, "ordinal") >= self.header.own_from
+        # A migration may put the header's mark after the thread's own turns, so those end the copy too.
+        if 0 < self.header.own_from <= count(record, "ordinal"):
+            return True
         turn = text(payload, "turn_id")
         if _TIME_ORDERED.match(turn) and _TIME_ORDERED.match(self._id):
             self._has_turn_ids = True
@@ -138,7 +170,7 @@ class Walk:
             self.cwd = tagged(words, "cwd") or self.cwd
             sandbox = {"type": tagged(words, "sandbox_mode")}
             return SETTINGS, {"approval_policy": tagged(words, "approval_policy"), "sandbox_policy": sandbox}
-        return None if _INJECTED.match(words) else (PROMPT, {"text": words})
+        return None if _INJECTED.match(words) else (PROMPT, {"text": _without_preamble(words)})
 
     def _other(self, kind: str, payload: Json) -> tuple[str, Json] | None:
         if kind == "event_msg":
@@ -182,7 +214,7 @@ class Walk:
             self._last_prompt = "", ""
             return None
         images = [*items(event, "images"), *(block.get("image_url") for block in mappings(event, "content"))]
-        return PROMPT, {"text": words, "images": [image for image in images if type(image) is str]}
+        return PROMPT, {"text": _without_preamble(words), "images": [image for image in images if type(image) is str]}
 
     def _counted(self, info: Json) -> tuple[str, Json] | None:
         """Return the usage in a token count, or None unless its total is new and so shows a new API call.

@@ -13,7 +13,8 @@ from daybook.runtime.cache import CacheFolder
 
 _EPOCH = date(1970, 1, 1)
 _RATE_FIELDS = ("input_mtok", "output_mtok", "cache_write_mtok", "cache_write_1h_mtok", "cache_read_mtok")
-_FAST = {"speed": "fast", "service_tier": "priority"}  # Anthropic's word, and OpenAI's
+FAST = "fast"
+_FAST_NAMES = ("priority", FAST)  # OpenAI sells one tier under both names, and a model may be listed under either.
 # Fast mode cost six times the list price on these, which genai-prices does not record.
 _FAST_FACTORS = {"claude-opus-4-6": 6.0, "claude-opus-4-7": 6.0}
 
@@ -30,7 +31,12 @@ class Rates(NamedTuple):
 
 
 # These models came out before any release of genai-prices listed them. Its price wins once it has one.
-_UNLISTED = {"claude-opus-5-6": Rates(4, 20, 5, 8, 0.2, 10)}
+_UNLISTED = {
+    "claude-opus-5-6": Rates(4, 20, 5, 8, 0.2, 10),
+    # The cache rates of these two are those of the Fable model with the same number and the same price.
+    "claude-mythos-5": Rates(10, 50, 12.5, 20, 1, 10),
+    "claude-mythos-5-1": Rates(10, 50, 12.5, 20, 0.25, 10),
+}
 
 Tiers = list[tuple[int, Rates]]  # rates for calls whose context is over a size, largest first
 
@@ -46,25 +52,28 @@ def price_list_digest() -> str:
     return digest_of(digest_of(data), digest_of(Path(__file__).read_bytes()))
 
 
-def listed(model: str, fast: bool, day: int, cache: CacheFolder) -> Tiers:
-    """Return a model's rates on a day, or an empty list if they are unknown. `day` counts UTC days from 1970."""
-    name = f"price {model} {fast}"
+def listed(model: str, service: str, day: int, cache: CacheFolder) -> Tiers:
+    """Return a model's rates on a day, or an empty list if they are unknown. `day` counts UTC days from 1970.
+
+    `service` names the service tier, and is empty for the standard one.
+    """
+    name = f"price {model} {service}"
     kept = cache.get(name, price_list_digest())
     if kept is None:
-        kept = orjson.dumps(_schedule(model, fast), default=list)
+        kept = orjson.dumps(_schedule(model, service), default=list)
         cache.put(name, price_list_digest(), kept)
     tiers: list[Any] = next((tiers for since, tiers in reversed(orjson.loads(kept)) if since <= day), [])
     return [(start, Rates(*rates)) for start, rates in tiers]
 
 
-def _schedule(model: str, fast: bool) -> list[tuple[int, Tiers]]:
+def _schedule(model: str, service: str) -> list[tuple[int, Tiers]]:
     """List the model's rates from each day on which they changed."""
     info = _model_info(model)
     if info is None:
-        return [(0, [(-1, _UNLISTED[model])])] if model in _UNLISTED and not fast else []
+        return [(0, [(-1, _UNLISTED[model])])] if model in _UNLISTED and not service else []
     dated = [*(info.prices if isinstance(info.prices, list) else ()), *(info.price_variants or ())]
     changes = sorted({_EPOCH, *(getattr(price.constraint, "start_date", _EPOCH) for price in dated)})
-    return [((day - _EPOCH).days, _tiers(info, fast, datetime.combine(day, time(), UTC))) for day in changes]
+    return [((day - _EPOCH).days, _tiers(info, service, datetime.combine(day, time(), UTC))) for day in changes]
 
 
 def _model_info(model: str) -> Any:
@@ -77,14 +86,10 @@ def _model_info(model: str) -> Any:
         return None
 
 
-def _tiers(info: Any, fast: bool, when: datetime) -> Tiers:
-    prices, factor = info.get_prices(when), 1.0
-    if fast:
-        standard, prices = prices, info.get_prices(when, _FAST)
-        if prices == standard and not (factor := _FAST_FACTORS.get(info.id) or _first_priority_factor(info)):
-            return []
+def _tiers(info: Any, service: str, when: datetime) -> Tiers:
+    prices, factor = _service_prices(info, service, when) if service else (info.get_prices(when), 1.0)
     rates = [getattr(prices, name) for name in _RATE_FIELDS]
-    if rates[0] is None or rates[1] is None:
+    if not factor or rates[0] is None or rates[1] is None:
         return []
     rates = [rates[0] if price is None else price for price in rates]
     starts = sorted({-1, *(tier.start for price in rates for tier in getattr(price, "tiers", ()))}, reverse=True)
@@ -92,17 +97,31 @@ def _tiers(info: Any, fast: bool, when: datetime) -> Tiers:
     return [(start, Rates._make([*(_rate(price, start) * factor for price in rates), searches])) for start in starts]
 
 
-def _first_priority_factor(info: Any) -> float:
-    """Return the multiple of the standard price at which the priority tier was first listed, or 0.
+def _service_prices(info: Any, service: str, when: datetime) -> tuple[Any, float]:
+    """Return a model's prices on a service tier, and what to multiply them by. That is 0 if the tier has no price."""
+    standard, is_fast = info.get_prices(when), service in _FAST_NAMES
+    names = _FAST_NAMES if is_fast else (service,)
+    speed = {"speed": FAST} if is_fast else {}  # This is Anthropic's word for it.
+    for name in names:
+        if (prices := info.get_prices(when, {"service_tier": name, **speed})) != standard:
+            return prices, 1.0
+    if is_fast and info.id in _FAST_FACTORS:
+        return standard, _FAST_FACTORS[info.id]
+    return standard, next(filter(None, (_first_factor(info, name) for name in names)), 0.0)
+
+
+def _first_factor(info: Any, service: str) -> float:
+    """Return the multiple of the standard price at which a service tier was first listed, or 0.
 
     The tier was sold before genai-prices listed it, and that multiple is used for the time before.
     """
-    variants = (one for one in info.price_variants or () if one.when == {"service_tier": "priority"})
+    condition = {"service_tier": service}
+    variants = (one for one in info.price_variants or () if one.when == condition)
     if not (days := [one.constraint.start_date for one in variants if hasattr(one.constraint, "start_date")]):
         return 0.0
     when = datetime.combine(min(days), time(), UTC)
-    standard, priority = (_rate(info.get_prices(when, tier).output_mtok or 0, -1) for tier in (None, _FAST))
-    return priority / standard if standard else 0.0
+    standard, served = (_rate(info.get_prices(when, tier).output_mtok or 0, -1) for tier in (None, condition))
+    return served / standard if standard else 0.0
 
 
 def _rate(price: Any, start: int) -> float:

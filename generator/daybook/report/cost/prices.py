@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import fsum
 
 from daybook.model.facts import StatedCost, Usage
-from daybook.report.cost.price_list import Rates, Tiers, listed
+from daybook.report.cost.price_list import FAST, Rates, Tiers, listed
 from daybook.runtime.cache import CacheFolder
 
 _DAY_MS = 86_400_000
@@ -37,16 +37,19 @@ class Prices:
     def __init__(self, configured: Mapping[str, Rates], cache: CacheFolder) -> None:
         self._cache = cache
         self._configured = {model_name(name).lower(): rates for name, rates in configured.items()}
-        self._tiers: dict[tuple[str, int, int], Tiers] = {}
+        self._tiers: dict[tuple[str, str, int], Tiers] = {}
 
-    def usd(self, model: str, usage: Usage, time: int) -> float | None:
-        """Return what an API call cost, or None if the price is unknown. `model` is as `model_name` spells it."""
+    def usd(self, model: str, usage: Usage, time: int, service: str = "") -> float | None:
+        """Return what an API call cost, or None if the price is unknown. `model` is as `model_name` spells it.
+
+        `service` names the call's service tier. A call with none is standard, unless it is marked as fast.
+        """
         if self._configured and (rates := self._configured.get(model.lower())):
             return at_rates(usage, rates)
-        key = model, usage.fast, time // _DAY_MS
+        key = model, service or (FAST if usage.fast else ""), time // _DAY_MS
         tiers = self._tiers.get(key)
         if tiers is None:
-            tiers = self._tiers[key] = listed(model, bool(usage.fast), time // _DAY_MS, self._cache)
+            tiers = self._tiers[key] = listed(*key, self._cache)
         context = usage.context
         for start, rates in tiers:
             if context > start:

@@ -78,10 +78,12 @@ def _spend(
     lost, larger = set(claim.usage_lost), {usage.key: usage for usage in map(Usage._make, claim.usage_larger)}
     models = {model: model_name(facts.names[model]) for model in set(facts.usage.column("model"))}
     regional = {model for model in models if is_regional(facts.names[model])}
+    services = ["", *facts.names]  # `Usage.tier` is an index into this.
     sums: dict[tuple[str, int, str, int], _Sum] = defaultdict(_Sum)
 
     def price(model: str, usage: Usage, time: int) -> float:
-        return prices.usd(model, usage, time) or (at_rates(usage, blended[model]) if model in blended else 0)
+        listed = prices.usd(model, usage, time, services[usage.tier])
+        return listed or (at_rates(usage, blended[model]) if model in blended else 0)
 
     previous: dict[int, Usage] = {}  # by thread
     for usage in facts.usage:
@@ -93,7 +95,7 @@ def _spend(
             usage = usage._replace(regional=1)
         total = sums[day, thread, model, log.places[usage.at]]
         total.add(usage)
-        listed = prices.usd(model, usage, time)
+        listed = prices.usd(model, usage, time, services[usage.tier])
         if listed is None and model not in blended:
             total.unpriced += usage.context + usage.output
         elif listed is None:
@@ -101,7 +103,9 @@ def _spend(
         usd = price(model, usage, time) if listed is None else listed
         total.price += round(usd * _PRICE_UNITS)
         before = previous.get(thread)
-        if not usage.context or (before and before.at == usage.at):  # It is a search, or an advisor's inner call.
+        if not usage.context or (
+            before and before.at == usage.at
+        ):  # It is a search, or another model's part in a call.
             continue
         previous[thread] = usage
         if facts.names[thread] == MAIN:

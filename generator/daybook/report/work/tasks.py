@@ -7,11 +7,12 @@ from daybook.model import files
 from daybook.model.combining import overlaid
 from daybook.model.facts import MAIN
 from daybook.model.files import StoredFile
-from daybook.model.tasks import Checklist, Task, TaskChange, TaskList, short_folder
+from daybook.model.tasks import Checklist, Task, TaskChange, TaskList, TaskListing, carries_on, short_folder
 from daybook.report.history import History
 
 _UNNAMED = "Task {}"
 _PROGRESS = {"pending": 0, "in_progress": 1, "completed": 2, "deleted": 3}
+_Change = TaskChange | TaskListing | Checklist
 
 
 class TaskHistory:
@@ -23,9 +24,11 @@ class TaskHistory:
         self._tasks: dict[str, Task] = {}
         self._checklists: dict[str, list[Task]] = {}
         self._is_fork = history.fork is not None
+        self._is_shared = bool(history.shared_tasks)
+        self._has_begun = False  # This becomes true with the session's first change or listing of a task.
         self._inherited = _inherited(history)
         self._names = _names(history, self._inherited) if any(log.facts.task_changes for log in history.logs) else {}
-        changes: dict[str, list[tuple[str, TaskChange | Checklist]]] = defaultdict(list)
+        changes: dict[str, list[tuple[str, _Change]]] = defaultdict(list)
         for day, thread, change in _in_order(history):
             changes[day].append((thread, change))
         for day in history.tallies:
@@ -39,9 +42,10 @@ class TaskHistory:
     def at_end_of(self, day: str) -> list[TaskList]:
         return self._lists[day]
 
-    def _replay(self, day: str, changes: Iterable[tuple[str, TaskChange | Checklist]]) -> None:
+    def _replay(self, day: str, changes: Iterable[tuple[str, _Change]]) -> None:
         """Apply one day's changes, and record which tasks they completed."""
         done: dict[tuple[str, str], str] = {}
+        changed: set[str] = set()
         for thread, change in changes:
             if isinstance(change, Checklist):
                 tasks = _as_tasks(change)
@@ -55,6 +59,17 @@ class TaskHistory:
                     elif task.subject not in before:
                         done[thread, task.subject] = task.subject
                 continue
+            if isinstance(change, TaskListing):
+                for task in self._correct(change, is_own=thread == MAIN):
+                    if task.status != "completed":
+                        done.pop(("", task.id), None)
+                    elif task.id in changed and not self._is_shared:  # It cannot be another day's or session's work.
+                        done["", task.id] = task.subject
+                continue
+            if not self._has_begun and carries_on(self._inherited, change):
+                self._tasks |= self._inherited
+            self._has_begun = True
+            changed.add(change.id)
             was = None if change.is_new else self._tasks.get(change.id) or self._inherited.get(change.id)
             task = self._apply(change)
             if change.status == "completed" and not (was and was.status == "completed"):
@@ -62,6 +77,28 @@ class TaskHistory:
             elif change.status in ("pending", "in_progress"):
                 done.pop(("", task.id), None)
         self.completed[day] = list(dict.fromkeys(done.values()))
+
+    def _correct(self, listing: TaskListing, *, is_own: bool) -> list[Task]:
+        """Bring the tasks into line with a listing, and return those whose status it changed.
+
+        An agent may be looking at another list, so only the session's own listing adds or removes a task.
+        """
+        corrected = []
+        for name, subject, status in zip(listing.ids, listing.subjects, listing.statuses, strict=True):
+            known = self._tasks.get(name) or (self._inherited.get(name) if is_own else None)
+            # A listing in plain text puts the owner after the subject.
+            if known and (not subject or subject.startswith(known.subject)):
+                self._tasks[name] = known._replace(status=status or known.status)
+                if status not in ("", known.status):
+                    corrected.append(self._tasks[name])
+            elif is_own:
+                self._tasks[name] = Task(name, subject or _UNNAMED.format(name), status=status or "pending")
+        if is_own:
+            self._has_begun = True
+            for name in self._tasks.keys() - set(listing.ids):
+                if self._tasks[name].status != "completed":  # Claude Code clears finished tasks away, which stay done.
+                    self._tasks[name] = self._tasks[name]._replace(status="deleted")
+        return corrected
 
     def _apply(self, change: TaskChange) -> Task:
         # A session may update tasks that its parent, or another on the same list, created.
@@ -129,8 +166,18 @@ def _inherited(history: History) -> dict[str, Task]:
     """Return the tasks as they were left by the records that count for another session, such as a fork's parent."""
     tasks: dict[str, Task] = {}
     for log in history.logs:
-        for change in log.facts.task_changes:
-            if not log.days[change.at] and (change.is_new or change.id in tasks):
+        for name in log.facts.task_names:
+            if name.status:
+                tasks[name.id] = Task(name.id, name.subject, name.description, name.status)
+        changes: list[TaskChange | TaskListing] = [*log.facts.task_changes, *log.facts.task_listings]
+        for change in sorted((one for one in changes if not log.days[one.at]), key=lambda one: one.at):
+            if isinstance(change, TaskListing):
+                states = dict(zip(change.ids, change.statuses, strict=True))
+                kept = (task for task in tasks.values() if task.id in states)
+                tasks = {task.id: task._replace(status=states[task.id] or task.status) for task in kept}
+            elif change.is_new or change.id in tasks:
+                if change.is_new and change.id in tasks:  # The ids have restarted, so this is another list.
+                    tasks.clear()
                 old = Task(change.id, "") if change.is_new else tasks[change.id]
                 subject, description = change.subject or old.subject, change.description or old.description
                 tasks[change.id] = Task(change.id, subject, description, change.status or old.status)
@@ -168,15 +215,15 @@ def _shared_as_left(history: History) -> list[StoredFile]:
     ]
 
 
-def _in_order(history: History) -> list[tuple[str, str, TaskChange | Checklist]]:
+def _in_order(history: History) -> list[tuple[str, str, _Change]]:
     """List the task and checklist changes of all logs, each with its day and thread.
 
     Each log keeps its own order, though its clock may step back. The logs are merged by time.
     """
     timed = []
-    for log in (log for log in history.logs if log.facts.task_changes or log.facts.checklists):
+    for log in history.logs:
         latest = 0
-        changes: list[TaskChange | Checklist] = [*log.facts.task_changes, *log.facts.checklists]
+        changes: list[_Change] = [*log.facts.task_changes, *log.facts.task_listings, *log.facts.checklists]
         for found in log.dated(sorted(changes, key=lambda change: change.at)):
             latest = max(latest, found.time)
             timed.append((latest, (found.day, found.thread, found.fact)))
