@@ -5,7 +5,7 @@ import re
 from daybook.model import outcomes as o
 from daybook.model.facts import MAIN, Facts
 from daybook.readers.claude.calls import Outcome, ToolCall
-from daybook.readers.claude.prompts import INTERRUPT
+from daybook.readers.claude.prompts import INTERRUPT, Echoes
 from daybook.readers.excerpts import plan_heading, whole_words
 from daybook.readers.fields import Json, count, mapping, tagged, text, texts
 from daybook.readers.protocol import Entry
@@ -23,6 +23,7 @@ _NAME = re.compile(r"/?([\w.:-]{1,200})(?:\s|$)")
 class IncidentReader:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
+        self._echoes = Echoes()
 
     def system(self, entry: Entry, at: int) -> None:
         """Record the API error, compaction, recap or slash command in a `system` record."""
@@ -35,7 +36,7 @@ class IncidentReader:
             case "away_summary" if recap := text(record, "content").strip():
                 self._facts.recaps.append(o.Recap(at, "recap", whole_words(recap[:-200] + _HINT.sub("", recap[-200:]))))
             case "local_command":
-                self._command(text(record, "content"), at)
+                self._command(record, text(record, "content"), at)
 
     def user_text(self, entry: Entry, content: list[Json], at: int) -> None:
         """Record the interruption, plan or slash command in a `user` record that is not a lone tool result."""
@@ -47,7 +48,7 @@ class IncidentReader:
         elif said.startswith(_HANDOFF):
             self._plan("handoff", text(entry.record, "planContent") or said.removeprefix(_HANDOFF), at)
         elif entry.record.get("isMeta") is not True:
-            self._command(said, at)
+            self._command(entry.record, said, at)
 
     def failed_reply(self, entry: Entry, content: list[Json], at: int) -> None:
         """Record the notice that stands in place of a reply when every try to reach the API has failed."""
@@ -75,8 +76,8 @@ class IncidentReader:
         elif call.name == "SlashCommand" and outcome.succeeded:
             self._named(at, o.COMMAND, text(call.input, "command"))
 
-    def _command(self, said: str, at: int) -> None:
-        if said.startswith(("<command-name>", "<command-message>")):
+    def _command(self, record: Json, said: str, at: int) -> None:
+        if said.startswith(("<command-name>", "<command-message>")) and not self._echoes.is_echo(record, said):
             self._named(at, o.COMMAND, tagged(said, "command-name"))
 
     def _named(self, at: int, kind: str, spelled: str) -> None:

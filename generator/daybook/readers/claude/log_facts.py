@@ -125,6 +125,8 @@ class LogReader:
         """Return whether a person typed this record, and keep its first line if it may be the first of a day."""
         if entry.type == "user":
             typed = self.prompts.from_user(entry.record, content)
+        elif entry.type == "system":
+            typed = self.prompts.from_system(entry.record)
         else:
             typed = self.prompts.from_attachment(entry.record) if entry.type == "attachment" else None
         if typed:

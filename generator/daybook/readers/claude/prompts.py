@@ -3,7 +3,7 @@
 import re
 
 from daybook.readers import excerpts
-from daybook.readers.fields import Json, blocks, mapping, tagged, text, texts
+from daybook.readers.fields import Json, blocks, mapping, tagged, text, texts, timestamp
 
 INTERRUPT = "[Request interrupted by user"
 _MACHINE = (
@@ -12,6 +12,7 @@ _MACHINE = (
 )
 _CONTEXT = re.compile(r"\s*<(ide_opened_file|ide_selection|system-reminder)>.*?(?:</\1>|\Z)", re.DOTALL)
 _COMMANDS = ("<command-name>", "<command-message>", "<bash-input>")
+_ECHO_MS = 1000
 
 _FORK_END = "</fork-boilerplate>"
 _TEAMMATE = re.compile(r"</?teammate-message\b[^<>]*>\n?")
@@ -64,20 +65,48 @@ def _without_context(part: str) -> str:
     return part[start:].strip()
 
 
+class Echoes:
+    """Tells when a slash command that was typed once is logged as both a `system` and a `user` record."""
+
+    def __init__(self) -> None:
+        self._last = "", "", 0
+
+    def is_echo(self, record: Json, command: str) -> bool:
+        """Note a command, and return whether a record of the other type has just logged it."""
+        kind, typed, time = text(record, "type"), as_typed(command), timestamp(record)
+        last_kind, last_typed, last_time = self._last
+        is_echo = typed == last_typed and kind != last_kind and abs(time - last_time) <= _ECHO_MS
+        self._last = ("", "", 0) if is_echo else (kind, typed, time)
+        return is_echo
+
+
 class Prompts:
     """Finds each prompt once. One typed mid-turn is an attachment, and may or may not come again as a `user` record."""
 
     def __init__(self) -> None:
         self._queued: list[str] = []
+        self._echoes = Echoes()
 
     def from_user(self, record: Json, content: list[Json]) -> str | None:
         typed = typed_text(record, content)
-        if typed in self._queued:
-            self._queued.remove(typed)
+        if typed is None or self._is_repeat(record, typed):
             return None
-        if typed is not None:
-            self._queued.clear()
+        self._queued.clear()
         return typed
+
+    def from_system(self, record: Json) -> str | None:
+        """Return the slash command in a `system` record, which is how some that never reach the model are logged."""
+        if record.get("subtype") != "local_command" or record.get("isMeta") is True:
+            return None
+        typed = text(record, "content").strip()
+        return typed if is_command(typed) and not self._is_repeat(record, typed) else None
+
+    def _is_repeat(self, record: Json, typed: str) -> bool:
+        if is_command(typed) and self._echoes.is_echo(record, typed):
+            return True
+        if was_queued := as_typed(typed) in self._queued:
+            self._queued.remove(as_typed(typed))
+        return was_queued
 
     def from_attachment(self, record: Json) -> str | None:
         content, attachment = queued_content(record), mapping(record, "attachment")
@@ -85,7 +114,7 @@ class Prompts:
             return None
         typed = typed_text(attachment, content)
         if typed is not None:
-            self._queued.append(typed)
+            self._queued.append(as_typed(typed))
         return typed
 
 

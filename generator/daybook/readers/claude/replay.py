@@ -130,6 +130,8 @@ class Replay:
             error = mapping(record, "error")
             said = f"{count(error, 'status') or ''} {text(error, 'type')}".strip()
             yield self._event("notice", type="api_error", text=said)
+        elif self.thread == MAIN and (typed := self.prompts.from_system(record)):
+            yield self._prompt(record, typed, [])
         elif subtype == "local_command":
             yield from self._command_output(text(record, "content"))
 
