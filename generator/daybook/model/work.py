@@ -25,6 +25,8 @@ class PullRequest(NamedTuple):
     repository: str
     folder: str = ""  # as for a commit
     is_link: bool = False  # the session worked on it, but did not open it here. 0.1.0 did not tell the two apart
+    title: str = ""
+    is_merged: bool = False  # This record is of its merge, and so is also a link.
 
 
 class Push(NamedTuple):
@@ -105,8 +107,22 @@ def total_commits(commits: Iterable[CommitRow]) -> list[CommitRow]:
 
 
 def total_pulls(pulls: Iterable[PullRow]) -> list[PullRow]:
-    """List each pull request once."""
-    return list({pull.identity: pull for pull in pulls}.values())
+    """List each pull request once, with its title and its merge from whichever mention has them."""
+    mentions = list(pulls)
+    # A merge often names no address.
+    urls = {(pull.repository, pull.number): pull.url for pull in mentions if pull.url and pull.repository}
+    rows: dict[object, PullRow] = {}
+    for mention in mentions:
+        pull = mention._replace(url=mention.url or urls.get((mention.repository, mention.number), ""))
+        before = rows.get(pull.identity, pull)
+        rows[pull.identity] = pull._replace(title=before.title or pull.title, state=before.state or pull.state)
+    return list(rows.values())
+
+
+def opened_and_linked(opened: Sequence[PullRow], linked: Sequence[PullRow]) -> tuple[list[PullRow], list[PullRow]]:
+    """Fold each link to an opened pull request into that one, which so learns of its merge. Keep the other links."""
+    rows, count = total_pulls([*opened, *linked]), len(total_pulls(opened))
+    return rows[:count], rows[count:]
 
 
 def total_files(changes: Iterable[FileRow]) -> list[FileRow]:
@@ -134,5 +150,5 @@ def total_work(parts: Sequence[Work]) -> Work:
     work = combined(Work, [part for part in parts if any(part)])
     if not (work.pull_requests and work.linked_pull_requests):
         return work
-    opened = {pull.identity for pull in work.pull_requests}
-    return work._replace(linked_pull_requests=[one for one in work.linked_pull_requests if one.identity not in opened])
+    opened, linked = opened_and_linked(work.pull_requests, work.linked_pull_requests)
+    return work._replace(pull_requests=opened, linked_pull_requests=linked)

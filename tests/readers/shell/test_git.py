@@ -129,12 +129,14 @@ def test_a_remote_has_no_credentials(address, remotes):
     ],
 )
 def test_gh_opens_a_pull_request_in_any_spelling(command, output):
-    assert read((command, output)).pull_requests == [(0, 7, PULL, "example/shop", "", False)]
+    assert read((command, output)).pull_requests == [
+        (0, 7, PULL, "example/shop", "", False, "A" if "title" in command else "", False)
+    ]
 
 
 def test_glab_opens_a_merge_request_though_what_follows_fails():
     facts = read(("cd /srv && glab mr create --fill && false", f"!7 Tidy (fix)\n {REQUEST}\n", True))
-    assert facts.pull_requests == [(0, 7, REQUEST, "team/web/shop", "/srv", False)]
+    assert facts.pull_requests == [(0, 7, REQUEST, "team/web/shop", "/srv", False, "", False)]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Finds the work done in Claude Code's calls: commits, pull requests, changed files and test runs."""
 
 import re
+from collections.abc import Iterable
 
 from daybook.model.diff import diff_lines
 from daybook.model.facts import Facts
@@ -11,6 +12,7 @@ from daybook.readers.protocol import Entry
 from daybook.readers.shell import forges
 from daybook.readers.shell.commands import Execution
 from daybook.readers.shell.evidence import ShellReader
+from daybook.readers.shell.git_commands import restores_files
 
 SHELLS = ("Bash", "PowerShell")
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -55,6 +57,9 @@ class WorkReader:
             ran = _execution(outcome, entry)
             self._shell.read(ran, at)
             self._stated_operation(operation, ran, at)
+        diff = mapping(outcome.details, "bashEditDiff")
+        if diff and not restores_files(command, powershell=outcome.call.name == "PowerShell"):
+            self._facts.file_changes += (one for one in _shell_edits(diff, at) if not self._is_claudes_own(one.path))
 
     def _stated_operation(self, operation: Json, ran: Execution, at: int) -> None:
         """Record the commit and pull request that Claude Code itself noted for a command."""
@@ -66,8 +71,9 @@ class WorkReader:
         if pull:
             url = text(pull, "url")
             is_link = pull.get("action") != "created" or url in forges.existed(ran.output)
-            self._shell.git.pull_request(
-                PullRequest(at, _number(pull, "number"), url, forges.repository_of(url), "", is_link)
+            is_merged = pull.get("action") == "merged" and not forges.defers_merge(ran.command, ran.output)
+            self._shell.git.stated_pull_request(
+                PullRequest(at, _number(pull, "number"), url, forges.repository_of(url), "", is_link, "", is_merged)
             )
 
     def _is_claudes_own(self, path: str) -> bool:
@@ -88,7 +94,20 @@ def _execution(outcome: Outcome, entry: Entry) -> Execution:
     failed = outcome.is_error or is_unfinished or any(map(details.get, _NO_SUCCESS))
     cwd = call.cwd or text(entry.record, "cwd")  # the result's is where a `cd` has already led
     command, was_changed = text(call.input, "command"), input_was_changed(outcome, entry)
-    return Execution(command, output, failed, cwd, call.name == "PowerShell", was_changed, is_unfinished, call.time)
+    ran = Execution(command, output, failed, cwd, call.name == "PowerShell", was_changed, is_unfinished, call.time)
+    return ran._replace(failed=True, hid_failure=not failed) if details.get("hiddenRunFailure") else ran
+
+
+def _shell_edits(diff: Json, at: int) -> list[FileChange]:
+    """List the files that a command changed. Only the first few come with their lines, so the rest count none."""
+    signs: dict[str, list[str]] = {path: [] for path in items(diff, "changedFiles") if type(path) is str}
+    for file in mappings(diff, "files"):
+        signs[text(file, "filePath")] = _signs(mappings(file, "hunks"))
+    return [FileChange(at, path, own.count("+"), own.count("-")) for path, own in signs.items() if path]
+
+
+def _signs(hunks: Iterable[Json]) -> list[str]:
+    return [line[:1] for hunk in hunks for line in items(hunk, "lines") if type(line) is str]
 
 
 def input_was_changed(outcome: Outcome, entry: Entry) -> bool:
@@ -117,8 +136,7 @@ def edits(arguments: Json) -> list[tuple[str, str]]:
 def file_change(outcome: Outcome, at: int, *, was_changed: bool) -> FileChange:
     """Return the path that an edit changed, and how many lines it added and removed."""
     details, path = outcome.details, edited_path(outcome.call.input)
-    hunks = mappings(details, "structuredPatch")
-    signs = [line[:1] for hunk in hunks for line in items(hunk, "lines") if type(line) is str]
+    signs = _signs(mappings(details, "structuredPatch"))
     if was_changed:
         path = text(details, "filePath") or path
     if not signs:

@@ -21,7 +21,11 @@ _DENIALS = (  # what a result opens with, the reason, and who decided
     (r"(?:exec command|patch) rejected by user|rejected by user", "user-rejected", "person"),
     (r"This action was rejected due to unacceptable risk", "automatic-review", "reviewer"),
     (r"approval policy is [^;\n]{1,200}; reject command", "approval-policy", "mode"),
+    (r"approval request failed", "not-granted", "nobody"),
 )
+# This matches a line, or all the lines of an indented JSON value.
+_PRINTED = re.compile(r"^[\[{]\n(?: .*\n)++[\]}]$|^.*$", re.MULTILINE)
+_DEEPEST = 4
 _WRAPPED = r"""(?:[\w ]{1,40} failed[^\n]{0,4000}?Rejected\(\\*"|Script error:\s*)?"""
 
 
@@ -100,12 +104,33 @@ def _result(whole: str, head: str, body: str) -> Result:
 
 def _script_result(head: str, printed: str) -> Result:
     """Return a script's result, with those of its commands that it printed as JSON. A lone one stands for its own."""
-    lines = [(line, json_object(line) if '"output":' in line else {}) for line in printed.strip("\n").split("\n")]
-    parts = tuple(_printed(result) for _, result in lines if "output" in result)
-    body = "\n".join(text(result, "output") if "output" in result else line for line, result in lines)
+    printed = printed.strip("\n")
+    pieces = _PRINTED.findall(printed) if '"output":' in printed else [printed]
+    lines = [(piece, _results_in(piece)) for piece in pieces]
+    parts = tuple(_printed(result) for _, results in lines for result in results)
+    body = "\n".join("\n".join(text(one, "output") for one in results) if results else line for line, results in lines)
     wall = _WALL_TIME.search(head)
-    whole = parts[0] if parts and len(lines) == 1 else Result(body.removeprefix("\n"))
+    whole = parts[0] if len(parts) == len(lines) == 1 else Result(body.removeprefix("\n"))
     return whole._replace(parts=parts, wall_ms=float(wall[1]) * 1000 if wall else None)
+
+
+def _results_in(piece: str) -> list[Json]:
+    """Return the commands' results in a piece of a script's output, which may hold them in a list or an object."""
+    if '"output":' not in piece or not piece.startswith(("{", "[")):
+        return []
+    value: Any = parse_or_none(b'{"printed":%b}' % piece.encode(errors="replace"))
+    whole = value.get("printed") if type(value) is dict else None
+    return [whole] if type(whole) is dict and "output" in whole else _nested_results(whole, _DEEPEST)
+
+
+def _nested_results(value: object, depth: int) -> list[Json]:
+    if isinstance(value, dict):
+        if "output" in value and ("exit_code" in value or "session_id" in value):
+            return [value]
+        value = list(value.values())
+    if not (isinstance(value, list) and depth):
+        return []
+    return [result for one in value for result in _nested_results(one, depth - 1)]
 
 
 def _printed(result: Json) -> Result:

@@ -3,12 +3,15 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from daybook.model.events import FilePatch
-from daybook.model.facts import Facts
+from daybook.model.facts import Facts, Launch
+from daybook.model.outcomes import CheckRun
 from daybook.model.tasks import Checklist
 from daybook.model.work import FileChange
 from daybook.readers.codex import calls, scripts
@@ -74,6 +77,14 @@ def _lines(content: str) -> list[str]:
     return content.removesuffix("\n").split("\n") if content else []
 
 
+class _Unfinished(NamedTuple):
+    """Holds what was noted of a script's command that ran on. Codex's record of its end takes the place of that."""
+
+    started: int
+    launches: Sequence[Launch]
+    checks: Sequence[CheckRun]
+
+
 class WorkReader:
     def __init__(self, facts: Facts, walk: Walk) -> None:
         self._facts, self._walk, self._shell = facts, walk, ShellReader(facts)
@@ -82,13 +93,37 @@ class WorkReader:
             str, tuple[str, str, int]
         ] = {}  # by process: the command line, its output so far, its start
         self._patched: set[str] = set()
+        self._has_executions = False  # This is true once Codex is seen to record the commands of scripts.
+        self._unfinished: dict[str, _Unfinished] = {}  # These are kept by command line.
+        # These tell what Codex has recorded since the last result of a script.
+        self._ended: set[str] = set()
+        self._launched: list[Launch] = []
+        self._has_patched = False
+        self._runs_on = False  # This is true if a command of the script being read may not have ended.
 
     def changes(self, event: Json, at: int) -> None:
         self._patched.add(text(event, "call_id") or text(event, "id"))
+        self._has_patched = True
         self._changed(recorded_changes(event), "", at)
 
     def executed(self, event: Json, at: int) -> None:
-        """Take Codex's own record of a command that has ended."""
+        """Take Codex's own record of a command that a script ran. Any other command is read from its call."""
+        code = ident(event, "exit_code")
+        if not text(event, "id").startswith("exec-"):
+            return
+        command, facts = calls.command_of(Call("", "", event)), self._facts
+        self._has_executions = True
+        self._ended.add(command)
+        self._started = facts.records[facts.calls[len(facts.calls) - 1].at].time if facts.calls else 0
+        if noted := self._unfinished.pop(command, None):
+            self._started = noted.started
+            facts.launches[:] = [one for one in facts.launches if one not in noted.launches]
+            facts.checks[:] = [one for one in facts.checks if one not in noted.checks]
+        if not re.fullmatch(r"-?[0-9]{1,9}", code):  # It never ran.
+            return
+        known, result = len(facts.launches), Result(text(event, "aggregated_output"), int(code), is_error=code != "0")
+        self._command(self._line([(command, _folder_of(text(event, "cwd"), self._walk.cwd))]), result, at)
+        self._launched += facts.launches[known:]
 
     def outcome(self, call: Call, result: Result, at: int, started: int) -> None:
         self._started = started
@@ -98,11 +133,39 @@ class WorkReader:
             self._script(call, result, at)
         else:
             self._step(call, result, at)
-        if call.id not in self._patched and not result.is_error and result.text.startswith("Success. Updated"):
+        is_recorded = call.id in self._patched or (call.name == calls.SCRIPT and self._has_patched)
+        self._has_patched = False
+        if not is_recorded and not result.is_error and result.text.startswith("Success. Updated"):
             patch = text(call.input, "input") or calls.command_of(call)
             self._changed(proposed_changes(patch), text(call.input, "workdir"), at)
 
     def _script(self, script: Call, result: Result, at: int) -> None:
+        """Read what a script's result adds to Codex's own records of its commands."""
+        facts = self._facts
+        if self._launched:  # A command's record has no time of its own here, so its launches last until this result.
+            facts.launches[:] = [one._replace(at=at) if one in self._launched else one for one in facts.launches]
+        commands = [one for one in scripts.commands_of(script) if one[0] not in self._ended]
+        self._ended, self._launched = set(), []
+        if not self._has_executions:
+            with self._until_recorded([command for command, _ in commands]):
+                self._printed(script, result, at)
+        elif commands and not scripts.have_ended(scripts.steps_of(script), result):
+            for command, folder in commands:
+                with self._until_recorded([command]):
+                    self._command(self._line([(command, folder)]), Result(""), at, may_run_on=True)
+
+    @contextmanager
+    def _until_recorded(self, commands: Sequence[str]) -> Iterator[None]:
+        """Remember the launches and test runs noted in the block, if one of its commands may still be running."""
+        facts, self._runs_on = self._facts, False
+        launches, checks = len(facts.launches), len(facts.checks)
+        yield
+        if self._runs_on:
+            noted = _Unfinished(self._started, facts.launches[launches:], facts.checks[checks:])
+            self._unfinished |= dict.fromkeys(commands, noted)
+
+    def _printed(self, script: Call, result: Result, at: int) -> None:
+        """Read a script's commands from its source and from what it printed."""
         steps = scripts.steps_of(script)
         if len(steps) == len(result.parts):
             for step, part in zip(steps, result.parts, strict=True):
@@ -130,6 +193,7 @@ class WorkReader:
     def _command(self, line: str, result: Result, at: int, *, may_run_on: bool = False) -> None:
         if not ("git" in line or ShellReader.cares_about(line)):
             return
+        self._runs_on |= may_run_on or bool(result.process)
         if result.process:
             self._running[result.process] = line, result.text[-_KEPT_OUTPUT:], self._started
             return
@@ -149,6 +213,12 @@ class WorkReader:
         self._facts.file_changes += (
             FileChange(at, posixpath.join(folder, one.path), one.added, one.removed) for one in changes
         )
+
+
+def _folder_of(url: str, cwd: str) -> str:
+    """Return the folder that a `file://` address names, or "" if it is the session's own."""
+    folder = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(url[7:])) if url.startswith("file://") else url
+    return "" if folder == cwd.replace("\\", "/") else folder
 
 
 def checklist_of(arguments: Json, at: int) -> Checklist:

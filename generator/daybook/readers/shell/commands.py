@@ -275,3 +275,4 @@ class Execution(NamedTuple):
     was_changed: bool = False  # `command` is only what was proposed, so the output alone is evidence
     may_run_on: bool = False  # It may still be running, as in the background, so its output may lack the end.
     started: int = 0  # This is when the agent made the call, or 0 if that is not known.
+    hid_failure: bool = False  # The line exited with 0, and `failed` tells of a failure that a pipe hid.

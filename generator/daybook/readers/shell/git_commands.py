@@ -3,16 +3,36 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from daybook.readers.shell.commands import Command, resolve
+from daybook.readers.shell.commands import Command, parse, resolve
 
 _GLOBAL_VALUES = frozenset({"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"})
-_SHORT_VALUES = {"commit": "mFCct", "merge": "mFsX", "log": "n", "show": "n"}
+_SHORT_VALUES = {
+    "commit": "mFCct",
+    "merge": "mFsX",
+    **dict.fromkeys(("log", "show"), "n"),
+    **dict.fromkeys(("checkout", "worktree"), "bB"),
+    "switch": "cC",
+    "init": "b",
+    "clone": "boc",
+}
 _LONG_VALUES = frozenset(
     {"--message", "--file", "--author", "--date", "--reuse-message", "--reedit-message", "--fixup", "--squash"}
-    | {"--template", "--cleanup", "--trailer", "--max-count"}
+    | {"--template", "--cleanup", "--trailer", "--max-count", "--initial-branch", "--branch", "--depth", "--filter"}
 )
 _COMMITTING_VERBS = frozenset({"commit", "cherry-pick", "revert", "merge", "pull"})
+_MOVING_VERBS = frozenset({"checkout", "switch", "reset", "rebase", "merge", "pull", "am", "bisect"})
+_RESTORING_VERBS = _MOVING_VERBS | {
+    "stash",
+    "restore",
+    "clean",
+    "cherry-pick",
+    "revert",
+    "clone",
+    "worktree",
+    "submodule",
+}
 _NO_COMMIT = frozenset({"--dry-run", "--short", "--porcelain", "--long", "--help", "-h", "--abort", "--no-commit"})
 _LAYOUT = frozenset({"-n", "--max-count", "--oneline", "--format", "--pretty", "--stat", "--decorate", "--short", "-s"})
 # These name a program without running it.
@@ -28,6 +48,25 @@ class GitCall:
     command: Command
     options: dict[str, str] = field(default_factory=dict)  # the first value of each
     operands: list[str] = field(default_factory=list)
+
+    @property
+    def runs_in(self) -> str:
+        """Return the folder in which it runs, whether or not the line names that, or "" if it cannot be told."""
+        is_named = self.command.has_moved or "-C" in takewhile(lambda word: word != self.verb, self.command.words)
+        return self.folder if is_named else self.command.folder
+
+    @property
+    def new_branch(self) -> str:
+        """Return the name of the branch that this call makes and switches to, or ""."""
+        names = {"checkout": ("-b", "-B"), "switch": ("-c", "-C")}.get(self.verb, ())
+        name = next((self.options[name] for name in names if name in self.options), "")
+        return "" if "$" in name else name
+
+    @property
+    def moves_head(self) -> bool:
+        """Return whether this call may put the folder on another branch or commit."""
+        only_unstages = self.verb == "reset" and self.operands in ([], ["HEAD"])
+        return self.verb in _MOVING_VERBS and "--" not in self.command.words and not only_unstages
 
     @property
     def may_commit(self) -> bool:
@@ -89,6 +128,18 @@ def git_calls(commands: list[Command]) -> list[GitCall]:
             found.append(call := GitCall(words[at], folder if has_moved else "", position, command))
             _read_arguments(call, iter(words[at + 1 :]))
     return found
+
+
+def restores_files(line: str, *, powershell: bool = False) -> bool:
+    """Return whether a line may have git put files in place, as a checkout or a stash does. Those are not edits."""
+    if "git" not in line and "gh" not in line and "glab" not in line:
+        return False
+    commands = parse(line, powershell=powershell)
+    if any({"checkout", "merge", "clone", "sync"} & {*words[1:3]} for _, _, words in uses_of(("gh", "glab"), commands)):
+        return True
+    return any(
+        call.verb in _RESTORING_VERBS and not (call.new_branch and not call.operands) for call in git_calls(commands)
+    )
 
 
 def uses_of(programs: tuple[str, ...], commands: list[Command]) -> Iterator[tuple[int, Command, list[str]]]:

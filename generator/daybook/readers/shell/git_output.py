@@ -17,9 +17,14 @@ _IN_FULL = re.compile(r"^commit ([0-9a-f]{7,64}).*\n(?:\w+: .*\n){1,8}\n {4}(.+)
 _DECORATION = re.compile(r"^\((?:HEAD|tag: |origin/)[^)]{0,500}\) ")
 _HASH = re.compile(r"^[0-9a-f]{7,64}$", re.MULTILINE)
 _PUSH_RAN = re.compile(r"^(?:To \S+$|error: failed to push|fatal: The current branch \S+ has no upstream)", re.M)
+_MOVED_REF = re.compile(
+    r"^ *(?:\* \[new branch\]|(?:\+ )?[0-9a-f]{7,64}\.{2,3}([0-9a-f]{7,64})) +(\S+) +-> (\S+)", re.MULTILINE
+)
+# This is the short form that `rtk` prints. A hook may have put it before git, so the command need not name it.
+_SHORT_COMMIT = re.compile(r"^ok (?:\u2713 )?([0-9a-f]{7,64})$", re.MULTILINE)
 _TROUBLE = re.compile(
     r"^(?:nothing (?:added )?to commit|no changes added|Aborting commit|Already up.to.date|CONFLICT|husky - "
-    r"|fatal:|error: (?!failed to push)|- hook id:)",
+    r"|fatal:|error: (?!failed to push)|- hook id:|ok \(nothing to commit\))",
     re.MULTILINE,
 )
 
@@ -44,6 +49,17 @@ def bare_hashes(output: str) -> list[str]:
     return _HASH.findall(output)
 
 
+def shortened_commits(output: str) -> list[str]:
+    """Return the hashes in the lines that `rtk` prints in the place of git's confirmation."""
+    return _SHORT_COMMIT.findall(output)
+
+
+def pushed_branch(output: str) -> tuple[str, str] | None:
+    """Return the local name and new hash of the only branch that a push moved. A new branch shows no hash."""
+    moved = [(local, sha) for sha, local, remote in _MOVED_REF.findall(output) if not remote.startswith("origin/")]
+    return moved[0] if len(moved) == 1 else None
+
+
 def confirmed_commits(makers: list[GitCall], output: str) -> list[list[tuple[str, str, str]]]:
     """Return, for each call, the branch, hash and subject of the `[main 1a2b3c4] Subject` lines it printed."""
     found: list[list[tuple[str, str, str]]] = [[] for _ in makers]
@@ -65,21 +81,21 @@ def confirmed_commits(makers: list[GitCall], output: str) -> list[list[tuple[str
     return found
 
 
-def has_succeeded(call: GitCall, calls: list[GitCall], commands: list[Command], ran: Execution) -> bool:
-    """Return whether a git call succeeded, by the line's exit status or because a command behind its `&&` ran."""
-    command = commands[call.position]
+def has_succeeded(position: int, calls: list[GitCall], commands: list[Command], ran: Execution) -> bool:
+    """Return whether a command succeeded, by the line's exit status or because a command behind its `&&` ran."""
+    command = commands[position]
     if command.is_conditional or command.after not in ("", "&&"):
         return False
-    end = call.position
+    end = position
     while commands[end].after in ("&&", "|") and end + 1 < len(commands):
         end += 1
     if not ran.failed and not commands[end].after:
         return True
     pushes = [other.position for other in calls if other.verb == "push"]
-    if pushes and all(call.position < push <= end for push in pushes) and _PUSH_RAN.search(ran.output):
+    if pushes and all(position < push <= end for push in pushes) and _PUSH_RAN.search(ran.output):
         return True
     said = [(at, " ".join(other.words[1:])) for at, other in enumerate(commands) if other.program == "echo"]
-    elsewhere = {words for at, words in said if not call.position < at <= end}
+    elsewhere = {words for at, words in said if not position < at <= end}
     return bool(({words for _, words in said} - elsewhere - {""}).intersection(ran.output.split("\n")))
 
 

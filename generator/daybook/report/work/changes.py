@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from daybook.model.places import Location
-from daybook.model.work import CommitRow, FileRow, PullRow, Work, total_work
+from daybook.model.work import MERGED, CommitRow, FileRow, PullRow, Work, total_work
 from daybook.report.history import Dated, History
 from daybook.report.projects.folders import outside_mark, relative_path, same_checkout
 from daybook.report.projects.locations import Locations
@@ -89,10 +89,15 @@ def _pull_requests(
 ) -> tuple[list[Done[PullRow]], list[Done[PullRow]]]:
     """Return the pull requests that the session opened, and those that it only worked on."""
     opened: dict[object, Done[PullRow]] = {}
-    linked = []
+    linked: list[Done[PullRow]] = []
     for found in sorted(history.dated(lambda facts: facts.pull_requests), key=lambda found: found.time):
-        row = PullRow(found.fact.number, found.fact.url, found.fact.repository)
-        pull = _done(row, found, locations.of_command(found), locations)
+        fact, location = found.fact, locations.of_command(found)
+        row = PullRow(fact.number, fact.url, fact.repository, fact.title, MERGED if fact.is_merged else "")
+        pull = _done(row, found, location, locations)
+        if not fact.url:
+            pull = pull._replace(row=_completed(pull, [*opened.values(), *linked], locations))
+        if first := opened.get(pull.row.identity):
+            pull = pull._replace(row=pull.row._replace(title=first.row.title))
         # A record's branch may lag behind a switch, but the branch that git gave for the last commit does not.
         before = (
             one
@@ -106,6 +111,17 @@ def _pull_requests(
         else:
             opened[pull.row.identity] = pull
     return list(opened.values()), linked
+
+
+def _completed(pull: Done[PullRow], earlier: Sequence[Done[PullRow]], locations: Locations) -> PullRow:
+    """Return a pull request that was named by its number, with its address or repository if the session shows one."""
+    row, checkout = pull.row, pull.location.checkout
+    for other in reversed(earlier):
+        is_near = other.row.repository == row.repository if row.repository else other.location.checkout == checkout
+        if other.row.url and other.row.number == row.number and is_near:
+            return row._replace(url=other.row.url, repository=other.row.repository)
+    remotes = {remote.partition("/")[2] for pushed_from, remote, _ in locations.remotes() if pushed_from == checkout}
+    return row._replace(repository=remotes.pop()) if len(remotes) == 1 and not row.repository else row
 
 
 def _amended(commits: Iterable[Done[CommitRow]]) -> list[Done[CommitRow]]:

@@ -1,0 +1,74 @@
+"""Tells which git commands ran in a scratch repository, which an agent made only to try something out."""
+
+import re
+
+from daybook.readers.shell import forges
+from daybook.readers.shell.commands import Execution, parse, resolve
+from daybook.readers.shell.git_commands import GitCall, git_calls
+
+_TEMPORARY = re.compile(
+    r"(?:/(?:tmp|var/tmp|var/folders|dev/shm)|.*/AppData/Local/Temp|[a-z]:/(?:Windows/)?Te?mp)(?=/|$)", re.IGNORECASE
+)
+_UNNAMED = "/tmp/mktemp"  # This stands for a folder whose name only the shell knew. It is never stored.
+_MKTEMP = re.compile(r"\$\(mktemp\b[^()\n]{0,200}\)|`mktemp\b[^`\n]{0,200}`")
+_ASSIGNED = re.compile(r"""\b(\w{1,50})=["']?(/(?:private/)?tmp/[\w./-]{1,200})""")
+_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)(?::-/tmp)?\}")
+
+
+class ScratchRepositories:
+    """Remembers which temporary folders of one log hold a scratch repository, and which hold a real one."""
+
+    def __init__(self) -> None:
+        self._is_scratch: dict[str, bool] = {}
+
+    def calls_in(self, ran: Execution, calls: list[GitCall]) -> set[GitCall]:
+        """Return those of a line's calls that ran in a scratch repository."""
+        line = _with_folders_named(ran.command)
+        named = calls if line == ran.command else git_calls(parse(line, ran.cwd, powershell=ran.powershell))
+        known, found = self._is_scratch | {_UNNAMED: True}, set()
+        for call, twin in zip(calls, named, strict=False):
+            folder = _plain(twin.runs_in)
+            made = _made_by(twin, folder, known)
+            if made and _TEMPORARY.match(made[0]):
+                known[made[0]] = made[1]
+            if _lies_in_scratch(folder, known):
+                found.add(call)
+        self._is_scratch = {folder: value for folder, value in known.items() if not folder.startswith(_UNNAMED)}
+        return found
+
+
+def _with_folders_named(line: str) -> str:
+    """Return the line with a path in the place of `mktemp` and of each variable that holds a temporary folder."""
+    if "tmp" not in line.lower() and "mktemp" not in line:
+        return line
+    line = _MKTEMP.sub(lambda match: f"{_UNNAMED}/{match.start()}", line)
+    values = {"TMPDIR": "/tmp"} | dict(_ASSIGNED.findall(line))
+    return _VARIABLE.sub(lambda match: values.get(match[1] or match[2], match[0]), line)
+
+
+def _made_by(call: GitCall, folder: str, known: dict[str, bool]) -> tuple[str, bool] | None:
+    """Return the folder in which a call sets up a repository, and whether that repository is scratch."""
+    verb, operands = call.verb, call.operands
+    if verb == "init":
+        return _plain(resolve(folder, operands[-1] if operands else ".")), True
+    if verb == "clone" and operands:
+        source = operands[0]
+        target = operands[1] if operands[1:] else source.rstrip("/").rpartition("/")[2].removesuffix(".git")
+        is_scratch = not forges.remote_of(source) and _lies_in_scratch(_plain(resolve(folder, source)), known)
+        return _plain(resolve(folder, target)), is_scratch
+    if verb == "worktree" and operands[:1] == ["add"] and operands[1:]:
+        return _plain(resolve(folder, operands[1])), _lies_in_scratch(folder, known)
+    if verb == "remote" and operands[:1] == ["add"] and forges.remote_of(operands[-1]):
+        return folder, False
+    return None
+
+
+def _lies_in_scratch(folder: str, known: dict[str, bool]) -> bool:
+    while folder and folder not in known:
+        folder = folder.rpartition("/")[0]
+    return known.get(folder, False)
+
+
+def _plain(folder: str) -> str:
+    """Return one spelling of a folder, since macOS has each temporary folder under `/private` too."""
+    return folder.removeprefix("/private")
