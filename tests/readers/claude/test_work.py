@@ -56,7 +56,10 @@ def test_a_pull_request_is_done_on_the_day_it_was_opened_and_a_link_only_ties_a_
     s.wait(days=1).prompt().pr_link(7)
     site = daybook.build(home)
     days = [site.day(day)["sessions"][0]["work"] for day in site.days()]
-    assert [day["pull_requests"] for day in days] == [[{"number": 7, "url": PULL, "repository": "example/shop"}], []]
+    assert [day["pull_requests"] for day in days] == [
+        [{"number": 7, "url": PULL, "repository": "example/shop", "title": None}],
+        [],
+    ]
     assert [[pull["number"] for pull in day["linked_pull_requests"]] for day in days] == [[8], [7]]
     assert ["# Done" in site.text(f"days/{day}.md") for day in site.days()] == [True, False]
 
@@ -65,7 +68,7 @@ def test_a_pull_request_is_done_on_the_day_it_was_opened_and_a_link_only_ties_a_
 def test_a_stated_pull_request_is_work_only_if_it_was_created(home, daybook, action, key):
     home.session().bash("./ship", data={"gitOperation": {"pr": {"number": 7, "url": PULL, "action": action}}})
     found = {name: rows for name, rows in work(daybook, home).items() if rows}
-    assert found == {key: [{"number": 7, "url": PULL, "repository": "example/shop"}]}
+    assert found == {key: [{"number": 7, "url": PULL, "repository": "example/shop", "title": None}]}
 
 
 def commits(daybook, home):

@@ -32,7 +32,7 @@ def facts(codex):
 
 
 def verdicts(codex):
-    return [check.passed for check in facts(codex).checks]
+    return [check.passed for check in facts(codex).checks if not check.is_unjudged]
 
 
 def text_of_pages(folder):
