@@ -108,3 +108,11 @@ def test_an_agent_with_no_log_has_an_unknown_cost_and_what_its_parent_was_told(d
 def test_a_sessions_page_says_what_its_days_call_it(daybook, home):
     home.session("s").prompt().edit("cart.py").wait(days=1).prompt().commit("Round the total")
     assert "“Changed cart.py” on" in daybook.build(home).text("sessions/s.html")
+
+
+@pytest.mark.parametrize(("has_answered", "reason"), [(True, None), (False, "in_progress")])
+def test_a_task_is_not_in_progress_after_a_commit_and_a_closing_answer(daybook, home, has_answered, reason):
+    session = home.session("s").prompt().todo_write({"Add tax": "in_progress"}).commit("Add tax")
+    if has_answered:
+        session.reply()
+    assert [item.get("reason") for item in daybook.json("show", home, "s")["open"]] == [reason]

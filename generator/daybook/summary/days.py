@@ -14,14 +14,14 @@ from daybook.model.work import Work, total_work
 from daybook.report.projects.narrowing import in_project
 from daybook.summary.slices import Slice, Total, total_of, totals_if_several, whole_slice
 
-_WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks", "yolo")
+_WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks")
 _GUARDS = ("rule", "hook", "classifier", "reviewer")
 
 
 class Concern(NamedTuple):
     """One line under "Needs a look"."""
 
-    kind: str  # worst first: error, checks, agent, question, denied, tasks, yolo
+    kind: str  # worst first: error, checks, agent, question, denied, tasks
     about: Session
     details: Sequence[tuple[str, int]] = ()  # each text, and how often
     item: OpenItem | None = None
@@ -78,7 +78,8 @@ class Day(NamedTuple):
     @property
     def concerns(self) -> list[Concern]:
         """List the concerns for which a template copied from 0.1.0 has words."""
-        return [concern for concern in self.attention if concern.kind in ("agent", "denied", "yolo")]
+        yolo = [Concern(composed("yolo"), session) for session in self.sessions if session.is_yolo]
+        return [*(concern for concern in self.attention if concern.kind in ("agent", "denied")), *yolo]
 
 
 class DayTotals(NamedTuple):
@@ -140,7 +141,7 @@ def totals_of(day: Day) -> DayTotals:
         len(day.sessions),
         day.figures,
         sum(len(project.work.commits) for project in day.projects),
-        sum(concern.kind != "yolo" for concern in day.attention),
+        len(day.attention),
         [project.figures.spend._replace(name=project.name) for project in day.projects],
         day.models,
         day.total.agent_types,
@@ -176,5 +177,3 @@ def _concerns(session: Session) -> Iterator[Concern]:
     blocked = (one for one in session.approvals if one.kind == "denied" and one.by in _GUARDS)
     if details := Counter(composed("{} ({})", one.tool or composed("a call"), one.by) for one in blocked):
         yield Concern(composed("denied"), session, list(details.items()))
-    if session.is_yolo:
-        yield Concern(composed("yolo"), session)

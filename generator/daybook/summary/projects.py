@@ -16,7 +16,7 @@ from daybook.model.periods import month_of, week_of
 from daybook.model.reports import Session
 from daybook.model.spend import Spend
 from daybook.model.text import Date, Id
-from daybook.model.work import FileRow, PullRow, Work, total_pulls
+from daybook.model.work import FileRow, PullRow, Work, opened_and_linked, total_pulls
 from daybook.summary.slices import Slice, Total, dearest_first, oldest_first, sessions_of, total_of, totals_by
 
 
@@ -178,9 +178,11 @@ def _branches(whole: Rollup, slices: Sequence[Slice], archived: Sequence[Rollup]
         for branch in rollup.branches:
             months[branch.total.name].append(rollup.total.name)
     # A session names its pull request again after it has left that branch.
-    opened = {pull.identity for branch in whole.branches for pull in branch.opened}
+    every = [[pull for branch in whole.branches for pull in getattr(branch, name)] for name in ("opened", "linked")]
+    opened = {pull.identity: pull for pull in opened_and_linked(*every)[0]}
     branches = [
         branch._replace(
+            opened=[opened[pull.identity] for pull in branch.opened],
             linked=[pull for pull in branch.linked if pull.identity not in opened],
             sessions=_by_session(recent.get(branch.total.name, [])),
             months=months[branch.total.name],

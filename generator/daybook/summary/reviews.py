@@ -11,7 +11,14 @@ from daybook.model.periods import is_week
 from daybook.model.reports import Session
 from daybook.model.spend import Spend, by_name
 from daybook.model.text import Date
-from daybook.model.work import CommitRow, FileRow, PullRow, Work, total_commits, total_files, total_work
+from daybook.model.work import (
+    CommitRow,
+    FileRow,
+    PullRow,
+    opened_and_linked,
+    total_commits,
+    total_files,
+)
 from daybook.summary.slices import (
     Slice,
     Total,
@@ -182,10 +189,9 @@ def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[S
     """List the pull requests, then the commits, then the completed tasks, each kind newest first."""
     rows = [(Shipped(one.date, sessions[one.session]), one.work) for one in slices if one.session]
     # A later day, or another session, may know of a pull request's merge.
-    pull_work = [
-        Work(pull_requests=work.pull_requests, linked_pull_requests=work.linked_pull_requests) for _, work in rows
-    ]
-    known = {pull.identity: pull for pull in total_work(pull_work).pull_requests}
+    opened = [pull for _, work in rows for pull in work.pull_requests]
+    linked = [pull for _, work in rows for pull in work.linked_pull_requests]
+    known = {pull.identity: pull for pull in opened_and_linked(opened, linked)[0]}
     pulls = {
         pull.identity: row._replace(pull=known[pull.identity]) for row, work in rows for pull in work.pull_requests
     }

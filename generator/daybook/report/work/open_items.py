@@ -1,12 +1,13 @@
 """Finds what a session left open at the end of each day, on evidence alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 from daybook.model import outcomes as o
 from daybook.model.active_time import IDLE_MS
 from daybook.model.agents import Agent, Workflow
-from daybook.model.facts import MAIN, PROMPT
+from daybook.model.facts import ASSISTANT, MAIN, MESSAGE, PROMPT, SIDECHAIN
 from daybook.model.reports import Session
 from daybook.report.history import Dated, History
 from daybook.report.projects.folders import identity, normal
@@ -18,7 +19,7 @@ class OpenItems:
 
     def __init__(self, history: History, cleared: Iterable[tuple[int, int]] = ()) -> None:
         """`cleared` pairs the times of failed test runs with those of the runs, in any session, that cleared them."""
-        self._checks = _in_order(history)
+        self._history, self._checks = history, _in_order(history)
         self._cleared_on = {failure: history.clock.day(time) for failure, time in cleared}
         self._endings, self._worked_through = _endings(history), _worked_through(history)
 
@@ -35,7 +36,7 @@ class OpenItems:
 
     def of(self, card: Session) -> list[o.OpenItem]:
         """List what a day's card leaves open, worst first. It must already have its agents, tasks and last check."""
-        items = [*_failed_agents(card), *_unfinished_tasks(card)]
+        items = [*_failed_agents(card), *_unfinished_tasks(card, partial(_has_outrun_its_list, self._history))]
         if card.last_check and not card.last_check.passed:
             items.append(o.OpenItem("checks", card.last_check.time))
         if card.days[0] in self._worked_through:
@@ -123,9 +124,29 @@ def _name(agent: Agent) -> str:
     return agent.description or agent.name or f"agent {agent.id}"
 
 
-def _unfinished_tasks(card: Session) -> Iterator[o.OpenItem]:
+def _has_outrun_its_list(history: History, day: str) -> bool:
+    """Return whether a session committed after it last changed its tasks, and then ended the day with an answer.
+
+    An agent often forgets to tick a task off, so the list then no longer says what is in progress.
+    """
+    changes = history.dated(lambda facts: [*facts.task_changes, *facts.checklists])
+    changed = max((found.time for found in changes if found.day <= day and found.thread == MAIN), default=0)
+    if not changed or not any(
+        changed < one.time and one.day <= day for one in history.dated(lambda facts: facts.commits)
+    ):
+        return False
+    for log in (log for log in reversed(history.logs) if not log.stored.file.agent):
+        for at in reversed(range(len(log.days))):
+            if log.days[at] == day and log.flags[at] & MESSAGE and not log.flags[at] & SIDECHAIN:
+                return bool(log.flags[at] & ASSISTANT) and at not in log.facts.calls.column("at")
+    return False
+
+
+def _unfinished_tasks(card: Session, is_out_of_date: Callable[[str], bool]) -> Iterator[o.OpenItem]:
     unfinished = [task for task in own_tasks(card.task_lists) if task.status != "completed"]
     started = [task for task in unfinished if task.status == "in_progress"]
+    if started and is_out_of_date(card.days[0]):
+        started = []
     if unfinished:
         subjects = [task.subject for task in started or unfinished]
         yield o.OpenItem("tasks", 0, "in_progress" if started else "", subjects, len(unfinished))
