@@ -11,6 +11,7 @@ HIDDEN_FOLDER = "?"
 # These are the values of `Location.outside`.
 SCRATCH = 1  # a temporary folder or the agent's own home: a visit there is no detour
 ELSEWHERE = 2  # any other folder in which a file was edited
+UNPLACED = 3  # a commit or pull request whose folder the log does not establish: `folder` is where the session was
 
 _RESERVED = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
 
@@ -21,6 +22,7 @@ class Location(NamedTuple):
     folder: str  # a record's working folder, a commit's, or an edited file's
     checkout: str  # what it folds into, by its session's logs alone
     outside: int = 0  # if set, it lies in no checkout of its session, and `checkout` is only where the session was
+    remote: str = ""  # host/owner/name, for a pull request's own remote or the origin of a clone in a temporary folder
 
 
 class Placement(NamedTuple):

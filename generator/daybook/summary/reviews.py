@@ -198,7 +198,8 @@ def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[S
     # Sessions that share a task list may each report the same task.
     tasks = {(row.date, task): row._replace(task=task) for row, work in rows for task in work.tasks}
     commits = list(_commits([one for one in slices if one.session], sessions))
-    return [*reversed(pulls.values()), *reversed(commits), *reversed(tasks.values())]
+    in_order = sorted(pulls.values(), key=lambda row: (row.date, row.pull.number if row.pull else 0))
+    return [*reversed(in_order), *reversed(commits), *reversed(tasks.values())]
 
 
 def _commits(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> Iterator[Shipped]:

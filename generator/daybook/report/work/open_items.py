@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from daybook.model import outcomes as o
 from daybook.model.active_time import IDLE_MS
@@ -129,7 +130,10 @@ def _has_outrun_its_list(history: History, day: str) -> bool:
 
     An agent often forgets to tick a task off, so the list then no longer says what is in progress.
     """
-    changes = history.dated(lambda facts: [*facts.task_changes, *facts.checklists])
+    changes: list[Dated[Any]] = [
+        *history.dated(lambda facts: facts.task_changes),
+        *history.dated(lambda facts: facts.checklists),
+    ]
     changed = max((found.time for found in changes if found.day <= day and found.thread == MAIN), default=0)
     if not changed or not any(
         changed < one.time and one.day <= day for one in history.dated(lambda facts: facts.commits)
