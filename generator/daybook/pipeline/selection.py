@@ -160,7 +160,7 @@ class Selection:
         return not self._filter.digest or self._checkouts.passes(location, self._filter)
 
     def _has_detour(self, outline: Outline) -> bool:
-        """Return whether this session or an ancestor worked both inside and outside the filter.
+        """Return whether this session or an ancestor worked outside the filter.
 
         Ancestors count because a fork may carry on their title and tasks.
         """
@@ -168,7 +168,7 @@ class Selection:
         while outline.id not in line and outline.id not in self._detours:
             line[outline.id] = None
             passes = [self._passes(location, day.filter) for day in outline.days for location in day.locations]
-            if any(passes) and not all(passes):
+            if not all(passes):
                 self._detours[outline.id] = True
             elif outline.fork:
                 outline = self.catalog.outlines.get(outline.fork.parent, outline)

@@ -16,6 +16,7 @@ from daybook.model.places import Location
 from daybook.report.history import History
 from daybook.report.projects.locations import Locations
 from daybook.report.projects.narrowing import locations_of
+from daybook.report.projects.origins import remote_counts
 from daybook.report.work.changes import WorkHistory
 from daybook.report.work.headlines import ClueFinder
 from daybook.report.work.open_items import last_test_runs
@@ -121,7 +122,7 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
         cards[0].session.agent if cards else history.reader,
         locations.start if locations.started_in_git else "",
         [*locations.worktrees(), *sorted({(one.folder, one.repository) for one in portions if one.repository})],
-        [*locations.remotes(), *sorted({(one.folder, one.remote, 1) for one in portions if one.remote})],
+        [*remote_counts(history, locations), *sorted({(one.folder, one.remote, 1) for one in portions if one.remote})],
         [(card.date, relative) for card in cards for relative in card.relatives],
         any(card.shared_by and card.session.is_withheld for card in cards),
         cards[0].session.started_by if cards else "",

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, Location, Placement
+from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, UNPLACED, Location, Placement
 from daybook.report.outlines import Outline
 from daybook.report.projects import folders
 from daybook.report.projects.names import project_names
@@ -37,6 +37,8 @@ class Checkouts:
         """Return whether the project filter lets a report show work that was done at this location."""
         checkout = self.of(location)
         repository = self.repository(checkout)
+        if location.outside == UNPLACED or (location.remote and not self._has_remote(repository, location.remote)):
+            return False
         tested = {checkout, repository, *folders.upwards(location.folder), *folders.upwards(repository)}
         tested.update(folders.upwards(folders.outside_worktree(location.folder)))
         if any(folders.matches(folder, rules.excluded) for folder in tested):
@@ -49,6 +51,11 @@ class Checkouts:
         ):
             return False
         return folders.matches(checkout, rules.wanted) or folders.matches(repository, rules.wanted)
+
+    def _has_remote(self, repository: str, remote: str) -> bool:
+        """Return whether a remote is the repository's own or, if that is not known, one that it has sent work to."""
+        counts = self.remotes.get(repository, Counter())
+        return owner_and_name(remote) in map(owner_and_name, [own] if (own := main_remote(counts)) else counts)
 
     def _of(self, location: Location) -> str:
         """Return the checkout that a location belongs to, given what all sessions know."""

@@ -1,7 +1,7 @@
 """Finds every folder that a session worked in, and folds each into a checkout as far as its own logs allow."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
@@ -75,18 +75,6 @@ class Locations:
         """List each checkout that the logs call a worktree, with the checkout that it was entered from."""
         pairs = {(self.of_folder(path).checkout, self.of_folder(to).checkout) for path, to in self._worktrees.items()}
         return sorted(pair for pair in pairs if pair[0] != pair[1])
-
-    def remotes(self) -> list[tuple[str, str, int]]:
-        """Count the pushes and pull requests that went from each checkout to each remote."""
-        history, counts = self._history, Counter[tuple[Location, str]]()
-        for push in history.dated(lambda facts: facts.pushes):
-            counts[self.of_command(push), push.fact.remote] += 1
-        for pull in history.dated(lambda facts: facts.pull_requests):
-            if not (pull.fact.is_link and history.fork):  # A fork may have its parent's link, from any folder.
-                counts[self.of_command(pull), remote_of_pull(pull.fact.url)] += 1
-        return sorted(
-            (location.checkout, to, count) for (location, to), count in counts.items() if to and not location.outside
-        )
 
     def _of_folder(self, spelled: str) -> Location:
         folder = folders.normal(spelled or self._history.started_in)

@@ -10,6 +10,7 @@ from daybook.model.work import MERGED, CommitRow, FileRow, PullRow, Work, total_
 from daybook.report.history import Dated, History
 from daybook.report.projects.folders import outside_mark, relative_path, same_checkout
 from daybook.report.projects.locations import Locations
+from daybook.report.projects.origins import remote_counts
 
 Row = TypeVar("Row")
 
@@ -95,7 +96,7 @@ def _pull_requests(
         row = PullRow(fact.number, fact.url, fact.repository, fact.title, MERGED if fact.is_merged else "")
         pull = _done(row, found, location, locations)
         if not fact.url:
-            pull = pull._replace(row=_completed(pull, [*opened.values(), *linked], locations))
+            pull = pull._replace(row=_completed(pull, [*opened.values(), *linked], history, locations))
         if first := opened.get(pull.row.identity):
             pull = pull._replace(row=pull.row._replace(title=first.row.title))
         # A record's branch may lag behind a switch, but the branch that git gave for the last commit does not.
@@ -113,14 +114,20 @@ def _pull_requests(
     return list(opened.values()), linked
 
 
-def _completed(pull: Done[PullRow], earlier: Sequence[Done[PullRow]], locations: Locations) -> PullRow:
+def _completed(
+    pull: Done[PullRow], earlier: Sequence[Done[PullRow]], history: History, locations: Locations
+) -> PullRow:
     """Return a pull request that was named by its number, with its address or repository if the session shows one."""
     row, checkout = pull.row, pull.location.checkout
     for other in reversed(earlier):
         is_near = other.row.repository == row.repository if row.repository else other.location.checkout == checkout
         if other.row.url and other.row.number == row.number and is_near:
             return row._replace(url=other.row.url, repository=other.row.repository)
-    remotes = {remote.partition("/")[2] for pushed_from, remote, _ in locations.remotes() if pushed_from == checkout}
+    remotes = {
+        remote.partition("/")[2]
+        for pushed_from, remote, _ in remote_counts(history, locations)
+        if pushed_from == checkout
+    }
     return row._replace(repository=remotes.pop()) if len(remotes) == 1 and not row.repository else row
 
 
