@@ -60,8 +60,11 @@ class ArchivedSession:
 def _overlap(one: Card, other: Card) -> bool:
     """Return whether two cards of one session have the same date or overlap in time.
 
-    Cards that were made in two time zones may have the same hours under different dates.
+    Cards that were made in two time zones may have the same hours under different dates. When one person has changed
+    zone, `one` gives way only if it has no hours of its own: a card cannot be split, and the rest of it would be lost.
     """
+    if one.shared_by == other.shared_by and one.date != other.date:
+        return other.session.start <= one.session.start and one.session.end <= other.session.end
     return one.date == other.date or (one.session.start <= other.session.end and other.session.start <= one.session.end)
 
 
