@@ -67,5 +67,8 @@ MIGRATIONS = [
         PRIMARY KEY (session, scope)
     )
     """,
+    """
+    ALTER TABLE shared_files ADD COLUMN zone TEXT NOT NULL DEFAULT ''
+    """,
 ]
 VERSION = len(MIGRATIONS)

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from daybook.ledger.cards import ONE_CARD, decode_card, delete_cards_where, insert_card
 from daybook.ledger.database import column, placeholders
@@ -12,6 +13,15 @@ from daybook.model.sharing import SharedFile, ShareHeader, label_key
 
 # A shared card is stored with no zone, since its day is the sharer's own. Its `sources` column holds its label's key.
 _ANY_ZONE = ""
+
+
+class ReadFile(NamedTuple):
+    """What the ledger remembers of a shared file that it has read."""
+
+    path: str
+    since: str
+    until: str
+    zone: str  # This is empty if an earlier daybook read the file.
 
 
 class SharedCards:
@@ -38,6 +48,11 @@ class SharedCards:
         rows = self._db.execute("SELECT label, date(max(until), '+1 day') FROM shared_files GROUP BY label")
         return sorted(day for label, day in rows if label in self.labels)
 
+    def files_read(self, label: str) -> list[ReadFile]:
+        """List the files that have been read under a label, in the order in which they were made."""
+        query = "SELECT path, since, until, zone FROM shared_files WHERE label = ? ORDER BY made, rowid"
+        return [ReadFile(os.fsdecode(path), *rest) for path, *rest in self._db.execute(query, [label_key(label)])]
+
     def has_other_labels(self) -> bool:
         """Return whether the ledger has cards from a teammate who is not among the sources."""
         stored = column(self._db, "SELECT DISTINCT sources FROM cards WHERE zone = ?", [_ANY_ZONE])
@@ -52,7 +67,7 @@ class SharedCards:
 
     def has_read(self, file: SharedFile, digest: str) -> bool:
         """Return whether a shared file with this label, path and content has been read already."""
-        query = "SELECT 1 FROM shared_files WHERE label = ? AND digest = ? AND path = ?"
+        query = "SELECT 1 FROM shared_files WHERE label = ? AND digest = ? AND path = ? AND zone != ''"
         return bool(self._db.execute(query, [label_key(file.label), digest, os.fsencode(file.path)]).fetchone())
 
     def replace(self, file: SharedFile, digest: str, header: ShareHeader, cards: Iterable[Card]) -> None:
@@ -70,8 +85,8 @@ class SharedCards:
             if not self._is_covered(label, card.date, made):
                 insert_card(db, card._replace(shared_by=label), _ANY_ZONE, label)
         db.execute(
-            "INSERT OR REPLACE INTO shared_files VALUES (?, ?, ?, ?, ?, ?)",
-            [label, digest, os.fsencode(file.path), header.since, header.until, made],
+            "INSERT OR REPLACE INTO shared_files VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [label, digest, os.fsencode(file.path), header.since, header.until, made, header.timezone],
         )
 
     def rename_digest(self, file: SharedFile, digest: str, new: str) -> None:

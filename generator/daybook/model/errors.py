@@ -4,8 +4,8 @@ import shlex
 import warnings
 from typing import Annotated, NamedTuple
 
-from daybook.model.sharing import SIZE_LIMIT_MB
-from daybook.model.text import OwnWords
+from daybook.model.sharing import LINE_LIMIT_MB, SIZE_LIMIT_MB
+from daybook.model.text import Date, OwnWords
 
 DIR_MISSING = "claudecode_dir_missing"
 FILE_SKIPPED = "claudecode_file_skipped"
@@ -22,6 +22,8 @@ SHARE_DAMAGED = "shared_file_damaged"
 SHARE_NEWER = "shared_file_newer"
 SHARE_PARTLY_READ = "shared_file_partly_read"
 SHARE_TOO_LARGE = "shared_file_too_large"
+SHARE_ZONE_CHANGED = "shared_file_zone_changed"
+SHARE_CARD_LEFT_OUT = "shared_file_card_left_out"
 
 _MEANINGS = {
     DIR_MISSING: "has no folder of logs",
@@ -38,7 +40,15 @@ _MEANINGS = {
     SHARE_DAMAGED: "was skipped: it is damaged, cut short or not a shared file; ask for it again",
     SHARE_NEWER: "was skipped: it is from a newer daybook, or was edited; upgrade daybook",
     SHARE_PARTLY_READ: "is from a newer daybook, and what this one does not know was left out; upgrade to read it all",
-    SHARE_TOO_LARGE: f"was skipped: it is over {SIZE_LIMIT_MB} MB; ask for a shorter range",
+    SHARE_TOO_LARGE: f"was skipped: it is over {SIZE_LIMIT_MB} MB, or has a line over {LINE_LIMIT_MB} MB",
+    SHARE_ZONE_CHANGED: (
+        "has another time zone than the days before it, so the hours between the two midnights may count twice or be "
+        "missing; ask for one file that covers both sides"
+    ),
+    SHARE_CARD_LEFT_OUT: (
+        f"has a day that was not shared: it is in the future, its card is over {LINE_LIMIT_MB} MB, "
+        "or its figures cannot be right"
+    ),
 }
 
 
@@ -74,6 +84,17 @@ class BuildWarning(NamedTuple):
     def meaning(self) -> str:
         meaning = _MEANINGS.get(self.code, "has a flaw that this daybook does not know")
         return meaning.format(session=shlex.quote(self.file.removesuffix(".jsonl")))
+
+
+class Lapse(NamedTuple):
+    """A run of days on which a teammate's figures may be wrong, with the warning that says why."""
+
+    warning: BuildWarning
+    since: Date = ""  # An empty end is open.
+    until: Date = ""
+
+    def touches(self, since: str, until: str) -> bool:
+        return self.since <= until and since <= (self.until or since)
 
 
 def cut_warning(session: str) -> BuildWarning:

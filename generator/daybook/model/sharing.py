@@ -12,11 +12,14 @@ FORMAT_VERSION = 1
 SUFFIX = ".daybook"
 SIZE_LIMIT_MB = 200
 SIZE_LIMIT = SIZE_LIMIT_MB * 1_000_000
+LINE_LIMIT_MB = 4  # A line is parsed whole, which can take fifty times its size in memory.
+LINE_LIMIT = LINE_LIMIT_MB * 1_000_000
 
 
 class SharedFile(NamedTuple):
     path: str  # absolute, and without links
     label: str
+    is_labelled: bool = False  # If not, its label is only the file's name.
 
 
 class ShareHeader(NamedTuple):

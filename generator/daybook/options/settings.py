@@ -213,7 +213,7 @@ def _sources(
     named, homes, shared = [], [], []
     for label, folder in given or [("", home) for home in default_homes()]:
         if given and is_shared_file(folder):
-            shared.append(SharedFile(os.path.realpath(folder), readable(label or folder.stem)))
+            shared.append(SharedFile(os.path.realpath(folder), readable(label or folder.stem), bool(label)))
             continue
         found, itself = identify(folder, readable(label)), unidentified(folder, readable(label))
         named.append(found[0] if found and folder.name == "projects" else itself)

@@ -13,13 +13,14 @@ from daybook.ledger.refresh import GRACE_MS, Refreshed, refresh
 from daybook.ledger.shared import shared_paths
 from daybook.ledger.sources import archives
 from daybook.model.clock import Clock
-from daybook.model.errors import SHARE_MISSING, BuildWarning, DaybookError
+from daybook.model.errors import SHARE_MISSING, BuildWarning, DaybookError, Lapse
 from daybook.model.files import readable
 from daybook.model.sharing import SharedFile
 from daybook.options.dates import Range
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession, card_keys
-from daybook.pipeline.shared_files import import_file
+from daybook.pipeline.lapses import days_at_stake, zone_changes
+from daybook.pipeline.shared_files import import_file, refuse_namesakes
 from daybook.pipeline.toolkit import worker_ledger
 from daybook.report.claims import settle
 from daybook.report.history import History
@@ -37,6 +38,7 @@ class Catalog:
     workers: Workers
     refreshed: Refreshed
     outlines: dict[str, Outline] = field(default_factory=dict)
+    lapses: Sequence[Lapse] = ()
 
     def update(self) -> None:
         """Outline the sessions that have changed, and load every outline again."""
@@ -85,6 +87,7 @@ def open_catalog(
     with opened as (db, path), Workers(options.jobs, progress) as workers:
         options = _with_former_files(options._replace(ledger=path), shared_paths(db))
         options = options if with_shared else options._replace(shared=())
+        refuse_namesakes(options.shared)
         options = options._replace(sources=(*options.sources, *archives(db, options.named, options.sources)))
         refreshed = refresh(
             db,
@@ -96,14 +99,23 @@ def open_catalog(
             hide_projects=bool(options.filter_digest or options.privacy.aliases),
         )
         ledger = Ledger(db, options.homes, options.zone, options.shared_labels)
-        for file in options.shared:
-            if warning := import_file(ledger, file, reread=reread):
-                refreshed.warnings.append(warning)
-                if warning.code == SHARE_MISSING and file.path in shared_paths(db):
-                    refreshed.archived.append(warning)
-        catalog = Catalog(options, clock, ledger, workers, refreshed)
+        lapses = _import_shared(ledger, options, refreshed, reread=reread)
+        catalog = Catalog(options, clock, ledger, workers, refreshed, lapses=lapses)
         catalog.update()
         yield catalog
+
+
+def _import_shared(ledger: Ledger, options: Options, refreshed: Refreshed, *, reread: bool) -> list[Lapse]:
+    """Read the shared files, add their warnings to `refreshed`, and return the days that they leave in doubt."""
+    flawed = [(file, warning) for file in options.shared if (warning := import_file(ledger, file, reread=reread))]
+    read = {label: ledger.shared.files_read(label) for label in options.shared_labels}
+    lapses = [lapse for files in read.values() for lapse in zone_changes(files)]
+    for file, warning in flawed:
+        refreshed.warnings.append(warning)
+        if warning.code == SHARE_MISSING and file.path in shared_paths(ledger.db):
+            refreshed.archived.append(warning)
+        lapses += days_at_stake(file, warning, read[file.label])
+    return lapses
 
 
 def _with_former_files(options: Options, paths: set[str]) -> Options:
@@ -112,7 +124,7 @@ def _with_former_files(options: Options, paths: set[str]) -> Options:
     Once a shared file is gone or damaged, only the ledger may know that it was not a folder.
     """
     files = [one for one in options.sources if one.home in paths and not os.path.isdir(one.home)]
-    shared = (SharedFile(one.home, one.label or readable(Path(one.home).stem)) for one in files)
+    shared = (SharedFile(one.home, one.label or readable(Path(one.home).stem), bool(one.label)) for one in files)
     return options._replace(
         sources=tuple(one for one in options.sources if one not in files),
         named=tuple(one for one in options.named if one not in files),

@@ -87,6 +87,6 @@ def _review(
     earlier = [one for card in cards_in(before, Selection(before)) for one in slices_of(gate.report(card.session)[0])]
     first = "" if catalog.refreshed.unread else min(selection.active_days())
     today = catalog.clock.day(now_ms())
-    extent = Extent(first, today, catalog.ledger.shared.days_after_ends())
+    extent = Extent(first, today, catalog.ledger.shared.days_after_ends(), catalog.lapses)
     days = sorted({one.date for one in slices} | ({today} if catalog.options.range.holds(today) else set()))
-    return period_review(period, slices, earlier, coverage_of(period, days, extent))
+    return period_review(period, slices, earlier, gate.report(coverage_of(period, days, extent))[0])

@@ -5,7 +5,7 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from itertools import combinations, islice, repeat
 from math import isclose
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +17,7 @@ from daybook.ledger.queries import Ledger
 from daybook.model.active_time import union_ms
 from daybook.model.cards import CARD_VERSION, Card, packed_keys
 from daybook.model.clock import Clock, now_ms
+from daybook.model.combining import grouped
 from daybook.model.errors import (
     SHARE_DAMAGED,
     SHARE_MISSING,
@@ -24,21 +25,62 @@ from daybook.model.errors import (
     SHARE_PARTLY_READ,
     SHARE_TOO_LARGE,
     BuildWarning,
+    UsageError,
 )
 from daybook.model.facts import MAIN
 from daybook.model.files import readable
 from daybook.model.keys import session_key
 from daybook.model.named_json import NewerDataError, from_json, known_part
 from daybook.model.reports import Session, total_figures
-from daybook.model.sharing import FORMAT, FORMAT_VERSION, SIZE_LIMIT, SharedFile, ShareHeader
+from daybook.model.sharing import FORMAT, FORMAT_VERSION, LINE_LIMIT, SIZE_LIMIT, SharedFile, ShareHeader
 from daybook.model.spend import Spend, total_spend
 from daybook.privacy.fields import map_texts
 from daybook.privacy.gate import FACT_LIMIT
 from daybook.report.agents.trees import arranged
 from daybook.runtime.fingerprint import code_digest
 
-_LINE_LIMIT = 32_000_000
 _DAY_LIMIT = 10**12  # far above any day's tokens, and low enough that a site can store a team's sum
+
+
+class LongLineError(ValueError):
+    """A line of a shared file is over the limit."""
+
+
+def refuse_namesakes(files: Sequence[SharedFile]) -> None:
+    """Raise UsageError if two people's files would get one label from their name, so that one replaced the other."""
+    for label, alike in grouped([file for file in files if not file.is_labelled], lambda file: file.label).items():
+        if len(alike) < 2:
+            continue
+        sound = [(file.path, *found) for file in alike if (found := _contents(file))]
+        for (path, header, sessions), (other_path, other, others) in combinations(sound, 2):
+            if max(header.since, other.since) <= min(header.until, other.until) and sessions.isdisjoint(others):
+                one, two = readable(path), readable(other_path)
+                raise UsageError(
+                    f"{one} and {two} would both be labelled '{label}', but their days overlap and they share no "
+                    f"session; say whose each is: --source NAME={one} --source NAME={two}"
+                )
+
+
+def _contents(file: SharedFile) -> tuple[ShareHeader, set[str]] | None:
+    """Return a file's header and the ids of its sessions, or None if it is going to be skipped."""
+    if not (header := header_of(file)) or os.path.getsize(file.path) > SIZE_LIMIT:
+        return None
+    try:
+        with Path(file.path).open("rb") as stream:
+            return header, {card.session.id for card in Reading().cards(islice(_lines(stream), 1, None), header)}
+    except (OSError, ValueError, NewerDataError):
+        return None
+
+
+def header_of(file: SharedFile) -> ShareHeader | None:
+    """Return a file's header, or None if even that cannot be read."""
+    if not os.path.isfile(file.path):
+        return None
+    try:
+        with Path(file.path).open("rb") as stream:
+            return Reading().header(next(_lines(stream), b""))
+    except (OSError, ValueError, NewerDataError):
+        return None
 
 
 def import_file(ledger: Ledger, file: SharedFile, *, reread: bool = False) -> BuildWarning | None:
@@ -68,6 +110,8 @@ def import_file(ledger: Ledger, file: SharedFile, *, reread: bool = False) -> Bu
         return BuildWarning(SHARE_MISSING, name)
     except NewerDataError:
         return BuildWarning(SHARE_NEWER, name)
+    except LongLineError:
+        return BuildWarning(SHARE_TOO_LARGE, name)
     except ValueError:
         return BuildWarning(SHARE_DAMAGED, name)
     return None
@@ -76,7 +120,9 @@ def import_file(ledger: Ledger, file: SharedFile, *, reread: bool = False) -> Bu
 def _lines(stream: BinaryIO) -> Iterator[bytes]:
     """Yield the lines, without the byte-order mark, carriage returns or empty lines that a mail program may add."""
     stream.seek(0)
-    while line := stream.readline(_LINE_LIMIT):
+    while line := stream.readline(LINE_LIMIT + len(b"\r\n") + 1):
+        if len(line) > LINE_LIMIT + len(b"\r\n"):
+            raise LongLineError
         if line := line.removeprefix(codecs.BOM_UTF8).strip():
             yield line
 
@@ -89,6 +135,8 @@ class Reading:
 
     def __init__(self) -> None:
         self.has_left_out = False
+        self._seen = set[tuple[str, str]]()
+        self._by_day = defaultdict[str, float](float)
 
     def header(self, line: bytes) -> ShareHeader:
         """Read the file's first line."""
@@ -105,23 +153,26 @@ class Reading:
 
     def cards(self, lines: Iterator[bytes], header: ShareHeader) -> Iterator[Card]:
         """Yield the cards on the file's other lines, checking each, and at the end that none is missing."""
-        clock, seen = Clock(header.timezone), set[tuple[str, str]]()
-        by_day = defaultdict[str, float](float)
+        clock = Clock(header.timezone)
         for line in lines:
-            card = Card.from_parsed(self._known(Card, orjson.loads(line)))
-            session = card.session
-            map_texts([session, card.relatives], _within_limit)
-            is_placed = header.holds(card.date) and card.folder in {portion.folder for portion in session.portions}
-            is_new = (session.id, card.date) not in seen
-            if not (card.version == CARD_VERSION and is_placed and is_new and is_consistent(session, clock)):
-                raise ValueError("a card contradicts itself or its file")
-            by_day[card.date] += bulk(session)
-            if by_day[card.date] > _DAY_LIMIT:
-                raise ValueError("no day has such figures")
-            seen.add((session.id, card.date))
-            yield card.without_chain()._replace(records=packed_keys(card.keys), filter="")
-        if len(seen) != header.cards:
+            yield self.card(line, header, clock)
+        if len(self._seen) != header.cards:
             raise ValueError("the file was cut short")
+
+    def card(self, line: bytes, header: ShareHeader, clock: Clock) -> Card:
+        """Read one card, checking it against itself, the header and the cards before it. `clock` is the sharer's."""
+        card = Card.from_parsed(self._known(Card, orjson.loads(line)))
+        session = card.session
+        map_texts([session, card.relatives], _within_limit)
+        is_placed = header.holds(card.date) and card.folder in {portion.folder for portion in session.portions}
+        is_new = (session.id, card.date) not in self._seen
+        if not (card.version == CARD_VERSION and is_placed and is_new and is_consistent(session, clock)):
+            raise ValueError("a card contradicts itself or its file")
+        if (amount := self._by_day[card.date] + bulk(session)) > _DAY_LIMIT:
+            raise ValueError("no day has such figures")
+        self._by_day[card.date] = amount
+        self._seen.add((session.id, card.date))
+        return card.without_chain()._replace(records=packed_keys(card.keys), filter="")
 
     def _known(self, kind: type, value: object) -> object:
         known = known_part(kind, value)

@@ -163,7 +163,8 @@ def _change(now: float, before: float) -> str:
 
 def review_notes(review: Review) -> list[str]:
     """Return sentences that say which dates a review is compared with, and what its figures lack."""
-    notes, earlier, (first, last) = [], review.earlier, review.coverage
+    earlier, (first, last, warnings) = review.earlier, review.coverage
+    notes = [f"The shared file {warning.file} {warning.meaning}." for warning in warnings]
     if earlier:
         kind = "week" if review.is_week else "month"
         dates = date_range([earlier.since, earlier.until])

@@ -49,7 +49,7 @@ class Folder:
             try:
                 write_atomically(target, data, drafts=self.root / PRIVATE, is_durable=is_durable)
             except OSError as error:
-                raise DaybookError(f"cannot write {path} in the site: {error.strerror}") from None
+                raise DaybookError(f"cannot write {path} in {self.root}: {error.strerror}") from None
             self.written += not path.startswith(PRIVATE)
         return [(path, len(data))]
 

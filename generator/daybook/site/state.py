@@ -66,6 +66,11 @@ def locked_site(out: Path, options: Options, progress: Progress) -> Iterator[Non
             if os.listdir(lock.parent) == [lock.name]:
                 shutil.rmtree(lock.parent)
         raise
+    except OSError as error:
+        if isinstance(error.filename, str) and Path(error.filename).is_relative_to(out):
+            path = Path(error.filename).relative_to(out).as_posix()
+            raise DaybookError(f"--out: cannot use {path} in {out}: {error.strerror}") from None
+        raise
 
 
 def open_site(catalog: Catalog, settings: SiteSettings, manifest: Manifest | None, *, clean: bool) -> Site:

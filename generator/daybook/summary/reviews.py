@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from daybook.model import periods
 from daybook.model.combining import grouped
+from daybook.model.errors import BuildWarning, Lapse
 from daybook.model.outcomes import OPEN_KINDS, Friction, OpenItem
 from daybook.model.periods import is_week
 from daybook.model.reports import Session
@@ -36,6 +37,7 @@ class Coverage(NamedTuple):
 
     first: Date = ""  # The records begin on this day.
     last: Date = ""  # The period is still running or has been cut short, and this is its last day on record.
+    warnings: Sequence[BuildWarning] = ()  # These are about shared files that would cover some of the period.
 
 
 class Extent(NamedTuple):
@@ -44,6 +46,7 @@ class Extent(NamedTuple):
     first: str  # This is the first day on record, or empty if older logs are waiting to be read.
     today: str
     gaps: Sequence[str] = ()  # Work on these days is missing: a range left it out, or a shared file ends before it.
+    lapses: Sequence[Lapse] = ()
 
 
 class Shipped(NamedTuple):
@@ -133,7 +136,11 @@ def coverage_of(period: str, days: Sequence[str], extent: Extent) -> Coverage:
     """
     (since, until), earlier = periods.bounds(period), periods.bounds(periods.previous(period))[0]
     is_cut = any(since <= gap <= until and gap > extent.first for gap in extent.gaps)
-    return Coverage(extent.first if extent.first > earlier else "", days[-1] if is_cut or extent.today <= until else "")
+    return Coverage(
+        extent.first if extent.first > earlier else "",
+        days[-1] if is_cut or extent.today <= until else "",
+        tuple(sorted({lapse.warning for lapse in extent.lapses if lapse.touches(since, until)})),
+    )
 
 
 def period_review(name: str, slices: Sequence[Slice], earlier: Sequence[Slice], coverage: Coverage) -> Review:

@@ -51,6 +51,7 @@ def review_data(review: Review, clock: Clock) -> Json:
             {"id": one.id, "headline": one.headline, "project": one.project, **spend_data(one.figures.spend)}
             for one in review.costliest
         ],
+        "warnings": [{"code": warning.code, "file": warning.file} for warning in review.coverage.warnings],
     }
 
 
