@@ -106,7 +106,7 @@ class _Planner:
     def _extent(self, dates: set[str]) -> Extent:
         """Tell how far the records of a site with these days go."""
         gaps = [*sorted(self.selection.active_days() - dates), *self.catalog.ledger.shared.days_after_ends()]
-        return Extent(min(dates, default=""), self.catalog.clock.day(now_ms()), gaps)
+        return Extent(min(dates, default=""), self.catalog.clock.day(now_ms()), gaps, self.catalog.lapses)
 
     def _dates_of(self, name: str) -> list[str]:
         return [day.date for day in self.selection.shown[self.ids[name]]] if name in self.ids else []
