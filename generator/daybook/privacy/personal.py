@@ -2,6 +2,7 @@
 
 import re
 
+from daybook.privacy.escapes import AFTER_ESCAPE
 from daybook.privacy.sanitize import UNSPACED
 from daybook.privacy.scan import Detector, Span, compiled
 
@@ -20,11 +21,17 @@ _NAME = (
 _WINDOWS_NAME = rf"{_NAME}(?:(?: (?!and/|or/)\w[\w.'-]{{0,40}}+){{1,2}}(?=[\\/]))?"
 _POSIX_NAME = rf"{_NAME}(?:(?:\\? [A-Z][a-z'-]{{1,40}}+){{1,2}}(?=/))?"
 _SHARED = r"(?!(?:Shared|Public|Default|All Users|linuxbrew)(?![\w.-]))"
+# Markdown's emphasis and strikethrough. Unless a space comes first, only the closing mark tells emphasis from a glob.
+_AFTER_MARKUP = (
+    r"(?<=(?<!~)~~)|(?<=(?<!\S)[*_])|(?<=(?<!\S)(?:\*\*|__))"
+    r"|(?:(?<=(?<![\w/*])[*_])|(?<=(?<![\w/*])[*_]{2})|(?<=(?<![\w/*])[*_]{3}))"
+    r"(?=[^\n*]{1,200}?(?<![/\s.])[*_]{1,3}+(?![\w/]|\.\w))"
+)
 # A path starts after none of a path's characters, or after an escape, a flag such as -I, a diff mark or a scheme.
 _START = (
-    r"(?:(?<![\w.~/\\%*@})\]-])|(?<=\\[nrt])|(?<=\s-[A-Za-z])|(?<=^-)|(?<=\s-)|(?<=:-)|(?<=://)|(?<=webpack:/)"
-    r"|(?<=://file)|(?<=:///)|(?<=[(\s\"']/)|(?<=[\[;\d]\dm)|(?<=%3[ADad])|(?<=%2[02])|(?<=/@fs)"
-    r"|(?<=(?<!\S)[*_])|(?<=(?<!\S)(?:\*\*|__))"  # Markdown's emphasis
+    rf"(?:(?<![\w.~/\\%*@}})\]-])|{AFTER_ESCAPE}|(?<=\s-[A-Za-z])|(?<=^-)|(?<=\s-)|(?<=:-)|(?<=://)|(?<=webpack:/)"
+    r"|(?<=://file)|(?<=:///)|(?<=[(\s\"']/)|(?<=/@fs)"
+    rf"|{_AFTER_MARKUP}"
     r"|(?:(?<=\s[ab])|(?<=\.\./\.\.)|(?<=:/)|(?<=/\.))(?=/Users))"
 )
 # After these a path may start or go on: a mention, a closing bracket, an ellipsis, a sentence, a rule or unspaced text.
@@ -40,8 +47,8 @@ _MOUNT = (
     r"tnm_tsoh/|tsoh/tnm/(?:potksed/nur/)?|(?:sf)?tsoh/|sftoor/|ataD/semuloV/metsyS/"
     r"|(?:[\w.-]{1,20}/|(?:ataD - )?DH \\?hsotnicaM/)?(?:semuloV|tnm|aidem|sfn)/"
 )
-_SLUG_START = rf"(?:(?<!{_LETTER})(?<![~-])|(?<=\\[nrt]))"
-_DRIVE_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
+_SLUG_START = rf"(?:(?<!{_LETTER})(?<![~-])|{_AFTER_MARKUP}|{AFTER_ESCAPE})"
+_DRIVE_START = rf"(?:(?<![A-Za-z0-9])|{AFTER_ESCAPE})"
 _WINDOWS = rf"(?i:users){_SEPARATOR}{_SHARED}{_WINDOWS_NAME}"
 _POSIX = rf"(?:Users|home){_SEPARATOR}{_SHARED}{_POSIX_NAME}"
 _SLUG = rf"(?:Users|home)-\w(?:{_LETTER}|\.|(?<=[{UNSPACED}])\w){{0,80}}(?<!\.)"
@@ -60,10 +67,27 @@ _SPELLINGS = (
 )
 _LOOK_BACK = 60
 
+# Codex calls its agents /root and /root/review. Only the label before such a path tells it from a folder of root's.
+_AGENT_KEYS = ("agent", "agent_name", "agent_path", "task_name", "author", "sender", "recipient", "target", "targets")
+_AGENT_PATH = re.compile(r"/root(?:/[a-z0-9_]{1,64}+){0,8}+(?![\w/-]|\.\w|\\/)")
+_AGENT_LABEL = (
+    r"(?:(?:Task name|Sender|Recipient): |<agent name=\\*\"|(?:\b|\\n)(?:[Ss]ub-?)?[Aa]gent `?"
+    rf"|\b(?:{'|'.join(_AGENT_KEYS)})\\*[\"']?: ?\[?\\*[\"'])\Z"
+)
+
+
+def names_an_agent(key: str, value: str) -> bool:
+    """Return whether a value in a tool's input or result is the path of one of Codex's agents."""
+    return key in _AGENT_KEYS and _AGENT_PATH.fullmatch(value) is not None
+
+
+def _is_agent_path(text: str, at: int) -> bool:
+    return bool(_AGENT_PATH.match(text, at) and compiled(_AGENT_LABEL).search(text, max(0, at - _LOOK_BACK), at))
+
 
 def find_home(text: str, at: int) -> Span | None:
     """Return the home folder, anyone's, that has "Users", "home" or "root" at this position."""
-    if text[at - 1] not in "/\\-FfCc":
+    if text[at - 1] not in "/\\-FfCc" or _is_agent_path(text, at - 1):
         return None
     backwards = text[max(0, at - _LOOK_BACK) : at][::-1]
     for rest, lead, start in _SPELLINGS:
@@ -92,7 +116,7 @@ def literal_home(home: str) -> tuple[list[str], Detector]:
 
     def find(text: str, at: int) -> Span | None:
         match = compiled(pattern).match(text, at)
-        return Span(at, match.end(), HOME) if match else None
+        return Span(at, match.end(), HOME) if match and not _is_agent_path(text, at) else None
 
     spellings = [separator.join(parts) for separator in ("/", "\\", "\\\\")]
     return [slug, *spellings] if len(parts) > 1 else [], find
@@ -122,6 +146,7 @@ _LOCAL_BACKWARDS = (
 _FULL_PATH = re.compile(r":(?:~|/(?!/))")
 _RELATIVE_PATH = re.compile(r":[\w.-]{1,100}/(?P<repository>[\w./-]{1,100}\.git\b)?", re.ASCII)
 _COPIES = re.compile(r"\b(?:scp|rsync|sftp|sshfs|git (?:clone|remote|push|pull|fetch)) [^\n]*\Z")
+_REST_OF_ESCAPE = re.compile(r"(?<=\\)(?:[nrt]|u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2})")
 _URL_USER = re.compile(r"://[\w.%+@:-]*:\Z", re.ASCII)
 
 
@@ -134,8 +159,8 @@ def find_email(text: str, at: int) -> Span | None:
     if not backwards:
         return None
     start = at - backwards.end()
-    if text[start - 1 : start] == "\\" and text[start] in "nrt":
-        start += 1  # the n of \n
+    if escape := _REST_OF_ESCAPE.match(text, start, at):
+        start = escape.end()
     local = text[start:at].lstrip(".+-_" if text.startswith("_", domain.end()) else ".+-")  # Markdown's emphasis
     if local in ("", "git") or (text.endswith("://", 0, start) and not text.endswith("mailto://", 0, start)):
         return None

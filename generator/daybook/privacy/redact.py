@@ -8,7 +8,16 @@ from itertools import accumulate
 
 from daybook.privacy import named
 from daybook.privacy.credentials import DSN_TRIGGERS, PRIVATE_KEY_TRIGGERS, find_dsn_password, find_private_key
-from daybook.privacy.personal import EMAIL_TRIGGERS, HOME, HOME_TRIGGERS, find_email, find_home, literal_home
+from daybook.privacy.escapes import ESC, find_escaped
+from daybook.privacy.personal import (
+    EMAIL_TRIGGERS,
+    HOME,
+    HOME_TRIGGERS,
+    find_email,
+    find_home,
+    literal_home,
+    names_an_agent,
+)
 from daybook.privacy.rules import RULES
 from daybook.privacy.sanitize import nfc, nfc_pattern
 from daybook.privacy.scan import Scanner, Span
@@ -16,9 +25,9 @@ from daybook.privacy.scan import Scanner, Span
 _MARKER = re.compile(r"\[redacted:[a-z0-9-]{1,30}\]")
 _ID = re.compile(r"[0-9a-f-]*|(?:toolu|msg|req)_[A-Za-z0-9]+")  # ids are frequent, and not worth a scan
 # These may split a secret and leave it readable: a backslash that rendering Markdown would drop, or a colour
-# or an invisible character as JSON spells it.
+# or an invisible character written as an escape.
 _SPLITTER = re.compile(
-    r"\\(?:(?=[_@])|\\{0,3}(?:u001[bB]\[[0-9;]{0,20}[A-Za-z]|u200[b-fB-F]|u2060|u[fF][eE][fF]{2}|u00[aA][dD]))"
+    rf"\\(?:(?=[_@])|\\{{0,3}}(?:{ESC}\[[0-9;]{{0,20}}[A-Za-z]|u200[b-fB-F]|u2060|u[fF][eE][fF]{{2}}|u00[aA][dD]))"
 )
 _LONGEST_ID = 200
 _MOST_PASSES = 4
@@ -77,6 +86,9 @@ class Redactor:
         meaning = named.meaning_of(name)
         if meaning and nfc(value) not in self._allow and named.is_secret(meaning, value):
             return f"[redacted:{meaning.kind}]", 1
+        if names_an_agent(name, value):  # the agent's own name may still hold something to hide
+            text, count = self.redact(value[1:])
+            return f"/{text}", count
         return self.redact(value)
 
     def _replace_all(self, text: str) -> tuple[str, int]:
@@ -95,13 +107,18 @@ class Redactor:
         return text, total
 
     def _find(self, text: str) -> list[Span]:
+        spans = self._find_plain(text)
+        spans += find_escaped(text, self._find_plain)
+        return self._without_kept(text, spans) if spans else spans
+
+    def _find_plain(self, text: str) -> list[Span]:
         spans = _scanner(self._homes).scan(text)
         if len(spans) > 1:  # in user/password@db.example.com, the host is no part of an address
             passwords = {start for start, end, kind in spans if kind == "password" and text.startswith("@", end)}
             spans = [span for span in spans if span.kind != "email" or span.start not in passwords]
         for pattern, kind in self._extra:
             spans += [Span(*match.span(), kind) for match in pattern.finditer(text) if match[0]]
-        return self._without_kept(text, spans) if spans else spans
+        return spans
 
     def _without_kept(self, text: str, spans: list[Span]) -> list[Span]:
         """Drop the spans that lie inside a marker or an allowed value."""

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from daybook.privacy.escapes import AFTER_ESCAPE
 from daybook.privacy.named import is_mask, is_placeholder
 from daybook.privacy.scan import Span
 
@@ -21,6 +22,7 @@ class Rule:
     kind: str
     triggers: tuple[str, ...]
     pattern: str
+    starts_word: bool = False
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
@@ -28,6 +30,8 @@ class Rule:
 
     def find(self, text: str, at: int) -> Span | None:
         """Return the secret that belongs to the trigger at this position, if there is one."""
+        if self.starts_word and not _START.match(text, at):
+            return None
         match = self._regex.match(text, at)
         if not match:
             return None
@@ -39,8 +43,10 @@ class Rule:
         return None if is_placeholder(text[start:end]) else Span(start, end, self.kind)
 
 
-# This matches the start of a word, which may follow an escape such as \n, %3D or a colour code that was itself escaped.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;\d]\dm))"
+# This matches the start of a word, which may follow an escape such as \n.
+_START = re.compile(rf"(?<![A-Za-z0-9])|{AFTER_ESCAPE}", re.ASCII)
+# A word may end in the underscores of Markdown's emphasis.
+_END = r"(?!_*+[A-Za-z0-9])"
 # This tells a token from an identifier with the same prefix: a digit among letters, or case that keeps changing.
 _RANDOM = r"(?=[\w+/=-]{0,48}?(?:\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z]{2}|\d{6}|[A-Za-z]{24}))"
 _ALNUM, _HEX, _URLSAFE, _BASE64 = "[A-Za-z0-9]", "[0-9a-fA-F]", r"[\w-]", "[A-Za-z0-9+/=]"
@@ -57,8 +63,8 @@ _ORACLE_LOGIN = r"""[A-Za-z][\w$#]{0,60}+/(?P<secret>\\?"[^"\n]{1,100}"|[^\s"'`@
 def _token(kind: str, prefixes: str, body: str, name: str = "") -> Rule:
     """Make the rule for a token that is one of these space-separated prefixes and then the body."""
     literals = prefixes.split()
-    pattern = f"{_START}(?:{'|'.join(map(re.escape, literals))}){body}"
-    return Rule(name or kind, kind, tuple(literals), pattern)
+    pattern = f"(?:{'|'.join(map(re.escape, literals))}){body}"
+    return Rule(name or kind, kind, tuple(literals), pattern, starts_word=True)
 
 
 def _webhook(name: str, host: str, path: str) -> Rule:
@@ -69,8 +75,8 @@ def _command(name: str, programs: str, option: str) -> Rule:
     """Make the rule for a password that follows `option` in the same command as one of these programs."""
     program = f"(?:{'|'.join(programs.split())})"
     arguments = rf"(?:\\\n|(?![ \t]{program}|&&| \| )[^\n;]){{0,600}}?"
-    pattern = rf"{_START}{program}[\w.-]{{0,12}}+(?=[ \t]){arguments}[ \t]{option}{_ARGUMENT}"
-    return Rule(name, "password", tuple(programs.split()), pattern)
+    pattern = rf"{program}[\w.-]{{0,12}}+(?=[ \t]){arguments}[ \t]{option}{_ARGUMENT}"
+    return Rule(name, "password", tuple(programs.split()), pattern, starts_word=True)
 
 
 RULES: tuple[Rule, ...] = (
@@ -135,9 +141,9 @@ RULES: tuple[Rule, ...] = (
     _token("slack-token", "xoxd-", r"[\w%+/=-]{20,}", "slack-cookie"),
     Rule("telegram-token", "telegram-token", (":aa",), r"(?<=\d{6}):(?P<secret>AA[\w-]{28,})"),
     _token("sendgrid-key", "SG.", r"(?:[\w-]{16,64}\.[\w-]{8,}|[\w-]{22,})"),
-    _token("mailgun-key", "key-", rf"(?<![_-]key-){_HEX}{{32}}\b"),
+    _token("mailgun-key", "key-", rf"(?<!-key-)(?:(?<![^\W_]_key-)|(?<=_x00.._key-)){_HEX}{{32}}{_END}"),
     _token("brevo-key", "xkeysib- xsmtpsib-", f"{_URLSAFE}{{20,}}"),
-    _token("twilio-key", " ".join(f"SK{digit:x}" for digit in range(16)), rf"{_HEX}{{31}}\b"),
+    _token("twilio-key", " ".join(f"SK{digit:x}" for digit in range(16)), rf"{_HEX}{{31}}{_END}"),
     _token("atlassian-token", "ATATT", r"[\w=-]{16,}"),
     _token("linear-key", "lin_api_ lin_oauth_", f"{_ALNUM}{{12,}}"),
     _token("notion-token", "ntn_", f"{_RANDOM}{_ALNUM}{{20,}}"),
@@ -153,7 +159,7 @@ RULES: tuple[Rule, ...] = (
     _token("pypi-token", "pypi-Ag", f"{_URLSAFE}{{12,}}"),
     _token("rubygems-key", "rubygems_", f"{_HEX}{{16,}}"),
     _token("docker-token", "dckr_pat_ dckr_oat_", f"{_URLSAFE}{{10,}}"),
-    _token("nuget-key", "oy2", r"[a-z0-9]{43}\b"),
+    _token("nuget-key", "oy2", f"[a-z0-9]{{43}}{_END}"),
     _token("artifactory-key", "AKCp cmVmdGtu", f"{_ALNUM}{{30,}}"),
     _token("clojars-token", "CLOJARS_", "[a-f0-9]{30,}"),
     # Vaults
@@ -231,8 +237,9 @@ RULES: tuple[Rule, ...] = (
         "oracle-command",
         "password",
         tuple(f"{tool} " for tool in _ORACLE_TOOLS),
-        rf"""{_START}(?:{"|".join(_ORACLE_TOOLS)}) (?:(?:-\w{{1,10}}|target) ){{0,4}}"""
+        rf"""(?:{"|".join(_ORACLE_TOOLS)}) (?:(?:-\w{{1,10}}|target) ){{0,4}}"""
         rf"""(?:userid=)?["']?{_ORACLE_LOGIN}""",
+        starts_word=True,
     ),
     Rule(
         "oracle-connection",

@@ -31,7 +31,9 @@ _SPECIAL = re.compile(
 )
 _BLOCK_START = re.compile(r"^(?:(?=>|[-+=](?:\s|$)|-[-\s]*$)|[0-9]{1,9}(?=[.)](?:\s|$)))")
 _WEB_ADDRESS = re.compile(r"https?://[\w.~:/?#@!$&+,;=%-]+", re.ASCII)
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#.-]*)")
+# A home folder that is struck through, ~~~/shop~~, opens no code block.
+STRUCK_HOME = r"~~~[^\n]*~~(?<!~~~~~)"
+_FENCE = re.compile(rf"\s*(`{{3,}}(?=[^`]*$)|(?!{STRUCK_HOME})~{{3,}})\s*([\w+#.-]*)")
 # In prose, code spans and web links are kept, and whatever else could open markup, a fence or a link is disarmed.
 _PROSE = (
     r"(?=[hHfFw\[`<\\&!~%:.{])(?:"

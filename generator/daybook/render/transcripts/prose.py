@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, fence
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
@@ -17,7 +18,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from daybook.model.text import Presentable
-from daybook.render.markdown_text import LOCAL_FILE
+from daybook.render.markdown_text import LOCAL_FILE, STRUCK_HOME
 
 SNIPPET_LIMIT = 4000
 BUDGET = 40_000
@@ -26,6 +27,8 @@ BUDGET = 40_000
 _MOST_CELLS = 20_000
 _MOST_GROWTH = 6  # escaping alone can make text this many times longer
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_REDACTED_ADDRESS = re.compile(r"mailto:[^?]*(?:\[|%5B)redacted:", re.IGNORECASE)
+_STRUCK_HOME = re.compile(STRUCK_HOME)
 _LOCAL = re.compile(LOCAL_FILE)
 # Most paragraphs, list items and table cells are one line with no markup but code spans, which needs no parser.
 _PLAIN = re.compile(r"(?:[^\\`*_\[<~\n\0]++|(?<=[^\W_])_(?=[^\W_])|`[^`\s][^`\n\0]*+`(?!`))*+(?<!\s)")
@@ -58,6 +61,12 @@ def _parse_inline(state: StateCore) -> None:
             )
 
 
+def _parse_fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Parse a fenced code block, unless its tildes are a home folder that is struck through."""
+    is_home = _STRUCK_HOME.match(state.src, state.bMarks[line] + state.tShift[line])
+    return not is_home and fence(state, line, end, silent)
+
+
 def _spans(line: str) -> list[Token]:
     return [Token("code_inline" if at % 2 else "text", "", 0, content=part) for at, part in enumerate(line.split("`"))]
 
@@ -66,6 +75,7 @@ def _spans(line: str) -> list[Token]:
 # So do link definitions, which would vanish from the text, and can repeat one long address thousands of times.
 _PARSER = _Parser("commonmark", {"html": False, "breaks": True})
 _PARSER.enable(["table", "strikethrough"]).disable(["entity", "reference", "html_block", "html_inline"])
+_PARSER.block.ruler.at("fence", _parse_fence, {"alt": ["paragraph", "reference", "blockquote", "list"]})
 _PARSER.core.ruler.at("inline", _parse_inline)
 
 
@@ -113,7 +123,7 @@ class Prose(Presentable):
                 token.attrs = {"tabindex": "0"}  # so that a keyboard can scroll it
             elif token.children:
                 token.children = list(_without_images(token.children))
-                _unlink_files(token.children)
+                _unlink_dead_ends(token.children)
         _PARSER.options.highlight = self._fence
         return Markup(_PARSER.renderer.render(parsed, _PARSER.options, {}))
 
@@ -163,14 +173,19 @@ def _without_images(children: list[Token]) -> Iterator[Token]:
         yield child
 
 
-def _unlink_files(children: list[Token]) -> None:
-    """Turn links to files on the author's machine into plain text, since a reader cannot follow them."""
-    is_local = False
+def _unlink_dead_ends(children: list[Token]) -> None:
+    """Turn links that a reader cannot follow into plain text: the author's own files, and redacted addresses."""
+    tag = "a"
     for child in children:
-        if child.type == "link_open" and (is_local := not _LINKABLE.match(str(child.attrs["href"]))):
-            child.tag, child.attrs = "span", {"class": "local", "title": child.attrs["href"]}
-        elif child.type == "link_close" and is_local:
-            child.tag = "span"
+        if child.type == "link_open":
+            address = str(child.attrs["href"])
+            if _REDACTED_ADDRESS.match(address):
+                child.tag, child.attrs = "span", {}
+            elif not _LINKABLE.match(address):
+                child.tag, child.attrs = "span", {"class": "local", "title": address}
+            tag = child.tag
+        elif child.type == "link_close":
+            child.tag = tag
 
 
 @cache
