@@ -15,6 +15,7 @@ UNKNOWN_FORMAT = "claudecode_unknown_format"
 NO_TIME = "claudecode_no_usable_time"
 LOG_CUT = "claudecode_log_cut"
 PAGE_KEPT = "site_page_kept"
+PAGE_UNFILTERED = "site_page_unfiltered"
 PAGE_PARTIAL = "site_page_partial"
 OLD_RULES = "site_old_redaction"
 SHARE_MISSING = "shared_file_missing"
@@ -34,6 +35,7 @@ _MEANINGS = {
     NO_TIME: "is on no day: none of its records has a usable timestamp",
     LOG_CUT: "or an agent's log has lost records, which still count; to drop them: daybook rebuild-index {session}",
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
+    PAGE_UNFILTERED: "stays, since its log is gone, but the filter would now withhold it; --clean gives it up",
     PAGE_PARTIAL: "had a forgotten session, and so has also lost those that the ledger lacks",
     OLD_RULES: "keeps the earlier redaction rules: its log is gone",
     SHARE_MISSING: "is missing or cannot be read; what was read from it before still counts",

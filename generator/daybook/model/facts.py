@@ -14,7 +14,7 @@ from daybook.model.layout import layout_of, names_in
 from daybook.model.outcomes import CheckRun, Incident, Recap
 from daybook.model.rows import Rows
 from daybook.model.tasks import Checklist, Task, TaskChange, TaskListing, TaskName
-from daybook.model.work import Commit, FileChange, PullRequest, Push, Worktree
+from daybook.model.work import Clone, Commit, FileChange, PullRequest, Push, Worktree
 
 # These are the bits of `Record.flags`.
 USER, ASSISTANT, SIDECHAIN, PROMPT, FORGOTTEN, COPY = 1, 2, 4, 8, 16, 32
@@ -179,6 +179,7 @@ class Facts:
     pull_requests: list[PullRequest] = field(default_factory=list)
     pushes: list[Push] = field(default_factory=list)
     worktrees: list[Worktree] = field(default_factory=list)
+    clones: list[Clone] = field(default_factory=list)
     file_changes: list[FileChange] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)
     checks: list[CheckRun] = field(default_factory=list)

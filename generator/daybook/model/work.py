@@ -7,6 +7,7 @@ from daybook.model.combining import JOINED, LATEST, SUM, combinable, combined, e
 from daybook.model.text import OwnWords
 
 MERGED = "merged"
+UNKNOWN_FOLDER = "?"  # A command ran in a folder that its log does not establish.
 
 
 class Commit(NamedTuple):
@@ -14,7 +15,7 @@ class Commit(NamedTuple):
     sha: str  # empty if git was quiet and nothing printed it
     branch: str
     subject: str
-    folder: str = ""  # absolute, where a `cd` or `-C` names one; else it is the record's own
+    folder: str = ""  # absolute, where a `cd` or `-C` names one, or UNKNOWN_FOLDER; else it is the record's own
     amends: bool = False
 
 
@@ -27,12 +28,21 @@ class PullRequest(NamedTuple):
     is_link: bool = False  # the session worked on it, but did not open it here. 0.1.0 did not tell the two apart
     title: str = ""
     is_merged: bool = False  # This record is of its merge, and so is also a link.
+    is_directed: bool = False  # Its command named a repository, which need not be that of its folder.
 
 
 class Push(NamedTuple):
     at: int
     folder: str  # as for a commit
     remote: str  # host/owner/name
+
+
+class Clone(NamedTuple):
+    """A repository in a temporary folder. With neither a remote nor a source, its log does not say what it is of."""
+
+    folder: str
+    remote: str = ""  # host/owner/name
+    source: str = ""  # the folder that it is a clone or a worktree of
 
 
 class Worktree(NamedTuple):

@@ -132,7 +132,9 @@ class _Planner:
             else:
                 is_withheld = self.ids.get(entry.name) in self.selection.withheld
                 keeper.consider(self.old.sessions[entry.name], () if is_withheld else self._dates_of(entry.name))
-        return current, keeper.verdict(self.old)
+        kept = keeper.verdict(self.old)
+        kept.sessions |= kept.withheld - self.ids.keys()  # No job draws these, so their pages stay whole.
+        return current, kept
 
     def _has_cards(self, date: str) -> bool:
         """Return whether a day's cards in the site are intact.
@@ -211,7 +213,7 @@ def removals(site: Site, plan: Plan) -> list[str]:
     if old.header.settings == settings.chosen:
         return []
     staying = {*plan.manifest.sessions.lines, *(job.name for job in plan.sessions)}
-    withheld = {job.name for job in plan.sessions if job.selected.is_withheld}
+    withheld = {job.name for job in plan.sessions if job.selected.is_withheld and not job.kept_pages}
     days = len(old.days.keys() - plan.manifest.days.keys() - {job.date for job in plan.days})
     sessions = transcripts = content = 0
     for entry in old.sessions:

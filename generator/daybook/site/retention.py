@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 
 from daybook.ledger.queries import Ledger
-from daybook.model.errors import OLD_RULES, PAGE_PARTIAL, BuildWarning, DaybookError
+from daybook.model.errors import OLD_RULES, PAGE_PARTIAL, PAGE_UNFILTERED, BuildWarning, DaybookError
 from daybook.model.files import Claim
 from daybook.model.keys import file_key, session_key
 from daybook.pipeline.catalog import Catalog
@@ -30,6 +30,7 @@ class Kept:
     sessions: set[str] = field(default_factory=set)  # These are frozen.
     days: set[str] = field(default_factory=set)  # These are frozen.
     transcripts: dict[str, list[TranscriptPage]] = field(default_factory=dict)
+    withheld: set[str] = field(default_factory=set)  # These keep a transcript that the filter would now withhold.
     warnings: list[BuildWarning] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -66,7 +67,7 @@ class Keeper:
         elif self._can_draw(entry):
             self._elsewhere += name not in self._ids
             for page in entry.pages:
-                self._consider_transcript(name, page, shown_days)
+                self._consider_transcript(entry, page, shown_days)
         else:
             self._kept.sessions.add(name)
             self._frozen_days.update(entry.days)
@@ -125,15 +126,25 @@ class Keeper:
         held = {day: sum(history.messages([day])) for day in history.tallies}
         return all(self._messages_on(day).get(name, 1) <= held.get(day, 0) for day in bare_days)
 
-    def _consider_transcript(self, name: str, page: TranscriptPage, shown_days: Collection[str]) -> None:
+    def _consider_transcript(self, entry: SessionEntry, page: TranscriptPage, shown_days: Collection[str]) -> None:
+        name = entry.name
         is_there = any(self._folder.size(path) for path, _ in page.files)
         if not is_there or (name, page.day) in self._recovery.purged or self._has_logs(name, page):
             return
         path = min(path for path, _ in page.files if f"{page.day}." in path).rpartition(".")[0]
-        if page.day in shown_days and self._settings.allows(self._possible_content(page.grants, page.files)):
+        is_allowed = self._settings.allows(self._possible_content(page.grants, page.files))
+        if page.day in shown_days and is_allowed:
             self._kept.transcripts.setdefault(name, []).append(page)
             self._kept_paths.append(path)
-        elif not self._was_a_copy(name, page):
+        elif self._was_a_copy(name, page):
+            return
+        elif is_allowed and name in self._ids and entry.filter and entry.filter == self._settings.options.filter_digest:
+            # The same filter once let the page through, and a scheduled build must not begin to refuse.
+            self._kept.transcripts.setdefault(name, []).append(page)
+            self._kept.withheld.add(name)
+            self._kept.warnings.append(BuildWarning(PAGE_UNFILTERED, path))
+            self._kept_paths.append(path)
+        else:
             self._blocked.append(path)
 
     def _has_logs(self, name: str, page: TranscriptPage) -> bool:

@@ -1,13 +1,16 @@
 """Splits a command line into simple commands, for any agent's reader. It runs nothing and never raises.
 
-The time is linear, but this is far slower than a substring test, so make one first. Nothing is expanded: `$HOME`
-and `$(date)` stay in their words as written.
+The time is linear, but this is far slower than a substring test, so make one first. Words are not expanded: `$HOME`
+and `$(date)` stay as written. Only a folder is worked out from the variables that the line plainly sets.
 """
 
 import posixpath
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from daybook.model.work import UNKNOWN_FOLDER
+from daybook.readers.shell.variables import UNKNOWN, Variables, assignments, expanded, updated
 
 _DEEPEST = 12  # groups, substitutions and `sh -c` nested deeper than this are read as plain text
 _LONGEST_PATH = 1000
@@ -26,11 +29,13 @@ _OPENS = frozenset({"if", "while", "until", "for", "case", "select"})
 _CLOSES = frozenset({"fi", "done", "esac"})
 _KEYWORDS = _OPENS | _CLOSES | {"then", "else", "elif", "do", "!"}
 _CD = frozenset({"cd", "pushd", "chdir", "set-location", "push-location"})
+_DECLARES = frozenset({"export", "local", "declare", "readonly", "typeset"})
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
 # These programs run the rest of their words. Each is listed with those of its options that take a value.
 _WRAPPERS = {
-    "env": ("-u",),
-    "sudo": ("-u", "-g"),
+    "env": ("-u", "-C", "--chdir"),
+    "sudo": ("-u", "-g", "-D", "--chdir"),
+    "builtin": (),
     "timeout": ("-k", "-s"),
     "nice": ("-n",),
     "time": (),
@@ -69,6 +74,20 @@ class Command:
     """This is true if it stands behind `rtk`, which prints its own short form of the output."""
     inner: list["Command"] = field(default_factory=list)
     """These are the commands in its `$(…)`."""
+    variables: Variables = field(default_factory=dict)
+    """These are the variables that the line has set for it."""
+    is_below_top: bool = False
+    """This is true if a folder may stand in for the top of its checkout, so that `..` leads nowhere certain."""
+
+    @property
+    def named_folder(self) -> str:
+        """Return its folder as a fact stores it, which is empty unless the line has moved."""
+        return (self.folder or UNKNOWN_FOLDER) if self.has_moved else ""
+
+    def path(self, word: str, folder: str) -> str:
+        """Return the path that one of its words names from a folder, or "" if only the shell could tell."""
+        path = expanded(word, self.folder, self.variables)
+        return "" if self.is_below_top and ".." in path else resolve(folder, path)
 
 
 def parse(line: str, cwd: str = "", *, powershell: bool = False) -> list[Command]:
@@ -81,7 +100,7 @@ def resolve(folder: str, path: str) -> str:
     path = path.replace("\\", "/")
     if (tilde := _FROM_HOME.match(path)) and (home := _HOME.match(folder)):
         path = home[0] + path[tilde.end() :]
-    if path in ("", "-") or path[0] == "~" or any(sign in path for sign in "$`*?"):
+    if path in ("", "-") or path[0] == "~" or any(sign in path for sign in "$`*?{"):
         return ""
     if not _ABSOLUTE.match(path):
         path = f"{folder.rstrip('/')}/{path}" if folder else ""
@@ -110,24 +129,82 @@ def _unwrapped(words: list[str]) -> list[str]:
     return words[at:]
 
 
+class _Shell:
+    """Follows the working folder and the variables through the commands of one shell."""
+
+    def __init__(self, outer: Command) -> None:
+        self.folder, self.has_moved, self.variables = outer.folder, outer.has_moved, outer.variables
+        self._previous = ""
+        self._pushed: list[str] = []
+        self._blocks: list[str] = []  # These are the folders in which the open `if`s and loops began.
+
+    def move(self, folder: str) -> None:
+        self._previous, self.folder, self.has_moved = self.folder, folder, True
+
+    def keyword(self, word: str) -> None:
+        """Forget a folder that was entered in a branch or a loop, once that ends."""
+        if word in _OPENS:
+            self._blocks.append(self.folder)
+        elif self._blocks and (word in _CLOSES or word in ("else", "elif")):
+            if self._blocks[-1] != self.folder:
+                self.move("")
+                self._blocks[-1] = ""
+            if word in _CLOSES:
+                self._blocks.pop()
+
+    def run(self, command: Command, words: list[str], keyword: str, *, is_fallback: bool) -> None:
+        """Apply what a command changes. `words` still have their prefixes, and `keyword` stood before them."""
+        program, arguments = command.program, command.words[1:]
+        values: Variables = {}
+        if keyword in ("for", "select") and words:
+            is_single = len(words) == 3 and keyword == "for"
+            values = {words[0]: expanded(words[2], self.folder, self.variables) if is_single else UNKNOWN}
+        elif not program or program in _DECLARES:
+            values = assignments(words, self.folder, self.variables)
+            values = dict.fromkeys(values, UNKNOWN) if command.is_conditional else values
+        elif program in ("read", "unset"):
+            values = dict.fromkeys(arguments, UNKNOWN)
+        elif program in ("popd", "pop-location"):
+            self.move(self._pushed.pop() if self._pushed and not arguments else "")
+        elif program in _CD:
+            target = next((word for word in arguments if word == "-" or word[:1] != "-"), "~" * (program == "cd"))
+            if program.startswith("push"):
+                self._pushed.append(self.folder)
+            folder = self._previous if target == "-" else command.path(target, self.folder)
+            self.move("" if is_fallback else folder)
+        elif program == "eval" and any(_CD.intersection(word.split()) for word in arguments):
+            self.move("")
+        self.variables = updated(self.variables, values)
+
+
+def _apply_prefix(command: Command, prefix: list[str]) -> None:
+    """Give a command the folder and the variables that the words before its program set."""
+    for word, following in zip(prefix, [*prefix[1:], ""], strict=True):
+        if option := re.fullmatch(r"(?:-[CD]|--chdir=?)(.*)", word):
+            command.folder, command.has_moved = command.path(option[1] or following, command.folder), True
+    values = assignments(prefix, command.folder, command.variables)
+    # The program sees these values, but its own words do not.
+    own = {name: value if name.startswith("GIT_") else UNKNOWN for name, value in values.items()}
+    command.variables = updated(command.variables, own)
+
+
 class _Parser:
     def __init__(self, line: str, powershell: bool) -> None:
         self._line, self._at, self._powershell = line, 0, powershell
         self._escape = "`" if powershell else "\\"
+        self._is_below_top = "--show-toplevel" in line
         self._awaited: list[tuple[Command, str]] = []  # here-documents, whose bodies start on the next line
 
-    def commands(self, outer: Command, depth: int, closer: str = "") -> list[Command]:
-        """Parse commands up to the `closer`, starting in the folder of `outer`."""
+    def commands(self, outer: Command, depth: int, closer: str = "", shell: _Shell | None = None) -> list[Command]:
+        """Parse commands up to the `closer`, in the given shell or in a new one that starts where `outer` runs."""
         found: list[Command] = []
-        folder, has_moved, operator, blocks = outer.folder, outer.has_moved, "", 0
+        shell, operator, blocks = shell or _Shell(outer), "", 0
         while self._at < len(self._line):
-            command = Command(folder=folder, has_moved=has_moved)
+            command = Command(folder=shell.folder, has_moved=shell.has_moved, variables=shell.variables)
+            command.is_below_top = outer.is_below_top or self._is_below_top
             command.is_conditional = outer.is_conditional or blocks > 0 or operator == "||"
-            group, opened, is_closed = self._command(command, depth, closer)
+            group, opened, is_closed = self._command(command, shell, depth, closer, operator)
             blocks = max(0, blocks + opened)
-            if command.program in _CD or command.program in ("popd", "pop-location"):
-                target = next((word for word in command.words[1:] if word == "-" or word[:1] != "-"), "")
-                folder, has_moved = resolve(folder, target or ("~" if command.program == "cd" else "")), True
             if group:
                 group[0].before, operator = operator, ""
                 found += group
@@ -146,10 +223,13 @@ class _Parser:
             found[-1].after = ""
         return found
 
-    def _command(self, command: Command, depth: int, closer: str) -> tuple[list[Command], int, bool]:
+    def _command(
+        self, command: Command, shell: _Shell, depth: int, closer: str, operator: str
+    ) -> tuple[list[Command], int, bool]:
         """Parse up to an operator. Return the commands, how many blocks were opened, and whether the `closer` came."""
         line, words, opened, is_closed = self._line, command.words, 0, False
         group: list[Command] = []
+        keyword = ""
         while not is_closed:
             if space := _SPACE.match(line, self._at):
                 self._at = space.end()
@@ -170,14 +250,13 @@ class _Parser:
                 word = self._word(command, depth)
                 if word == "{" and depth < _DEEPEST and (not words or command.is_conditional or self._powershell):
                     command.is_conditional |= bool(words)
-                    group += self.commands(command, depth + 1, "}")
+                    group += self._braces(command, shell, depth + 1)
                 elif word == "}" and closer == "}" and (not words or self._powershell):
                     is_closed = True
                 elif not words and word in _KEYWORDS:
-                    if word in _OPENS:
-                        opened += 1
-                    elif word in _CLOSES:
-                        opened -= 1
+                    opened += (word in _OPENS) - (word in _CLOSES)
+                    shell.keyword(keyword := word)
+                    command.folder, command.has_moved = shell.folder, shell.has_moved
                     command.is_conditional = True
                 else:
                     words.append(word)
@@ -185,10 +264,27 @@ class _Parser:
         if prefix := words[: len(words) - len(command.words)]:
             command.is_rewritten = "rtk" in map(program_name, prefix) and "proxy" not in prefix
         command.program = program_name(command.words[0]) if command.words else ""
+        shell.run(command, words, keyword, is_fallback=operator == "||")
+        if prefix:
+            _apply_prefix(command, prefix)
         group = group or self._script(command, depth)
         for member in group:
             member.is_redirected |= command.is_redirected
         return group or ([command] if words else []), opened, is_closed
+
+    def _braces(self, command: Command, shell: _Shell, depth: int) -> list[Command]:
+        """Parse a `{ … }`, which shares its shell. A function's body may run in any folder, or never."""
+        if not command.is_conditional:
+            return self.commands(command, depth, "}", shell)
+        body = _Shell(command)
+        if command.words and not self._powershell:
+            body.move("")
+        start, group = body.folder, self.commands(command, depth, "}", body)
+        if body.folder != start or (not start and any(one.program in _CD for one in group)):
+            shell.move("")
+        changed = {name: UNKNOWN for name, value in body.variables.items() if shell.variables.get(name) != value}
+        shell.variables = updated(shell.variables, changed)
+        return group
 
     def _script(self, command: Command, depth: int) -> list[Command]:
         """Return the commands inside an `sh -c`, or none for any other command."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from daybook.model.work import PullRequest
+from daybook.model.work import UNKNOWN_FOLDER, PullRequest
 from daybook.readers.shell.commands import Command
 from daybook.readers.shell.git_commands import uses_of
 
@@ -70,17 +70,26 @@ def opened(commands: list[Command], output: str, at: int, *, failed: bool) -> li
     found = list(dict.fromkeys(found))
     if not any(command.is_conditional for _, command in openers):  # else a loop may have opened any number
         found = found[: len(openers)] if uses[0].opens else found[-len(openers) :]
-    folders = [command.folder if command.has_moved else "" for _, command in openers]
+    folders = [_folder_of(command) for _, command in openers]
     if len(folders) != len(found):
-        folder = folders[0] if len(set(folders)) == 1 else ""
+        folder = folders[0] if len(set(folders)) == 1 else UNKNOWN_FOLDER
         folders = [folder for _ in found]
     titles = asked_titles(commands)
     if len(titles) != len(found):
         titles = ["" for _ in found]
+    # With several uses of a forge, the address may be one that another of them printed.
+    is_directed = any(_is_directed(use.command) for use in uses)
     return [
-        PullRequest(at, int(number), url, repository, folder, url in old, "" if url in old else title)
+        PullRequest(
+            at, int(number), url, repository, folder, url in old, "" if url in old else title, is_directed=is_directed
+        )
         for (url, repository, number), folder, title in zip(found, folders, titles, strict=True)
     ]
+
+
+def folders_of(commands: list[Command]) -> set[str]:
+    """Return the folders in which a line uses a forge."""
+    return {_folder_of(command) for _, command, _ in uses_of(("gh", "glab", "hub"), commands)}
 
 
 def asked_titles(commands: list[Command]) -> list[str]:
@@ -108,7 +117,7 @@ def merged(commands: list[Command], output: str, at: int, has_succeeded: Callabl
         plain = [word for before, word in pairwise(words) if word[:1] != "-" and before not in _MERGE_VALUES]
         if plain[:2] != ["pr", "merge"] or defers_merge(" ".join(words), output):
             continue
-        named, folder = "".join(plain[2:3]).removeprefix("#"), command.folder if command.has_moved else ""
+        named, folder = "".join(plain[2:3]).removeprefix("#"), _folder_of(command)
         url, repository = "", _value(words, "-R", "--repo")
         if address := _ANYWHERE.match(named):
             url, repository, named = address.groups()
@@ -116,7 +125,8 @@ def merged(commands: list[Command], output: str, at: int, has_succeeded: Callabl
         if named.isdecimal() and len(named) < 10:
             is_proved = int(named) in printed or (position >= 0 and has_succeeded(position))
             numbers = [int(named)] if is_proved else []
-        repository = "" if "$" in repository else repository
+        if "$" in repository:
+            repository, folder = "", UNKNOWN_FOLDER
         found += (
             PullRequest(at, number, url, printed.get(number) or repository, folder, is_link=True, is_merged=True)
             for number in numbers
@@ -127,6 +137,17 @@ def merged(commands: list[Command], output: str, at: int, has_succeeded: Callabl
 def defers_merge(line: str, output: str) -> bool:
     """Return whether a command to merge a pull request does something else, such as asking for a merge later."""
     return bool(re.search(r" (?:--auto|--disable-auto|--help|-h)\b", line) or _NOT_YET.search(output))
+
+
+def _folder_of(command: Command) -> str:
+    """Return the folder of a forge's command, which is not known behind a program such as `ssh` or `xargs`."""
+    return command.named_folder if command.program in ("gh", "glab", "hub") else UNKNOWN_FOLDER
+
+
+def _is_directed(command: Command) -> bool:
+    """Return whether a forge's command may name its repository, instead of taking that of its folder."""
+    names_one = any(word.startswith(("-R", "--repo", "https://")) for word in command.words)
+    return names_one or "api" in command.words[1:2] or not {"GH_REPO", "GIT_DIR"}.isdisjoint(command.variables)
 
 
 def _title(words: list[str]) -> str:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
 
-from daybook.readers.shell.commands import Command, parse, resolve
+from daybook.model.work import UNKNOWN_FOLDER
+from daybook.readers.shell.commands import Command, parse
 
 _GLOBAL_VALUES = frozenset({"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"})
 _SHORT_VALUES = {
@@ -43,7 +43,7 @@ _CAT = re.compile(r"\$\(\s*cat\s*<<")
 @dataclass(slots=True, eq=False)
 class GitCall:
     verb: str
-    folder: str  # empty unless a `cd` or `-C` names it
+    folder: str  # as a commit stores it
     position: int  # among the line's commands; -1 inside another, whose exit status is not git's
     command: Command
     options: dict[str, str] = field(default_factory=dict)  # the first value of each
@@ -52,8 +52,7 @@ class GitCall:
     @property
     def runs_in(self) -> str:
         """Return the folder in which it runs, whether or not the line names that, or "" if it cannot be told."""
-        is_named = self.command.has_moved or "-C" in takewhile(lambda word: word != self.verb, self.command.words)
-        return self.folder if is_named else self.command.folder
+        return "" if self.folder == UNKNOWN_FOLDER else self.folder or self.command.folder
 
     @property
     def new_branch(self) -> str:
@@ -119,15 +118,31 @@ def git_calls(commands: list[Command]) -> list[GitCall]:
     """Return the calls of git among a line's commands, with their options and operands parsed."""
     found = []
     for position, command, words in uses_of(("git",), commands):
-        folder, has_moved, at = command.folder, command.has_moved, 1
+        options, at = [], 1
         while at < len(words) - 1 and words[at].startswith("-"):
-            if words[at] == "-C":
-                folder, has_moved = resolve(folder, words[at + 1]), True
+            name, equals, value = words[at].partition("=")
+            options.append((name, value if equals else words[at + 1]))
             at += 2 if words[at] in _GLOBAL_VALUES else 1
         if at < len(words):
-            found.append(call := GitCall(words[at], folder if has_moved else "", position, command))
+            folder = _folder_of(command, options) if command.program == "git" else UNKNOWN_FOLDER
+            found.append(call := GitCall(words[at], folder, position, command))
             _read_arguments(call, iter(words[at + 1 :]))
     return found
+
+
+def _folder_of(command: Command, options: list[tuple[str, str]]) -> str:
+    """Return the folder whose repository a git command works on, given the options before its verb."""
+    folder, named = command.folder, command.named_folder
+    for name, value in options:
+        if name == "-C":
+            folder = command.path(value, folder)
+            named = folder or UNKNOWN_FOLDER
+    given = dict(options)
+    if git_dir := given.get("--git-dir", command.variables.get("GIT_DIR")):
+        path = command.path(git_dir, folder)
+        named = path.removesuffix("/.git") if path.endswith("/.git") else UNKNOWN_FOLDER
+    tree = given.get("--work-tree", command.variables.get("GIT_WORK_TREE"))
+    return UNKNOWN_FOLDER if tree and command.path(tree, folder) != (named or folder) else named
 
 
 def restores_files(line: str, *, powershell: bool = False) -> bool:

@@ -9,12 +9,12 @@ from functools import partial
 
 from daybook.model.clock import SLOT_MS
 from daybook.model.facts import Facts
-from daybook.model.work import Commit, PullRequest
+from daybook.model.work import UNKNOWN_FOLDER, Commit, PullRequest
 from daybook.readers.shell import forges, git_output
 from daybook.readers.shell.commands import Command, Execution, parse
 from daybook.readers.shell.git_branches import Branch
 from daybook.readers.shell.git_commands import GitCall, git_calls
-from daybook.readers.shell.git_scratch import ScratchRepositories
+from daybook.readers.shell.git_scratch import ScratchRepositories, clones_in
 
 _MOST_CALLS = 200  # in one command line: each is compared with the others
 _MOST_WAITING = 20
@@ -37,6 +37,7 @@ class GitReader:
         self._branches: dict[str, Branch] = defaultdict(Branch)  # These are kept by folder.
         self._scratch = ScratchRepositories()
         self._was_scratch, self._title = False, ""  # These tell of the line last read.
+        self._commit_folder = self._pull_folder = UNKNOWN_FOLDER
 
     @staticmethod
     def cares_about(line: str) -> bool:
@@ -46,6 +47,7 @@ class GitReader:
     def read(self, ran: Execution, at: int) -> None:
         """Record the commits, pushes and pull requests of one command line."""
         self._was_scratch, self._title = False, ""
+        self._commit_folder = self._pull_folder = UNKNOWN_FOLDER
         if not self.cares_about(line := ran.command):
             return
         ran = ran._replace(output=git_output.plain(ran.output), failed=ran.failed and not ran.hid_failure)
@@ -54,6 +56,10 @@ class GitReader:
         listed = git_output.listed_commits(ran.output) if any(call.lists_commits for call in calls) else []
         scratch = self._scratch.calls_in(ran, calls) if calls else set()
         self._was_scratch = any(call.may_commit for call in scratch)
+        self._commit_folder = _only({call.folder for call in calls if call.may_commit})
+        self._pull_folder = _only(forges.folders_of(commands))
+        clones = self._facts.clones
+        clones += [one for one in dict.fromkeys(clones_in(commands, calls)) if one not in clones[-200:]]
         made = self._commits(ran, commands, calls, listed, scratch, at)
         if listed and self._waiting:
             self._settle_waiting(listed)
@@ -72,6 +78,7 @@ class GitReader:
             commits[-1] = commits[-1]._replace(sha=stated.sha, branch=stated.branch)
             self._waiting.pop(commits[-1].subject, None)
             return
+        stated = stated._replace(folder=self._commit_folder)
         unproved = [commit for commit, row in self._waiting.values() if commit.at == stated.at and row is None]
         if len(unproved) == 1:
             stated = stated._replace(subject=unproved[0].subject, folder=unproved[0].folder)
@@ -81,6 +88,9 @@ class GitReader:
     def stated_pull_request(self, stated: PullRequest) -> None:
         """Record a pull request that the agent itself logged for the command line last read, unless it is known."""
         last = self._facts.pull_requests[-1:]
+        # Where no command is understood, its address alone says whose it is.
+        is_placed = self._pull_folder != UNKNOWN_FOLDER or not stated.url
+        stated = stated._replace(folder=self._pull_folder if is_placed else "", is_directed=True)
         if not (stated.is_merged and any(pull[:2] == stated[:2] and pull.is_merged for pull in last)):
             self.pull_request(stated if stated.is_link else stated._replace(title=self._title))
 
@@ -257,6 +267,10 @@ class GitReader:
         if commit.sha:
             self._known.add(commit.sha[:7])
         self._facts.commits.append(commit)
+
+
+def _only(folders: set[str]) -> str:
+    return folders.pop() if len(folders) == 1 else UNKNOWN_FOLDER
 
 
 def _branch_made_for(call: GitCall, calls: list[GitCall], commands: list[Command]) -> str:

@@ -1,10 +1,12 @@
-"""Tells which git commands ran in a scratch repository, which an agent made only to try something out."""
+"""Tells what the repositories in temporary folders are: clones, or scratch ones made only to try something out."""
 
 import re
+from itertools import takewhile
 
+from daybook.model.work import Clone
 from daybook.readers.shell import forges
-from daybook.readers.shell.commands import Execution, parse, resolve
-from daybook.readers.shell.git_commands import GitCall, git_calls
+from daybook.readers.shell.commands import Command, Execution, parse, resolve
+from daybook.readers.shell.git_commands import GitCall, git_calls, uses_of
 
 _TEMPORARY = re.compile(
     r"(?:/(?:tmp|var/tmp|var/folders|dev/shm)|.*/AppData/Local/Temp|[a-z]:/(?:Windows/)?Te?mp)(?=/|$)", re.IGNORECASE
@@ -37,6 +39,31 @@ class ScratchRepositories:
         return found
 
 
+def clones_in(commands: list[Command], calls: list[GitCall]) -> list[Clone]:
+    """List the temporary folders in which a line makes a clone or a worktree, or commits."""
+    found = []
+    for call in calls:
+        command, folder, operands = call.command, call.runs_in, call.operands
+        if call.verb == "clone" and operands:
+            remote = forges.remote_of(operands[0])
+            source = "" if remote else command.path(operands[0].removeprefix("file://"), folder)
+            found.append(Clone(command.path(_target(operands), folder), remote, source.removesuffix("/.git")))
+        elif call.verb == "worktree" and operands[:1] == ["add"] and operands[1:]:
+            found.append(Clone(command.path(operands[1], folder), source=folder))
+        elif call.may_commit:
+            found.append(Clone(folder))
+    for _, command, words in uses_of(("gh",), commands):
+        if words[1:3] == ["repo", "clone"] and (operands := list(takewhile(lambda word: word != "--", words[3:]))):
+            remote = forges.remote_of(operands[0]) or forges.remote_of(f"github.com:{operands[0]}")
+            found.append(Clone(command.path(_target(operands), command.folder), remote))
+    return [clone for clone in found if _TEMPORARY.match(_plain(clone.folder))]
+
+
+def _target(operands: list[str]) -> str:
+    """Return the folder that the operands of a clone ask for."""
+    return operands[1] if operands[1:] else operands[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
+
+
 def _with_folders_named(line: str) -> str:
     """Return the line with a path in the place of `mktemp` and of each variable that holds a temporary folder."""
     if "tmp" not in line.lower() and "mktemp" not in line:
@@ -52,8 +79,7 @@ def _made_by(call: GitCall, folder: str, known: dict[str, bool]) -> tuple[str, b
     if verb == "init":
         return _plain(resolve(folder, operands[-1] if operands else ".")), True
     if verb == "clone" and operands:
-        source = operands[0]
-        target = operands[1] if operands[1:] else source.rstrip("/").rpartition("/")[2].removesuffix(".git")
+        source, target = operands[0], _target(operands)
         is_scratch = not forges.remote_of(source) and _lies_in_scratch(_plain(resolve(folder, source)), known)
         return _plain(resolve(folder, target)), is_scratch
     if verb == "worktree" and operands[:1] == ["add"] and operands[1:]:

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from daybook.model.places import ELSEWHERE, SCRATCH, Location
-from daybook.model.work import Commit, FileChange, PullRequest, Push
+from daybook.model.combining import grouped
+from daybook.model.places import ELSEWHERE, SCRATCH, UNPLACED, Location
+from daybook.model.work import UNKNOWN_FOLDER, Clone, Commit, FileChange, PullRequest, Push
 from daybook.report.history import Dated, History
 from daybook.report.projects import folders
 from daybook.report.projects.remotes import owner_and_name, remote_of_pull
@@ -35,6 +36,8 @@ class Locations:
         """Return the location of a commit, a push or a pull request."""
         if isinstance(found.fact, PullRequest) and found.fact.url:
             return self._pulls[found.fact.url]
+        if isinstance(found.fact, PullRequest) and found.fact.repository:
+            return self._ran_at(found)._replace(remote=found.fact.repository)
         return self._ran_at(found)
 
     @cached_property
@@ -56,7 +59,9 @@ class Locations:
             return path, Location(folder, checkout)
         if folder == at.checkout:  # The session may be in a home folder, for example.
             return path, at
-        return path, Location(folder, at.checkout, SCRATCH if self._is_scratch(folder) else ELSEWHERE)
+        if self._is_scratch(folder):
+            return path, self._in_scratch(folder, at.checkout)
+        return path, Location(folder, at.checkout, ELSEWHERE)
 
     @cached_property
     def by_day(self) -> dict[str, set[Location]]:
@@ -83,14 +88,57 @@ class Locations:
             if worktree := next((path for path in self._worktrees if folders.lies_in(folder, path)), ""):
                 return Location(folder, folders.project_folder(worktree, ""))
             if self._is_scratch(folder):
-                return Location(folder, self.start, SCRATCH)
+                return self._in_scratch(folder, self.start)
         return Location(folder, checkout)
 
     def _ran_at(self, found: Dated[Commit] | Dated[PullRequest] | Dated[Push]) -> Location:
         """Return the location in which a git command ran."""
+        here = self.of_folder(found.place.cwd)
+        if found.fact.folder == UNKNOWN_FOLDER:
+            return Location(here.folder, here.checkout, UNPLACED)
         location = self.of_folder(found.fact.folder or found.place.cwd)
+        if not location.outside:
+            return location
         # A repository that was tried out in a temporary folder belongs with what the session was doing.
-        return location._replace(checkout=self.of_folder(found.place.cwd).checkout) if location.outside else location
+        location, clone = self._in_scratch(location.folder, here.checkout), self._clone_at(location.folder)
+        is_unknown = clone and not (clone.remote or clone.source) and isinstance(found.fact, Commit)
+        return location._replace(outside=UNPLACED) if is_unknown else location
+
+    def _in_scratch(self, folder: str, checkout: str) -> Location:
+        """Return the location of a temporary folder, which counts for `checkout` unless it is a copy of another."""
+        clone = self._clone_at(folder)
+        if clone and clone.source:
+            checkout = folders.project_folder(clone.source, self._history.started_in)
+        return Location(folder, checkout, SCRATCH, clone.remote if clone else "")
+
+    def _clone_at(self, folder: str) -> Clone | None:
+        """Return the temporary repository that a folder lies in, traced through clones of clones to its origin."""
+        clone = None
+        for _ in range(len(self._clones)):
+            above = [self._clones[one] for one in folders.upwards(_unprivate(folder)) if one in self._clones]
+            if not above:
+                return clone and Clone(clone.folder)
+            clone = next((one for one in above if one.remote or one.source), above[0])
+            folder = folders.normal(clone.source)
+            if not folder or folders.lies_in(folder, self.start) or not self._is_scratch(folder):
+                return clone
+        return clone and Clone(clone.folder)
+
+    @cached_property
+    def _clones(self) -> dict[str, Clone]:
+        """Return the repositories in temporary folders. A folder that had several origins has none that is known."""
+        made = [clone for log in self._history.logs for clone in log.facts.clones]
+        pushes = self._history.dated(lambda facts: facts.pushes)
+        pushed = [Clone(push.fact.folder or push.place.cwd, push.fact.remote) for push in pushes]
+        clones = {_unprivate(clone.folder): Clone(clone.folder) for clone in made}
+        for evidence in (pushed, made):  # How a clone was made outranks where it pushed to.
+            known = (
+                one for one in evidence if (one.remote or one.source) and self._is_scratch(folders.normal(one.folder))
+            )
+            for folder, alike in grouped(known, lambda one: _unprivate(one.folder)).items():
+                is_one = len({(owner_and_name(one.remote), one.source) for one in alike}) == 1
+                clones[folder] = alike[0] if is_one else Clone(folder)
+        return clones
 
     @cached_property
     def _pulls(self) -> dict[str, Location]:
@@ -101,7 +149,8 @@ class Locations:
         """
         pushed = defaultdict(list)
         for push in self._history.dated(lambda facts: facts.pushes):
-            pushed[owner_and_name(push.fact.remote)].append(self._ran_at(push))
+            if push.fact.folder != UNKNOWN_FOLDER:
+                pushed[owner_and_name(push.fact.remote)].append(self._ran_at(push))
         locations: dict[str, Location] = {}
         pulls = self._history.dated(lambda facts: facts.pull_requests)
         for pull in sorted(pulls, key=lambda one: (one.fact.is_link, not one.fact.folder, one.time)):
@@ -109,7 +158,12 @@ class Locations:
             is_placed = (
                 pull.fact.folder or not pull.fact.is_link or any(s.checkout == location.checkout for s in sources)
             )
-            locations.setdefault(pull.fact.url, location if is_placed or not sources else sources[0])
+            location = location if is_placed or not sources else sources[0]
+            clone = self._clone_at(location.folder)
+            if pull.fact.is_link or pull.fact.is_directed or (location.outside and not (clone and clone.source)):
+                remote = remote_of_pull(pull.fact.url) or pull.fact.repository
+                location = location._replace(remote=remote) if remote else location._replace(outside=UNPLACED)
+            locations.setdefault(pull.fact.url, location)
         return locations
 
     def _is_scratch(self, folder: str) -> bool:
@@ -132,3 +186,8 @@ class Locations:
             if not folders.is_broad(location.checkout)
             and (location.checkout == self.start or not folders.lies_in(self.start, location.checkout))
         }
+
+
+def _unprivate(folder: str) -> str:
+    """Return one spelling of a temporary folder, since macOS has each under `/private` too."""
+    return folders.normal(folder).removeprefix("/private")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from daybook.model import facts as f
 from daybook.model.active_time import active_spans, union_ms
-from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, Location, Placement
+from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, UNPLACED, Location, Placement
 from daybook.model.reports import Figures, Portion
 from daybook.model.spend import Spend, by_name, total_spend
 from daybook.model.work import CommitRow, FileRow, PullRow, Work, total_work
@@ -14,7 +14,7 @@ from daybook.report.cost.usage import ThreadUsage
 from daybook.report.history import History, count_flagged, count_messages
 from daybook.report.projects.folders import home_of, is_root, lies_in
 from daybook.report.projects.locations import Locations
-from daybook.report.projects.remotes import commit_url
+from daybook.report.projects.remotes import commit_url, owner_and_name
 from daybook.report.work.changes import Done, Row, WorkHistory, relative_file
 
 
@@ -88,11 +88,13 @@ class Division:
         return set[int]().union(*(part.keys for part in self._parts.values()))
 
     def _remote_at(self, location: Location) -> str:
-        """Return the remote to link a commit to. A repository in a temporary folder may have any, so it gets none."""
+        """Return the remote to link a commit to. One in a temporary folder needs a known origin for that."""
         place = self._places.get(location)
-        if place is None or place.is_aliased or (location.outside and not lies_in(location.folder, place.folder)):
+        if place is None or place.is_aliased or _is_doubtful(location, place):
             return ""
-        return place.remote
+        return (
+            "" if location.outside and not (location.remote or lies_in(location.folder, place.folder)) else place.remote
+        )
 
     def _at(self, place: f.Place) -> _Part:
         if place not in self._by_place:
@@ -112,13 +114,20 @@ class Division:
         if location.outside and is_inside:  # another session has shown whose it is, and the branch was not this one's
             branch = "" if place.folder != location.checkout else branch
         # A card does not name the folder of a file outside every project, so no later filter can let it through.
-        is_hidden = location.outside == ELSEWHERE and not is_inside
+        # The same goes for work that may be another project's.
+        is_hidden = (location.outside == ELSEWHERE and not is_inside) or _is_doubtful(location, place)
         part = self._parts[place, branch, is_hidden]
         if is_hidden or (is_inside and is_root(place.folder) and home_of(location.folder)):
             part.visited.add(HIDDEN_FOLDER)
         elif is_inside:
             part.visited.add(location.folder[len(place.folder) :].lstrip("/"))
         return part
+
+
+def _is_doubtful(location: Location, place: Placement) -> bool:
+    """Return whether work counts for a project only because the session was there."""
+    is_foreign = location.remote and owner_and_name(location.remote) != owner_and_name(place.remote)
+    return location.outside == UNPLACED or bool(is_foreign)
 
 
 def _portion(place: Placement, branch: str, part: _Part) -> Portion:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from daybook.model.places import Location
+from daybook.model.places import UNPLACED, Location
 from daybook.model.work import MERGED, CommitRow, FileRow, PullRow, Work, total_work
 from daybook.report.history import Dated, History
 from daybook.report.projects.folders import outside_mark, relative_path, same_checkout
@@ -153,6 +153,8 @@ def _on_one_branch(old: Done[CommitRow], new: Done[CommitRow]) -> bool:
     """
     if not same_checkout(old.location.folder, new.location.folder):
         return False
+    if new.location.outside == UNPLACED and old.location.outside != UNPLACED:  # Its subject may be another project's.
+        return bool(new.row.subject) and new.row.subject == old.row.subject
     if old.row.branch and new.row.branch:
         return old.row.branch == new.row.branch
     return not (old.branch and new.branch) or old.branch in (new.branch, new.row.branch) or old.row.branch == new.branch
