@@ -92,7 +92,7 @@ def test_no_output_holds_a_word_of_the_other_project(home, daybook, tmp_path, se
     shop(home, "linked").pr_link(7, "example/globex").reply()
     shop(home, "merged").bash("gh pr merge 7 -R example/globex", "")
 
-    everything = daybook.run("digest", home, "--all", "--format", "json").stdout
+    everything = type(daybook)(tmp_path / "own").build(home).text("days/2026-05-17.json")
     assert all(f'Draft the merger {number}"' in everything for number in range(len(lines)))
     whole, filtered = tmp_path / "whole.daybook", tmp_path / "filtered.daybook"
     daybook.run("share", home, "--all", "-o", whole)

@@ -136,7 +136,7 @@ def test_gh_opens_a_pull_request_in_any_spelling(command, output):
 
 def test_glab_opens_a_merge_request_though_what_follows_fails():
     facts = read(("cd /srv && glab mr create --fill && false", f"!7 Tidy (fix)\n {REQUEST}\n", True))
-    assert facts.pull_requests == [(0, 7, REQUEST, "team/web/shop", "/srv", False, "", False)]
+    assert facts.pull_requests == [(0, 7, REQUEST, "team/web/shop", "/srv", False, "", False, False)]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from daybook.pipeline.extracts import extract_of
 from daybook.pipeline.toolkit import worker_ledger
 from daybook.render.paths import transcript_link
 from daybook.site.folder import Folder
-from daybook.site.manifest import Entries, SessionEntry, TranscriptPage
+from daybook.site.manifest import Entries, SessionEntry
 from daybook.site.pages.anchors import has_format, places_by_format
 from daybook.site.pages.kinds import View
 from daybook.site.plan import SessionJob
@@ -55,7 +55,7 @@ def draw_sessions(settings: SiteSettings, jobs: Sequence[SessionJob]) -> DrawnSe
 
 def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made: SessionCards) -> SessionEntry:
     options, (session, redactions) = settings.options, made.whole()
-    pages: Sequence[TranscriptPage] = []
+    pages = job.kept_pages if session.is_withheld else []
     if options.privacy.transcripts and options.formats != ("json",) and not session.is_withheld:
         from daybook.site.pages.transcripts import Transcripts  # This loads markdown-it and Pygments.
 
