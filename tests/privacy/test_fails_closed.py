@@ -1,5 +1,6 @@
 """Work passes a project filter only where its log establishes whose it is."""
 
+import json
 import os
 import random
 
@@ -92,7 +93,7 @@ def test_no_output_holds_a_word_of_the_other_project(home, daybook, tmp_path, se
     shop(home, "linked").pr_link(7, "example/globex").reply()
     shop(home, "merged").bash("gh pr merge 7 -R example/globex", "")
 
-    everything = type(daybook)(tmp_path / "own").build(home).text("days/2026-05-17.json")
+    everything = json.dumps(type(daybook)(tmp_path / "own").build(home).day())
     assert all(f'Draft the merger {number}"' in everything for number in range(len(lines)))
     whole, filtered = tmp_path / "whole.daybook", tmp_path / "filtered.daybook"
     daybook.run("share", home, "--all", "-o", whole)
@@ -152,3 +153,10 @@ def test_a_stricter_filter_keeps_a_page_that_cannot_be_made_again(home, daybook,
     assert "would now withhold it" in daybook.build(home, *flags).result.stderr
     assert pages
     assert set(pages) <= set(daybook.build(home, *flags).containing("Round the tax"))
+
+
+@pytest.mark.parametrize("flags", FILTERS)
+def test_a_pull_request_sent_elsewhere_does_not_name_the_projects_remote(home, daybook, flags):
+    session = home.session("s1", cwd="/srv/shop").prompt()
+    session.bash("gh pr create -R example/globex", "https://github.com/example/globex/pull/7")
+    assert daybook.build(home, *flags).containing("globex") == []

@@ -130,7 +130,7 @@ def test_a_remote_has_no_credentials(address, remotes):
 )
 def test_gh_opens_a_pull_request_in_any_spelling(command, output):
     assert read((command, output)).pull_requests == [
-        (0, 7, PULL, "example/shop", "", False, "A" if "title" in command else "", False)
+        (0, 7, PULL, "example/shop", "", False, "A" if "title" in command else "", False, "example/shop" in command)
     ]
 
 
