@@ -19,5 +19,9 @@ def remote_counts(history: History, locations: Locations) -> list[tuple[str, str
 
 
 def _opened(facts: Facts) -> Sequence[PullRequest]:
-    """List the pull requests that a log proves its session opened. A link says nothing: any folder may have one."""
-    return [pull for pull in facts.pull_requests if not pull.is_link] if facts.knows("pull_requests.is_link") else ()
+    """List the pull requests that a log proves were opened on their folder's remote. A link or `-R` may name any."""
+    return (
+        [pull for pull in facts.pull_requests if not (pull.is_link or pull.is_directed)]
+        if facts.knows("pull_requests.is_link")
+        else ()
+    )
