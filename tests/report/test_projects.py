@@ -2,8 +2,8 @@
 
 import pytest
 
-from daybook.report.projects.folders import project_folder
-from daybook.report.projects.names import NO_PROJECT, project_names
+from daybook.report.projects.folders import NO_PROJECT, project_folder
+from daybook.report.projects.names import project_names
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def three_projects(home):
         (["--project", "C:\\code\\*"], "c"),
         (["--exclude-project", "api"], "c"),
         (["--project", "api", "--exclude-project", "*/play/*"], "a"),
-        (["--project", "work/api"], ""),  # the display name
+        (["--project", "work/api"], "a"),  # the display name
         (["--project", "fix"], ""),
     ],
 )

@@ -45,7 +45,7 @@ def test_clones_are_one_project_when_most_pushes_go_to_one_remote(home, daybook)
     split = push(home.session("c", cwd="/srv/notes").prompt(), "github.com:example/shop.git")
     push(split, "github.com:example/notes.git")
     assert projects(daybook, home) == {"a": "shop", "b": "shop", "c": "notes"}
-    assert projects(daybook, home, "--exclude-project", "shop") == {"a": "second", "c": "notes"}
+    assert projects(daybook, home, "--exclude-project", "shop") == {"c": "notes"}
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,7 @@ class Card(NamedTuple):
     filter: str = ""  # a digest of the project filter that it passed
     shared_by: str = ""  # the `label_key` of the file that it came from; empty for one's own
     relatives: Sequence[Relative] = ()
+    clones: Sequence[tuple[str, str]] = ()  # pairs of folders that its shared file has as one project; set on reading
 
     @property
     def date(self) -> str:

@@ -164,6 +164,7 @@ class Facts:
     watermark: int = 0
     is_headless: bool = False  # A program started the session, with no one at a terminal or an editor.
     relocated_to: str = ""
+    origin: str = ""  # of the folder that it started in: host/owner/name, or a path on the same machine
     records: Rows[Record] = field(default_factory=lambda: Rows(Record))
     usage: Rows[Usage] = field(default_factory=lambda: Rows(Usage))
     calls: Rows[Call] = field(default_factory=lambda: Rows(Call))

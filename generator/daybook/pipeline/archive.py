@@ -3,7 +3,7 @@
 That is its files' facts, cards for days whose facts were lost, and cards that others have shared.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from daybook.ledger.clusters import sessions_holding
@@ -12,6 +12,7 @@ from daybook.model.cards import Card
 from daybook.model.clock import Clock
 from daybook.model.files import TASK, StoredFile
 from daybook.model.keys import file_key, session_key
+from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.tasks import short_folder
 from daybook.report.claims import settle
 from daybook.report.history import History, Log
@@ -79,7 +80,21 @@ def _labelled(card: Card, label: str) -> Card:
         return f"~{label}{from_home(folder)[1:]}" if folder.startswith("~") else folder
 
     portions = [p._replace(folder=spelled(p.folder), repository=spelled(p.repository)) for p in card.session.portions]
-    return card._replace(session=card.session._replace(sources=[label], portions=portions), folder=spelled(card.folder))
+    session = card.session._replace(sources=[label], portions=portions)
+    clones = [(spelled(one), spelled(other)) for one, other in card.clones]
+    return card._replace(session=session, folder=spelled(card.folder), clones=clones)
+
+
+def with_clones(cards: Iterable[Card]) -> Iterator[Card]:
+    """Pair each folder on a shared file's cards with the first that has its project's name.
+
+    A name stands for one project only within one file, so this is done while the file is read.
+    """
+    firsts: dict[str, str] = {}
+    for card in cards:
+        named = (one for one in card.session.portions if one.folder and not one.folder.startswith(HIDDEN_FOLDER))
+        pairs = {(one.folder, firsts.setdefault(one.project, one.folder)) for one in named}
+        yield card._replace(clones=sorted(pair for pair in pairs if pair[0] != pair[1]))
 
 
 def _inheriting(stored: StoredFile, keys: Collection[int]) -> StoredFile:

@@ -1,11 +1,15 @@
-"""Collects the warnings and notes that go with a report. None names a session that the project filter keeps out."""
+"""Collects the warnings and notes that go with a report. No warning names what the project filter keeps out."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 
-from daybook.model.errors import BuildWarning
+from daybook.model.errors import FILE_SKIPPED, LINE_REFUSED, MALFORMED_LINES, NO_TIME, UNKNOWN_FORMAT, BuildWarning
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.pipeline.selection import Selection
+
+_ABOUT_LOGS = (FILE_SKIPPED, LINE_REFUSED, MALFORMED_LINES, NO_TIME, UNKNOWN_FORMAT)
+_ROLLOUT = re.compile(r"rollout-[0-9T-]{19}-([0-9a-f-]{36})")
 
 
 def warnings_of(selection: Selection) -> list[BuildWarning]:
@@ -27,19 +31,33 @@ def loose_warnings(selection: Selection) -> list[BuildWarning]:
 
 
 def within_filter(selection: Selection, warnings: Iterable[BuildWarning]) -> list[BuildWarning]:
-    """Sort the warnings, leaving out those about sessions that the project filter keeps out."""
+    """Sort the warnings, leaving out those about sessions that the project filter keeps out.
 
-    def is_kept_out(warning: BuildWarning) -> bool:
-        outline = selection.catalog.outlines.get(warning.file.removesuffix(".jsonl"))
-        return bool(outline and outline.days and not any(map(selection.admits, outline.days)))
+    Under a filter, a log whose project is not known loses its name.
+    """
+    if not selection.filter:
+        return sorted(warnings)
+    kept = set()
+    for warning in warnings:
+        outline = selection.catalog.outlines.get(_session_named(warning.file))
+        if not (outline and outline.days):
+            is_nameless = warning.code in _ABOUT_LOGS and warning.file != "a project folder"
+            kept.add(warning._replace(file="a log") if is_nameless else warning)
+        elif any(map(selection.admits, outline.days)):
+            kept.add(warning)
+    return sorted(kept)
 
-    return sorted(warning for warning in warnings if not is_kept_out(warning))
+
+def _session_named(file: str) -> str:
+    """Return the session that a log's name would stand for. Codex puts a time before the id."""
+    rollout = _ROLLOUT.match(file)
+    return rollout[1] if rollout else file.partition(".jsonl")[0]
 
 
 def notes_of(selection: Selection) -> list[str]:
-    """Return notes that tell the user what the report lacks, and why."""
+    """Return notes that tell the user what the report lacks, and why. They are for stderr alone."""
     catalog, wanted = selection.catalog, selection.catalog.options.range
-    notes = []
+    notes = list(selection.filter.notes()) if selection.filter else []
     if not any(wanted.holds(day.date) for days in selection.shown.values() for day in days):
         notes.append(_nearest_activity(selection))
     days = (day for outline in catalog.outlines.values() for day in outline.days if wanted.holds(day.date))

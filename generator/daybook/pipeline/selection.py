@@ -10,8 +10,9 @@ from daybook.model.reports import Kin
 from daybook.pipeline.catalog import Catalog
 from daybook.report.chains import Chains
 from daybook.report.outlines import Outline, OutlineDay
+from daybook.report.projects.filtering import ProjectFilter
 from daybook.report.projects.folders import identity, matches
-from daybook.report.projects.folding import Checkouts, ProjectFilter, placements
+from daybook.report.projects.folding import Checkouts, placements
 from daybook.report.relations import UNRELATED, Related, relations_of
 
 # This pairs a day's locations with the digest of the filter that its card passed.
@@ -39,9 +40,14 @@ class Selection:
     def __init__(self, catalog: Catalog, has_day: Callable[[str], bool] | None = None) -> None:
         options, outlines = catalog.options, sorted(catalog.outlines.values(), key=_by_start)
         self.catalog, self._checkouts = catalog, Checkouts(outlines)
-        self._filter = ProjectFilter(options.projects, options.excluded, options.filter_digest)
         self._passes, self._inside = cache(self._passes_filter), cache(self._locations_inside)
         has_day = has_day or options.range.holds
+        self._filter_digest, self.filter = options.filter_digest, None
+        if self._filter_digest:
+            in_range = {
+                one for outline in outlines for day in outline.days if has_day(day.date) for one in day.locations
+            }
+            self.filter = ProjectFilter(self._checkouts, options.projects, options.excluded, in_range)
         self.shown: dict[str, Sequence[OutlineDay]] = {}
         self._surroundings = cache(self._digest_around)
         self._detours: dict[str, bool] = {}
@@ -57,7 +63,7 @@ class Selection:
                     days.append(day)
             if days:
                 self.shown[outline.id] = outline.days if len(days) == len(outline.days) else days
-                if self._filter.digest and self._has_detour(outline):
+                if self.filter and self._has_detour(outline):
                     self.withheld.add(outline.id)
         every = dict.fromkeys(self._checkouts.of(location) for locations in allowed for location in locations)
         shown = {
@@ -135,11 +141,9 @@ class Selection:
 
     def is_only_in_worktrees(self, session: str) -> bool:
         """Return whether `--project` admits a session only through the repository that its worktrees belong to."""
-        folders = {day.project for day in self.shown[session]}
-        is_through = all(
-            self._checkouts.repository(one) != one and not matches(one, self._filter.wanted) for one in folders
-        )
-        return bool(self._filter.wanted) and is_through
+        folders, wanted = {day.project for day in self.shown[session]}, self.catalog.options.projects
+        is_through = all(self._checkouts.repository(one) != one and not matches(one, wanted) for one in folders)
+        return bool(wanted) and is_through
 
     def active_days(self) -> set[str]:
         """Return every day on which the chosen projects were active, in the date range or not."""
@@ -156,8 +160,8 @@ class Selection:
     def _passes_filter(self, location: Location, passed: str) -> bool:
         # A hidden folder cannot be tested again, so only the filter that its card passed will do.
         if location.folder.startswith(HIDDEN_FOLDER):
-            return self._filter.digest in ("", passed)
-        return not self._filter.digest or self._checkouts.passes(location, self._filter)
+            return self._filter_digest in ("", passed)
+        return not self.filter or self.filter.passes(location)
 
     def _has_detour(self, outline: Outline) -> bool:
         """Return whether this session or an ancestor worked outside the filter.

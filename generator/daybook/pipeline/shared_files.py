@@ -34,6 +34,7 @@ from daybook.model.named_json import NewerDataError, from_json, known_part
 from daybook.model.reports import Session, total_figures
 from daybook.model.sharing import FORMAT, FORMAT_VERSION, LINE_LIMIT, SIZE_LIMIT, SharedFile, ShareHeader
 from daybook.model.spend import Spend, total_spend
+from daybook.pipeline.archive import with_clones
 from daybook.privacy.fields import map_texts
 from daybook.privacy.gate import FACT_LIMIT
 from daybook.report.agents.trees import arranged
@@ -101,7 +102,7 @@ def import_file(ledger: Ledger, file: SharedFile, *, reread: bool = False) -> Bu
                 header = reading.header(next(lines, b""))
                 cards = reading.cards(lines, header)
                 cards = (card for card in cards if not ledger.has_forgotten(session_key(card.session.id)))
-                ledger.shared.replace(file, digest, header, cards)
+                ledger.shared.replace(file, digest, header, with_clones(cards))
                 if reading.has_left_out:
                     ledger.shared.rename_digest(file, digest, in_part)
             if not ledger.shared.has_read(file, digest):

@@ -62,6 +62,8 @@ class Outline(NamedTuple):
     is_headless: bool = False
     launches: Sequence[tuple[str, str, int, int, bool]] = ()  # an agent, a checkout, the call's start and end, detached
     test_runs: Sequence[tuple[int, str, str, bool]] = ()  # a time, a folder, a branch, and whether the run failed
+    origins: Sequence[tuple[str, str]] = ()  # checkouts, each with the remote that a log names as its origin
+    clones: Sequence[tuple[str, str]] = ()  # pairs of checkouts that were one project to whoever shared it
 
     def to_bytes(self) -> bytes:
         return orjson.dumps(self, default=list)
@@ -82,6 +84,8 @@ class Outline(NamedTuple):
             repository=sys.intern(found.repository),
             worktrees=tuple(map(tuple, found.worktrees)),  # type: ignore[arg-type]
             remotes=tuple(found.remotes),
+            origins=tuple(found.origins),
+            clones=tuple(map(tuple, found.clones)),  # type: ignore[arg-type]
             launches=tuple(found.launches),
             test_runs=tuple(found.test_runs),
             relatives=tuple((date, Relative(*row)) for date, row in found.relatives),
@@ -132,6 +136,8 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
             for one, _, time, _, _, place in history.dated(lambda facts: facts.launches)
         ],
         last_test_runs(history),
+        [(locations.start, log.facts.origin) for log in history.logs[:1] if log.facts.origin and locations.start],
+        sorted({pair for card in cards for pair in card.clones}),
     )
 
 

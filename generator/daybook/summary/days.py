@@ -12,7 +12,7 @@ from daybook.model.spend import Spend, total_spend
 from daybook.model.text import Date, composed
 from daybook.model.work import Work, total_work
 from daybook.report.projects.narrowing import in_project
-from daybook.summary.slices import Slice, Total, total_of, totals_if_several, whole_slice
+from daybook.summary.slices import Slice, Total, is_idle, total_of, totals_if_several, whole_slice
 
 _WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks")
 _GUARDS = ("rule", "hook", "classifier", "reviewer")
@@ -93,6 +93,7 @@ class DayTotals(NamedTuple):
     projects: Sequence[Spend]
     models: Sequence[Spend]
     agent_types: Sequence[Spend]
+    idle: Sequence[str] = ()  # These projects had neither cost nor work.
 
 
 def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning] = ()) -> Day:
@@ -118,6 +119,7 @@ def projects_of(sessions: Iterable[Session]) -> list[Project]:
         for name in dict.fromkeys([session.project, *(portion.project for portion in session.portions)]):
             members[name].append(session)
     projects = [_project(name, own) for name, own in members.items()]
+    projects = [one for one in projects if one.sessions or not is_idle(one.figures, one.work)]
     return sorted(projects, key=lambda project: (-project.figures.active_ms, project.name))
 
 
@@ -145,6 +147,7 @@ def totals_of(day: Day) -> DayTotals:
         [project.figures.spend._replace(name=project.name) for project in day.projects],
         day.models,
         day.total.agent_types,
+        tuple(project.name for project in day.projects if is_idle(project.figures, project.work)),
     )
 
 

@@ -61,7 +61,8 @@ def site_index(days: Sequence[DayTotals]) -> SiteIndex:
 def _projects(days: Sequence[DayTotals]) -> list[ProjectRow]:
     spends = grouped((spend for day in days for spend in day.projects), lambda spend: spend.name)
     last_days = {spend.name: day.date for day in days for spend in day.projects}
-    rows = [ProjectRow(total_spend(own, name), len(own), last_days[name]) for name, own in sorted(spends.items())]
+    busy = {spend.name for day in days for spend in day.projects if spend.name not in day.idle}
+    rows = [ProjectRow(total_spend(spends[name], name), len(spends[name]), last_days[name]) for name in sorted(busy)]
     return sorted(rows, key=lambda row: (row.last_day, row.spend.usd), reverse=True)
 
 

@@ -29,6 +29,7 @@ from daybook.summary.slices import (
     total_of,
     totals_by,
     totals_if_several,
+    without_idle_projects,
 )
 
 
@@ -161,7 +162,7 @@ def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
             total_files(file for one in own for file in one.work.files),
             _left_open([one for one in own if one.date == last_days[one.session]], sessions),
         )
-        for total in dearest_first(totals_by(slices, lambda one: one.project))
+        for total in dearest_first(totals_by(without_idle_projects(slices), lambda one: one.project))
     ]
     days = [
         ReviewDay(day, total_of(own), by_name(one.figures.spend._replace(name=one.project) for one in own))

@@ -141,6 +141,17 @@ def totals_by(slices: Iterable[Slice], key: Callable[[Slice], str]) -> list[Tota
     return [total_of(own, name) for name, own in grouped(slices, key).items()]
 
 
+def without_idle_projects(slices: Sequence[Slice]) -> list[Slice]:
+    """Leave out the slices of each project that has neither cost nor work."""
+    busy = {one.project for one in slices if not is_idle(one.figures, one.work)}
+    return [one for one in slices if one.project in busy]
+
+
+def is_idle(figures: Figures, work: Work) -> bool:
+    """Return whether nothing was spent or done, as in a folder that a session only passed through."""
+    return work.is_empty and not (any(figures.spend.tokens) or figures.spend.usd)
+
+
 def dearest_first(totals: Iterable[Total]) -> list[Total]:
     return sorted(totals, key=lambda total: (-total.figures.spend.usd, total.name))
 

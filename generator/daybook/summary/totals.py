@@ -9,7 +9,7 @@ from daybook.model.reports import Figures, Session
 from daybook.model.spend import total_spend
 from daybook.model.text import Date
 from daybook.model.work import Work
-from daybook.summary.slices import Slice, Total, sessions_of, total_of
+from daybook.summary.slices import Slice, Total, sessions_of, total_of, without_idle_projects
 
 
 class TotalsRow(NamedTuple):
@@ -46,6 +46,7 @@ def rows_by(slices: Sequence[Slice], keys: Sequence[str]) -> list[TotalsRow]:
     Rows are in order of the first key, and within that of the next. Periods go oldest first, all else dearest first.
     """
     sessions = {session.id: session for session in sessions_of(slices)} if "session" in keys else {}
+    slices = without_idle_projects(slices) if "project" in keys and "session" not in keys else slices
     parts = list(_for_each_model(slices)) if "model" in keys else slices
     return [TotalsRow(names, total_of(own), sessions.get(own[0].session)) for names, own in _groups(parts, keys)]
 

@@ -194,7 +194,9 @@ class LogReader:
         facts.lines, facts.malformed, facts.refused = lines.total, lines.malformed, lines.refused
         facts.checksum, facts.is_headless = lines.checksum, header.is_headless
         facts.unknown_format = int(lines.total > 0 and not (header.id or facts.records))
-        if self._first_own >= 0 and (remote := remote_of(header.remote)):
+        remote, path = remote_of(header.remote), header.remote.removeprefix("file://")
+        facts.origin = remote or (path.rstrip("/") if path.startswith("/") and len(path) < 1000 else "")
+        if self._first_own >= 0 and remote:
             facts.pushes.append(Push(self._first_own, header.cwd, remote))  # where its pushes would go
         if self.file.agent:
             parent = f.MAIN if header.parent == self.file.owner else header.parent

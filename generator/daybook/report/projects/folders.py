@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+NO_PROJECT = "no project"
+
 # On a card a home folder is `~`, and `~name` once the card has come from someone else.
 _HOME = re.compile(
     r"(?:(?:[a-z]:|(?:/mnt)?/[a-z])?/Users|(?:/var)?/home)/[^/]+|/root(?=/|$)|~[^/]*",
@@ -19,16 +21,19 @@ _TEMPORARY = re.compile(
     r"(?:(?:/private)?/(?:tmp|var/tmp|var/folders)|/dev|.*/AppData/Local/Temp|[a-z]:/(?:Windows/)?Te?mp)(?=/|$)",
     re.IGNORECASE,
 )
-_AGENT_HOME = re.compile(r"~/(?:\.claude[\w.-]*|\.config/claude|\.codex)(?=/|$)")
+_AGENT_HOME = re.compile(r"~/(?:\.claude[\w.-]*|\.config/claude|\.codex(?!/worktrees/))(?=/|$)")
 _AGENT_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]*")
-_WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-.])worktrees(?:/[^/]*|$)")
+_WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-.])worktrees(?:/[^/]*|$)|/\.conductor/[^/]+")
+_MANAGED_WORKTREE = re.compile(r"(?:(/\.codex[\w.-]*)/worktrees/[^/]+/([^/]+)|(/conductor)/workspaces/([^/]+)/[^/]+)")
+_CHAT = re.compile(r"(.*/Documents/Codex)/[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[-/]|$)")
+_LONG_PATH = re.compile(r"\A//\?/(?:(?=[a-z]:)|UNC(/))", re.IGNORECASE)
 _cached = lru_cache(4096)  # The same few paths come up again and again.
 
 
 @_cached
 def normal(path: str) -> str:
     """Spell a path with forward slashes, an upper-case drive and no trailing slash."""
-    path = path.replace("\\", "/")
+    path = _LONG_PATH.sub(r"\1\1", path.replace("\\", "/"))  # Windows may put a prefix before a drive or a server.
     if _DRIVE.match(path):  # Windows spells the drive in either case.
         path = path[0].upper() + path[1:]
     return path.rstrip("/") or path[:1]
@@ -96,8 +101,25 @@ def worktree_of(path: str) -> tuple[str, str]:
     """
     found = _WORKTREE.search(path)
     if not found or is_broad(path[: found.start()]):
-        return "", ""
+        return managed_worktree(path)
     return path[: found.end()], path[: found.start()]
+
+
+@_cached
+def managed_worktree(path: str) -> tuple[str, str]:
+    """Return the worktree of Codex's or Conductor's that a path lies in, and a stand-in for its repository.
+
+    Such a path has the repository's name but not its place, so the stand-in is that name in the program's own folder.
+    """
+    if not (found := _MANAGED_WORKTREE.search(path)):
+        return "", ""
+    return path[: found.end()], f"{path[: found.start()]}{found[1] or found[3]}/{found[2] or found[4]}"
+
+
+def chats_folder(path: str) -> str:
+    """Return one stand-in for all the folders that Codex makes for chats with no project, or "" for any other path."""
+    found = _CHAT.match(path)
+    return f"{found[1]}/{NO_PROJECT}" if found else ""
 
 
 def outside_worktree(path: str) -> str:
@@ -120,11 +142,17 @@ def project_folder(cwd: str, started_in: str) -> str:
 
 def matches(folder: str, globs: Iterable[str]) -> bool:
     """Return whether any glob matches the folder's path, its last part, or its path from `~`."""
-    folder = _comparable(folder)
+    folder = _comparable(normal(folder))
     spellings = folder, folder.rpartition("/")[2], from_home(folder)
     if folder.startswith("~"):  # On a card, a home folder has lost its name.
         globs = [spelling for glob in globs for spelling in (glob, from_home(normal(glob)))]
-    return any(fnmatchcase(spelling, _comparable(normal(glob))) for glob in globs for spelling in spellings)
+    return any(is_like(spelling, glob) for glob in globs for spelling in spellings)
+
+
+def is_like(name: str, glob: str) -> bool:
+    """Return whether a glob matches a name, with its brackets taken either as a set of letters or as they stand."""
+    name, glob = _comparable(name), _comparable(normal(glob))
+    return fnmatchcase(name, glob) or ("[" in glob and fnmatchcase(name, glob.replace("[", "[[]")))
 
 
 def _comparable(path: str) -> str:

@@ -4,9 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from daybook.model.places import HIDDEN_FOLDER, Placement, slug_of
-from daybook.report.projects.folders import basename, from_home, worktree_of
-
-NO_PROJECT = "no project"
+from daybook.report.projects.folders import NO_PROJECT, basename, chats_folder, from_home, worktree_of
 
 
 def project_names(remotes: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
@@ -43,7 +41,7 @@ def former_names(places: Iterable[Placement]) -> dict[str, str]:
     for place in places:
         if not (place.is_aliased or place.folder.startswith(HIDDEN_FOLDER)):
             parts = place.project.split("/")
-            own = [] if worktree_of(place.folder)[0] else [basename(place.folder)]
+            own = [] if worktree_of(place.folder)[0] or chats_folder(place.folder) else [basename(place.folder)]
             for name in (*own, *("/".join(parts[at:]) for at in range(1, len(parts)))):
                 former.setdefault(name, place.project)
     return {name: project for name, project in former.items() if name and name != project}
