@@ -172,7 +172,9 @@ def test_headlines_and_outcomes_hold_a_marker_where_the_secret_was(daybook, home
     site = daybook.build(home, "--recaps", "--format", "json")
 
     marker, sessions = "[redacted:github-token]", {one["ref"]: one for one in site.day()["sessions"]}
-    assert [name for name, one in sessions.items() if marker not in one["headline"]] == []
+    assert [name for name, one in sessions.items() if marker not in one["headline"]] == [
+        "by-tool"
+    ]  # Tools head nothing.
     assert marker in sessions["by-commit"]["recap"]
     assert all(marker in sessions[name]["open"][0]["names"][0] for name in ("by-task", "by-agent"))
     used = sessions["by-tool"]

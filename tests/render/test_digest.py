@@ -95,7 +95,7 @@ def test_a_long_list_of_files_names_the_most_changed(home, daybook):
     assert "- 8 files changed (+36): `8.py`, `7.py`, `6.py`, `5.py`, `4.py` and 3 more\n" in digest
 
 
-def test_what_needs_a_look_comes_worst_first_with_yolo_in_one_line(home, daybook):
+def test_what_needs_a_look_comes_worst_first_and_leaves_a_chosen_mode_out(home, daybook):
     for name in ("a", "b"):
         home.session(name).title("Bold").permission_mode("bypassPermissions").prompt().reply().deny()
     home.session("c").title("Tax").prompt().task_create("Add tax").task_update(1, "in_progress").api_error()
@@ -105,7 +105,6 @@ def test_what_needs_a_look_comes_worst_first_with_yolo_in_one_line(home, daybook
     assert digest.partition("## Needs a look\n\n")[2].partition("\n\n")[0].splitlines() == [
         "- **Error** in “Tax” (`c`): Ended on an API error",
         "- **Tasks** in “Tax” (`c`): Left in progress: Add tax",
-        "- **YOLO**, with no permission checks: “Bold” (`a`), “Bold” (`b`)",
     ]
     assert "**open:** API error, 1 task" in digest
     assert "\nFriction: 1 API error\n" in digest

@@ -39,10 +39,11 @@ def test_a_failed_run_stays_open_until_one_passes_and_its_day_is_not_rewritten(h
     assert [one["last_check"] and one["last_check"]["passed"] for one in cards] == [False, False, True, None]
 
 
-def test_a_run_that_was_denied_or_left_in_the_background_clears_nothing(home, card):
+def test_a_denied_run_clears_nothing_but_one_that_cannot_be_judged_does(home, card):
     s = home.session().prompt().bash("pytest", RED, error=True).deny("Bash", {"command": "pytest"})
-    s.tool("Bash", {"command": "pytest", "run_in_background": True}, "Started.")
     assert kinds(card()) == ["checks"]
+    s.tool("Bash", {"command": "pytest", "run_in_background": True}, "Started.")
+    assert kinds(card()) == []
 
 
 def test_an_agents_pass_clears_its_parents_failure(home, card):
@@ -153,8 +154,8 @@ def test_the_worst_comes_first_and_a_persons_own_rejection_not_at_all(home, atte
     home.session("f").prompt().bash("pytest", RED, error=True)
     home.session("g").prompt().api_error()
     home.session("h").prompt().deny().api_retry().reply()
-    worst_first = ["error", "checks", "agent", "question", "denied", "tasks", "yolo"]
-    assert attention() == list(zip(worst_first, "gfedcba", strict=True))
+    worst_first = ["error", "checks", "agent", "question", "denied", "tasks"]
+    assert attention() == list(zip(worst_first, "gfedcb", strict=True))
 
 
 def last_open(site):

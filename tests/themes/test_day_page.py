@@ -56,16 +56,16 @@ def test_a_chain_and_a_completed_task_are_there_once(daybook, home, visit):
     assert visit(site.page("s1")).page.locator("main").text_content().count("Read it") == 1
 
 
-def test_needs_a_look_is_worst_first_with_yolo_in_one_line(daybook, home, visit):
+def test_needs_a_look_is_worst_first_and_leaves_a_chosen_mode_out(daybook, home, visit):
     for _ in range(3):
         home.session().permission_mode("bypassPermissions").prompt().reply()
     home.session().prompt().deny(kind="user-rejected").reply()
     home.session().prompt().bash("pytest", "1 failed in 0.1s", error=True).reply()
-    home.session().prompt().bash("pytest", "3 passed in 0.1s").reply()
+    home.session(branch="other").prompt().bash("pytest", "3 passed in 0.1s").reply()
     home.session().prompt().reply().prompt().api_error()
     page = day_page(daybook, home, visit)
-    assert page.locator(".concerns .chip").all_inner_texts() == ["Error", "Tests", "YOLO"]
-    assert page.locator(".concerns summary").inner_text() == "3 sessions ran without permission checks"
+    assert page.locator(".concerns .chip").all_inner_texts() == ["Error", "Tests"]
+    assert page.locator(".card .chip.yolo").count() == 3
     assert page.locator(".card .left-open li").count() == 2
     assert page.locator(".card .passed").count() == 1
     assert "1 API error · 1 failed" in " · ".join(page.locator("[data-view] .friction .facts > *").all_inner_texts())

@@ -100,7 +100,6 @@ def test_a_line_that_runs_no_tests_says_nothing(command):
 @pytest.mark.parametrize(
     ("command", "output", "failed"),
     [
-        ("pytest", "bash: pytest: command not found", True),
         ("cd nowhere && pytest", "cd: no such file or directory", True),
         ("pytest -k nothing", "=== 9 deselected in 0.1s ===", True),
         ("pytest", "=== 2 skipped in 0.1s ===", False),
@@ -281,3 +280,7 @@ def test_a_sandboxs_refusal_is_unjudged_but_hides_no_real_failure(command, refus
 
 def test_a_refusal_does_not_explain_failures_that_were_cut_off():
     assert of("pytest | tail -2", f"FAILED t.py::till - {NO_WRITE}\n3 failed in 0.1s") is False
+
+
+def test_a_runner_that_never_started_is_no_run_and_so_clears_nothing():
+    assert checks.test_run(Execution("pytest", "bash: pytest: command not found", True), 0) is None

@@ -23,6 +23,7 @@ _SHORT_HINTS = re.compile(r"\bci\b|npm t\b")
 _NO_RUN = re.compile(runners.NO_RUN)
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
 _PREFIX = re.compile(r"(?:\S+:test\S*:|\S+ test\S*:|\[\S*test\S*\]) ")  # names a workspace's package or a task
+_NEVER_STARTED = re.compile(r"command not found|: not found$|is not recognized as |: No module named pytest$")
 _LINES = re.compile(r"(?:-n|--lines=|-)?(\d{1,9})")
 _KEEP_THE_END = frozenset({"tail", "tee", "cat", "echo"})
 _TEMPORARY = re.compile(
@@ -72,7 +73,7 @@ def test_run(ran: Execution, at: int) -> CheckRun | None:
     lines = [line.strip()[:_LONGEST_LINE] for line in _COLOUR.sub("", ran.output).splitlines()]
     lines = [line[prefix.end() :].lstrip() if (prefix := _PREFIX.match(line)) else line for line in lines]
     summaries = _summaries(lines, tuple(dict.fromkeys(runner for run in found for runner in run.runners)))
-    if not summaries and not any(run.is_certain for run in found):
+    if not summaries and (not any(run.is_certain for run in found) or any(map(_NEVER_STARTED.search, lines[:3]))):
         return None
     passed = _verdict(ran, commands, runs, lines, summaries) if runs else None
     last = commands[(runs or found)[-1].position]
