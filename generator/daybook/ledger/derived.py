@@ -38,10 +38,18 @@ class Derived:
     Scopes are kept apart because the sources decide which copy of a record counts, and the zone decides its day.
     """
 
-    def __init__(self, db: sqlite3.Connection, sources: Sequence[int], zone: str, labels: Sequence[str]) -> None:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        sources: Sequence[int],
+        zone: str,
+        labels: Sequence[str],
+        *,
+        with_git: bool = False,
+    ) -> None:
         self._db, self._sources = db, sources
         self._code = code_digest(*_DERIVED_BY)
-        self.scope = digest_of(self._code, sources, zone, labels)
+        self.scope = digest_of(self._code, sources, zone, labels, with_git)
 
     def mark_used(self) -> None:
         """Mark this scope as the latest used, and delete those longest unused or derived by other code.

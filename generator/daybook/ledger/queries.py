@@ -8,6 +8,7 @@ from daybook.ledger.cards import StoredCards
 from daybook.ledger.codec import decode
 from daybook.ledger.database import column, json_array
 from daybook.ledger.derived import Derived, claim_from
+from daybook.ledger.findings import StoredFindings
 from daybook.ledger.shared import SharedCards
 from daybook.model.errors import LOG_CUT, BuildWarning, cut_warning
 from daybook.model.files import META, TASK, TODOS, SourceFile, StoredFile
@@ -35,7 +36,15 @@ def unreported_cuts(db: sqlite3.Connection, source: int) -> dict[str, BuildWarni
 class Ledger:
     """Reads the files, sessions and cards of the chosen sources, and leaves out those of any other."""
 
-    def __init__(self, db: sqlite3.Connection, homes: Sequence[str], zone: str, labels: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        homes: Sequence[str],
+        zone: str,
+        labels: Sequence[str] = (),
+        *,
+        with_git: bool = False,
+    ) -> None:
         """Choose the sources: `homes` are folders of logs, and `labels` are the labels of teammates' shared files."""
         self.db = db
         rows = db.execute("SELECT id, home FROM sources ORDER BY id")
@@ -43,10 +52,11 @@ class Ledger:
         self._readers: dict[int, str] = dict(db.execute("SELECT id, reader FROM sources"))
         self.cards = StoredCards(db, self.homes, zone)
         self.shared = SharedCards(db, labels)
+        self.findings = StoredFindings(db, is_on=with_git)
         # The plus keeps SQLite from choosing an index on the source, which nearly every row shares.
         self._ours = f"+source IN ({', '.join(map(str, self.homes))})"
         self._shared_folders: dict[int, dict[str, list[StoredFile]]] = {}
-        self.derived = Derived(db, list(self.homes), zone, list(self.shared.labels))
+        self.derived = Derived(db, list(self.homes), zone, list(self.shared.labels), with_git=with_git)
 
     def files_of(self, session: str) -> list[StoredFile]:
         return self._files("session = ?", session)

@@ -70,5 +70,8 @@ MIGRATIONS = [
     """
     ALTER TABLE shared_files ADD COLUMN zone TEXT NOT NULL DEFAULT ''
     """,
+    """
+    CREATE TABLE findings (session TEXT PRIMARY KEY, payload BLOB NOT NULL)
+    """,
 ]
 VERSION = len(MIGRATIONS)

@@ -24,6 +24,7 @@ from daybook.model.combining import (
     Rule,
     combinable,
     combined,
+    each_by,
     grouped,
     over_items,
 )
@@ -44,7 +45,7 @@ from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.spend import Spend, Spends, total_spend
 from daybook.model.tasks import TaskList
 from daybook.model.text import Date, Id, OwnWords, PromptLine, RecapText
-from daybook.model.work import Work, total_work
+from daybook.model.work import OUTCOMES, PullRow, Work, total_work
 
 YOLO = "bypassPermissions"
 DECIDERS = frozenset({"person", "rule", "hook", "mode", "classifier", "reviewer", "nobody"})
@@ -78,6 +79,24 @@ DaysFigures = Annotated[Figures, Rule(lambda days: total_figures(days, sum(day.a
 
 
 @combinable
+class Share(NamedTuple):
+    """The part of a portion's cost and time that had one outcome, and that went into one pull request or none."""
+
+    outcome: Annotated[str, OwnWords(frozenset(OUTCOMES)), LATEST]
+    pull: Annotated[PullRow | None, LATEST_SET] = None
+    spend: Annotated[Spend, Rule(total_spend)] = Spend()
+    active_ms: Annotated[int, SUM] = 0
+
+    @property
+    def identity(self) -> object:
+        return self.outcome, self.pull and self.pull.identity
+
+
+Shares = Annotated[Sequence[Share], each_by("identity")]
+"""Shares add up to their portion's spend. With none, as on a card from before them, all of it is `unknown`."""
+
+
+@combinable
 class Portion(NamedTuple):
     """What a session did in one checkout, on one branch. A card's portions add up to it."""
 
@@ -92,6 +111,7 @@ class Portion(NamedTuple):
     visited: Annotated[Sequence[str], UNION] = ()
     repository: Annotated[str, LATEST] = ""  # what `folder` is a worktree of
     remote: Annotated[str, LATEST] = ""  # the project's: host/owner/name
+    shares: Shares = ()
 
 
 def total_portion(parts: Sequence[Portion]) -> Portion:
@@ -241,6 +261,7 @@ class Session(NamedTuple):
     is_withheld: Annotated[bool, ANY] = False
     agent: Annotated[AgentName, LATEST] = CLAUDE_CODE
     names_agent: Annotated[bool, LATEST] = False  # its report has sessions of another agent too
+    shares: Shares = ()  # These are those of all its portions.
     is_review: Annotated[bool, ALL] = False  # It did nothing but have the agent review the branch.
     started_by: Annotated[Id, LATEST_SET] = ""  # It is a helper run of that session.
     helpers: Annotated[Sequence[HelperRun], JOINED] = ()  # What they cost is in their own figures, not in this one's.

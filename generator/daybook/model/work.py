@@ -4,9 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated, NamedTuple
 
 from daybook.model.combining import JOINED, LATEST, SUM, combinable, combined, each_by, over_items
-from daybook.model.text import OwnWords
+from daybook.model.text import Date, OwnWords
 
-MERGED = "merged"
+MERGED, REVERTED, UNMERGED, UNKNOWN = STATES = "merged", "reverted", "unmerged", "unknown"
+UNCOMMITTED, NO_EDITS = "uncommitted", "no-edits"
+OUTCOMES = (MERGED, UNMERGED, REVERTED, UNCOMMITTED, NO_EDITS, UNKNOWN)
+BY_LOG, BY_LINES = "log", "lines"
+
+State = Annotated[str, OwnWords(frozenset(STATES))]
+"""What came of a commit or a pull request. It is empty unless git was asked, or a log proves a merge."""
 UNKNOWN_FOLDER = "?"  # A command ran in a folder that its log does not establish.
 
 
@@ -55,6 +61,7 @@ class FileChange(NamedTuple):
     path: str
     added: int
     removed: int
+    lines: str = ""  # These are the packed hashes of the lines that it added. They never leave the ledger.
 
 
 class CommitRow(NamedTuple):
@@ -63,6 +70,10 @@ class CommitRow(NamedTuple):
     subject: str
     amends: bool = False  # it replaces a commit that its session did not make
     url: str = ""  # where the logs name the project's host
+    evidence: Annotated[str, OwnWords(frozenset({BY_LOG, BY_LINES}))] = ""  # It is empty unless git was asked.
+    state: State = ""
+    as_of: Date = ""  # The state is as of this day, that of the repository's newest commit.
+    pull: int = 0  # This is the number of the pull request that it belongs to, if that is known.
 
     @property
     def label(self) -> str:
@@ -74,7 +85,8 @@ class PullRow(NamedTuple):
     url: str
     repository: str
     title: str = ""
-    state: Annotated[str, OwnWords(frozenset({MERGED}))] = ""  # It is empty unless something proves a state.
+    state: State = ""
+    as_of: Date = ""  # The state is as of this day, that of the repository's newest commit.
 
     @property
     def identity(self) -> object:

@@ -40,6 +40,8 @@ class Options(NamedTuple):
     strict: bool
     named: tuple[Source, ...] = ()  # the folders as given or by default; each stands for any number of `sources`
     shared: tuple[SharedFile, ...] = ()
+    git: bool = False
+    repos: tuple[Path, ...] = ()  # These are named by `--repo`, which implies `git`.
 
     @property
     def homes(self) -> list[str]:
@@ -118,6 +120,7 @@ def options_from(
     theme = expanded(settings["theme"]).absolute() if "theme" in settings else None
     if theme and not theme.is_dir():
         raise UsageError(f"--theme: {settings['theme']} is not a folder")
+    repos = tuple(expanded(path).absolute() for path in _as_list(settings.get("repo", ())))
     return Options(
         sources,
         _range(settings, Clock(zone), days, last_day),
@@ -133,6 +136,8 @@ def options_from(
         bool(settings.get("strict")),
         named,
         shared,
+        bool(settings.get("git", repos)),
+        repos,
     )
 
 

@@ -30,6 +30,7 @@ class ArchivedSession:
             for stored in ledger.files_of(session)
         ]
         self.history = History(session, files, clock)
+        self.history.findings = ledger.findings.of(session)
         if is_helper:
             self.history.uncount_first_prompt()
         self.history.shared_tasks = shared_tasks(ledger, self.history)

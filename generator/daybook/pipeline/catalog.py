@@ -98,7 +98,7 @@ def open_catalog(
             by_ctime=options.privacy.transcripts,
             hide_projects=bool(options.filter_digest or options.privacy.aliases),
         )
-        ledger = Ledger(db, options.homes, options.zone, options.shared_labels)
+        ledger = Ledger(db, options.homes, options.zone, options.shared_labels, with_git=options.git)
         lapses = _import_shared(ledger, options, refreshed, reread=reread)
         catalog = Catalog(options, clock, ledger, workers, refreshed, lapses=lapses)
         catalog.update()

@@ -57,4 +57,4 @@ def cached_toolkit(options: Options, digest: str) -> Toolkit:
 def worker_ledger(options: Options) -> Iterator[Ledger]:
     """Open the ledger read-only, for use in a worker process."""
     with closing(read_only(options.ledger)) as db:
-        yield Ledger(db, options.homes, options.zone, options.shared_labels)
+        yield Ledger(db, options.homes, options.zone, options.shared_labels, with_git=options.git)

@@ -12,6 +12,7 @@ from daybook.model import facts as f
 from daybook.model.clock import Clock
 from daybook.model.errors import BuildWarning
 from daybook.model.files import LOGS, TITLE, StoredFile
+from daybook.model.findings import Findings
 from daybook.model.headlines import CLAUDE_CODE
 from daybook.model.keys import key_of
 
@@ -102,6 +103,7 @@ class History:
     def __init__(self, session: str, files: Sequence[StoredFile], clock: Clock) -> None:
         self.id, self.files, self.clock = session, files, clock
         self.shared_tasks: Sequence[StoredFile] = ()  # the files of a task folder that does not bear its id
+        self.findings: Findings | None = None  # what git has said of it, if the run asks git
         logs = [Log(stored, clock) for stored in files if stored.file.kind in LOGS]
         self.logs = sorted(logs, key=_log_order)
         tallies: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))

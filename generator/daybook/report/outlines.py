@@ -154,6 +154,8 @@ def _digests(history: History, cards: Sequence[Card]) -> tuple[str, str]:
         digest_of(stored.file.name, stored.digest, stored.claim, stored.is_gone and stored.file.kind in (TASK, TODOS))
         for stored in (*history.files, *history.shared_tasks)
     }
+    if history.findings:
+        parts.add(digest_of(history.findings))
     # Checksums are included, because a reply or a command can change without changing any fact.
     present = {
         (s.file.name, s.file.size, s.facts.checksum) for s in history.files if s.file.kind in LOGS and not s.is_gone

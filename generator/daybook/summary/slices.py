@@ -11,7 +11,7 @@ from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, best_clues, b
 from daybook.model.keys import Key, key_of
 from daybook.model.outcomes import Extensions, Friction, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
-from daybook.model.reports import DaysFigures, Figures, Portion, Session, total_figures
+from daybook.model.reports import DaysFigures, Figures, Portion, Session, Share, Shares, total_figures
 from daybook.model.spend import Spend, Spends
 from daybook.model.text import Date, Id, PromptLine
 from daybook.model.work import Work, total_commits, total_work
@@ -44,6 +44,7 @@ class Slice(NamedTuple):
     agent_types: Sequence[Spend] = ()
     friction: Friction = Friction()
     extensions: Extensions = Extensions()
+    shares: Sequence[Share] = ()
 
 
 @combinable
@@ -62,6 +63,7 @@ class Total(NamedTuple):
     agent_types: Spends = ()
     friction: Friction = Friction()
     extensions: Extensions = Extensions()
+    shares: Shares = ()
 
     @property
     def sessions(self) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from daybook.model.diff import diff_lines
 from daybook.model.facts import Facts
+from daybook.model.findings import change_of
 from daybook.model.work import Commit, FileChange, PullRequest, Worktree
 from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, count, ident, items, mapping, mappings, text
@@ -100,14 +101,14 @@ def _execution(outcome: Outcome, entry: Entry) -> Execution:
 
 def _shell_edits(diff: Json, at: int) -> list[FileChange]:
     """List the files that a command changed. Only the first few come with their lines, so the rest count none."""
-    signs: dict[str, list[str]] = {path: [] for path in items(diff, "changedFiles") if type(path) is str}
+    diffs: dict[str, list[str]] = {path: [] for path in items(diff, "changedFiles") if type(path) is str}
     for file in mappings(diff, "files"):
-        signs[text(file, "filePath")] = _signs(mappings(file, "hunks"))
-    return [FileChange(at, path, own.count("+"), own.count("-")) for path, own in signs.items() if path]
+        diffs[text(file, "filePath")] = _diff_lines(mappings(file, "hunks"))
+    return [change_of(at, path, lines) for path, lines in diffs.items() if path]
 
 
-def _signs(hunks: Iterable[Json]) -> list[str]:
-    return [line[:1] for hunk in hunks for line in items(hunk, "lines") if type(line) is str]
+def _diff_lines(hunks: Iterable[Json]) -> list[str]:
+    return [line for hunk in hunks for line in items(hunk, "lines") if type(line) is str]
 
 
 def input_was_changed(outcome: Outcome, entry: Entry) -> bool:
@@ -136,13 +137,13 @@ def edits(arguments: Json) -> list[tuple[str, str]]:
 def file_change(outcome: Outcome, at: int, *, was_changed: bool) -> FileChange:
     """Return the path that an edit changed, and how many lines it added and removed."""
     details, path = outcome.details, edited_path(outcome.call.input)
-    signs = _signs(mappings(details, "structuredPatch"))
+    lines = _diff_lines(mappings(details, "structuredPatch"))
     if was_changed:
         path = text(details, "filePath") or path
-    if not signs:
+    if not lines:
         pairs = [_what_ran(details)] if was_changed else edits(outcome.call.input)
-        signs = [sign for old, new in pairs for sign, _ in diff_lines(old, new)]
-    return FileChange(at, path, signs.count("+"), signs.count("-"))
+        lines = [sign + line for old, new in pairs for sign, line in diff_lines(old, new)]
+    return change_of(at, path, lines)
 
 
 def _what_ran(details: Json) -> tuple[str, str]:

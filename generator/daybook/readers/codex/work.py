@@ -11,9 +11,9 @@ from urllib.parse import unquote
 
 from daybook.model.events import FilePatch
 from daybook.model.facts import Facts, Launch
+from daybook.model.findings import change_of
 from daybook.model.outcomes import CheckRun
 from daybook.model.tasks import Checklist
-from daybook.model.work import FileChange
 from daybook.readers.codex import calls, scripts
 from daybook.readers.codex.calls import Call, Result
 from daybook.readers.codex.walk import Walk
@@ -210,9 +210,7 @@ class WorkReader:
                 self._walk.branch = branches[-1]
 
     def _changed(self, changes: Iterable[Change], folder: str, at: int) -> None:
-        self._facts.file_changes += (
-            FileChange(at, posixpath.join(folder, one.path), one.added, one.removed) for one in changes
-        )
+        self._facts.file_changes += (change_of(at, posixpath.join(folder, one.path), one.lines) for one in changes)
 
 
 def _folder_of(url: str, cwd: str) -> str:

@@ -47,6 +47,7 @@ def with_only(session: Session, portions: Sequence[Portion]) -> Session:
         active=total.active,
         models=total.models,
         work=total.work,
+        shares=total.shares,
         portions=portions,
     )
 
