@@ -45,6 +45,8 @@ def build(
     ledger: AnyPath | None = None,
     config: AnyPath | None = None,
     recaps: bool | None = None,
+    git: bool | None = None,
+    repo: AnyPath | Sequence[AnyPath] | None = None,
 ) -> BuildResult:
     """Write or extend a site."""
     return build_site(settings_from(locals()), Progress())

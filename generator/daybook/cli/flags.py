@@ -34,14 +34,16 @@ common = _group(
     click.option("--transcripts/--no-transcripts", default=None, help="Show the conversation."),
     click.option("--images/--no-images", default=None, help="With --transcripts, show images. They are not redacted."),
     click.option("--no-redact/--redact", "no_redact", default=None, help="Leave secrets and home folders in."),
-    click.option("--git/--no-git", default=None, help="Ask the sessions' repositories what came of the work."),
-    click.option(
-        "--repo", multiple=True, metavar="PATH", help="A repository to ask as well; repeatable. Implies --git."
-    ),
     click.option("--ledger", metavar="FILE", help="The archive of facts. Default: in your data folder."),
     click.option("--config", metavar="FILE", help="A TOML file of defaults. Default: in your config folder."),
     click.option(
         "--jobs", type=click.IntRange(min=1), metavar="N", help="Worker processes. Default: one a core, up to 8."
+    ),
+)
+git = _group(
+    click.option("--git/--no-git", default=None, help="Ask the sessions' repositories what came of the work."),
+    click.option(
+        "--repo", multiple=True, metavar="PATH", help="A repository to ask as well; repeatable. Implies --git."
     ),
 )
 bounds = _group(

@@ -27,6 +27,7 @@ _summary = click.option("--summary", is_flag=True, help="Only the review that op
 @shared.strict
 @click.option("--open", "then_open", is_flag=True, help="Open the site in a browser.")
 @shared.yes
+@shared.git
 @shared.common
 def build(then_open: bool, yes: bool, **flags: Any) -> None:
     """Write or extend a site. Default range: the last 30 days, or back to the site's last day."""
@@ -58,6 +59,7 @@ def build(then_open: bool, yes: bool, **flags: Any) -> None:
 @_summary
 @shared.theme
 @shared.strict
+@shared.git
 @shared.common
 def digest(summary: bool, **flags: Any) -> None:
     """Print a range's Markdown, and with --transcripts its conversations. Default range: today."""
@@ -71,6 +73,7 @@ def digest(summary: bool, **flags: Any) -> None:
 @shared.bounds
 @shared.theme
 @shared.strict
+@shared.git
 @shared.common
 def standup(**flags: Any) -> None:
     """Print a short note for a chat. Default range: the last active day before today, and today."""
@@ -87,6 +90,7 @@ def standup(**flags: Any) -> None:
 @_summary
 @shared.theme
 @shared.strict
+@shared.git
 @shared.common
 def export(output: str, prefix: str | None, summary: bool, **flags: Any) -> None:
     """Write one self-contained HTML file. Default range: today."""
@@ -159,6 +163,7 @@ def _as_given(path: Path) -> str:
 @shared.as_json
 @shared.bounds
 @shared.strict
+@shared.git
 @shared.common
 def totals(by: Sequence[str], as_csv: bool, as_json: bool, **flags: Any) -> None:
     """Add up time, tokens and cost. Default range: the last 30 days."""
@@ -189,6 +194,7 @@ def _keys(spelled: Sequence[str]) -> list[str]:
 @click.option("-o", "--output", "--out", required=True, metavar="FILE", help="The file to write, such as ada.daybook.")
 @shared.bounds
 @shared.strict
+@shared.git
 @shared.common
 def share(output: str, **flags: Any) -> None:
     """Write your cards as one file for a teammate's --source. Default range: the last 30 days."""

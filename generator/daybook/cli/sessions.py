@@ -37,6 +37,7 @@ def _print(lines: Iterable[str]) -> None:
 @click.option("--show-chain", is_flag=True, help="Add each session's parent and forks.")
 @shared.as_json
 @shared.bounds
+@shared.git
 @shared.common
 def list_sessions(show_chain: bool, as_json: bool, **flags: Any) -> None:
     """List sessions. Default range: the last 30 days."""
@@ -56,6 +57,7 @@ def list_sessions(show_chain: bool, as_json: bool, **flags: Any) -> None:
 @shared.session_id
 @shared.as_json
 @shared.bounds
+@shared.git
 @shared.common
 def show(prefix: str, as_json: bool, **flags: Any) -> None:
     """Show one session, with its parent and forks."""
@@ -180,6 +182,7 @@ def _orphans(flags: dict[str, Any], *, move: bool, as_json: bool) -> None:
 @click.argument("words", nargs=-1, required=True)
 @shared.as_json
 @shared.bounds
+@shared.git
 @shared.common
 def search(words: Sequence[str], as_json: bool, **flags: Any) -> None:
     """Find the sessions that hold all the words. Default range: all.

@@ -32,6 +32,7 @@ def _time_of_day(_ctx: click.Context, _param: click.Parameter, spelled: str) -> 
 @shared.theme
 @shared.strict
 @shared.yes
+@shared.git
 @shared.common
 def schedule(at: datetime, only_print: bool, remove: bool, yes: bool, **flags: Any) -> None:
     """Run build every day, with these options."""
@@ -64,7 +65,8 @@ def schedule(at: datetime, only_print: bool, remove: bool, yes: bool, **flags: A
         tell(f"That replaces the job that built {earlier.out} at {earlier.at}.")
     tell(f"{scheduler.catches_up} `daybook status` says how it went.")
     if is_new:
-        tell("There is no site there yet. One `daybook build --all` with the same options archives older logs too.")
+        command = "daybook build --all --git" if ["--git"] in job.options else "daybook build --all"
+        tell(f"There is no site there yet. One `{command}` with the same options archives older logs too.")
 
 
 @click.command()

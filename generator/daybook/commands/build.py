@@ -1,5 +1,6 @@
 """Implements `build`, which turns logs into a site."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from daybook.model.errors import BuildWarning, DaybookError
 from daybook.model.spend import total_spend
 from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
-from daybook.pipeline.catalog import open_catalog
+from daybook.pipeline.catalog import Catalog, open_catalog
 from daybook.render.human import plural
 from daybook.runtime.workers import Progress
 from daybook.site.drawing import Drawn, draw_site
@@ -71,6 +72,8 @@ def _build(
             if may_remove and (removed := removals(site, plan)) and not may_remove(removed):
                 raise Declined("the site is as it was; repeat its options, or choose another --out")
             spans = spans_of(catalog)
+            if "git" not in given:
+                plan.notes.extend(_mention_of_git(catalog, recorder))
             catalog.outlines.clear()  # the plan has all that is needed, and a large site needs the room
             # Report, gate and render: a changed session becomes gated cards, and cards become pages.
             drawn = draw_site(site, plan, catalog)
@@ -89,6 +92,17 @@ def options_for_site(given: Mapping[str, Any], out: Path, manifest: Manifest | N
             "leave --tz out, choose another --out, or start afresh with --clean"
         )
     return options
+
+
+def _mention_of_git(catalog: Catalog, recorder: Recorder) -> list[str]:
+    """Return a note about `--git`, once for each site, if a session worked in a repository that is still here."""
+    if catalog.options.git or recorder.knows_of_git:
+        return []
+    holds = catalog.options.range.holds
+    folders = {day.project for outline in catalog.outlines.values() for day in outline.days if holds(day.date)}
+    recorder.knows_of_git = any(os.path.isabs(one) and os.path.exists(os.path.join(one, ".git")) for one in folders)
+    note = "note: with --git, the site also says what was merged, and finds the commits that the logs do not show."
+    return [note] if recorder.knows_of_git else []
 
 
 def _unpriced(manifest: Manifest) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,9 +39,14 @@ def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
     check_out_folder(out, options_from(given, site_zone="UTC"))
     _check_writable(out)
     manifest = load_manifest(out)
+    record = last_build(ledger_file(given), out)
+    # Unless the user has chosen, a new site gets git where that is installed, and another goes on as it was.
+    has_git = record and record.showing and record.showing.git if manifest else shutil.which("git")
+    if has_git and not given.keys() & {"git", "repo"}:
+        flags, given = {**flags, "git": True}, {**given, "git": True}
     options, drops = options_for_site(given, out, manifest), []
     if manifest:
-        record, wanted = last_build(options.ledger, out), visibility_of(site_settings(options, out))
+        wanted = visibility_of(site_settings(options, out))
         if not (record and record.showing and record.showing.settings == manifest.header.settings):
             raise DaybookError(
                 f"this ledger has no record of the options that {out} was last built with: "

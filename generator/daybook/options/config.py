@@ -19,7 +19,7 @@ from daybook.options.paths import config_path, split_source, unset_variable
 _TEXTS = ("tz", "since")
 _PATHS = ("out", "ledger", "theme")
 _GLOBS = ("project", "exclude_project")
-_LISTS = ("source", *_GLOBS, "format")
+_LISTS = ("source", "repo", *_GLOBS, "format")
 _SWITCHES = ("recaps", "include_prompts", "transcripts", "images", "no_redact", "strict", "git")
 _TABLES = ("redact", "aliases", "prices")
 _REDACT_KEYS = ("patterns", "words", "allow")
@@ -63,7 +63,7 @@ def paths_as_written(config: Path) -> Iterator[str]:
     """
     document = tomllib.loads(config.read_text("utf-8-sig")) if config.is_file() else {}
     for key, value in document.items():
-        if _key(key) in ("source", "aliases", *_PATHS, *_GLOBS):
+        if _key(key) in ("source", "repo", "aliases", *_PATHS, *_GLOBS):
             yield from [value] if isinstance(value, str) else value
 
 
@@ -114,6 +114,8 @@ def _checked(key: str, value: Any, base: Path) -> Any:
     if key == "source":
         sources = (split_source(_printable(f"'{key}'", source), base) for source in _strings(key, value))
         return [(label, config_path(key, folder, base)) for label, folder in sources]
+    if key == "repo":
+        return [config_path(key, _printable(f"'{key}'", path), base) for path in _strings(key, value)]
     if key in _GLOBS:
         return [_glob(key, glob) for glob in _strings(key, value)]
     if key in _LISTS:

@@ -84,6 +84,10 @@ def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
     if any(given.get(name) is False for name in ("transcripts", "include_prompts", "recaps")):
         config.pop("images", None)
         config.pop("transcripts", None)
+    if "git" not in flags:  # A command without the flag shows nothing of git's, so it has no reason to wait for git.
+        config = {name: value for name, value in config.items() if name not in ("git", "repo")}
+    if "repo" in given and not given.setdefault("git", True):
+        raise UsageError("--repo implies --git, so it cannot go with --no-git")
     _warn_of_replaced_filters(given, config)
     return {**config, **given}
 
@@ -121,6 +125,7 @@ def options_from(
     if theme and not theme.is_dir():
         raise UsageError(f"--theme: {settings['theme']} is not a folder")
     repos = tuple(expanded(path).absolute() for path in _as_list(settings.get("repo", ())))
+    git = bool(settings.get("git", repos))
     return Options(
         sources,
         _range(settings, Clock(zone), days, last_day),
@@ -136,8 +141,8 @@ def options_from(
         bool(settings.get("strict")),
         named,
         shared,
-        bool(settings.get("git", repos)),
-        repos,
+        git,
+        repos if git else (),
     )
 
 

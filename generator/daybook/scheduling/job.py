@@ -89,6 +89,8 @@ def _options(name: str, value: Any) -> list[list[str]]:
     if name == "source":
         sources = ((label, expanded(folder).absolute()) for label, folder in map(split_source, value))
         return [[flag, f"{label}={folder}" if label else str(folder)] for label, folder in sources]
+    if name == "repo":
+        return [[flag, str(expanded(path).absolute())] for path in value]
     if name in _GLOB_FLAGS:
         return [[flag, glob] for glob in value]
     return [[flag, str(expanded(value).absolute() if name in _PATH_FLAGS else value)]]

@@ -49,6 +49,7 @@ class LastBuild(NamedTuple):
     showing: Visibility | None = None  # This stored key holds what the site's pages may reveal.
     spans: Sequence[Span] = ()
     unpriced: Sequence[str] = ()
+    knows_of_git: bool = False  # A build of this site has used `--git`, or has mentioned it.
 
 
 class Recorder:
@@ -58,6 +59,7 @@ class Recorder:
         self._out = os.path.realpath(out)
         self._path = _file(ledger, out)
         self._started = now_ms()
+        self.knows_of_git = False
 
     @contextmanager
     def failures(self) -> Iterator[None]:
@@ -82,6 +84,7 @@ class Recorder:
         Enter this while holding the site's lock: "running" with the lock free means that the build was killed.
         """
         before = _read(self._path)
+        self.knows_of_git = bool(before and before.knows_of_git)
         self._write(self._begun(before or LastBuild(self._out)))
         try:
             yield
@@ -97,7 +100,8 @@ class Recorder:
         if before and before.showing:  # A site keeps its earlier days.
             visibility = visibility._replace(since=min(visibility.since, before.showing.since))
         now = now_ms()
-        self._write(LastBuild(self._out, self._started, now, OK, "", warnings, now, visibility, spans, unpriced))
+        record = LastBuild(self._out, self._started, now, OK, "", warnings, now, visibility, spans, unpriced)
+        self._write(record._replace(knows_of_git=self.knows_of_git or visibility.git))
 
     def _begun(self, record: LastBuild) -> LastBuild:
         return record._replace(started=self._started, ended=0, outcome=RUNNING, error="", warnings=0)

@@ -3,6 +3,7 @@
 It also compares what two builds may reveal, so that a wider one can be noticed.
 """
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
@@ -97,6 +98,8 @@ class Visibility(NamedTuple):
     excluded: Sequence[str]
     hidden: Sequence[str]  # Each is a digest of one of the user's redaction rules or aliases.
     allowed: Sequence[str]
+    git: bool = False
+    repos: Sequence[str] = ()
 
     def beyond(self, other: "Visibility") -> list[str]:
         """List, in words, what this may show and the other does not. Globs that cannot be compared count as wider."""
@@ -108,6 +111,10 @@ class Visibility(NamedTuple):
             yield f"days before {other.since}"
         if set(self.sources) - set(other.sources):
             yield "other sources"
+        if self.git and not other.git:
+            yield "what git says"
+        elif other.git and set(self.repos) - set(other.repos):
+            yield "other repositories"
         is_within = not other.projects or (self.projects and _covers(other.projects, self.projects))
         if not (is_within and _covers(self.excluded, other.excluded)):
             yield "other projects"
@@ -133,6 +140,8 @@ def visibility_of(settings: SiteSettings) -> Visibility:
         options.excluded,
         [digest_of(kind, rule) for kind, listed in rules.items() for rule in listed],
         list(map(digest_of, privacy.allow)),
+        options.git,
+        sorted({os.path.realpath(path) for path in options.repos}),
     )
 
 
