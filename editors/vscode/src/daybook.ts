@@ -4,7 +4,7 @@ import { execFile } from "node:child_process";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import { isSessionList, isSessionTasks, type Session, type SessionTasks } from "./shapes";
+import { type Author, isAuthorList, isSessionList, isSessionTasks, type Session, type SessionTasks } from "./shapes";
 
 export class NotFoundError extends Error {}
 
@@ -17,6 +17,11 @@ export class Daybook {
 
   tasks(session: string): Promise<SessionTasks> {
     return this.json(["tasks", "--json", "--", session], isSessionTasks);
+  }
+
+  /** The sessions behind a line, counted from 1. daybook finds the repository from the file's full path. */
+  why(file: string, line: number): Promise<Author[]> {
+    return this.json(["why", "--json", "--", `${file}:${line}`], isAuthorList);
   }
 
   /** The session as one self-contained HTML page, for which no site need exist. */

@@ -20,6 +20,15 @@ export interface SessionTasks {
   checklists: { agent: string | null; tasks: Task[] }[];
 }
 
+/** A session behind a line, as `daybook why` gives it. */
+export interface Author {
+  id: string;
+  headline: string;
+  date: string;
+  reason: string;
+  turn: { prompt: string | null } | null;
+}
+
 function isString(value: unknown): value is string {
   return typeof value === "string";
 }
@@ -39,6 +48,16 @@ function isSession(value: unknown): value is Session {
 
 export function isSessionList(value: unknown): value is Session[] {
   return isListOf(value, isSession);
+}
+
+function isAuthor(value: unknown): value is Author {
+  const { id, headline, date, reason, turn } = fieldsOf(value);
+  const { prompt } = fieldsOf(turn);
+  return [id, headline, date, reason].every(isString) && (turn === null || prompt === null || isString(prompt));
+}
+
+export function isAuthorList(value: unknown): value is Author[] {
+  return isListOf(value, isAuthor);
 }
 
 function isTask(value: unknown): value is Task {

@@ -24,6 +24,13 @@ test("an id reaches daybook as one argument, and not as an option", async () => 
   assert.deepEqual(tasks[0]?.blockedBy, ["tasks", "--json", "--", "--move $(echo a); b"]);
 });
 
+test("a file and its line reach daybook as one argument", async () => {
+  const daybook = standIn(`
+    console.log(JSON.stringify([{ id: "a", headline: args.join("|"), date: "d", reason: "r", turn: null }]));`);
+  const [author] = await daybook.why("/my shop/-a.py", 12);
+  assert.equal(author?.headline, "why|--json|--|/my shop/-a.py:12");
+});
+
 test("a list of several megabytes is read, and warnings are no failure", async () => {
   const daybook = standIn(`
     console.error("warning: a file was skipped");
@@ -51,6 +58,7 @@ for (const output of ["hello", "null", "[null]", '[{"id": "a"}]', '{"tasks": [{}
     const daybook = standIn(`console.log(${JSON.stringify(output)})`);
     await assert.rejects(daybook.sessions(), /Try upgrading daybook/);
     await assert.rejects(daybook.tasks("a"), /Try upgrading daybook/);
+    await assert.rejects(daybook.why("a", 1), /Try upgrading daybook/);
   });
 }
 
