@@ -13,7 +13,9 @@ GAVE_UP = "gave_up"  # a turn ended on an API error; its name is API_ERROR or RA
 ASKED, ANSWERED = "asked", "answered"  # the name of what was asked is "question" or "plan"
 SKILL, COMMAND = "skill", "command"
 
-OPEN_KINDS = ("error", "checks", "agents", "question", "tasks")
+LANDING_KINDS = ("uncommitted", "unmerged")
+"""Such an item names files with edits in no commit, or unmerged branches. It is later knowledge, so no day shows it."""
+OPEN_KINDS = ("error", "checks", "agents", "question", "tasks", *LANDING_KINDS)
 """The kinds of thing that a session may leave open, worst first."""
 
 
@@ -56,7 +58,7 @@ class OpenItem(NamedTuple):
     time: int = 0
     reason: Annotated[str, OwnWords(frozenset({API_ERROR, RATE_LIMIT, "question", "plan", "in_progress"}))] = ""
     names: Sequence[str] = ()  # of the agents, or of the tasks: those in progress if there are any, as `reason` says
-    size: int = 0  # how many agents or tasks
+    size: int = 0  # how many agents, tasks, files or unmerged commits
     is_under_way: bool = False  # midnight came in the middle of the work, so nobody left it
 
 
