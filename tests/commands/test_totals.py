@@ -79,6 +79,14 @@ def test_a_filter_keeps_a_detour_out(new_year, daybook, form):
     assert ("shop" in printed, "globex" in printed, "merger" in printed) == (True, False, False)
 
 
+@pytest.mark.parametrize(("key", "name"), [("outcome", "unknown"), ("pr", "")])
+def test_without_git_the_whole_is_one_row_of_no_known_outcome(new_year, daybook, key, name):
+    (row,), (whole,) = rows(daybook, new_year, key), rows(daybook, new_year, "source")
+    assert {**{column: whole[column] for column in COLUMNS}, key: name, "prompts": None}.items() <= row.items()
+    assert list(sheet(daybook, new_year, key)[0]) == list(row)
+    assert "only with --git" in daybook.run("totals", new_year, "--all", "--by", key).stdout
+
+
 def test_a_model_has_only_sessions_tokens_and_cost(new_year, daybook):
     table = rows(daybook, new_year, "model")
     assert [[row[name] for name in ("model", *COLUMNS[:4])] for row in table] == [
@@ -185,6 +193,7 @@ def test_an_empty_range_is_still_valid_and_names_the_nearest_day(new_year, daybo
     [
         (["--by", "day,year"], "'year' is not a key"),
         (["--by", ","], "choose from day"),
+        (["--by", "model,pr"], "cannot be combined"),
         (["--csv", "--json"], "one of"),
     ],
 )

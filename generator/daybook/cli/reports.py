@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from daybook.options.settings import Options
     from daybook.pipeline.ranges import Document
 
-_KEYS = "day, week, month, project, branch, source, agent, model, session"
+_KEYS = "day, week, month, project, branch, source, agent, model, session, outcome, pr"
 _summary = click.option("--summary", is_flag=True, help="Only the review that opens it, without the days.")
 
 
@@ -187,7 +187,10 @@ def _keys(spelled: Sequence[str]) -> list[str]:
     for word in words:
         if word.lower() not in _KEYS.split(", "):
             raise UsageError(f"--by: '{word}' is not a key; choose from {_KEYS}")
-    return list(dict.fromkeys(word.lower() for word in words))
+    keys = list(dict.fromkeys(word.lower() for word in words))
+    if "model" in keys and {"outcome", "pr"} & set(keys):
+        raise UsageError("--by: model cannot be combined with outcome or pr, whose costs are not kept by model")
+    return keys
 
 
 @click.command()

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from daybook.model.combining import grouped
 from daybook.model.periods import month_of, week_of
-from daybook.model.reports import Figures, Session
+from daybook.model.reports import Figures, Session, Share
 from daybook.model.spend import total_spend
-from daybook.model.text import Date
-from daybook.model.work import Work
+from daybook.model.text import Date, composed
+from daybook.model.work import UNKNOWN, PullRow, Work, total_pulls
 from daybook.summary.slices import Slice, Total, sessions_of, total_of, without_idle_projects
 
 
@@ -16,6 +16,7 @@ class TotalsRow(NamedTuple):
     names: Sequence[str]  # one for each key
     total: Total
     session: Session | None = None  # when that is a key
+    pull: PullRow | None = None  # likewise
 
 
 class Totals(NamedTuple):
@@ -24,6 +25,11 @@ class Totals(NamedTuple):
     total: Total
     dates: Sequence[Date]  # the range's first and last day
     is_filtered: bool
+
+    @property
+    def is_by_share(self) -> bool:
+        """Return whether the rows divide sessions by what came of their work, to which prompts do not belong."""
+        return _is_by_share(self.keys)
 
 
 _NAME_BY: dict[str, Callable[[Slice], str]] = {
@@ -36,6 +42,8 @@ _NAME_BY: dict[str, Callable[[Slice], str]] = {
     "agent": lambda one: one.agent,
     "model": lambda one: one.models[0].name,
     "session": lambda one: one.session,
+    "outcome": lambda one: one.shares[0].outcome if one.shares else composed("unknown"),
+    "pr": lambda one: _pull_name(one.shares[0].pull if one.shares else None),
 }
 _PERIODS = ("day", "week", "month")
 
@@ -47,8 +55,46 @@ def rows_by(slices: Sequence[Slice], keys: Sequence[str]) -> list[TotalsRow]:
     """
     sessions = {session.id: session for session in sessions_of(slices)} if "session" in keys else {}
     slices = without_idle_projects(slices) if "project" in keys and "session" not in keys else slices
+    if _is_by_share(keys):
+        groups = _groups([part for one in slices for part in _for_each_share(one)], keys)
+        return [_share_row(names, own, sessions.get(own[0].session), keys) for names, own in groups]
     parts = list(_for_each_model(slices)) if "model" in keys else slices
     return [TotalsRow(names, total_of(own), sessions.get(own[0].session)) for names, own in _groups(parts, keys)]
+
+
+def _is_by_share(keys: Sequence[str]) -> bool:
+    return "outcome" in keys or "pr" in keys
+
+
+def _pull_name(pull: PullRow | None) -> str:
+    return composed("{}#{}", pull.repository, pull.number) if pull else ""
+
+
+def _for_each_share(one: Slice) -> Iterator[Slice]:
+    """Split a slice into one for each of its shares, with the commits that had the same outcome and pull request."""
+    if not one.shares:
+        yield one
+        return
+    commits = grouped(one.work.commits, lambda commit: (commit.state or UNKNOWN, commit.pull))
+    bare = one._replace(figures=Figures(), models=(), active=())
+    for share in one.shares:
+        own = commits.pop((share.outcome, share.pull.number if share.pull else 0), [])
+        yield bare._replace(figures=Figures(spend=share.spend), work=Work(own), shares=[share])
+    # A commit has no share here if all that led up to it was spent on another day or branch.
+    pulls = {pull.number: pull for pull in (*one.work.linked_pull_requests, *one.work.pull_requests)}
+    pulls |= {share.pull.number: share.pull for share in one.shares if share.pull}
+    for (_, number), own in commits.items():
+        share = Share(own[0].state or composed("unknown"), pulls.get(number) if number else None)
+        yield bare._replace(work=Work(own), shares=[share])
+
+
+def _share_row(names: Sequence[str], parts: Sequence[Slice], session: Session | None, keys: Sequence[str]) -> TotalsRow:
+    """Make a row of slices that were split by share. A share has a length of time but no place in the day."""
+    total = total_of(parts)
+    active_ms = total.figures.active_ms + sum(share.active_ms for share in total.shares)
+    pulls = total_pulls(share.pull for share in total.shares if share.pull) if "pr" in keys else []
+    total = total._replace(figures=total.figures._replace(active_ms=active_ms))
+    return TotalsRow(names, total, session, pulls[0] if pulls else None)
 
 
 def _for_each_model(slices: Sequence[Slice]) -> Iterator[Slice]:

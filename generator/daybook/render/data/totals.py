@@ -6,6 +6,7 @@ import re
 from decimal import Decimal
 
 from daybook.model.text import require_gated
+from daybook.model.work import PullRow
 from daybook.render.data.parts import Json, active_seconds, usd
 from daybook.render.data.sessions import dumps
 from daybook.summary.slices import Total
@@ -25,6 +26,8 @@ def totals_csv(table: Totals) -> str:
     columns = [*table.keys, *_figures(Total())]
     if "session" in table.keys:
         columns.append("headline")
+    if "pr" in table.keys:
+        columns += _pull(None)
     csv.writer(out).writerow(columns)
     csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row.values()) for row in _records(table))
     text = out.getvalue()
@@ -34,15 +37,21 @@ def totals_csv(table: Totals) -> str:
 def _records(table: Totals) -> list[Json]:
     require_gated(table.rows)
     unknown = dict.fromkeys(_NOT_OF_A_MODEL) if "model" in table.keys else {}
+    unknown |= {"prompts": None} if table.is_by_share else {}
     return [
         {
             **dict(zip(table.keys, row.names, strict=True)),
             **_figures(row.total),
             **unknown,
             **({"headline": row.session.headline} if row.session else {}),
+            **(_pull(row.pull) if "pr" in table.keys else {}),
         }
         for row in table.rows
     ]
+
+
+def _pull(pull: PullRow | None) -> Json:
+    return {name: (pull and getattr(pull, name)) or None for name in ("number", "title", "state", "url")}
 
 
 def _figures(total: Total) -> Json:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from daybook.model.text import require_gated
 from daybook.render import human
 from daybook.render.terminal.listing import id_label
+from daybook.render.wording import pull_words
 from daybook.summary.slices import Total
 from daybook.summary.totals import Totals, TotalsRow
 
@@ -17,10 +18,10 @@ def totals_table(table: Totals) -> str:
     require_gated([table.rows, table.total, table.dates])
     if not table.rows:
         return ""
-    by_model, count = "model" in table.keys, len(table.keys)
-    total = _figures(table.total, by_model)
-    head = [*(key.capitalize() for key in table.keys), *total]
-    body = [[*_names(row, table.keys), *_figures(row.total, by_model).values()] for row in table.rows]
+    count = len(table.keys)
+    total = _figures(table.total, table)
+    head = [*("Pull request" if key == "pr" else key.capitalize() for key in table.keys), *total]
+    body = [[*_names(row, table.keys), *_figures(row.total, table).values()] for row in table.rows]
     foot = ["Total", *[""] * (count - 1), *total.values()]
     widths = [max(map(_width, column)) for column in zip(head, *body, foot, strict=True)]
     rule = ["-" * width for width in widths]
@@ -33,18 +34,21 @@ def _names(row: TotalsRow, keys: Sequence[str]) -> Iterator[str]:
     for key, name in zip(keys, row.names, strict=True):
         if key == "session" and row.session:
             yield f"{id_label(name):<8}  {human.brief(row.session.headline, _LONGEST_HEADLINE)}"
+        elif key == "pr" and row.pull:
+            words = row.pull._replace(title=human.brief(row.pull.title, _LONGEST_HEADLINE))
+            yield " ".join([human.brief(name, _LONGEST_NAME), *pull_words(words)])
         else:
             yield human.brief(name, _LONGEST_NAME) or ("(no label)" if key == "source" else "(none)")
 
 
-def _figures(total: Total, by_model: bool) -> dict[str, str]:
+def _figures(total: Total, table: Totals) -> dict[str, str]:
     figures, spend = total.figures, total.figures.spend
-    if by_model:
+    if "model" in table.keys:
         kinds = spend.tokens._asdict().items()
         middle = {kind.replace("_", " ").capitalize(): human.compact(count) for kind, count in kinds}
     else:
         middle = {
-            "Prompts": human.number(figures.prompts),
+            **({} if table.is_by_share else {"Prompts": human.number(figures.prompts)}),
             "Active": _hours(figures.active_ms),
             "Commits": human.number(total.commits),
             "Tokens": human.compact(spend.tokens.total),
@@ -64,6 +68,8 @@ def _notes(table: Totals) -> Iterator[str]:
     yield "Costs are estimates at API list prices." + (" Active time is hours:minutes." if has_time else "")
     if spend.unpriced:
         yield f"They leave out {human.plural(spend.unpriced, 'token')} with no known price; the config can set one."
+    if table.is_by_share and not table.total.shares:
+        yield "What came of the work is known only with --git, or --repo PATH."
     if sum(total.sessions for total in totals) > table.total.sessions:
         yield "A session that is in several rows counts once in the total."
     gap = sum(total.figures.active_ms for total in totals) - table.total.figures.active_ms
