@@ -25,6 +25,18 @@ SHARE_PARTLY_READ = "shared_file_partly_read"
 SHARE_TOO_LARGE = "shared_file_too_large"
 SHARE_ZONE_CHANGED = "shared_file_zone_changed"
 SHARE_CARD_LEFT_OUT = "shared_file_card_left_out"
+GIT_MISSING = "git_not_installed"
+GIT_FOLDER_GONE = "git_folder_gone"
+GIT_NO_REPOSITORY = "git_no_repository"
+GIT_NETWORK_FOLDER = "git_network_folder"
+GIT_REFUSED = "git_refused"
+GIT_TIMEOUT = "git_timed_out"
+GIT_FAILED = "git_failed"
+GIT_SHALLOW = "git_shallow_clone"
+GIT_PARTIAL = "git_partial_clone"
+GIT_NO_DEFAULT = "git_no_default_branch"
+GIT_HUGE_COMMIT = "git_huge_or_binary_commit"
+GIT_UNMATCHED = "git_repo_unmatched"
 
 _MEANINGS = {
     DIR_MISSING: "has no folder of logs",
@@ -51,6 +63,18 @@ _MEANINGS = {
         f"has a day that was not shared: it is in the future, its card is over {LINE_LIMIT_MB} MB, "
         "or its figures cannot be right"
     ),
+    GIT_MISSING: "was not read: git is not installed, or is not on the PATH",
+    GIT_FOLDER_GONE: "was not read: its folder is gone; name a clone of it with --repo",
+    GIT_NO_REPOSITORY: "is not a git repository",
+    GIT_NETWORK_FOLDER: "was not read: it is on the network; to read it, name it with --repo",
+    GIT_REFUSED: "was not read: git refuses it, as it is another user's (see safe.directory), unreadable or bare",
+    GIT_TIMEOUT: "was not read: git did not answer in time",
+    GIT_FAILED: "was not read: git failed, so the repository may be damaged",
+    GIT_SHALLOW: "is a shallow clone, so what came of some work is unknown; run git fetch --unshallow",
+    GIT_PARTIAL: "is a partial clone, so commits whose files it lacks cannot be matched by their lines",
+    GIT_NO_DEFAULT: "has no default branch, so what was merged is unknown; run git remote set-head origin --auto",
+    GIT_HUGE_COMMIT: "has a huge or binary commit, which was not wholly matched by its lines",
+    GIT_UNMATCHED: "was not used: no session's log has its remote or any of its commits",
 }
 
 
@@ -60,6 +84,14 @@ class DaybookError(Exception):
 
 class UsageError(DaybookError):
     """An option or a config value that cannot be used."""
+
+
+class GitError(DaybookError):
+    """A repository that cannot be read. `code` is that of the warning which names the cause."""
+
+    def __init__(self, code: str, folder: str) -> None:
+        super().__init__(f"{folder} {_MEANINGS[code]}")
+        self.code = code
 
 
 class SettingWarning(UserWarning):
