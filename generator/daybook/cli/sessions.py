@@ -217,4 +217,29 @@ def _hit_lines(hit: "Hit") -> Iterator[str]:
     yield from (f"  {match.kind}: {match.text}\n" for match in hit.matches)
 
 
-COMMANDS = [search, list_sessions, show, chain, resume, replay, tasks]
+@click.command()
+@click.argument("target")
+@shared.as_json
+@shared.bounds
+@shared.git
+@shared.common
+def why(target: str, as_json: bool, **flags: Any) -> None:
+    """Find the sessions behind a commit, a pull request, a file or a line. Default range: all.
+
+    TARGET is a hash or its start, '#65' (in quotes, for the shell) or a pull request's URL, FILE, or FILE:LINE. daybook
+    asks the repository that it is run in, or --repo; with neither, the logs alone.
+    """
+    from daybook.commands.why import why as find
+    from daybook.model.clock import Clock
+    from daybook.render.data.sessions import dumps
+    from daybook.render.human import plural
+    from daybook.render.terminal.why import why_data, why_text
+
+    answer = find(flags, target, Bar())
+    authors, clock = answer.authors, Clock(answer.zone)
+    warn(answer.warnings, answer.notes)
+    result(dumps(why_data(authors, clock)) if as_json else why_text(authors, clock, is_pull=answer.is_pull))
+    tell(f"{plural(len(authors), 'session') if authors else 'No session'} found.")
+
+
+COMMANDS = [search, why, list_sessions, show, chain, resume, replay, tasks]

@@ -10,6 +10,7 @@ from daybook.model.cards import Card
 from daybook.model.keys import digest_of
 from daybook.model.named_json import from_json, to_json
 from daybook.model.outcomes import Extensions, Friction
+from daybook.model.reports import Session
 from daybook.model.work import Work
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
@@ -24,13 +25,15 @@ from daybook.summary.slices import Slice, slices_of
 
 
 class CardTexts(NamedTuple):
-    """This holds the text of one card that `search` looks through."""
+    """This holds the text of one card that `search` looks through, and the work that `why` looks for."""
 
     id: str
     date: str
     project: str
     headline: str
     texts: Sequence[Sequence[str]]  # Each starts with the kind of text that it is.
+    hashes: Sequence[str]
+    pulls: Sequence[int]
 
 
 def slices_in(catalog: Catalog, selection: Selection) -> Iterator[Slice]:
@@ -61,8 +64,16 @@ def extract_of(session: str, digest: str, cards: Sequence[Card]) -> Extract:
     """Reduce a session's cards to the figures and text that `totals` and `search` need."""
     sessions = [card.session for card in cards]
     slices = b"".join(to_json(_figures_only(one)) for card in sessions for one in slices_of(card))
-    texts = [(one.id, one.days[0], one.project, one.headline, card_texts(one)) for one in sessions]
+    texts = [(one.id, one.days[0], one.project, one.headline, card_texts(one), *_work_of(one)) for one in sessions]
     return Extract(session, digest, slices.decode(), orjson.dumps(texts).decode())
+
+
+def _work_of(card: Session) -> tuple[list[str], list[int]]:
+    """Return the hashes of a card's commits, and the numbers of the pull requests that it had any part in."""
+    work = card.work
+    pulls = [*work.pull_requests, *work.linked_pull_requests, *(share.pull for share in card.shares if share.pull)]
+    numbers = {*(pull.number for pull in pulls), *(commit.pull for commit in work.commits)}
+    return [commit.sha for commit in work.commits], sorted(numbers - {0})
 
 
 def _figures_only(one: Slice) -> Slice:
