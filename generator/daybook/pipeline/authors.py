@@ -124,15 +124,16 @@ def _is_pull(target: Target, pull: PullRow) -> bool:
 
 def _pull(target: Target, session: Session, found: Sequence[FoundCommit]) -> PullRow | None:
     """Return the target's pull request as the session knows it, be it only by the number that a merge gave."""
-    if not target.pull:
+    is_near = any(_is_in(target, portion.project) for portion in session.portions)
+    if not target.pull or not (is_near or target.repositories):
         return None
     work = session.work
     named = [*work.pull_requests, *work.linked_pull_requests, *(one.pull for one in session.shares if one.pull)]
-    if pulls := total_pulls(pull for pull in named if _is_pull(target, pull)):
+    if pulls := total_pulls(pull for pull in named if _is_pull(target, pull) and (is_near or pull.repository)):
         return pulls[0]
     numbers = {*(row.pull for row in work.commits), *(commit.pull for commit in found)}
     remotes = (owner_and_name(portion.remote) for portion in session.portions)
-    unnamed = (PullRow(target.pull, "", remote) for remote in remotes if target.pull in numbers)
+    unnamed = (PullRow(target.pull, "", remote) for remote in remotes if is_near and target.pull in numbers)
     return next((pull for pull in unnamed if _is_pull(target, pull)), None)
 
 
