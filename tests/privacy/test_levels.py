@@ -107,7 +107,11 @@ def test_other_projects_show_nowhere_not_even_through_a_fork(daybook, home, boun
     fork = parent.fork("s1", style=style, cwd="/srv/shop", branch="main").prompt("zqinside").reply()
     fork.fork("s2", cwd="/srv/zqother").title("zqchild").prompt("zqchild").reply()
 
-    assert words_in(daybook, home, *bounds, "--transcripts", replay=False) == {"inside"}
+    # The fork carries its parent's conversation on, so its own is withheld too. Stderr says what a pattern takes in.
+    assert words_in(daybook, home, *bounds, "--transcripts", replay=False) <= {"client", "other"}
+    site = daybook.build(home, *bounds, "--transcripts")
+    assert (site.containing("zq"), site.session("s1")["withheld"]) == ([], True)
+    assert "zq" not in daybook.run("digest", home, "--all", *bounds, "--transcripts").stdout
     assert not list(daybook.out.glob("sessions/parent*"))
 
 

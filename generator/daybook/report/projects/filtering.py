@@ -88,9 +88,15 @@ class ProjectFilter:
         return folders.matches(folder, self._excluded)
 
     def _is_own_remote(self, remote: str, repository: str) -> bool:
-        """Return whether a remote is the project's or, if that has none, one that the repository has sent work to."""
+        """Return whether a remote is the project's.
+
+        For a project with no known remote, one will do that it has sent work to, or that bears its folder's name and
+        is no other project's.
+        """
         key, sent = owner_and_name(remote), self._checkouts.remotes.get(repository, ())
         own = self._checkouts.remotes_of(repository) or set(map(owner_and_name, sent))
+        if not own and key.rpartition("/")[2] == folders.basename(repository).casefold():
+            return not any(key in self._checkouts.remotes_of(other) for other in self._checkouts.projects)
         return key in own and key not in self._barred_remotes
 
     def _around(self, location: Location) -> set[str]:
