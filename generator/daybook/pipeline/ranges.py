@@ -16,7 +16,7 @@ from daybook.pipeline.notices import warnings_of
 from daybook.pipeline.selection import Selection
 from daybook.privacy.gate import Gate
 from daybook.runtime.workers import Progress
-from daybook.summary.days import Day, Project, day_of, projects_of, totals_of
+from daybook.summary.days import Day, Project, day_of, in_order, projects_of, totals_of
 from daybook.summary.index import Overview, overview_of
 from daybook.summary.reviews import Extent, Review, coverage_of, period_review, range_review
 from daybook.summary.slices import Slice, slices_of
@@ -61,6 +61,7 @@ def range_report(catalog: Catalog, selection: Selection, gate: Gate) -> RangeRep
         by_date[card.date].append(session)
         redactions += count
     days = [day_of(date, by_date[date]) for date in sorted(by_date)]
+    cards = [card for date in sorted(by_date) for card in in_order(by_date[date])]
     since, until = catalog.options.range
     ends = (since or min(by_date, default=""), until or max(by_date, default=""))
     return RangeReport(
@@ -68,12 +69,10 @@ def range_report(catalog: Catalog, selection: Selection, gate: Gate) -> RangeRep
         list(filter(None, ends)),
         bool(since) and since == until,
         overview_of([totals_of(day) for day in days], len(selection.shown)),
-        projects_of(session for day in days for session in day.sessions),
+        projects_of(cards),
         gate.report(warnings_of(selection))[0],
         redactions,
-        _review(
-            catalog, selection, gate, ends, [one for day in days for card in day.sessions for one in slices_of(card)]
-        ),
+        _review(catalog, selection, gate, ends, [one for card in cards for one in slices_of(card)]),
     )
 
 

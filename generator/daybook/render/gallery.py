@@ -8,7 +8,7 @@ from daybook.model.facts import MAIN
 from daybook.model.headlines import Clues
 from daybook.model.outcomes import RATE_LIMIT, Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.periods import month_of, week_of
-from daybook.model.reports import YOLO, Approval, ChainNode, Figures, Kin, ModeChange, Portion, Session
+from daybook.model.reports import YOLO, Approval, ChainNode, Figures, Kin, ModeChange, Portion, Session, Share
 from daybook.model.spend import Spend, Tokens
 from daybook.model.tasks import Task, TaskList
 from daybook.model.work import CommitRow, FileRow, PullRow, Work
@@ -217,6 +217,32 @@ def _turn() -> Turn:
     return Turn(_DAY, _at(0), "turn-1", Excerpt("Why is the tax a cent off?"), steps=steps)
 
 
+def _with_findings() -> Session:
+    """Invent a session whose work git has been asked about, and which had every outcome."""
+    as_of, url = "2026-05-20", "https://example.com/shop/pull/{}"
+    tax = PullRow(42, url.format(42), "example/shop", "Round tax by line", "merged", as_of)
+    queue = PullRow(43, url.format(43), "example/shop", "Queue the imports", "unmerged", as_of)
+    commits = [
+        CommitRow(sha, branch, subject, evidence=evidence, state=state, as_of=as_of, pull=pull)
+        for sha, branch, subject, evidence, state, pull in [
+            ("4f2a9c1", "tax", "Round each line before the sum", "log", "merged", 42),
+            ("8c03be7", "tax", "Test half cents", "lines", "merged", 42),
+            ("d95e1a0", "queue", "Queue the imports", "log", "unmerged", 43),
+            ("27b6f4d", "main", "Cache the rates", "lines", "reverted", 0),
+        ]
+    ]
+    parts = [("merged", tax, 1.9), ("unmerged", queue, 0.8), ("reverted", None, 0.4), ("uncommitted", None, 0.3)]
+    shares = [
+        Share(outcome, pull, _SPEND._replace(name="", usd=usd), int(usd * 600_000))
+        for outcome, pull, usd in [*parts, ("no-edits", None, 0.11)]
+    ]
+    left = [OpenItem("uncommitted", 0, "", ["docs/tax.md"], 1), OpenItem("unmerged", 0, "", ["queue"], 1)]
+    work = Work(commits, [tax, queue], ["Map the checkout code"])
+    card = _session("3e8c5a17", "Mend the checkout", work=work, shares=shares, open=left)
+    portion = Portion("shop", "", "main", card.figures, card.active, card.models, work, shares=shares)
+    return card._replace(portions=[portion])
+
+
 def _reviews(gate: Gate) -> dict[str, Review]:
     def slices(*days: str) -> list[Slice]:
         cards = [
@@ -237,6 +263,7 @@ def _reviews(gate: Gate) -> dict[str, Review]:
             week, now, before, Coverage("2026-05-07", _DAY)
         ),
         "The first month": period_review(month_of(_DAY), [*before, *now], [], Coverage("2026-05-07")),
+        "With git": period_review(week, gate.report(slices_of(_with_findings()))[0], [], Coverage()),
     }
     return {gate.ident(state): review for state, review in states.items()}
 

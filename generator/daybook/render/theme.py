@@ -30,6 +30,7 @@ from daybook.render.environment import FastEnvironment
 from daybook.render.theme_files import theme_folders
 from daybook.render.views import (
     chains_once,
+    commits_by_pull,
     day_views,
     failures,
     gist,
@@ -44,6 +45,7 @@ from daybook.render.views import (
 )
 from daybook.render.wording import review_figures, review_notes, review_title, shipped_counts
 from daybook.summary.days import people_of
+from daybook.summary.results import known_outcomes, latest_as_of
 from daybook.summary.sessions import helper_ids, whole_sessions
 
 # Templates know these by their Python names, so one that is renamed breaks a user's theme.
@@ -77,6 +79,12 @@ _FILTERS = (
     wording.pull_subject,
     wording.unlogged_words,
     wording.some,
+    wording.state_words,
+    wording.evidence_words,
+    wording.as_of_words,
+    wording.group_words,
+    wording.done_counts,
+    wording.piece_facts,
 )
 _FUNCTIONS = (
     calendars.months,
@@ -104,6 +112,12 @@ _FUNCTIONS = (
     list_name,
     task_groups,
     task_statuses,
+    commits_by_pull,
+    known_outcomes,
+    latest_as_of,
+    wording.outcome_costs,
+    wording.outcome_spends,
+    wording.piece_counts,
 )
 _SET_UP = digest_of(Path(__file__).read_bytes() + Path(__file__).with_name("environment.py").read_bytes())
 

@@ -8,9 +8,11 @@ from daybook.model.facts import MAIN
 from daybook.model.reports import Session
 from daybook.model.spend import Spend
 from daybook.model.tasks import Task, TaskList
+from daybook.model.work import CommitRow, PullRow, Work
 from daybook.render.paths import anchor
 from daybook.report.agents.trees import beside_agents, workflow_spend
 from daybook.summary.days import Day, Project, day_of
+from daybook.summary.results import pull_of
 
 DEEPEST = 8
 """Levels below this are listed flat and name their parent: a narrow page has no room to indent them."""
@@ -109,6 +111,14 @@ def shipped_first(sessions: Iterable[Session]) -> list[Session]:
     """Return the sessions that got something done: first those with pull requests, then commits, then tasks."""
     working = (session for session in sessions if not session.work.is_empty)
     return sorted(working, key=lambda one: (not one.work.pull_requests, not one.work.commits, not one.work.tasks))
+
+
+def commits_by_pull(work: Work) -> dict[PullRow | None, list[CommitRow]]:
+    """Put each commit under its pull request, or under None if that is not among those that were opened."""
+    found: dict[PullRow | None, list[CommitRow]] = {pull: [] for pull in (*work.pull_requests, None)}
+    for commit in work.commits:
+        found[pull_of(commit, work.pull_requests)].append(commit)
+    return found
 
 
 def chains_once(projects: Iterable[Project]) -> dict[str, Session]:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from daybook.model.clock import Clock
 from daybook.model.outcomes import RATE_LIMIT, Friction, OpenItem
-from daybook.model.reports import Session
-from daybook.model.work import PullRow
+from daybook.model.reports import Session, Share
+from daybook.model.spend import Spend
+from daybook.model.work import BY_LINES, CommitRow, PullRow
 from daybook.render.human import (
     brief,
     cost,
@@ -21,11 +22,21 @@ from daybook.render.human import (
     plural,
     short_date,
 )
-from daybook.summary.reviews import Review, Shipped
+from daybook.summary.results import Group, Piece
+from daybook.summary.reviews import ProjectReview, Review, Shipped
 from daybook.summary.slices import Total
 
 _SHOWN = 3
 _NAMES_PULL = re.compile(r"(?:Opened )?PR #([0-9]+):? ?")
+_STATES = {"unmerged": "not merged", "unknown": "not in the repository"}
+_OUTCOMES = {
+    "merged": "Merged",
+    "unmerged": "Waiting to be merged",
+    "reverted": "Reverted",
+    "uncommitted": "Edits in no commit",
+    "no-edits": "Work with no edits",
+    "unknown": "Outcome unknown",
+}
 
 
 class Figure(NamedTuple):
@@ -40,6 +51,7 @@ class Figure(NamedTuple):
 def open_label(item: OpenItem) -> str:
     """Name what a session left open in a word or two, for a line that has no room for `open_words`."""
     labels = {"error": "API error", "checks": "failing tests", "question": item.reason or "question"}
+    labels |= {"uncommitted": "edits in no commit", "unmerged": plural(item.size, "unmerged commit")}
     return labels.get(item.kind) or plural(item.size, "failed agent" if item.kind == "agents" else "task")
 
 
@@ -54,14 +66,66 @@ def open_words(item: OpenItem, shown: int = _SHOWN, *, clock: Clock) -> str:
             return "A plan awaits approval" if item.reason == "plan" else "A question awaits an answer"
         case "agents":
             return f"Failed: {some(item.names, shown=shown)}"
+        case "uncommitted":
+            return f"Edits in no commit: {some(item.names, ', ', shown, item.size)}"
+        case "unmerged":
+            branches = f" on {some(item.names, ', ', shown)}" if item.names else ""
+            return f"{plural(item.size, 'commit')} not merged{branches}"
     if item.reason == "in_progress":
         return f"Left in progress: {some(item.names, shown=shown)}"
     return f"{plural(item.size, 'task')} pending: {some(item.names, shown=shown)}"
 
 
 def pull_words(pull: PullRow) -> list[str]:
-    """List what is known of a pull request besides its number: its title, and that it was merged."""
-    return [words for words in (pull.title, pull.state and f"({pull.state})") if words]
+    """List what is known of a pull request besides its number: its title, and what came of it."""
+    return [words for words in (pull.title, pull.state and f"({state_words(pull.state)})") if words]
+
+
+def state_words(state: str) -> str:
+    return _STATES.get(state, state)
+
+
+def evidence_words(commit: CommitRow) -> str:
+    """Say that a commit was matched to its session by its lines, if the log does not show it being made."""
+    return "found by its lines" if commit.evidence == BY_LINES else ""
+
+
+def as_of_words(date: str) -> str:
+    return f"Repository as of {short_date(date)}"
+
+
+def outcome_spends(outcomes: Sequence[Share]) -> list[Spend]:
+    """Name the spend of each outcome that has any."""
+    spent = (share for share in outcomes if any(share.spend.tokens))
+    return [share.spend._replace(name=_OUTCOMES.get(share.outcome, share.outcome)) for share in spent]
+
+
+def outcome_costs(outcomes: Sequence[Share]) -> list[str]:
+    """Return a phrase, such as `Merged $4.10`, for each outcome that cost something."""
+    return [f"{spend.name} {cost(spend)}" for spend in outcome_spends(outcomes)]
+
+
+def piece_counts(pieces: Sequence[Piece]) -> list[str]:
+    """Count the pull requests, and the commits that are in none of them."""
+    pulls = sum(bool(piece.pull) for piece in pieces)
+    counts = {"pull request": pulls, "other commit" if pulls else "commit": len(pieces) - pulls}
+    return [plural(count, name) for name, count in counts.items() if count]
+
+
+def group_words(group: Group) -> str:
+    """Head a group of work, as in `Merged: 2 pull requests`."""
+    return f"{_OUTCOMES.get(group.state, 'Done')}: {', '.join(piece_counts(group.pieces))}"
+
+
+def piece_facts(piece: Piece, *, with_commits: bool = True) -> list[str]:
+    """List what went into a pull request. Without its cost, it is not known which sessions did."""
+    if not piece.pull:
+        return []
+    price = cost(piece.spend)
+    counts = {"commit": len(piece.commits) if with_commits else 0}
+    counts |= {"session": len(piece.sessions), "review": len(piece.reviews)} if price else {}
+    counted = (plural(count, name) for name, count in counts.items() if count)
+    return [words for words in (*counted, duration(piece.active_ms), price) if words]
 
 
 def pull_subject(pull: PullRow, session: Session) -> str:
@@ -107,10 +171,11 @@ def friction_words(friction: Friction) -> list[str]:
     return [phrase for count, phrase in phrases if count]
 
 
-def some(names: Sequence[str], separator: str = "; ", shown: int = _SHOWN) -> str:
-    """Join the first few distinct names, and say how many more there are."""
+def some(names: Sequence[str], separator: str = "; ", shown: int = _SHOWN, size: int = 0) -> str:
+    """Join the first few distinct names, and say how many more there are. `size` also counts any that are unnamed."""
     distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - shown:,} more" if len(distinct) > shown else ""
+    rest = max(size, len(distinct)) - len(distinct[:shown])
+    more = f" and {rest:,} more" if rest else ""
     return separator.join(brief(name, 80) for name in distinct[:shown]) + more
 
 
@@ -186,6 +251,14 @@ def review_notes(review: Review) -> list[str]:
 
 def _day(day: str) -> str:
     return short_date(day, year=False, weekday=True)
+
+
+def done_counts(project: ProjectReview) -> list[str]:
+    """Sum a project's work up in a few phrases: by state where git told it, and otherwise by kind."""
+    results = project.results
+    if not results.as_of:
+        return shipped_counts(project.shipped)
+    return [*map(group_words, results.groups), as_of_words(results.as_of)]
 
 
 def shipped_counts(rows: Sequence[Shipped]) -> list[str]:

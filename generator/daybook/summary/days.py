@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from daybook.model.combining import combined
 from daybook.model.errors import BuildWarning
-from daybook.model.outcomes import Extensions, Friction, OpenItem
+from daybook.model.outcomes import LANDING_KINDS, Extensions, Friction, OpenItem
 from daybook.model.reports import Figures, Session
 from daybook.model.spend import Spend, total_spend
 from daybook.model.text import Date, composed
-from daybook.model.work import Work, total_work
+from daybook.model.work import MERGED, CommitRow, PullRow, Work, total_work
 from daybook.report.projects.narrowing import in_project
 from daybook.summary.slices import Slice, Total, is_idle, total_of, totals_if_several, whole_slice
 
@@ -98,7 +98,7 @@ class DayTotals(NamedTuple):
 
 def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning] = ()) -> Day:
     """Put one date's cards together, with the warnings that belong to none of them."""
-    sessions = sorted(cards, key=lambda card: (card.start, card.id))
+    sessions = [_as_on_its_day(card) for card in in_order(cards)]
     return Day(
         date,
         total_of([whole_slice(session) for session in sessions]),
@@ -106,6 +106,35 @@ def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning]
         sessions,
         _attention(sessions),
         sorted({*warnings, *(warning for session in sessions for warning in session.warnings)}),
+    )
+
+
+def in_order(cards: Iterable[Session]) -> list[Session]:
+    """Sort one day's cards as its page has them."""
+    return sorted(cards, key=lambda card: (card.start, card.id))
+
+
+def _as_on_its_day(card: Session) -> Session:
+    """Take from a card what git told of later days, so that a day's pages stay the same whatever comes of its work."""
+    work = card.work
+    rows: list[CommitRow | PullRow] = [*work.commits, *work.pull_requests, *work.linked_pull_requests]
+    left_open = [item for item in card.open if item.kind not in LANDING_KINDS]
+    if not (card.shares or any(row.state for row in rows) or len(left_open) < len(card.open)):
+        return card
+    portions = [portion._replace(work=_without_states(portion.work), shares=()) for portion in card.portions]
+    return card._replace(work=_without_states(work), open=left_open, portions=portions, shares=())
+
+
+def _without_states(work: Work) -> Work:
+    """Remove the states that came from git. A merge that the log proves has no date that it is as of, and stays."""
+
+    def bare(pulls: Sequence[PullRow]) -> list[PullRow]:
+        return [pull._replace(state="", as_of="") if pull.as_of or pull.state != MERGED else pull for pull in pulls]
+
+    return work._replace(
+        commits=[commit._replace(state="", as_of="") for commit in work.commits],
+        pull_requests=bare(work.pull_requests),
+        linked_pull_requests=bare(work.linked_pull_requests),
     )
 
 

@@ -11,12 +11,14 @@ from typing import Annotated, NamedTuple
 from daybook.model.combining import JOINED, UNION, combinable, combined, each_by, grouped, over_items
 from daybook.model.headlines import short_id
 from daybook.model.keys import Key, key_of
-from daybook.model.outcomes import Friction, OpenItem
+from daybook.model.outcomes import LANDING_KINDS, Friction, OpenItem
 from daybook.model.periods import month_of, week_of
-from daybook.model.reports import Session
+from daybook.model.reports import Session, Share, Shares
 from daybook.model.spend import Spend
-from daybook.model.text import Date, Id
-from daybook.model.work import FileRow, PullRow, Work, opened_and_linked, total_pulls
+from daybook.model.text import Date, Id, composed
+from daybook.model.work import REVERTED, UNMERGED, FileRow, PullRow, Work, opened_and_linked, total_pulls
+from daybook.summary.results import Piece, Results, known_outcomes, pieces_of, results_of, shares_of, total_pieces
+from daybook.summary.reviews import LeftOpen, left_open
 from daybook.summary.slices import Slice, Total, dearest_first, oldest_first, sessions_of, total_of, totals_by
 
 
@@ -45,6 +47,9 @@ class Rollup(NamedTuple):
     people: Annotated[Sequence[Total], each_by("name")] = ()
     branches: Annotated[Sequence[Branch], each_by("total.name")] = ()
     files: Annotated[Sequence[ChangedFile], each_by("file.identity")] = ()
+    # Of the commits that stand alone, only those that are unmerged or reverted are here: the rest are too many.
+    pieces: Annotated[Sequence[Piece], over_items(total_pieces)] = ()
+    outcomes: Shares = ()
 
 
 class FileHistory(NamedTuple):
@@ -83,6 +88,8 @@ class ProjectHistory(NamedTuple):
     months: Sequence[ProjectMonth]
     sessions: Mapping[Id, Session]  # They lack their work, which is under branches and files.
     month: str = ""  # It is set on the page of an archived month.
+    results: Results = Results()  # It is empty unless git told something.
+    open: Sequence[LeftOpen] = ()  # These are the edits in no commit, and the unmerged branches.
 
     @property
     def name(self) -> str:
@@ -111,13 +118,17 @@ def rollup_of(slices: Sequence[Slice]) -> Rollup:
     """Add up a project's slices of some days. The total is named after the month of the first day."""
     slices = oldest_first(slices)
     changes = [ChangedFile(file, [key_of(one.session)]) for one in slices for file in one.work.files]
+    total, has_shares = total_of(slices, month_of(slices[0].date)), any(one.shares for one in slices)
+    pieces = pieces_of(slices) if has_shares else []
     return Rollup(
-        total_of(slices, month_of(slices[0].date)),
+        total,
         totals_by(slices, lambda one: week_of(one.date)),
         totals_by((one for one in slices if one.folder), lambda one: one.folder),
         totals_by((one for one in slices if one.session), lambda one: one.person),
         [_branch(name, own) for name, own in _latest_first(slices, lambda one: one.branch).items()],
         each_by("file.identity").combine([changes]),
+        [piece for piece in pieces if piece.pull or piece.state in (UNMERGED, REVERTED)],
+        shares_of(slices) if has_shares else [Share(composed("unknown"), None, total.figures.spend)],
     )
 
 
@@ -131,19 +142,23 @@ def project_history(
     slices, recent = oldest_first(slices), rollup_of(slices)
     whole = combined(Rollup, [*archived, recent]) if archived else recent
     months = _latest_first(slices, lambda one: month_of(one.date))
+    sessions = {session.id: session for session in sessions_of(one._replace(work=Work()) for one in slices)}
+    last_cards, outcomes = [one for one in slices if one.open and is_last_card(one)], known_outcomes(whole.outcomes)
     return ProjectHistory(
         whole.total._replace(name=name),
         whole.weeks,
         _branches(whole, slices, archived),
         _files(whole, slices, archived),
-        _open_tasks(one for one in reversed(slices) if one.open and is_last_card(one)),
+        _open_tasks(reversed(last_cards)),
         dearest_first(whole.folders),
         dearest_first(whole.people) if len(whole.people) > 1 else [],
         [
             *(ProjectMonth(total_of(own, month), _by_caller(own)) for month, own in months.items()),
             *(ProjectMonth(rollup.total, (), is_archived=True) for rollup in reversed(archived)),
         ],
-        {session.id: session for session in sessions_of(one._replace(work=Work()) for one in slices)},
+        sessions,
+        results=results_of(whole.pieces, outcomes) if outcomes else Results(),
+        open=[left for left in left_open(last_cards, sessions) if left.item.kind in LANDING_KINDS],
     )
 
 

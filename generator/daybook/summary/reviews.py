@@ -1,25 +1,25 @@
 """Adds slices up into a review: what a week, a month or any other range of days came to."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from daybook.model import periods
 from daybook.model.combining import grouped
 from daybook.model.errors import BuildWarning, Lapse
-from daybook.model.outcomes import OPEN_KINDS, Friction, OpenItem
+from daybook.model.outcomes import LANDING_KINDS, OPEN_KINDS, Friction, OpenItem
 from daybook.model.periods import is_week
-from daybook.model.reports import Session
+from daybook.model.reports import Session, Share
 from daybook.model.spend import Spend, by_name
-from daybook.model.text import Date
+from daybook.model.text import Date, Id
 from daybook.model.work import (
     CommitRow,
     FileRow,
     PullRow,
     opened_and_linked,
-    total_commits,
     total_files,
 )
+from daybook.summary.results import Results, dated_commits, outcomes_of, pieces_of, results_of
 from daybook.summary.slices import (
     Slice,
     Total,
@@ -73,10 +73,16 @@ class ProjectReview(NamedTuple):
     shipped: Sequence[Shipped] = ()  # pull requests, then commits, then tasks; each kind newest first
     files: Sequence[FileRow] = ()
     open: Sequence[LeftOpen] = ()  # worst first
+    results: Results = Results()
+    sessions: Mapping[Id, Session] = {}  # These are the sessions that `results` names.
 
     @property
     def name(self) -> str:
         return self.total.name
+
+    @property
+    def tasks(self) -> list[Shipped]:
+        return [row for row in self.shipped if row.task]
 
 
 class ReviewDay(NamedTuple):
@@ -109,6 +115,7 @@ class Review(NamedTuple):
     earlier: Earlier | None = None
     coverage: Coverage = Coverage()  # only the ends that cut into this period or the one before
     bare_days: Sequence[Date] = ()  # known by their totals alone: no sessions, work or friction
+    outcomes: Sequence[Share] = ()  # These add up to the whole cost. There are none unless git told something.
 
     @property
     def models(self) -> Sequence[Spend]:
@@ -156,12 +163,7 @@ def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
     sessions = {session.id: session for session in sessions_of(slices)}
     by_project, last_days = grouped(slices, lambda one: one.project), {one.session: one.date for one in slices}
     projects = [
-        ProjectReview(
-            total,
-            _shipped(own := by_project[total.name], sessions),
-            total_files(file for one in own for file in one.work.files),
-            _left_open([one for one in own if one.date == last_days[one.session]], sessions),
-        )
+        _project_review(total, by_project[total.name], sessions, last_days)
         for total in dearest_first(totals_by(without_idle_projects(slices), lambda one: one.project))
     ]
     days = [
@@ -180,6 +182,21 @@ def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
         totals_if_several(slices, lambda one: one.person),
         sorted(priced, key=lambda session: (-session.figures.spend.usd, session.id))[:_COSTLIEST],
         bare_days=sorted({one.date for one in slices if not one.session}),
+        outcomes=outcomes_of(slices),
+    )
+
+
+def _project_review(
+    total: Total, slices: Sequence[Slice], sessions: Mapping[str, Session], last_days: Mapping[str, str]
+) -> ProjectReview:
+    pieces = pieces_of(slices)
+    return ProjectReview(
+        total,
+        _shipped(slices, sessions),
+        total_files(file for one in slices for file in one.work.files),
+        left_open([one for one in slices if one.date == last_days[one.session]], sessions),
+        results_of(pieces, outcomes_of(slices)),
+        {name: sessions[name] for piece in pieces if piece.pull for name in (*piece.sessions, *piece.reviews)},
     )
 
 
@@ -205,26 +222,18 @@ def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[S
     }
     # Sessions that share a task list may each report the same task.
     tasks = {(row.date, task): row._replace(task=task) for row, work in rows for task in work.tasks}
-    commits = list(_commits([one for one in slices if one.session], sessions))
+    commits = [Shipped(one.date, sessions[one.session], commit=commit) for one, commit in dated_commits(slices)]
     in_order = sorted(pulls.values(), key=lambda row: (row.date, row.pull.number if row.pull else 0))
     return [*reversed(in_order), *reversed(commits), *reversed(tasks.values())]
 
 
-def _commits(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> Iterator[Shipped]:
-    """Yield the commits as each day's page lists them: an amend takes the place of the commit that it replaces."""
-    for day, own in grouped(slices, lambda one: one.date).items():
-        makers = {commit._replace(amends=False): one.session for one in own for commit in one.work.commits}
-        for commit in total_commits(commit for one in own for commit in one.work.commits):
-            yield Shipped(day, sessions[makers[commit._replace(amends=False)]], commit=commit)
-
-
-def _left_open(last_cards: Sequence[Slice], sessions: Mapping[str, Session]) -> list[LeftOpen]:
+def left_open(last_cards: Sequence[Slice], sessions: Mapping[str, Session]) -> list[LeftOpen]:
     """List what sessions left open, the worst kind first and then the newest."""
     found: dict[object, LeftOpen] = {}
     for one in last_cards:
         for item in one.open:
             if not (item.is_under_way or sessions[one.session].is_housekeeping):
-                key = tuple(item.names) if item.kind == "tasks" else (one.session, item.kind)
+                key = item.kind, tuple(item.names) if item.kind in ("tasks", *LANDING_KINDS) else one.session
                 found[key] = LeftOpen(one.date, sessions[one.session], item)
     newest_first = sorted(found.values(), key=lambda left: left.date, reverse=True)
     return sorted(newest_first, key=lambda left: OPEN_KINDS.index(left.item.kind))

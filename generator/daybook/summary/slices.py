@@ -36,6 +36,7 @@ class Slice(NamedTuple):
     clues: Clues = Clues()
     is_housekeeping: bool = False
     started_by: Id = ""
+    is_review: bool = False
     figures: Figures = Figures()
     active: Sequence[Interval] = ()
     models: Sequence[Spend] = ()
@@ -104,7 +105,8 @@ def slices_of(card: Session) -> list[Slice]:
 
 def _slice(card: Session, project: str, branch: str, folder: str, amounts: Mapping[str, Any]) -> Slice:
     place = project, card.days[0], card.id, branch, folder, card.person, card.agent, card.start
-    return Slice(*place, card.stored_title, card.prompt, card.clues, card.is_housekeeping, card.started_by, **amounts)
+    kind = card.is_housekeeping, card.started_by, card.is_review
+    return Slice(*place, card.stored_title, card.prompt, card.clues, *kind, **amounts)
 
 
 def oldest_first(slices: Iterable[Slice]) -> list[Slice]:

@@ -1,6 +1,6 @@
 """Adds slices up under any keys, for the table that `daybook totals` prints."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from daybook.model.combining import grouped
@@ -56,7 +56,8 @@ def rows_by(slices: Sequence[Slice], keys: Sequence[str]) -> list[TotalsRow]:
     sessions = {session.id: session for session in sessions_of(slices)} if "session" in keys else {}
     slices = without_idle_projects(slices) if "project" in keys and "session" not in keys else slices
     if _is_by_share(keys):
-        groups = _groups([part for one in slices for part in _for_each_share(one)], keys)
+        pulls = {(one.project, share.pull.number): share.pull for one in slices for share in one.shares if share.pull}
+        groups = _groups([part for one in slices for part in _for_each_share(one, pulls)], keys)
         return [_share_row(names, own, sessions.get(own[0].session), keys) for names, own in groups]
     parts = list(_for_each_model(slices)) if "model" in keys else slices
     return [TotalsRow(names, total_of(own), sessions.get(own[0].session)) for names, own in _groups(parts, keys)]
@@ -70,7 +71,7 @@ def _pull_name(pull: PullRow | None) -> str:
     return composed("{}#{}", pull.repository, pull.number) if pull else ""
 
 
-def _for_each_share(one: Slice) -> Iterator[Slice]:
+def _for_each_share(one: Slice, pulls: Mapping[tuple[str, int], PullRow]) -> Iterator[Slice]:
     """Split a slice into one for each of its shares, with the commits that had the same outcome and pull request."""
     if not one.shares:
         yield one
@@ -81,10 +82,8 @@ def _for_each_share(one: Slice) -> Iterator[Slice]:
         own = commits.pop((share.outcome, share.pull.number if share.pull else 0), [])
         yield bare._replace(figures=Figures(spend=share.spend), work=Work(own), shares=[share])
     # A commit has no share here if all that led up to it was spent on another day or branch.
-    pulls = {pull.number: pull for pull in (*one.work.linked_pull_requests, *one.work.pull_requests)}
-    pulls |= {share.pull.number: share.pull for share in one.shares if share.pull}
     for (_, number), own in commits.items():
-        share = Share(own[0].state or composed("unknown"), pulls.get(number) if number else None)
+        share = Share(own[0].state or composed("unknown"), pulls.get((one.project, number)) if number else None)
         yield bare._replace(work=Work(own), shares=[share])
 
 

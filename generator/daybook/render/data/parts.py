@@ -5,7 +5,7 @@ from typing import Any
 
 from daybook.model.clock import Clock
 from daybook.model.outcomes import Friction, OpenItem
-from daybook.model.reports import Figures
+from daybook.model.reports import Figures, Share
 from daybook.model.spend import Spend
 from daybook.model.work import CommitRow, PullRow
 from daybook.summary.slices import Total
@@ -70,13 +70,28 @@ def friction_data(friction: Friction) -> Json:
 
 
 def commit_data(commit: CommitRow) -> Json:
-    return {"sha": commit.sha, "branch": commit.branch, "subject": commit.subject}
+    """Describe a commit. What only git can tell is left out unless it was asked."""
+    named = {"sha": commit.sha, "branch": commit.branch, "subject": commit.subject}
+    return {**named, **_given(evidence=commit.evidence), **_state(commit)}
+
+
+def _state(row: CommitRow | PullRow) -> Json:
+    return _given(state=row.state, as_of=row.as_of)
+
+
+def _given(**values: object) -> Json:
+    return {key: value for key, value in values.items() if value}
+
+
+def outcomes_data(outcomes: Sequence[Share]) -> Json:
+    """Return the key `cost_by_outcome`, or nothing if no outcome is known."""
+    return _given(cost_by_outcome=[{"outcome": share.outcome, **spend_data(share.spend)} for share in outcomes])
 
 
 def pull_data(pull: PullRow) -> Json:
     """Describe a pull request. Its title is null where the logs lack it, and its state is left out unless proved."""
     named = {"number": pull.number, "url": pull.url, "repository": pull.repository, "title": pull.title or None}
-    return {**named, **({"state": pull.state} if pull.state else {})}
+    return {**named, **_state(pull)}
 
 
 def total_data(total: Total) -> Json:

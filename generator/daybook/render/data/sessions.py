@@ -22,6 +22,7 @@ from daybook.render.data.parts import (
     messages_data,
     models_data,
     open_item_data,
+    outcomes_data,
     pull_data,
     spend_data,
     timestamp,
@@ -29,6 +30,7 @@ from daybook.render.data.parts import (
 )
 from daybook.report.agents.trees import beside_agents, workflow_spend
 from daybook.summary.days import Day
+from daybook.summary.results import known_outcomes
 
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS  # to orjson, gated text is not quite a str
 
@@ -101,6 +103,7 @@ def session_data(session: Session, clock: Clock) -> Json:
         "forks": kin.forks,
         **messages_data(session.figures),
         **_activity(session, clock),
+        **outcomes_data(known_outcomes(session.shares)),
         "agents": [_agent(agent, clock) for agent in session.agents],
         "workflows": [_workflow(run, session.agents, clock) for run in session.workflows],
         "main_thread": spend_data(main),

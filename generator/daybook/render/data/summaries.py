@@ -11,6 +11,7 @@ from daybook.render.data.parts import (
     active_seconds,
     commit_data,
     open_item_data,
+    outcomes_data,
     pull_data,
     spend_data,
     summed_totals,
@@ -18,7 +19,8 @@ from daybook.render.data.parts import (
     usd,
 )
 from daybook.summary.projects import Branch, ProjectHistory
-from daybook.summary.reviews import Earlier, ProjectReview, Review, Shipped
+from daybook.summary.results import Results
+from daybook.summary.reviews import Earlier, LeftOpen, ProjectReview, Review, Shipped
 from daybook.summary.slices import Total
 
 
@@ -34,6 +36,7 @@ def review_data(review: Review, clock: Clock) -> Json:
         "records_end": review.coverage.last or None,
         "days_with_totals_only": review.bare_days,
         "totals": summed_totals(review.total, review.models, review.friction),
+        **outcomes_data(review.outcomes),
         "previous": _previous(review.earlier) if review.earlier and review.earlier.total.first_day else None,
         "days": [
             {
@@ -79,10 +82,33 @@ def _project(project: ProjectReview, clock: Clock) -> Json:
             "tasks_completed": [{"subject": row.task, **when(row)} for row in rows if row.task],
             "files_changed": len(project.files),
         },
-        "open": [
-            {**open_item_data(left.item, clock), "date": left.date, "session": left.session.id} for left in project.open
-        ],
+        "open": _open(project.open, clock),
+        **_results(project.results),
     }
+
+
+def _open(rows: Sequence[LeftOpen], clock: Clock) -> list[Json]:
+    return [{**open_item_data(left.item, clock), "date": left.date, "session": left.session.id} for left in rows]
+
+
+def _results(results: Results) -> Json:
+    """Return what git told of a project's work, or nothing if it was not asked."""
+    if not results.outcomes:
+        return {}
+    pulls = [
+        {
+            **pull_data(piece.pull),
+            "last_day": piece.date,
+            "sessions": piece.sessions,
+            "reviews": piece.reviews,
+            "commits": [commit_data(commit) for commit in piece.commits],
+            "active_seconds": round(piece.active_ms / 1000),
+            **spend_data(piece.spend),
+        }
+        for piece in results.pulls
+        if piece.pull
+    ]
+    return {"as_of": results.as_of or None, **outcomes_data(results.outcomes), "pull_requests": pulls}
 
 
 @gated_only
@@ -95,6 +121,8 @@ def project_data(project: ProjectHistory, clock: Clock) -> Json:
         "days": project.days,
         **_earlier([month.total.name for month in project.months if month.is_archived]),
         "totals": summed_totals(project.total, project.models, project.friction),
+        **_results(project.results),
+        **({"open": _open(project.open, clock)} if project.results.outcomes else {}),
         "weeks": [_row("week", week) for week in project.weeks],
         "branches": [_branch(branch) for branch in project.branches],
         "files": [

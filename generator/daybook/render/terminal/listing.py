@@ -8,6 +8,7 @@ from daybook.model.headlines import short_id
 from daybook.model.reports import ChainNode, Listed, Session
 from daybook.model.tasks import TaskList
 from daybook.model.text import gated_only
+from daybook.model.work import CommitRow
 from daybook.render import human, wording
 from daybook.render.views import list_name, task_groups
 
@@ -83,9 +84,14 @@ def _details(session: Session, clock: Clock) -> dict[str, list[str]]:
         "tests": [f"passed {human.moment(check.time, clock)}"] if check and check.passed else [],
         "friction": wording.friction_words(session.friction),
         "pulls": [" ".join([pull.url or pull.label, *wording.pull_words(pull)]) for pull in work.pull_requests],
-        "commits": [f"{commit.sha[:7]} {commit.subject or '(no subject logged)'}" for commit in work.commits],
+        "commits": [_commit_line(commit) for commit in work.commits],
         "files": files if len(files) <= _FILES else [*files[:_FILES], f"and {len(files) - _FILES:,} more; see --json"],
     }
+
+
+def _commit_line(commit: CommitRow) -> str:
+    notes = ", ".join(filter(None, (wording.state_words(commit.state), wording.evidence_words(commit))))
+    return f"{commit.sha[:7]} {commit.subject or '(no subject logged)'}" + (f" ({notes})" if notes else "")
 
 
 @gated_only

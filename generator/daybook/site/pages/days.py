@@ -17,7 +17,7 @@ from daybook.site.pages.anchors import places_by_format
 from daybook.site.pages.kinds import View
 from daybook.site.plan import DayJob
 from daybook.site.settings import SiteSettings
-from daybook.summary.days import day_of, totals_of
+from daybook.summary.days import day_of, in_order, totals_of
 from daybook.summary.slices import slices_of
 
 
@@ -37,8 +37,9 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
         return job.old._replace(digest=job.digest), 0
     files = folder.write(cards_path(job.date), stored)
     gated = {name: gate.report(card.session) for name, (card, _) in cards.items()}
-    day = day_of(job.date, (session for session, _ in gated.values()), gate.report(job.warnings)[0])
-    slices = slices_file(one for session in day.sessions for one in slices_of(session))
+    sessions = in_order(session for session, _ in gated.values())
+    day = day_of(job.date, sessions, gate.report(job.warnings)[0])
+    slices = slices_file(one for session in sessions for one in slices_of(session))
     files = [*files, *folder.write(slices_path(job.date), slices)]
     redactions = sum(count for _, count in gated.values())
     view = View(
