@@ -2,12 +2,12 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from daybook.commands.build import options_for_site
+from daybook.git.program import find_git
 from daybook.model.errors import DaybookError, caution
 from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
 from daybook.scheduling.installing import choose_scheduler
@@ -41,7 +41,7 @@ def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
     manifest = load_manifest(out)
     record = last_build(ledger_file(given), out)
     # Unless the user has chosen, a new site gets git where that is installed, and another goes on as it was.
-    has_git = record and record.showing and record.showing.git if manifest else shutil.which("git")
+    has_git = record and record.showing and record.showing.git if manifest else find_git()
     if has_git and not given.keys() & {"git", "repo"}:
         flags, given = {**flags, "git": True}, {**given, "git": True}
     options, drops = options_for_site(given, out, manifest), []
