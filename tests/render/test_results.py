@@ -163,3 +163,10 @@ def test_without_git_work_is_only_done(draw, kind):
     text = draw(f"period.{kind}", review=review)
     assert "Done: 1 pull request, 1 other commit" in text
     assert [word for word in ("Shipped", "erged", "unknown", "as of") if word in text] == []
+
+
+@pytest.mark.parametrize("kind", ["html", "md"])
+def test_a_commit_with_its_pull_requests_title_is_named_by_its_hash_alone(draw, kind):
+    work = Work([CommitRow("aaaaaaa", "main", TAX.title)], [TAX])
+    text = draw(f"day.{kind}", day=day_of("2026-05-12", [card("s", "2026-05-12", [], work)]))
+    assert (text.count(TAX.title), text.count("aaaaaaa")) == (1, 1)

@@ -121,6 +121,11 @@ def commits_by_pull(work: Work) -> dict[PullRow | None, list[CommitRow]]:
     return found
 
 
+def namesake(pull: PullRow | None, commits: Sequence[CommitRow]) -> CommitRow | None:
+    """Return a pull request's only commit if that has its title, and so needs no line of its own."""
+    return commits[0] if pull and pull.title and [commit.subject for commit in commits] == [pull.title] else None
+
+
 def chains_once(projects: Iterable[Project]) -> dict[str, Session]:
     """Return a day's cards by session id, without the fork chain of any that an earlier card's chain shows."""
     cards, drawn = {}, set[str]()

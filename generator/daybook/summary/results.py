@@ -61,6 +61,10 @@ class Results(NamedTuple):
         return [piece for group in self.groups for piece in group.pieces if piece.pull]
 
     @property
+    def commits(self) -> int:
+        return sum(len(piece.commits) for group in self.groups for piece in group.pieces)
+
+    @property
     def other_outcomes(self) -> list[Share]:
         """List the outcomes that cost something, but have no group to say so."""
         states = {group.state for group in self.groups}
