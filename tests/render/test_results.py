@@ -117,7 +117,6 @@ def test_a_project_gives_a_pull_request_all_that_went_into_it(is_archived):
 def test_a_week_lists_each_piece_once_under_its_state(draw, kind):
     text = draw(f"period.{kind}", review=REVIEW)
     in_order = [
-        "as of 1 Jun 2026",
         "Merged: 1 pull request · $3.00",
         "Round the tax",
         "1 session · 1 review · 7 min · $7.00",
@@ -130,6 +129,7 @@ def test_a_week_lists_each_piece_once_under_its_state(draw, kind):
         "1 task completed",
         "Edits in no commit: notes.md and 2 more",
         "1 commit not merged on topic",
+        "as of 1 Jun 2026",
     ]
     assert [text.count(words) for words in in_order] == [1] * len(in_order)
     assert sorted(in_order, key=text.index) == in_order
