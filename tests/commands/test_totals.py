@@ -84,7 +84,7 @@ def test_without_git_the_whole_is_one_row_of_no_known_outcome(new_year, daybook,
     (row,), (whole,) = rows(daybook, new_year, key), rows(daybook, new_year, "source")
     assert {**{column: whole[column] for column in COLUMNS}, key: name, "prompts": None}.items() <= row.items()
     assert list(sheet(daybook, new_year, key)[0]) == list(row)
-    assert "only with --git" in daybook.run("totals", new_year, "--all", "--by", key).stdout
+    assert ("only with --git" in daybook.run("totals", new_year, "--all", "--by", key).stdout) == (key == "outcome")
 
 
 def test_a_model_has_only_sessions_tokens_and_cost(new_year, daybook):

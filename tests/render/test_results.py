@@ -159,9 +159,11 @@ def test_a_day_keeps_a_merge_that_its_own_log_proves():
 @pytest.mark.parametrize("kind", ["html", "md"])
 def test_without_git_work_is_only_done(draw, kind):
     work = Work([CommitRow("aaaaaaa", "main", "Round each line")], [TAX._replace(state="", as_of="")], ["Read it"])
-    review = period_review(REVIEW.name, slices_of(card("s", "2026-05-12", [], work)), [], Coverage())
+    shares = [share("no-edits", 1), share("unknown", 2, work.pull_requests[0])]
+    review = period_review(REVIEW.name, slices_of(card("s", "2026-05-12", shares, work)), [], Coverage())
     text = draw(f"period.{kind}", review=review)
     assert "Done: 1 pull request, 1 other commit" in text
+    assert "1 session · 2 min · $2.00" in text
     assert [word for word in ("Shipped", "erged", "unknown", "as of") if word in text] == []
 
 

@@ -10,8 +10,9 @@ from daybook.model.outcomes import LANDING_KINDS, Extensions, Friction, OpenItem
 from daybook.model.reports import Figures, Session
 from daybook.model.spend import Spend, total_spend
 from daybook.model.text import Date, composed
-from daybook.model.work import MERGED, CommitRow, PullRow, Work, total_work
+from daybook.model.work import CommitRow, PullRow, Work, total_work
 from daybook.report.projects.narrowing import in_project
+from daybook.summary.results import is_from_git
 from daybook.summary.slices import Slice, Total, is_idle, total_of, totals_if_several, whole_slice
 
 _WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks")
@@ -119,7 +120,7 @@ def _as_on_its_day(card: Session) -> Session:
     work = card.work
     rows: list[CommitRow | PullRow] = [*work.commits, *work.pull_requests, *work.linked_pull_requests]
     left_open = [item for item in card.open if item.kind not in LANDING_KINDS]
-    if not (card.shares or any(row.state for row in rows) or len(left_open) < len(card.open)):
+    if not (is_from_git(card.shares) or any(row.as_of for row in rows) or len(left_open) < len(card.open)):
         return card
     portions = [portion._replace(work=_without_states(portion.work), shares=()) for portion in card.portions]
     return card._replace(work=_without_states(work), open=left_open, portions=portions, shares=())
@@ -129,7 +130,7 @@ def _without_states(work: Work) -> Work:
     """Remove the states that came from git. A merge that the log proves has no date that it is as of, and stays."""
 
     def bare(pulls: Sequence[PullRow]) -> list[PullRow]:
-        return [pull._replace(state="", as_of="") if pull.as_of or pull.state != MERGED else pull for pull in pulls]
+        return [pull._replace(state="", as_of="") if pull.as_of else pull for pull in pulls]
 
     return work._replace(
         commits=[commit._replace(state="", as_of="") for commit in work.commits],

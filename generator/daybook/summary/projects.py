@@ -88,7 +88,7 @@ class ProjectHistory(NamedTuple):
     months: Sequence[ProjectMonth]
     sessions: Mapping[Id, Session]  # They lack their work, which is under branches and files.
     month: str = ""  # It is set on the page of an archived month.
-    results: Results = Results()  # It is empty unless git told something.
+    results: Results = Results()  # It is empty where it would only repeat the branches.
     open: Sequence[LeftOpen] = ()  # These are the edits in no commit, and the unmerged branches.
 
     @property
@@ -143,7 +143,8 @@ def project_history(
     whole = combined(Rollup, [*archived, recent]) if archived else recent
     months = _latest_first(slices, lambda one: month_of(one.date))
     sessions = {session.id: session for session in sessions_of(one._replace(work=Work()) for one in slices)}
-    last_cards, outcomes = [one for one in slices if one.open and is_last_card(one)], known_outcomes(whole.outcomes)
+    last_cards = [one for one in slices if one.open and is_last_card(one)]
+    results = results_of(whole.pieces, known_outcomes(whole.outcomes))
     return ProjectHistory(
         whole.total._replace(name=name),
         whole.weeks,
@@ -157,7 +158,7 @@ def project_history(
             *(ProjectMonth(rollup.total, (), is_archived=True) for rollup in reversed(archived)),
         ],
         sessions,
-        results=results_of(whole.pieces, outcomes) if outcomes else Results(),
+        results=results if results.has_costs or results.as_of else Results(),
         open=[left for left in left_open(last_cards, sessions) if left.item.kind in LANDING_KINDS],
     )
 

@@ -9,6 +9,7 @@ from daybook.model.spend import Spend, total_spend
 from daybook.model.text import Date, Id, composed
 from daybook.model.work import (
     MERGED,
+    NO_EDITS,
     OUTCOMES,
     REVERTED,
     UNKNOWN,
@@ -61,6 +62,11 @@ class Results(NamedTuple):
         return [piece for group in self.groups for piece in group.pieces if piece.pull]
 
     @property
+    def has_costs(self) -> bool:
+        """Return whether it is known what any outcome or pull request cost."""
+        return bool(self.outcomes) or any(any(piece.spend.tokens) for piece in self.pulls)
+
+    @property
     def commits(self) -> int:
         return sum(len(piece.commits) for group in self.groups for piece in group.pieces)
 
@@ -86,14 +92,19 @@ def _summed(shares: Iterable[Share]) -> list[Share]:
     return sorted(sums, key=lambda share: OUTCOMES.index(share.outcome if share.outcome in OUTCOMES else UNKNOWN))
 
 
+def is_from_git(shares: Iterable[Share]) -> bool:
+    """Return whether git told any of these outcomes. The logs alone tell only which work had no edits."""
+    return any(share.outcome not in (UNKNOWN, NO_EDITS) for share in shares)
+
+
 def known_outcomes(shares: Sequence[Share]) -> list[Share]:
-    """Add shares up by outcome, in the order of `OUTCOMES`. Return nothing if no outcome is known."""
-    return _summed(shares) if any(share.outcome != UNKNOWN for share in shares) else []
+    """Add shares up by outcome, in the order of `OUTCOMES`. Return nothing if git told none of them."""
+    return _summed(shares) if is_from_git(shares) else []
 
 
 def outcomes_of(slices: Sequence[Slice]) -> list[Share]:
-    """Add slices up by outcome. Return nothing if no outcome is known."""
-    return known_outcomes(shares_of(slices)) if any(one.shares for one in slices) else []
+    """Add slices up by outcome. Return nothing if git told none of them."""
+    return shares_of(slices) if is_from_git(share for one in slices for share in one.shares) else []
 
 
 def pull_of(commit: CommitRow, pulls: Iterable[PullRow]) -> PullRow | None:

@@ -92,8 +92,8 @@ def _open(rows: Sequence[LeftOpen], clock: Clock) -> list[Json]:
 
 
 def _results(results: Results) -> Json:
-    """Return what git told of a project's work, or nothing if it was not asked."""
-    if not results.outcomes:
+    """Return what came of a project's work and what that cost, or nothing if neither is known."""
+    if not (results.has_costs or results.as_of):
         return {}
     pulls = [
         {
@@ -122,7 +122,7 @@ def project_data(project: ProjectHistory, clock: Clock) -> Json:
         **_earlier([month.total.name for month in project.months if month.is_archived]),
         "totals": summed_totals(project.total, project.models, project.friction),
         **_results(project.results),
-        **({"open": _open(project.open, clock)} if project.results.outcomes else {}),
+        **({"open": _open(project.open, clock)} if project.results.as_of or project.open else {}),
         "weeks": [_row("week", week) for week in project.weeks],
         "branches": [_branch(branch) for branch in project.branches],
         "files": [

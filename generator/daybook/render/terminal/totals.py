@@ -7,6 +7,7 @@ from daybook.model.text import require_gated
 from daybook.render import human
 from daybook.render.terminal.listing import id_label
 from daybook.render.wording import pull_words
+from daybook.summary.results import is_from_git
 from daybook.summary.slices import Total
 from daybook.summary.totals import Totals, TotalsRow
 
@@ -68,7 +69,7 @@ def _notes(table: Totals) -> Iterator[str]:
     yield "Costs are estimates at API list prices." + (" Active time is hours:minutes." if has_time else "")
     if spend.unpriced:
         yield f"They leave out {human.plural(spend.unpriced, 'token')} with no known price; the config can set one."
-    if table.is_by_share and not table.total.shares:
+    if "outcome" in table.keys and not is_from_git(table.total.shares):
         yield "What came of the work is known only with --git, or --repo PATH."
     if sum(total.sessions for total in totals) > table.total.sessions:
         yield "A session that is in several rows counts once in the total."
