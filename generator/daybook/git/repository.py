@@ -71,6 +71,7 @@ class Repository:
         """All the worktrees of a repository share this folder."""
         self.folder = os.path.realpath(os.path.join(self.folder, *([] if self.is_bare else answers[3:4])))
         """This is the top of the working tree, or the bare repository itself."""
+        self._config = self._read_config()
 
     def resolve(self, prefix: str) -> str:
         """Return the whole hash of the one commit that starts with a prefix, or "" if there is none or several."""
@@ -138,6 +139,15 @@ class Repository:
         default = next((name for name in guesses if name in names), None)
         return [one._replace(is_default=one.name == default and one.remote in ours) for one in found]
 
+    def add_worktree(self, worktree: "Repository") -> None:
+        """Count the HEAD of one of this repository's worktrees among its branches, if it is detached."""
+        detached = [one for one in worktree.branches if not one.name and one not in self.branches]
+        self.branches.extend(detached)
+
+    def newest_time(self) -> int:
+        """Return when the newest commit of any branch was made, or 0 if there is none."""
+        return max((tip.committed for tip in self.commits({branch.sha for branch in self.branches})), default=0)
+
     def commits_since(self, since_ms: int) -> list[GitCommit]:
         """List the commits of every branch that were committed since a time, children before their parents."""
         tips = {branch.sha for branch in self.branches}
@@ -164,8 +174,7 @@ class Repository:
         revisions = sorted(filter(_HASH.fullmatch, shas))
         return self._run(*_LOG, *options, "--end-of-options", stdin=revisions) if revisions else iter(())
 
-    @cached_property
-    def _config(self) -> list[tuple[str, str]]:
+    def _read_config(self) -> list[tuple[str, str]]:
         entries = "\n".join(self._text("config", "--local", "--includes", "--list", "--null")).split("\0")
         return [(key, value) for key, _, value in (entry.partition("\n") for entry in entries)]
 

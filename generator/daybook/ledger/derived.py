@@ -3,6 +3,7 @@
 - A claim says which of a log's records count for another log that repeats them.
 - An outline is a short summary of a session, from which a command chooses the sessions to report.
 - An extract is what `totals` and `search` need of a session. Extracts are in the table `briefs`.
+- A trace is what git needs of a session. In a run that asks for git, one is stored with each outline.
 """
 
 import sqlite3
@@ -19,7 +20,7 @@ from daybook.model.keys import digest_of
 from daybook.runtime.fingerprint import code_digest
 
 SCOPES_KEPT = 4
-_TABLES = ("claims", "outlines", "briefs")
+_TABLES = ("claims", "outlines", "briefs", "traces")
 _DERIVED_BY = ("model", "ledger", "report", "pipeline")
 
 
@@ -47,7 +48,7 @@ class Derived:
         *,
         with_git: bool = False,
     ) -> None:
-        self._db, self._sources = db, sources
+        self._db, self._sources, self._with_git = db, sources, with_git
         self._code = code_digest(*_DERIVED_BY)
         self.scope = digest_of(self._code, sources, zone, labels, with_git)
 
@@ -76,6 +77,8 @@ class Derived:
         outlines = db.execute("SELECT session, CAST(payload AS BLOB) FROM outlines WHERE scope = ?", [self.scope])
         for session, payload in outlines:
             (valid if _is_valid(payload) else invalid).add(session)
+        if self._with_git:
+            invalid |= valid - {session for session, _ in self.traces()}
         # Every log in a cluster has a claim. Without it, what the log copied would count twice.
         claims = db.execute(
             "SELECT id, session, CAST(payload AS BLOB) FROM clusters CROSS JOIN files ON id = clusters.file"
@@ -98,6 +101,17 @@ class Derived:
     def keep_outlines(self, outlines: Iterable[tuple[str, bytes]]) -> None:
         rows = ((session, self.scope, _with_checksum(payload)) for session, payload in outlines)
         self._db.executemany("INSERT OR REPLACE INTO outlines VALUES (?, ?, ?)", rows)
+
+    def traces(self) -> Iterator[tuple[str, bytes]]:
+        """Yield each session with its trace, if that is undamaged."""
+        query = "SELECT session, CAST(payload AS BLOB) FROM traces WHERE scope = ?"
+        for session, payload in self._db.execute(query, [self.scope]):
+            with suppress(zlib.error):
+                yield session, zlib.decompress(payload)
+
+    def keep_traces(self, traces: Iterable[tuple[str, bytes]]) -> None:
+        rows = ((session, self.scope, _with_checksum(payload)) for session, payload in traces)
+        self._db.executemany("INSERT OR REPLACE INTO traces VALUES (?, ?, ?)", rows)
 
     def extracts(self, part: Literal["slices", "texts"], digests: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
         """Yield each session with one part of its extract, if that is undamaged and has the digest given for it."""
@@ -139,7 +153,7 @@ def invalidate(
 
 
 def invalidate_all(db: sqlite3.Connection) -> None:
-    """Delete every claim, outline and extract, in every scope."""
+    """Delete every claim, outline, extract and trace, in every scope."""
     for table in _TABLES:
         db.execute(f"DELETE FROM {table}")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 
 from daybook.ledger.codec import encode
 from daybook.ledger.derived import invalidate_all
+from daybook.ledger.findings import erase_findings
 from daybook.ledger.packing import scrubbed
 from daybook.ledger.store import Store, delete_file
 from daybook.model.files import SESSION_LOG, StoredFile
@@ -31,7 +32,7 @@ def erase(
     for stored in files:
         delete_file(db, stored.id)
     db.execute("DELETE FROM sessions WHERE id = ?", [session])
-    _purge(db)
+    _purge(db, session)
 
 
 def drop_cuts(db: sqlite3.Connection, session: str, cuts: Sequence[StoredFile], records: Set[int]) -> None:
@@ -49,11 +50,12 @@ def drop_cuts(db: sqlite3.Connection, session: str, cuts: Sequence[StoredFile], 
         store.read_again(stored.file)
     for store in stores.values():
         store.tidy()
-    _purge(db)
+    _purge(db, session)
 
 
-def _purge(db: sqlite3.Connection) -> None:
-    """Delete the derived rows and vacuum the file, since they and its free space may repeat titles and prompts."""
+def _purge(db: sqlite3.Connection, session: str) -> None:
+    """Delete a session's findings and all derived rows, and vacuum the file: each may repeat what was erased."""
+    erase_findings(db, session)
     invalidate_all(db)
     db.commit()
     db.execute("VACUUM")

@@ -73,5 +73,13 @@ MIGRATIONS = [
     """
     CREATE TABLE findings (session TEXT PRIMARY KEY, payload BLOB NOT NULL)
     """,
+    """
+    CREATE TABLE checkouts (folder TEXT PRIMARY KEY, project TEXT NOT NULL, remote TEXT NOT NULL);
+    CREATE TABLE patches (sha TEXT PRIMARY KEY, payload BLOB NOT NULL);
+    CREATE TABLE last_look (id INTEGER PRIMARY KEY, payload BLOB NOT NULL);
+    CREATE TABLE traces (
+        session TEXT NOT NULL, scope TEXT NOT NULL, payload BLOB NOT NULL, PRIMARY KEY (session, scope)
+    )
+    """,
 ]
 VERSION = len(MIGRATIONS)

@@ -35,6 +35,8 @@ class FoundCommit(NamedTuple):
     branch: str = ""  # It is on this branch, or was merged from it, if git tells.
     folders: Sequence[str] = ()  # Its changed files lie in these folders, relative to the checkout.
     pull: int = 0  # This is the number of the pull request that a merge or a squash names for it.
+    commit_time: int = 0  # It is 0 if only a log and a squash tell of the commit. `sha` is then as the log has it.
+    merged_as: str = ""  # This is the whole hash of the squash that holds it.
 
 
 class FoundPull(NamedTuple):
@@ -53,6 +55,7 @@ class Findings(NamedTuple):
     repositories: Sequence[tuple[str, int]] = ()  # Each checkout that was read, and the time of its newest commit.
     commits: Sequence[FoundCommit] = ()
     pulls: Sequence[FoundPull] = ()
+    partly_read: Sequence[str] = ()  # These checkouts lack some history, so an edit in no commit may yet be in one.
 
 
 def line_hashes(lines: Iterable[str]) -> list[int]:

@@ -25,6 +25,7 @@ from daybook.pipeline.toolkit import worker_ledger
 from daybook.report.claims import settle
 from daybook.report.history import History
 from daybook.report.outlines import Outline, outline
+from daybook.report.work.traces import trace_of
 from daybook.runtime.workers import Progress, Workers, batches
 
 
@@ -39,11 +40,21 @@ class Catalog:
     refreshed: Refreshed
     outlines: dict[str, Outline] = field(default_factory=dict)
     lapses: Sequence[Lapse] = ()
+    git_problems: Sequence[tuple[str, str]] = ()  # Each is a folder and the code of a warning.
 
     def update(self) -> None:
         """Outline the sessions that have changed, and load every outline again."""
         outline_changed(self.ledger, self.options, self.workers)
         self.outlines = {found.id: found for found in map(Outline.from_bytes, self.ledger.derived.outlines())}
+
+    def ask_git(self) -> None:
+        """Bring the findings up to date with the repositories, and the outlines with the findings."""
+        from daybook.pipeline.findings import Look  # A run without git loads none of it.
+
+        look = Look(self.ledger, self.options, self.outlines)
+        self.git_problems = look.update()
+        if look.has_changes:
+            self.update()
 
     def within(self, days: Range) -> "Catalog":
         """Return the same catalog with another date range."""
@@ -102,6 +113,8 @@ def open_catalog(
         lapses = _import_shared(ledger, options, refreshed, reread=reread)
         catalog = Catalog(options, clock, ledger, workers, refreshed, lapses=lapses)
         catalog.update()
+        if options.git:
+            catalog.ask_git()
         yield catalog
 
 
@@ -144,7 +157,9 @@ def outline_changed(ledger: Ledger, options: Options, workers: Workers) -> None:
     ledger.db.commit()
     jobs = [(options, batch) for batch in batches(changed, 200)]
     # Nothing is written until the workers have finished reading.
-    ledger.derived.keep_outlines(chain(*workers.run("Sorting days", _outlines, jobs, is_heavy=len(jobs) > 3)))
+    rows = list(chain(*workers.run("Sorting days", _outlines, jobs, is_heavy=len(jobs) > 3)))
+    ledger.derived.keep_outlines((session, outlined) for session, outlined, _ in rows)
+    ledger.derived.keep_traces((session, traced) for session, _, traced in rows if traced)
     ledger.db.commit()
 
 
@@ -158,11 +173,16 @@ def _release_cards(ledger: Ledger) -> None:
                 ledger.cards.release(card)
 
 
-def _outlines(options: Options, sessions: Sequence[str]) -> list[tuple[str, bytes]]:
-    clock = Clock(options.zone)
+def _outlines(options: Options, sessions: Sequence[str]) -> list[tuple[str, bytes, bytes]]:
+    """Return each session with its outline, and with its trace if the run asks for git."""
+    clock, rows = Clock(options.zone), []
     with worker_ledger(options) as ledger:
-        archived = (ArchivedSession(ledger, session, clock) for session in sessions)
-        return [(one.rest.id, outline(one.rest, list(one.cards.values())).to_bytes()) for one in archived]
+        for session in sessions:
+            one = ArchivedSession(ledger, session, clock)
+            outlined = outline(one.rest, list(one.cards.values())).to_bytes()
+            one.history.findings = None
+            rows.append((session, outlined, trace_of(one.history).to_bytes() if options.git else b""))
+    return rows
 
 
 def unique_match(prefix: str, ids: Sequence[str], what: str = "session") -> str:

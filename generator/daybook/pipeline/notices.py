@@ -20,7 +20,7 @@ def warnings_of(selection: Selection) -> list[BuildWarning]:
         for session, warning in selection.catalog.flawed_files()
         if any(holds(day.date) for day in selection.shown.get(session, ()))
     ]
-    return sorted({*loose_warnings(selection), *flawed})
+    return sorted({*loose_warnings(selection), *flawed, *selection.git_warnings()})
 
 
 def loose_warnings(selection: Selection) -> list[BuildWarning]:

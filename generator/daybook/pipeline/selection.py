@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
+from daybook.model.errors import BuildWarning
 from daybook.model.keys import digest_of
 from daybook.model.places import HIDDEN_FOLDER, Location, Placement
 from daybook.model.reports import Kin
@@ -39,7 +41,10 @@ class Selection:
 
     def __init__(self, catalog: Catalog, has_day: Callable[[str], bool] | None = None) -> None:
         options, outlines = catalog.options, sorted(catalog.outlines.values(), key=_by_start)
-        self.catalog, self._checkouts = catalog, Checkouts(outlines)
+        known = catalog.ledger.findings.checkouts()
+        clones = [(folder, one.project) for folder, one in known.items() if folder != one.project]
+        remotes = {folder: one.remote for folder, one in known.items() if one.remote}
+        self.catalog, self._checkouts = catalog, Checkouts(outlines, clones, remotes)
         self._passes, self._inside = cache(self._passes_filter), cache(self._locations_inside)
         has_day = has_day or options.range.holds
         self._filter_digest, self.filter = options.filter_digest, None
@@ -144,6 +149,18 @@ class Selection:
         folders, wanted = {day.project for day in self.shown[session]}, self.catalog.options.projects
         is_through = all(self._checkouts.repository(one) != one and not matches(one, wanted) for one in folders)
         return bool(wanted) and is_through
+
+    def git_warnings(self) -> set[BuildWarning]:
+        """Return the warnings about the repositories of the projects that are shown, each under its project's name."""
+        options, warnings = self.catalog.options, set()
+        for folder, code in self.catalog.git_problems:
+            if Path(folder) in options.repos:
+                warnings.add(
+                    BuildWarning(code, "a --repo" if self.filter or options.privacy.aliases else Path(folder).name)
+                )
+            elif place := self.places.get(self._checkouts.of(Location(folder, folder))):
+                warnings.add(BuildWarning(code, place.project))
+        return warnings
 
     def active_days(self) -> set[str]:
         """Return every day on which the chosen projects were active, in the date range or not."""

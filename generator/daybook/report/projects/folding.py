@@ -29,8 +29,16 @@ class Group(NamedTuple):
 class Checkouts:
     """Knows which checkout each location belongs to, and which repository and project each checkout belongs to."""
 
-    def __init__(self, outlines: Collection[Outline], clones: Iterable[tuple[str, str]] = ()) -> None:
-        """Learn from the outlines, oldest first. `clones` pairs folders that are known to be one project."""
+    def __init__(
+        self,
+        outlines: Collection[Outline],
+        clones: Iterable[tuple[str, str]] = (),
+        remotes: Mapping[str, str] | None = None,
+    ) -> None:
+        """Learn from the outlines, oldest first.
+
+        `clones` pairs folders that are known to be one project, and `remotes` has those of the folders' repositories.
+        """
         self._outlines = outlines
         self._mains = {day.project for outline in outlines for day in outline.days}
         in_git = {outline.repository for outline in outlines} - {""}
@@ -39,6 +47,9 @@ class Checkouts:
         self._clones = {*clones, *(pair for outline in outlines for pair in outline.clones)}
         self.of, self.repository, self._root = cache(self._of), cache(self._repository), cache(self._root_of)
         self.remotes, self._origins = self._evidence(self.repository)  # by repository
+        for folder, remote in (remotes or {}).items():
+            if not self.remotes.get(repository := self._repository_at(folder)):
+                self.remotes[repository] = Counter([remote])
 
     @cached_property
     def locations(self) -> list[Location]:
