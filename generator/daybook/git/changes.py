@@ -145,8 +145,7 @@ def _take_ancestors(change: Change, squash: Change, by_sha: Mapping[str, Change]
         parent = by_sha.get(change.versions[0].parents[0])
         if not parent or not _may_replace(squash, parent, graph):
             return
-        left = parent.marks - undone
-        left = _long(left) or left
+        left = _long(parent.marks - undone) or parent.marks - undone
         # A fix of a line that the squash itself removes was applied on top of the parent, and not with it.
         is_on_top = any(mark ^ REMOVED in squash.marks for mark in _long(parent.marks) - left)
         if is_on_top or not parent.marks or len(left & squash.marks) < len(left) * _SQUASHED_SHARE:
