@@ -14,7 +14,7 @@ LAST_DAY = date(2026, 12, 1)
 _BULK_BYTES = 40_000
 _DAY = re.compile(rb'"timestamp": ?"[0-9-]{10}T')
 _ID_END = re.compile(rb"(?<=-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-)[0-9a-f]{12}")
-_USAGE = {
+USAGE = {
     "input_tokens": 8,
     "output_tokens": 150,
     "cache_creation_input_tokens": 900,
@@ -96,7 +96,7 @@ def _conversation(session: str, calls: int, output_bytes: int) -> Iterator[dict[
         if call % 20 == 0:
             yield {"type": "user", "message": {"content": f"Carry on with step {call}"}}
         use = {"type": "tool_use", "id": f"toolu_{name}", "name": "Bash", "input": {"command": f"make step-{call}"}}
-        message = {"id": f"msg_{name}", "model": "claude-sonnet-4-6", "content": [use], "usage": _USAGE}
+        message = {"id": f"msg_{name}", "model": "claude-sonnet-4-6", "content": [use], "usage": USAGE}
         yield {"type": "assistant", "requestId": f"req_{name}", "message": message}
         result = {"type": "tool_result", "tool_use_id": f"toolu_{name}", "content": output}
         yield {"type": "user", "message": {"content": [result]}}

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
-from benchmarks import homes
+from benchmarks import homes, repositories
 from benchmarks.timing import Measure, build, daybook, floor, measure, megabytes
 
 Rows = Iterator[tuple[str, Measure | None, str]]
@@ -41,9 +41,9 @@ class Bench(NamedTuple):
     def cold(self, home: Path, *flags: str) -> Measure:
         return self.median(lambda: build(home, self.fresh(), "--all", *flags))
 
-    def daily(self, home: Path, base: Path, since: str) -> Measure:
+    def daily(self, home: Path, base: Path, since: str, *flags: str) -> Measure:
         """A build from `since` on, each time on a copy of the site, ledger and cache in `base`."""
-        return self.median(lambda: build(home, self._restored(base), "--since", since))
+        return self.median(lambda: build(home, self._restored(base), "--since", since, *flags))
 
     def _restored(self, base: Path) -> Path:
         work = shutil.copytree(base, self.fresh())
@@ -175,4 +175,26 @@ def _daily_after(bench: Bench, days: int, kept: int) -> Measure:
     return bench.daily(home, base, since)
 
 
-SUITES = {suite.__name__: suite for suite in (speed, shapes, growth, giant, years)}
+def git(bench: Bench) -> Rows:
+    """Measure what git adds, when all of a home's projects are one repository of 100,000 commits with 300 in range."""
+    source, home, repository = bench.home or bench.scaled(150), bench.fresh("copy"), bench.fresh("repository")
+    homes.copy_files(homes.files_of(source), source, home)
+    last, folders = max(map(homes.day_written, homes.files_of(home))), repositories.folders_of(home)
+    repositories.make_repository(repository, 99_700)
+    for ago in reversed(range(30)):
+        repositories.work_on(last - timedelta(ago), home, folders, repository, 10)
+    flags = {"plain": (), "git": ("--repo", str(repository))}
+
+    def added(what: str, plain: Measure, with_git: Measure, target: float) -> tuple[str, Measure, str]:
+        extra = with_git.cpu_seconds - plain.cpu_seconds
+        verdict = _verdict(extra / plain.cpu_seconds, target, f"the {plain.cpu_seconds:.2f} s without")
+        return f"{what}, {megabytes(home):,.0f} MB, --git", with_git, f"adds {extra:.2f} s of CPU: {verdict}"
+
+    first = [bench.median(lambda name=name: build(home, bench.fresh(name), "--all", *flags[name])) for name in flags]
+    yield added("First build", *first, 0.25)
+    repositories.work_on(last + timedelta(1), home, folders, repository, 10)
+    daily = [bench.daily(home, bench.scratch / name, last.isoformat(), *flags[name]) for name in flags]
+    yield added("Daily build", *daily, 0.2)
+
+
+SUITES = {suite.__name__: suite for suite in (speed, shapes, growth, giant, years, git)}

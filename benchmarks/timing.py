@@ -16,6 +16,7 @@ class Measure(NamedTuple):
     seconds: float
     peak_mb: float  # of the largest process, workers included
     said: str
+    cpu_seconds: float  # of the process and all that it started
 
 
 def measure(command: Sequence[object], scratch: Path, claude_home: Path | None = None) -> Measure:
@@ -31,7 +32,8 @@ def measure(command: Sequence[object], scratch: Path, claude_home: Path | None =
         said = output.read().decode(errors="replace")
     if status:
         sys.exit(f"{command[0]} failed:\n{said[-2000:]}")
-    return Measure(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), said)
+    peak_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    return Measure(seconds, peak_mb, said, usage.ru_utime + usage.ru_stime)
 
 
 def build(home: Path, work: Path, *flags: str) -> Measure:

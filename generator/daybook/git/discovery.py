@@ -98,7 +98,7 @@ def join_projects(logged: Sequence[Project], disk: Disk) -> list[Project]:
     holders = [one for one in projects if one.repositories]
     held = {holder: _logged_commits_in(holder, projects) for holder in holders}
     homes: dict[Project, Project] = {}
-    for project in projects:
+    for project in sorted(projects, key=lambda one: not one.repositories):
         others = (one for one in holders if project in held[one] and one not in homes)
         fitting = [one for one in others if _is_one(project, one, held, named)]
         counts = sorted((len(held[one][project]) for one in fitting), reverse=True)
@@ -122,13 +122,14 @@ def _is_one(
 
     A fork has the commits of its template, but not the template's later ones, and the template has none of the fork's.
     """
+    is_named = any(one in named for one in holder.repositories)
     if not holder.checkouts:
-        return any(one in named for one in holder.repositories)
+        return is_named
     if project.repositories:
         return holder in held[project]
     has_recent = min(held[holder][project]) < 3
     was_renamed = max(end for _, end in project.spans) <= min(start for start, _ in holder.spans)
-    return has_recent and (was_renamed or not project.remotes)
+    return has_recent and (is_named or was_renamed or not project.remotes)
 
 
 def _logged_commits_in(holder: Project, projects: Sequence[Project]) -> dict[Project, list[int]]:

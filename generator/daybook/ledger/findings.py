@@ -1,5 +1,6 @@
 """Keeps what git has said of each session. Findings are facts: they outlast the branch, the repository and the log."""
 
+import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -71,11 +72,11 @@ class StoredFindings:
 
     def last_look(self) -> LastLook:
         data = b"".join(map(_intact, column(self._db, "SELECT payload FROM last_look")))
-        return LastLook(*orjson.loads(data)) if data else LastLook()
+        return LastLook(*json.loads(data)) if data else LastLook()
 
     def keep_look(self, look: LastLook) -> None:
         """Store a look. One that saw nothing new writes nothing."""
-        payload = zlib.compress(orjson.dumps(look, default=list), 1)
+        payload = zlib.compress(json.dumps(look).encode(), 1)  # orjson refuses a path that is not UTF-8.
         if column(self._db, "SELECT payload FROM last_look") != [payload]:
             self._db.execute("INSERT OR REPLACE INTO last_look VALUES (1, ?)", [payload])
 

@@ -65,9 +65,8 @@ class Look:
             self._store.last_look(),
             sorted(self._disk.repositories.values(), key=lambda r: r.git_folder),
         )
-        stamp = digest_of(
-            self._stamp(repositories, self._digests), sorted(self._disk.problems.items()), list(self._disk.named)
-        )
+        unread = ascii((sorted(self._disk.problems.items()), list(self._disk.named)))
+        stamp = digest_of(self._stamp(repositories, self._digests), unread)
         look = last if stamp == last.stamp else self._look_again(last)
         is_whole = not any(code in (errors.GIT_TIMEOUT, errors.GIT_FAILED) for _, code in look.problems)
         absent = {checkout: self._digest_of_work(checkout) for checkout, code in look.problems if code in _ABSENT}
@@ -239,7 +238,7 @@ class Look:
     def _stamp(repositories: Sequence[Repository], sessions: Mapping[str, str]) -> str:
         """Hash all that findings are made from. The hash keeps a remote's token out of the ledger."""
         states = [(one.git_folder, one.branches, one.remotes, one.is_shallow, one.is_partial) for one in repositories]
-        return digest_of(code_digest("git", "pipeline"), states, sessions)
+        return digest_of(code_digest("git", "pipeline"), ascii(states), sessions)
 
     def _digest_of_work(self, checkout: str) -> str:
         ends = (day.end for session in self._sessions.get(checkout, ()) for day in self._outlines[session].days)
