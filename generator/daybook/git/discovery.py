@@ -76,6 +76,7 @@ class Project:
     remotes: set[str] = field(default_factory=set)  # Each is an `owner/name`, or the path of a repository.
     commits: list[TracedCommit] = field(default_factory=list)  # These are its logged commits that have a hash.
     spans: list[tuple[int, int]] = field(default_factory=list)  # Each is the start and the end of some work in it.
+    formerly: set[str] = field(default_factory=set)  # An earlier run found it to be one with these checkouts.
 
     def absorb(self, other: "Project") -> None:
         self.checkouts += other.checkouts
@@ -83,6 +84,7 @@ class Project:
         self.remotes |= other.remotes
         self.commits += other.commits
         self.spans += other.spans
+        self.formerly |= other.formerly
 
 
 def origin_of(repository: Repository) -> str:
@@ -158,7 +160,7 @@ def _joined_by_remote(projects: Iterable[Project]) -> list[Project]:
     joined: dict[Project, set[str]] = {}
     for project in projects:
         project.remotes.update(filter(None, map(_origin_key, project.repositories)))
-        keys = {*project.remotes, *_own_paths(project)}
+        keys = {*project.remotes, *_own_paths(project), *(f"with {one}" for one in project.formerly)}
         for other in [other for other, known in joined.items() if not keys.isdisjoint(known)]:
             keys |= joined.pop(other)
             project.absorb(other)

@@ -116,6 +116,10 @@ class Look:
         """List the projects as the logs have them, each with the repositories at its checkouts."""
         checkouts, projects = self._checkouts, dict[object, Project]()
         by_checkout = {}
+        # Only the ledger can tell the project of a folder that is gone.
+        bereft = {
+            one.project for folder, one in known.items() if folder in self._sessions and not self._disk.at(folder)
+        }
         for checkout in sorted(self._sessions):
             root = checkouts.repository(checkouts.of(Location(checkout, checkout)))
             project = by_checkout[checkout] = projects.setdefault(checkouts.projects.get(root, root), Project())
@@ -127,7 +131,8 @@ class Look:
                 remotes |= {owner_and_name(known[checkout].remote)} - {""}
             days = (day for session in self._sessions[checkout] for day in self._outlines[session].days)
             spans = [(day.start, day.end) for day in days] or [(0, 0)]
-            project.absorb(Project([checkout], [repository] if repository else [], remotes, [], spans))
+            formerly = bereft & {known[checkout].project} if checkout in known else set()
+            project.absorb(Project([checkout], [repository] if repository else [], remotes, [], spans, formerly))
         for trace in self._traces.values():
             for commit in trace.commits:
                 location = trace.places[commit.place]
