@@ -96,6 +96,11 @@ Shares = Annotated[Sequence[Share], each_by("identity")]
 """Shares add up to their portion's spend. With none, as on a card from before them, all of it is `unknown`."""
 
 
+def total_shares(shares: Iterable[Share]) -> list[Share]:
+    """Add up the shares of each outcome and pull request."""
+    return list(each_by("identity").combine([shares]))
+
+
 @combinable
 class Portion(NamedTuple):
     """What a session did in one checkout, on one branch. A card's portions add up to it."""

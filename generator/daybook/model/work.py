@@ -87,6 +87,7 @@ class PullRow(NamedTuple):
     title: str = ""
     state: State = ""
     as_of: Date = ""  # The state is as of this day, that of the repository's newest commit.
+    from_git: Annotated[str, OwnWords(frozenset({"title", "all"}))] = ""  # This much of it is in no log.
 
     @property
     def identity(self) -> object:
@@ -137,7 +138,10 @@ def total_pulls(pulls: Iterable[PullRow]) -> list[PullRow]:
     for mention in mentions:
         pull = mention._replace(url=mention.url or urls.get((mention.repository, mention.number), ""))
         before = rows.get(pull.identity, pull)
-        rows[pull.identity] = pull._replace(title=before.title or pull.title, state=before.state or pull.state)
+        titled, stated = before if before.title else pull, before if before.state else pull
+        rows[pull.identity] = pull._replace(
+            title=titled.title, from_git=titled.from_git, state=stated.state, as_of=stated.as_of
+        )
     return list(rows.values())
 
 

@@ -11,10 +11,13 @@ from daybook.ledger.queries import Ledger
 from daybook.model.cards import Card
 from daybook.model.clock import Clock
 from daybook.model.files import TASK, StoredFile
+from daybook.model.findings import Findings
 from daybook.model.keys import file_key, session_key
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.tasks import short_folder
+from daybook.model.work import BY_LINES
 from daybook.report.claims import settle
+from daybook.report.findings import without_findings
 from daybook.report.history import History, Log
 from daybook.report.projects.folders import from_home
 from daybook.report.work.tasks import shared_list, uses_tasks
@@ -30,7 +33,10 @@ class ArchivedSession:
             for stored in ledger.files_of(session)
         ]
         self.history = History(session, files, clock)
-        self.history.findings = ledger.findings.of(session)
+        if ledger.findings.is_on:
+            self.history.findings = _beside(ledger.findings.of(session) or Findings(), self.cards.values())
+        else:
+            self.cards = {day: one._replace(session=without_findings(one.session)) for day, one in self.cards.items()}
         if is_helper:
             self.history.uncount_first_prompt()
         self.history.shared_tasks = shared_tasks(ledger, self.history)
@@ -56,7 +62,16 @@ class ArchivedSession:
         if not self.cards:
             return history
         held = {key for card in self.cards.values() for key in card.keys}
-        return History(history.id, [_inheriting(stored, held) for stored in history.files], history.clock)
+        rest = History(history.id, [_inheriting(stored, held) for stored in history.files], history.clock)
+        rest.findings = history.findings
+        return rest
+
+
+def _beside(findings: Findings, cards: Iterable[Card]) -> Findings:
+    """Return the findings so that a commit that a stored card has by its lines is not listed again."""
+    listed = {one.sha for card in cards for one in card.session.work.commits if one.evidence == BY_LINES}
+    commits = [one._replace(counts_here=False) if one.sha in listed else one for one in findings.commits]
+    return findings._replace(commits=commits)
 
 
 def _overlap(one: Card, other: Card) -> bool:

@@ -18,7 +18,7 @@ from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import SelectedSession, Selection
 from daybook.pipeline.toolkit import Toolkit, worker_ledger
 from daybook.report.projects.folders import from_home
-from daybook.report.projects.narrowing import placed, with_all_time, withheld, without_links
+from daybook.report.projects.narrowing import placed, with_all_shares, with_all_time, withheld, without_links
 from daybook.report.sessions import SessionReport
 from daybook.runtime.workers import batches
 from daybook.summary.sessions import merged
@@ -67,7 +67,7 @@ class SessionCards:
             names_agent=self._selected.names_agent,
             started_by=self._selected.related.caller or session.started_by,
         )
-        session, redactions = self._tools.gate.report(session)
+        session, redactions = self._tools.gate.report(with_all_shares(session))
         self._redactions += redactions
         folder = min(session.portions, key=lambda portion: portion.project != session.project).folder
         card = Card(CARD_VERSION, session, folder, packed_keys(keys), level, options.filter_digest)
@@ -102,17 +102,18 @@ class SessionCards:
         """Return a stored card's session and keys, with what the logs have added to its day since."""
         day, rest, gate = stored.date, self._archived.rest, self._tools.gate
         main = self._places.get(Location(stored.folder, stored.folder))
-        session = stored.session._replace(
+        session = with_all_shares(stored.session)
+        session = session._replace(
             id=rest.id,
             stored_title=rest.title or stored.session.stored_title,
             project=main.project if main else "",
-            portions=placed(stored.session.portions, self._places),
+            portions=placed(session.portions, self._places),
         )
         if main and main.is_aliased:
             session = session._replace(work=without_links(session.work))
         if day not in rest.tallies:
             return session, stored.keys
-        later, keys = self._from_facts(self._tools.report(rest, [day]), day)
+        later, keys = self._from_facts(self._tools.report(rest, [day], self._selected.related), day)
         later = later._replace(portions=[self._testable(portion) for portion in later.portions])
         (session, added, logged), _ = gate.report([session, later, self.report.on(day)])
         session = merged([session, added])

@@ -101,7 +101,16 @@ class Selection:
         )
 
     def related(self, session: str) -> Related:
-        return self._related.get(session, UNRELATED)
+        """Return what a session takes from others, without any pull request that lies outside the filter."""
+        related = self._related.get(session, UNRELATED)
+        if not self.filter:
+            return related
+        days = self.catalog.outlines[session].days
+        named = {*(one for day in days for one in day.locations), *(related.errand.locations if related.errand else ())}
+        return related._replace(
+            pulls=tuple(pair for pair in related.pulls if self._passes(pair[1].location, "")),
+            outside=tuple(sorted(one for one in named if not self._passes(one, ""))),
+        )
 
     def caller_of(self, session: str) -> str:
         """Return the id of the session that started a helper run, by the logs or else by a stored card."""
@@ -121,7 +130,7 @@ class Selection:
 
     def digest(self, session: str) -> str:
         """Return a key for all that a session's cards are made from, except the settings and its relatives."""
-        related = self._related.get(session)
+        related = session in self._related and self.related(session)
         others = related and digest_of(related, [self._own_digest(one) for one in self._shown_helpers(session)])
         return f"{self._own_digest(session)} {others} {self.caller_of(session) in self.shown}"
 

@@ -236,6 +236,9 @@ def _sum_checks(card: Session) -> Iterator[bool]:
     yield (parts.messages, parts.prompts) == (whole.messages, whole.prompts)
     yield _adds_up([parts.spend], whole.spend) and _adds_up(card.models, whole.spend)
     yield all(_adds_up(portion.models, portion.figures.spend) for portion in card.portions)
+    for shares, figures in [(card.shares, whole), *((one.shares, one.figures) for one in card.portions)]:
+        yield not shares or _adds_up([share.spend for share in shares], figures.spend)
+    yield all(sum(share.active_ms for share in one.shares) <= one.figures.active_ms for one in card.portions)
 
 
 def _adds_up(parts: Sequence[Spend], whole: Spend) -> bool:

@@ -8,18 +8,20 @@ from typing import Any, NamedTuple
 import orjson
 
 from daybook.model.cards import Card, Relative
-from daybook.model.facts import MESSAGE, PROMPT, Fork
+from daybook.model.facts import MESSAGE, PROMPT, Fork, Launch
 from daybook.model.files import LOGS, TASK, TODOS
 from daybook.model.headlines import CLAUDE_CODE, Clues, best_clues
 from daybook.model.keys import digest_of
 from daybook.model.places import Location
-from daybook.report.history import History
+from daybook.report.cost.purposes import Purposes
+from daybook.report.history import Dated, History
 from daybook.report.projects.locations import Locations
 from daybook.report.projects.narrowing import locations_of
 from daybook.report.projects.origins import remote_counts
 from daybook.report.work.changes import WorkHistory
-from daybook.report.work.headlines import ClueFinder
+from daybook.report.work.headlines import ClueFinder, is_review
 from daybook.report.work.open_items import last_test_runs
+from daybook.report.work.pulls import USUAL_BRANCHES, KnownPull, Purpose
 from daybook.report.work.tasks import TaskHistory
 
 
@@ -64,6 +66,10 @@ class Outline(NamedTuple):
     test_runs: Sequence[tuple[int, str, str, bool]] = ()  # a time, a folder, a branch, and whether the run failed
     origins: Sequence[tuple[str, str]] = ()  # checkouts, each with the remote that a log names as its origin
     clones: Sequence[tuple[str, str]] = ()  # pairs of checkouts that were one project to whoever shared it
+    errands: Sequence[Purpose] = ()  # what each of its launches was for
+    pulls: Sequence[KnownPull] = ()  # those that it opened
+    missing_pulls: Sequence[str] = ()  # the branches and `#number`s of its commits that name no pull request of its own
+    reviewed: str = ""  # the branch, if it did nothing but review that
 
     def to_bytes(self) -> bytes:
         return orjson.dumps(self, default=list)
@@ -87,6 +93,9 @@ class Outline(NamedTuple):
             origins=tuple(found.origins),
             clones=tuple(map(tuple, found.clones)),  # type: ignore[arg-type]
             launches=tuple(found.launches),
+            errands=tuple(map(Purpose.from_parsed, found.errands)),
+            pulls=tuple(map(KnownPull.from_parsed, found.pulls)),
+            missing_pulls=tuple(found.missing_pulls),
             test_runs=tuple(found.test_runs),
             relatives=tuple((date, Relative(*row)) for date, row in found.relatives),
         )
@@ -107,8 +116,9 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
     locations = Locations(history)
     days = {day: _day(history, locations, day) for day in history.tallies}
     title, fork = history.title, history.fork
+    work, launches = WorkHistory(history, locations), history.dated(lambda facts: facts.launches)
     if days and not title:
-        finder = ClueFinder(history, WorkHistory(history, locations), TaskHistory(history))
+        finder = ClueFinder(history, work, TaskHistory(history))
         days = {date: day._replace(clues=finder.on(date)) for date, day in days.items()}
     for card in cards:
         session, kin = card.session, card.session.kin
@@ -133,12 +143,28 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
         bool(history.logs and history.logs[0].facts.is_headless),
         [
             (one.agent, locations.of_folder(one.folder or place.cwd).checkout, one.start, time, one.is_detached)
-            for one, _, time, _, _, place in history.dated(lambda facts: facts.launches)
+            for one, _, time, _, _, place in launches
         ],
         last_test_runs(history),
         [(locations.start, log.facts.origin) for log in history.logs[:1] if log.facts.origin and locations.start],
         sorted({pair for card in cards for pair in card.clones}),
+        _errands(launches, Purposes(history, locations, work)) if launches else (),
+        [pull for pull in work.pulls if pull.is_opened],
+        sorted(work.missing_pulls()),
+        _reviewed(history),
     )
+
+
+def _errands(launches: Iterable[Dated[Launch]], purposes: Purposes) -> list[Purpose]:
+    """Return what the call behind each launch went into. Of commits that were made together, the largest has it."""
+    targets = (purposes.at(one.fact.start, one.thread) for one in launches)
+    return [max(target, key=lambda pair: pair[1])[0]._replace(sha="") for target in targets]
+
+
+def _reviewed(history: History) -> str:
+    days = list(history.tallies)
+    branch = history.place(days).branch if days and all(is_review(history, day) for day in days) else ""
+    return "" if branch in USUAL_BRANCHES else branch
 
 
 def _day(history: History, locations: Locations, day: str) -> OutlineDay:

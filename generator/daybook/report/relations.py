@@ -1,12 +1,14 @@
-"""Finds what sessions' logs say about each other: which started which, and whose tests cleared whose failure."""
+"""Finds what sessions' logs say about each other: who started whom, and who cleared or opened what."""
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from daybook.model.combining import grouped
+from daybook.model.places import Location
 from daybook.report.outlines import Outline
+from daybook.report.work.pulls import KnownPull, Purpose
 
 _START_UP_MS = 30_000  # An agent that a call left running in the background has begun its log by then.
 
@@ -19,6 +21,9 @@ class Related(NamedTuple):
     cleared: tuple[
         tuple[int, int], ...
     ] = ()  # Each pairs a failed test run's time with that of the run that cleared it.
+    errand: Purpose | None = None  # A helper run or a review was for this, unless it has commits of its own.
+    pulls: tuple[tuple[str, KnownPull], ...] = ()  # Others opened these for its commits. Each is under its name.
+    outside: tuple[Location, ...] = ()  # The filter keeps these locations out. The report's selection adds them.
 
 
 UNRELATED = Related()
@@ -31,34 +36,77 @@ def relations_of(
 
     The outlines come oldest first, and `project_of` gives the same value for all the checkouts of one project.
     """
-    callers, helpers = _callers(outlines, person_of, project_of), defaultdict[str, list[str]](list)
+    calls, helpers = _calls(outlines, person_of, project_of), defaultdict[str, list[str]](list)
+    callers = {helper: caller for helper, (caller, _) in calls.items()}
     for helper in callers:
         above = helper
         while (above := callers.get(above, "")) and helper not in helpers[above] and above != helper:
             helpers[above].append(helper)
     cleared = _cleared(outlines, person_of)
+    pulls = _pulls(outlines, person_of, project_of)
+    reviews = {one.id: pulls[one.id][one.reviewed] for one in outlines if one.reviewed in pulls.get(one.id, ())}
     return {
-        name: Related(callers.get(name, ""), tuple(helpers.get(name, ())), tuple(cleared.get(name, ())))
-        for name in {*callers, *helpers, *cleared}
+        name: Related(
+            callers.get(name, ""),
+            tuple(helpers.get(name, ())),
+            tuple(cleared.get(name, ())),
+            _errand(name, calls, reviews),
+            tuple(pulls.get(name, {}).items()),
+        )
+        for name in {*callers, *helpers, *cleared, *pulls}
     }
 
 
-def _callers(
+def _errand(
+    session: str, calls: Mapping[str, tuple[str, Purpose | None]], reviews: Mapping[str, KnownPull]
+) -> Purpose | None:
+    """Return what a helper run's call went into. A review that this gives no pull request has its branch's."""
+    errand, above, seen = None, session, set()
+    while above in calls and above not in seen and not (errand and errand.locations):
+        seen.add(above)
+        above, errand = calls[above]
+    return reviews[session].purpose if session in reviews and not (errand and errand.pull) else errand
+
+
+def _pulls(
     outlines: Collection[Outline], person_of: Callable[[Outline], str], project_of: Callable[[str], object]
-) -> dict[str, str]:
-    """Map each headless session to its caller, if exactly one shell call was running its program when it began."""
+) -> dict[str, dict[str, KnownPull]]:
+    """Find the pull requests that each session refers to and another opened, where a name fits only one."""
+    opened: dict[object, dict[object, KnownPull]] = defaultdict(dict)
+    for outline in outlines:
+        for pull in outline.pulls:
+            for name in () if pull.location.outside or pull.location.remote else pull.names:
+                opened[person_of(outline), project_of(pull.location.checkout), name][pull.row.identity] = pull
+    found: dict[str, dict[str, KnownPull]] = defaultdict(dict)
+    for outline in outlines if opened else ():
+        for name in filter(None, (*outline.missing_pulls, outline.reviewed)):
+            checkout = outline.repository or outline.days[0].project
+            fitting = list(opened.get((person_of(outline), project_of(checkout), name), {}).values())
+            if len(fitting) == 1:
+                found[outline.id][name] = fitting[0]
+    return found
+
+
+def _calls(
+    outlines: Collection[Outline], person_of: Callable[[Outline], str], project_of: Callable[[str], object]
+) -> dict[str, tuple[str, Purpose | None]]:
+    """Map each headless session to its caller and its errand, if just one call was running its program when it began.
+
+    An errand in another project is left out, since the helper run's card would name that project.
+    """
     headless = grouped(
         (one for one in outlines if one.is_headless and one.days),
         lambda one: (person_of(one), one.agent, project_of(one.days[0].project)),
     )
     calls = defaultdict(list)
     for outline in outlines:
-        for agent, checkout, start, end, is_detached in outline.launches:
+        for (agent, checkout, start, end, is_detached), errand in zip(outline.launches, outline.errands, strict=True):
+            is_near = all(project_of(one.checkout) == project_of(checkout) for one in errand.locations)
             begun = headless.get((person_of(outline), agent, project_of(checkout)), [])
             first = bisect_left(begun, start, key=_start)
             for helper in begun[first : bisect_left(begun, end + 1 + is_detached * _START_UP_MS, key=_start)]:
                 if helper.id != outline.id:
-                    calls[helper.id].append(outline.id)
+                    calls[helper.id].append((outline.id, errand if is_near else None))
     return {one.id: calls[one.id][0] for one in outlines if len(calls.get(one.id, ())) == 1}
 
 

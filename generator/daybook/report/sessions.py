@@ -4,17 +4,18 @@ from collections.abc import Mapping, Sequence
 
 from daybook.model import facts as f
 from daybook.model.active_time import active_spans, union_ms
-from daybook.model.combining import total_counts
+from daybook.model.combining import grouped, total_counts
 from daybook.model.files import TASK, TODOS
 from daybook.model.keys import file_key
 from daybook.model.outcomes import COMPACTION, Moment
 from daybook.model.places import Location, Placement
 from daybook.model.reports import Approval, Figures, Session
-from daybook.model.spend import by_name, total_spend
+from daybook.model.spend import Spend, by_name, total_spend
 from daybook.report.agents.delegation import delegation_of
 from daybook.report.agents.trees import Trees
 from daybook.report.cost.context import thinned
 from daybook.report.cost.prices import Prices
+from daybook.report.cost.purposes import Purposes
 from daybook.report.cost.usage import usage_by_day
 from daybook.report.history import Dated, History
 from daybook.report.modes import Modes
@@ -24,7 +25,7 @@ from daybook.report.relations import UNRELATED, Related
 from daybook.report.work.changes import WorkHistory
 from daybook.report.work.friction import extensions_of, friction_of
 from daybook.report.work.headlines import ClueFinder, is_review
-from daybook.report.work.open_items import OpenItems
+from daybook.report.work.open_items import OpenItems, unlanded
 from daybook.report.work.tasks import TaskHistory
 
 
@@ -42,7 +43,10 @@ class SessionReport:
         """Prepare to report on a session. `days` are the days that the report may mention."""
         self.history, self.days = history, days
         self.delegation = delegation_of(history)
-        self._usage, self._contexts = usage_by_day(history, prices)
+        self.locations, self._related = Locations(history), related
+        self.work = WorkHistory(history, self.locations, related.pulls)
+        self.purposes = Purposes(history, self.locations, self.work)
+        self._usage, self._contexts = usage_by_day(history, prices, self.purposes)
         self._trees = Trees(history, self.delegation, self._usage, self.days)
         self._tasks, self._modes = TaskHistory(history), Modes(history)
         self._sources = sorted({labels[stored.home] for stored in history.files} - {""})
@@ -51,9 +55,8 @@ class SessionReport:
         self._incidents = history.by_day(lambda facts: facts.incidents)
         self._recaps = history.by_day(lambda facts: [recap for recap in facts.recaps if recap.kind == "recap"])
         self._commits = history.by_day(lambda facts: facts.commits)
-        self.locations = Locations(history)
-        self._work, self._open = WorkHistory(history, self.locations), OpenItems(history, related.cleared)
-        self._clues = None if history.title else ClueFinder(history, self._work, self._tasks)
+        self._open = OpenItems(history, related.cleared)
+        self._clues = None if history.title else ClueFinder(history, self.work, self._tasks)
 
     def without_days(self) -> Session:
         """Return the card of a session that has no active day, such as a fork that has not been used yet."""
@@ -93,7 +96,7 @@ class SessionReport:
             models=models,
             agent_types=self._trees.agent_types(day),
             tools=tools,
-            work=self._work.on(day)._replace(tasks=self._tasks.completed[day]),
+            work=self.work.on(day)._replace(tasks=self._tasks.completed[day]),
             agents=agents,
             workflows=self._trees.workflows(day, agents),
             main_spend=self._trees.main_spend(day),
@@ -126,7 +129,7 @@ class SessionReport:
             context=thinned(self._contexts.sizes[day]),
             moments=self._moments(day),
         )
-        return card._replace(open=self._open.of(card))
+        return card._replace(open=[*self._open.of(card), *unlanded(self.work, self.purposes.uncommitted, day)])
 
     def _moments(self, day: str) -> list[Moment]:
         """List the prompts, commits, compactions and cache rebuilds to mark on the day's context chart."""
@@ -143,11 +146,22 @@ class SessionReport:
     def divided(self, day: str, places: Mapping[Location, Placement]) -> Division:
         """Divide the day's messages, spend and work among the checkouts and branches that they belong to."""
         denied_at = [found.place for found in self._last_decisions(day) if found.fact.kind == "denied"]
-        division = Division(self.locations, places)
+        division = Division(self.locations, places, self.purposes, self._related)
         division.add_records(self.history, day)
         division.add_usage(self._usage[day].values(), denied_at)
-        division.add_work(self._work, day)
+        division.add_work(self.work, day)
         return division
+
+    def spend_by_commit(self) -> dict[str, Spend]:
+        """Return what the session spent on each commit that it made or gave lines to, by the hash on its row."""
+        usages = [used for threads in self._usage.values() for used in threads.values()]
+        if self.purposes.is_divided:
+            spent = [(purpose.sha, spend) for used in usages for _, purpose, spend in used.spend_by_purpose]
+        else:
+            ((only, _),) = self.purposes.main.targets[0]
+            spent = [(only.sha, spend) for used in usages for spend in used.models]
+        by_sha = grouped(spent, lambda pair: pair[0])
+        return {sha: total_spend(spend for _, spend in own) for sha, own in by_sha.items() if sha}
 
     def task_file_keys(self, day: str) -> set[int]:
         """Return the task files' keys on the last day only, since they hold the final state."""

@@ -1,7 +1,7 @@
 """Adds up tokens, cost and tool calls for each day and thread of a session."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from daybook.model.facts import MAIN, Place, Usage
@@ -9,7 +9,9 @@ from daybook.model.spend import Spend, Tokens, by_name
 from daybook.report.cost.context import Contexts, Rebuild, as_if_cached, rewritten
 from daybook.report.cost.price_list import Rates
 from daybook.report.cost.prices import Prices, at_rates, blended_rates, is_regional, model_name
+from daybook.report.cost.purposes import Purposes, Target, split
 from daybook.report.history import History, Log
+from daybook.report.work.pulls import Purpose
 
 UsageByDay = dict[str, dict[str, "ThreadUsage"]]  # by day, then thread
 _PRICE_UNITS = 1e10  # A dollar has this many, because sums of whole numbers do not depend on their order.
@@ -23,6 +25,8 @@ class ThreadUsage:
     tools: Counter[str] = field(default_factory=Counter)
     ran: int = 0
     spend_by_place: list[tuple[Place, Spend]] = field(default_factory=list)
+    # This is filled only for a session whose calls went into more than one thing.
+    spend_by_purpose: list[tuple[Place, Purpose, Spend]] = field(default_factory=list)
     calls_by_place: dict[Place, int] = field(default_factory=lambda: defaultdict(int))
 
 
@@ -36,7 +40,12 @@ class _Sum:
     unpriced: int = 0
     approximate: int = 0
 
-    def add(self, usage: Usage) -> None:
+    def add(self, usage: Usage, price: int, *, is_listed: bool, is_blended: bool) -> None:
+        self.price += price
+        if not is_listed and is_blended:
+            self.approximate += usage.context + usage.output
+        elif not is_listed:
+            self.unpriced += usage.context + usage.output
         self.input += usage.input
         self.output += usage.output
         self.cache_write += usage.cache_write
@@ -46,8 +55,14 @@ class _Sum:
         tokens = Tokens(self.input, self.output, self.cache_write, self.cache_read)
         return Spend(model, tokens, self.price / _PRICE_UNITS, self.unpriced, self.approximate)
 
+    def divided(self, target: Target) -> Iterator[tuple[Purpose, Spend]]:
+        """Divide the sum among a target's purposes, to the last token."""
+        columns = (split(getattr(self, name), target) for name in self.__slots__)
+        for (purpose, _), *amounts in zip(target, *columns, strict=True):
+            yield purpose, _Sum(*amounts).spend("")
 
-def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts]:
+
+def usage_by_day(history: History, prices: Prices, purposes: Purposes) -> tuple[UsageByDay, Contexts]:
     """Return each thread's spend and tool calls by day, and the session's context sizes and cache rebuilds."""
     contexts = Contexts()
     usages: UsageByDay = defaultdict(lambda: defaultdict(ThreadUsage))
@@ -62,7 +77,11 @@ def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts
                 used.tools[names[call.tool]] += 1
                 used.ran += call.ran
                 used.calls_by_place[log.facts.places[log.places[call.at]]] += 1
-        for (day, thread, model, place), total in _spend(log, prices, blended, contexts).items():
+        sums, by_target = _spend(log, prices, blended, contexts, purposes)
+        for (day, thread, place, _), (target, total) in by_target.items():
+            parts = usages[day][names[thread]].spend_by_purpose
+            parts += [(log.facts.places[place], purpose, spend) for purpose, spend in total.divided(target)]
+        for (day, thread, model, place), total in sums.items():
             usages[day][names[thread]].spend_by_place.append((log.facts.places[place], total.spend(model)))
     for by_thread in usages.values():
         for used in by_thread.values():
@@ -71,9 +90,14 @@ def usage_by_day(history: History, prices: Prices) -> tuple[UsageByDay, Contexts
 
 
 def _spend(
-    log: Log, prices: Prices, blended: Mapping[str, Rates], contexts: Contexts
-) -> dict[tuple[str, int, str, int], _Sum]:
-    """Add up a log's API calls by day, thread, model and place. Record context sizes and rebuilds in `contexts`."""
+    log: Log, prices: Prices, blended: Mapping[str, Rates], contexts: Contexts, purposes: Purposes
+) -> tuple[dict[tuple[str, int, str, int], _Sum], dict[tuple[str, int, int, int], tuple[Target, _Sum]]]:
+    """Add up a log's API calls by day, thread, model and place, and again by day, thread, place and target.
+
+    Record context sizes and rebuilds in `contexts`.
+    """
+    by_target: dict[tuple[str, int, int, int], tuple[Target, _Sum]] = {}
+    is_divided = purposes.is_divided
     facts, claim = log.facts, log.stored.claim
     lost, larger = set(claim.usage_lost), {usage.key: usage for usage in map(Usage._make, claim.usage_larger)}
     models = {model: model_name(facts.names[model]) for model in set(facts.usage.column("model"))}
@@ -93,15 +117,15 @@ def _spend(
         usage, model = larger.get(usage.key, usage), models[usage.model]
         if usage.model in regional:
             usage = usage._replace(regional=1)
-        total = sums[day, thread, model, log.places[usage.at]]
-        total.add(usage)
         listed = prices.usd(model, usage, time, services[usage.tier])
-        if listed is None and model not in blended:
-            total.unpriced += usage.context + usage.output
-        elif listed is None:
-            total.approximate += usage.context + usage.output
         usd = price(model, usage, time) if listed is None else listed
-        total.price += round(usd * _PRICE_UNITS)
+        place, units, is_listed = log.places[usage.at], round(usd * _PRICE_UNITS), listed is not None
+        sums[day, thread, model, place].add(usage, units, is_listed=is_listed, is_blended=model in blended)
+        if is_divided:
+            target = purposes.at(time, facts.names[thread])
+            if (key := (day, thread, place, id(target))) not in by_target:  # Hashing a target would be slow.
+                by_target[key] = target, _Sum()
+            by_target[key][1].add(usage, units, is_listed=is_listed, is_blended=model in blended)
         before = previous.get(thread)
         if not usage.context or (
             before and before.at == usage.at
@@ -113,4 +137,4 @@ def _spend(
         if before and (tokens := rewritten(before, usage)):
             extra = max(0, usd - price(model, as_if_cached(usage, tokens), time))
             contexts.rebuilds[day].append(Rebuild(time, extra, facts.names[thread] == MAIN))
-    return sums
+    return sums, by_target

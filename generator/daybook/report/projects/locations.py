@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from daybook.model.combining import grouped
+from daybook.model.findings import FoundCommit
 from daybook.model.places import ELSEWHERE, SCRATCH, UNPLACED, Location
-from daybook.model.work import UNKNOWN_FOLDER, Clone, Commit, FileChange, PullRequest, Push
+from daybook.model.work import BY_LINES, UNKNOWN_FOLDER, Clone, Commit, FileChange, PullRequest, Push
+from daybook.report.findings import SessionFindings
 from daybook.report.history import Dated, History
 from daybook.report.projects import folders
 from daybook.report.projects.remotes import owner_and_name, remote_of_pull
@@ -17,7 +19,7 @@ class Locations:
     """Tells where each of a session's records, git commands and file changes belongs."""
 
     def __init__(self, history: History) -> None:
-        self._history = history
+        self._history, self.findings = history, SessionFindings(history)
         self.start = folders.project_folder(history.started_in, history.started_in)
         self._worktrees = {folders.normal(one.path): one.origin for log in history.logs for one in log.facts.worktrees}
         self.of_folder = cache(self._of_folder)
@@ -38,7 +40,28 @@ class Locations:
             return self._pulls[found.fact.url]
         if isinstance(found.fact, PullRequest) and found.fact.repository:
             return self._ran_at(found)._replace(remote=found.fact.repository)
-        return self._ran_at(found)
+        location = self._ran_at(found)
+        if location.outside == UNPLACED and isinstance(found.fact, Commit):
+            commit = self.findings.commit_of(found)
+            return self.of_folder(commit.checkout) if commit else location
+        return location
+
+    @cached_property
+    def unlogged_commits(self) -> list[tuple[FoundCommit, str, list[Location]]]:
+        """List the commits that git found by their lines, each with its day and the folders of its changed files."""
+        found, days = [], list(self._history.tallies)
+        for commit in self.findings.commits if days else ():
+            if commit.evidence == BY_LINES:
+                authored, top = self._history.clock.day(commit.author_time), self.of_folder(commit.checkout)
+                changed = sorted({posixpath.normpath(posixpath.join(top.folder, name)) for name in commit.folders})
+                locations = [
+                    top._replace(folder=one)
+                    if folders.lies_in(one, top.folder)
+                    else Location(one, top.checkout, ELSEWHERE)
+                    for one in changed
+                ]
+                found.append((commit, max((day for day in days if day <= authored), default=days[0]), locations))
+        return found
 
     @cached_property
     def changed_files(self) -> list[tuple[Dated[FileChange], str, Location]]:
@@ -74,6 +97,9 @@ class Locations:
             days[command.day].add(self.of_command(command))
         for change, _, location in self.changed_files:
             days[change.day].add(location)
+        for commit, day, changed in self.unlogged_commits:
+            if commit.counts_here:
+                days[day].update([self.of_folder(commit.checkout), *changed])
         return days
 
     def worktrees(self) -> list[tuple[str, str]]:

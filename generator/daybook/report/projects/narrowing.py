@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from daybook.model.active_time import joined_spans, uncovered, union_ms
 from daybook.model.headlines import Clues
 from daybook.model.places import HIDDEN_FOLDER, Location, Placement
-from daybook.model.reports import Portion, Session, total_portion
+from daybook.model.reports import Portion, Session, Share, total_portion, total_shares
 from daybook.model.spend import by_name
-from daybook.model.work import Work
+from daybook.model.work import UNKNOWN, PullRow, Work
 from daybook.report.projects.remotes import owner_and_name, remote_of_pull
 
 
@@ -77,7 +77,8 @@ def withheld(session: Session) -> Session:
         agent=session.agent,
         started_by=session.started_by,
     )
-    bare = with_only(bare, [_with_own_links(portion) for portion in session.portions])
+    opened = {pull.identity for portion in session.portions for pull in portion.work.pull_requests}
+    bare = with_only(bare, [_with_own_links(portion, opened) for portion in session.portions])
     subjects = (commit.subject for commit in bare.work.commits if commit.subject)
     return bare._replace(
         project=main.project,
@@ -87,14 +88,42 @@ def withheld(session: Session) -> Session:
     )
 
 
-def _with_own_links(portion: Portion) -> Portion:
-    """Keep only the linked pull requests that are on the portion's own remote.
+def _with_own_links(portion: Portion, opened: set[object]) -> Portion:
+    """Keep only the linked pull requests that are on the portion's own remote, and in shares also the opened ones.
 
     A fork may carry on a link to a pull request that its parent worked on elsewhere.
     """
-    own, links = owner_and_name(portion.remote), portion.work.linked_pull_requests
-    kept = [pull for pull in links if own and owner_and_name(remote_of_pull(pull.url)) == own]
-    return portion._replace(work=portion.work._replace(linked_pull_requests=kept))
+
+    def is_own(pull: PullRow) -> bool:
+        return bool(portion.remote) and owner_and_name(remote_of_pull(pull.url)) == owner_and_name(portion.remote)
+
+    work = portion.work._replace(linked_pull_requests=list(filter(is_own, portion.work.linked_pull_requests)))
+    shares = (
+        one if not one.pull or one.pull.identity in opened or is_own(one.pull) else one._replace(pull=None)
+        for one in portion.shares
+    )
+    return portion._replace(work=work, shares=total_shares(shares))
+
+
+def with_all_shares(session: Session) -> Session:
+    """Make each portion's shares add up to it, and the card's to theirs.
+
+    A card from before shares has none. Active time also grows where two parts of a day are joined.
+    """
+    portions = list(map(_with_whole_shares, session.portions))
+    shares = portions[0].shares if len(portions) == 1 else total_shares(s for one in portions for s in one.shares)
+    return session._replace(portions=portions, shares=shares)
+
+
+def _with_whole_shares(portion: Portion) -> Portion:
+    figures = portion.figures
+    if not portion.shares:
+        is_used = figures.active_ms or portion.models
+        return portion._replace(shares=[Share(UNKNOWN, None, figures.spend, figures.active_ms)] if is_used else ())
+    if (missing := figures.active_ms - sum(one.active_ms for one in portion.shares)) <= 0:
+        return portion
+    first, *others = portion.shares
+    return portion._replace(shares=[first._replace(active_ms=first.active_ms + missing), *others])
 
 
 def with_all_time(session: Session) -> Session:

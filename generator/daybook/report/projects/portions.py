@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 from daybook.model import facts as f
 from daybook.model.active_time import active_spans, union_ms
 from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, UNPLACED, Location, Placement
-from daybook.model.reports import Figures, Portion
+from daybook.model.reports import Figures, Portion, Share, total_shares
 from daybook.model.spend import Spend, by_name, total_spend
-from daybook.model.work import CommitRow, FileRow, PullRow, Work, total_work
+from daybook.model.work import NO_EDITS, UNKNOWN, CommitRow, FileRow, PullRow, Work, total_work
+from daybook.report.cost.purposes import Purposes, split
 from daybook.report.cost.usage import ThreadUsage
 from daybook.report.history import History, count_flagged, count_messages
 from daybook.report.projects.folders import home_of, is_root, lies_in
 from daybook.report.projects.locations import Locations
-from daybook.report.projects.remotes import commit_url, owner_and_name
+from daybook.report.projects.remotes import commit_url, owner_and_name, pull_url
+from daybook.report.relations import Related
 from daybook.report.work.changes import Done, Row, WorkHistory, relative_file
+from daybook.report.work.pulls import Purpose
 
 
 @dataclass(slots=True)
@@ -25,6 +28,7 @@ class _Part:
     tool_calls: int = 0
     denials: int = 0
     models: list[Spend] = field(default_factory=list)
+    spent_on: list[tuple[Purpose, Spend]] = field(default_factory=list)
     commits: list[CommitRow] = field(default_factory=list)
     opened: list[PullRow] = field(default_factory=list)
     linked: list[PullRow] = field(default_factory=list)
@@ -39,8 +43,11 @@ class Division:
     `places` has the locations that pass the project filter. What was done at any other is left out.
     """
 
-    def __init__(self, locations: Locations, places: Mapping[Location, Placement]) -> None:
-        self._locations, self._places = locations, places
+    def __init__(
+        self, locations: Locations, places: Mapping[Location, Placement], purposes: Purposes, related: Related
+    ) -> None:
+        self._locations, self._places, self._purposes = locations, places, purposes
+        self._errand, self._outside = related.errand, frozenset(related.outside)
         self._parts: dict[tuple[Placement, str, bool], _Part] = defaultdict(_Part)
         self._by_place: dict[f.Place, _Part] = {}
 
@@ -61,6 +68,8 @@ class Division:
         for used in usages:
             for place, spend in used.spend_by_place:
                 self._at(place).models.append(spend)
+            for place, purpose, spend in used.spend_by_purpose:
+                self._at(place).spent_on.append((purpose, spend))
             for place, calls in used.calls_by_place.items():
                 self._at(place).tool_calls += calls
         for place in denied_at:
@@ -68,7 +77,8 @@ class Division:
 
     def add_work(self, work: WorkHistory, day: str) -> None:
         for commit in work.commits[day]:
-            part = self._of(commit._replace(branch=commit.row.branch or commit.branch))
+            commit = commit._replace(branch=commit.row.branch or commit.branch)
+            part = self._of(commit) if commit.made_at else self._around(commit)
             part.commits.append(commit.row._replace(url=commit_url(self._remote_at(commit.location), commit.row.sha)))
         for pull in work.opened[day]:
             self._of(pull).opened.append(pull.row)
@@ -79,13 +89,60 @@ class Division:
 
     def portions(self) -> list[Portion]:
         """List the portions in which anything was said, spent or done, the busiest first."""
-        portions = [_portion(place, branch, part) for (place, branch, _), part in self._parts.items()]
+        portions = [
+            self._with_shares(_portion(place, branch, part), place, part)
+            for (place, branch, _), part in self._parts.items()
+        ]
         used = (one for one in portions if one.figures.messages or one.models or any(one.work))
         return sorted(used, key=lambda one: (-one.figures.messages, one.folder, one.branch, one.visited))
 
     def keys(self) -> set[int]:
         """Return the keys of the records that the portions were made from."""
         return set[int]().union(*(part.keys for part in self._parts.values()))
+
+    def _with_shares(self, portion: Portion, place: Placement, part: _Part) -> Portion:
+        """Divide a portion's spend and active time by outcome and pull request."""
+        timeline, figures = self._purposes.main, portion.figures
+        if not (portion.models or figures.active_ms):
+            return portion
+        if not self._purposes.is_divided:
+            share = self._share(timeline.targets[0][0][0], place)
+            return portion._replace(shares=[Share(share.outcome, share.pull, figures.spend, figures.active_ms)])
+        shares = [self._share(purpose, place)._replace(spend=spend) for purpose, spend in part.spent_on]
+        for target, length in (piece for span in portion.active for piece in timeline.pieces(span)):
+            for (purpose, _), active_ms in zip(target, split(length, target), strict=True):
+                shares.append(self._share(purpose, place)._replace(active_ms=active_ms))
+        return portion._replace(shares=total_shares(one for one in shares if one.active_ms or any(one.spend.tokens)))
+
+    def _share(self, purpose: Purpose, place: Placement) -> Share:
+        """Return an empty share for a purpose. Nothing is said of one that lies outside the filter."""
+        findings, own = self._locations.findings, place
+        if self._errand and not purpose.locations:
+            purpose = self._errand
+        elif purpose.outcome == NO_EDITS and findings.is_asked:
+            return Share(NO_EDITS if findings.as_of(Location(place.folder, place.folder)) else UNKNOWN)
+        elif purpose.locations:
+            own = self._places.get(purpose.locations[0], place)
+        pull = purpose.pull
+        if not self._outside.isdisjoint(purpose.locations):
+            return Share(UNKNOWN)
+        if pull and pull.from_git == "all" and not pull.repository:  # Git gave only its number.
+            remote = "" if own.is_aliased else own.remote
+            pull = pull._replace(url=pull_url(remote, pull.number), repository=remote.partition("/")[2] or own.project)
+        return Share(purpose.outcome, pull)
+
+    def _around(self, commit: Done[CommitRow]) -> _Part:
+        """Return the part for a commit that was found by its lines, which lies in the folders of all its files."""
+        if not all(location in self._places for location in (commit.location, *commit.folders)):
+            return _Part()
+        place = self._places[commit.location]
+        if any(one.outside == ELSEWHERE or self._places[one] != place for one in commit.folders):
+            part = self._parts[place, commit.branch, True]
+            part.visited.add(HIDDEN_FOLDER)
+            return part
+        for location in commit.folders:
+            self._part(location, commit.branch)
+        return self._part(commit.location, commit.branch)
 
     def _remote_at(self, location: Location) -> str:
         """Return the remote to link a commit to. One in a temporary folder needs a known origin for that."""

@@ -24,6 +24,12 @@ def commit_url(remote: str, sha: str) -> str:
     return f"https://{remote}/{path}/{sha}" if path and re.fullmatch("[0-9a-f]{7,64}", sha) else ""
 
 
+def pull_url(remote: str, number: int) -> str:
+    """Return a pull request's web address, or an empty string if the host's name does not say how it spells one."""
+    path = {"github": "pull", "gitlab": "-/merge_requests"}.get(remote.partition(".")[0])
+    return f"https://{remote}/{path}/{number}" if path else ""
+
+
 def main_remote(counts: Counter[str]) -> str:
     """Return the remote that has more than half of the count, or an empty string.
 

@@ -1,16 +1,30 @@
 """Finds what a session got done on each day, and where: its commits, pull requests and changed files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from daybook.model.facts import MAIN
+from daybook.model.findings import FoundCommit
 from daybook.model.places import UNPLACED, Location
-from daybook.model.work import MERGED, CommitRow, FileRow, PullRow, Work, total_work
+from daybook.model.work import (
+    BY_LINES,
+    BY_LOG,
+    MERGED,
+    REVERTED,
+    UNKNOWN,
+    CommitRow,
+    FileRow,
+    PullRow,
+    Work,
+    total_work,
+)
 from daybook.report.history import Dated, History
 from daybook.report.projects.folders import outside_mark, relative_path, same_checkout
 from daybook.report.projects.locations import Locations
 from daybook.report.projects.origins import remote_counts
+from daybook.report.work.pulls import USUAL_BRANCHES, KnownPull, pull_by_branch, with_mention
 
 Row = TypeVar("Row")
 
@@ -24,16 +38,60 @@ class Done(NamedTuple, Generic[Row]):
     location: Location
     branch: str  # the session's, if that was in the same checkout
     record: int
+    thread: str = MAIN
+    # The rest is for commits alone.
+    made_at: tuple[int, ...] = ()  # At these times the log shows it being made or amended.
+    found: FoundCommit | None = None
+    folders: Sequence[Location] = ()  # One that was found by its lines also lies in these.
+    pull: KnownPull | None = None
 
 
 class WorkHistory:
     """Lists a session's commits, pull requests and changed files by day. Files have their full paths."""
 
-    def __init__(self, history: History, locations: Locations) -> None:
-        self._locations = locations
-        commits = _amended(_commits(history, locations))
-        self.commits = _by_day(commits)
-        self.opened, self.linked = map(_by_day, _pull_requests(history, locations, commits))
+    def __init__(self, history: History, locations: Locations, others: Iterable[tuple[str, KnownPull]] = ()) -> None:
+        """`others` has the pull requests of other sessions that this one may refer to, each under its name."""
+        self._locations, self._others = locations, dict(others)
+        logged = _amended(_commits(history, locations))
+        opened, linked = _pull_requests(history, locations, logged)
+        self.pulls = [
+            pull._replace(row=locations.findings.pull(pull.row, pull.location)) for pull in _known(opened, linked)
+        ]
+        self.opened, self.linked = (_by_day(map(self._with_state, pulls)) for pulls in (opened, linked))
+        if locations.findings.is_asked:
+            logged = [*_as_in_git(logged, locations), *_unlogged(history, locations)]
+        # This also has the commits that are listed under another session.
+        self.every_commit = [self._with_pull(done) for done in sorted(logged, key=lambda done: done.time)]
+        self.commits = _by_day(done for done in self.every_commit if not done.found or done.found.counts_here)
+
+    def _with_state(self, done: Done[PullRow]) -> Done[PullRow]:
+        return done._replace(row=self._locations.findings.pull(done.row, done.location))
+
+    def _with_pull(self, done: Done[CommitRow]) -> Done[CommitRow]:
+        """Find a commit's pull request, by the number that git gives or else by its branch."""
+        if done.found and (number := done.found.pull):
+            near = (one for one in self.pulls if one.location.checkout == done.location.checkout)
+            pull = next((one for one in near if one.row.number == number), self._others.get(f"#{number}"))
+            if pull is None:
+                state = done.row.state if done.row.state in (MERGED, REVERTED) else ""
+                row = PullRow(number, "", "", "", state and MERGED, state and done.row.as_of, "all")
+                pull = KnownPull(self._locations.findings.pull(row, done.location), done.location)
+        else:
+            branch = done.row.branch or done.branch
+            pull = pull_by_branch(self.pulls, done.location, branch, done.time)
+            pull = pull or (self._others.get(branch) if self._is_at_home(done) else None)
+        return done._replace(row=done.row._replace(pull=pull.row.number), pull=pull) if pull else done
+
+    def _is_at_home(self, done: Done[CommitRow]) -> bool:
+        return done.location.checkout == self._locations.start and not done.location.outside
+
+    def missing_pulls(self) -> set[str]:
+        """Return the names of pull requests that only another session can know, for commits where this one started."""
+        return {
+            f"#{done.row.pull}" if done.pull else done.row.branch or done.branch
+            for done in self.every_commit
+            if self._is_at_home(done) and not (done.pull and done.pull.row.from_git != "all")
+        }.difference(USUAL_BRANCHES)
 
     @cached_property
     def files(self) -> dict[str, list[Done[FileRow]]]:
@@ -72,7 +130,7 @@ def _by_day(found: Iterable[Done[Row]]) -> dict[str, list[Done[Row]]]:
 
 def _done(row: Row, found: Dated[Any], location: Location, locations: Locations) -> Done[Row]:
     is_here = location.checkout == locations.of_folder(found.place.cwd).checkout
-    return Done(row, found.day, found.time, location, found.place.branch if is_here else "", found.record)
+    return Done(row, found.day, found.time, location, found.place.branch if is_here else "", found.record, found.thread)
 
 
 def _commits(history: History, locations: Locations) -> list[Done[CommitRow]]:
@@ -81,8 +139,52 @@ def _commits(history: History, locations: Locations) -> list[Done[CommitRow]]:
         # A commit that only a later `git log` proved was recorded late.
         for found in log.dated(sorted(log.facts.commits, key=lambda commit: commit.at)):
             row = CommitRow(found.fact.sha, found.fact.branch, found.fact.subject, found.fact.amends)
-            made.append(_done(row, found, locations.of_command(found), locations))
+            done = _done(row, found, locations.of_command(found), locations)
+            made.append(done._replace(made_at=(found.time,), found=locations.findings.commit_of(found)))
     return sorted(made, key=lambda commit: commit.time)
+
+
+def _as_in_git(commits: Iterable[Done[CommitRow]], locations: Locations) -> list[Done[CommitRow]]:
+    """Give logged commits today's hashes and their states. Those that have since become one are listed once."""
+    kept: dict[object, Done[CommitRow]] = {}
+    for number, done in enumerate(commits):
+        if not (found := done.found):
+            row = done.row._replace(evidence=BY_LOG, state=UNKNOWN, as_of=locations.findings.as_of(done.location))
+            kept[number] = done._replace(row=row)
+        elif first := kept.get(found.sha):
+            kept[found.sha] = first._replace(made_at=(*first.made_at, *done.made_at))
+        else:
+            row = _row_of(found, done.row.branch, locations)._replace(subject=found.subject or done.row.subject)
+            kept[found.sha] = done._replace(row=row._replace(evidence=BY_LOG))
+    return list(kept.values())
+
+
+def _unlogged(history: History, locations: Locations) -> Iterator[Done[CommitRow]]:
+    """Yield the commits that git found by their lines, each on the branch and at the time of its last edit."""
+    if not locations.unlogged_commits:
+        return
+    edits = {found.record: found for found, _, _ in locations.changed_files}
+    logged = {one.sha for one in map(locations.findings.commit_of, history.dated(lambda facts: facts.commits)) if one}
+    for found, day, folders in locations.unlogged_commits:
+        own = [edits[key] for key in found.edits if key in edits]
+        if own and found.sha not in logged:
+            last, row = max(own, key=lambda edit: edit.time), _row_of(found, found.branch, locations)
+            done = _done(row._replace(evidence=BY_LINES), last, locations.of_folder(found.checkout), locations)
+            yield done._replace(day=day, found=found, folders=folders)
+
+
+def _row_of(found: FoundCommit, branch: str, locations: Locations) -> CommitRow:
+    as_of = locations.findings.as_of(locations.of_folder(found.checkout))
+    return CommitRow(found.sha, branch, found.subject, state=found.state, as_of=as_of)
+
+
+def _known(opened: Sequence[Done[PullRow]], linked: Sequence[Done[PullRow]]) -> list[KnownPull]:
+    """List each pull request once, oldest first, with all that its mentions say."""
+    pulls = {one.row.identity: KnownPull(one.row, one.location, one.branch, one.time, True) for one in opened}
+    for one in linked:
+        first = pulls.get(one.row.identity) or KnownPull(one.row, one.location, one.branch, one.time)
+        pulls[one.row.identity] = with_mention(first, one.row, one.time)
+    return sorted(pulls.values(), key=lambda pull: pull.time)
 
 
 def _pull_requests(
@@ -137,12 +239,13 @@ def _amended(commits: Iterable[Done[CommitRow]]) -> list[Done[CommitRow]]:
     for new in commits:
         earlier = reversed(range(len(kept))) if new.row.amends else ()
         at = next((at for at in earlier if _on_one_branch(kept[at], new)), None)
-        if at is None:
+        before = None if at is None else kept[at].found
+        if at is None or (before and new.found and before.sha != new.found.sha):
             kept.append(new)
         else:
             old = kept[at].row
             row = CommitRow(new.row.sha, new.row.branch or old.branch, new.row.subject or old.subject, old.amends)
-            kept[at] = kept[at]._replace(row=row)
+            kept[at] = kept[at]._replace(row=row, made_at=(*kept[at].made_at, new.time), found=new.found or before)
     return kept
 
 

@@ -12,9 +12,9 @@ from daybook.model.headlines import Clues
 from daybook.model.work import total_commits, total_files
 from daybook.report.history import History
 from daybook.report.work.changes import WorkHistory
+from daybook.report.work.pulls import USUAL_BRANCHES
 from daybook.report.work.tasks import TaskHistory, own_tasks
 
-_USUAL_BRANCHES = ("", "main", "master", "HEAD")
 # These steps surround the work, and say little of what it was.
 _ROUTINE = re.compile(
     r"(?:read|examine|explore|look at|inspect|understand|analy[sz]e|check|run|verify|wip|merge|fixup|chore)\b",
@@ -63,7 +63,7 @@ class ClueFinder:
         yield _first_of(list(dict.fromkeys(agents)), "agent"), 4
         if files := list(dict.fromkeys(file.path.rpartition("/")[2] for file in total_files(work.files_on(day)))):
             yield f"Changed {_listed(files, 'files')}", 3
-        if branch not in _USUAL_BRANCHES and any(tally.having(PROMPT) for tally in history.over([day])):
+        if branch not in USUAL_BRANCHES and any(tally.having(PROMPT) for tally in history.over([day])):
             yield f"Work on {branch}", 2
         if history.typed_prose([day]) and (where or self._has_run_tools(day)):
             yield f"Conversation{where}", 0

@@ -9,9 +9,12 @@ from daybook.model import outcomes as o
 from daybook.model.active_time import IDLE_MS
 from daybook.model.agents import Agent, Workflow
 from daybook.model.facts import ASSISTANT, MAIN, MESSAGE, PROMPT, SIDECHAIN
+from daybook.model.places import Location
 from daybook.model.reports import Session
+from daybook.model.work import UNCOMMITTED, UNMERGED, FileChange
 from daybook.report.history import Dated, History
-from daybook.report.projects.folders import identity, normal
+from daybook.report.projects.folders import identity, normal, relative_path
+from daybook.report.work.changes import WorkHistory
 from daybook.report.work.tasks import own_tasks
 
 
@@ -46,6 +49,19 @@ class OpenItems:
             kind = "error" if ending.fact.kind == o.GAVE_UP else "question"
             items.append(o.OpenItem(kind, ending.time, ending.fact.name))
         return sorted(items, key=lambda item: o.OPEN_KINDS.index(item.kind))
+
+
+def unlanded(
+    work: WorkHistory, uncommitted: Iterable[tuple[Dated[FileChange], str, Location]], day: str
+) -> Iterator[o.OpenItem]:
+    """Yield the edits that git has in no commit, and the branches that it has not merged, of the work up to a day."""
+    if edits := [(found.time, relative_path(path, at.checkout)) for found, path, at in uncommitted if found.day <= day]:
+        paths = sorted({path for _, path in edits})
+        yield o.OpenItem(UNCOMMITTED, max(edits)[0], "", paths, len(paths))
+    listed = (done for on, commits in work.commits.items() if on <= day for done in commits)
+    if waiting := [done for done in listed if done.row.state == UNMERGED]:
+        branches = {(done.found and done.found.branch) or done.row.branch or done.branch for done in waiting}
+        yield o.OpenItem(UNMERGED, max(done.time for done in waiting), "", sorted(branches - {""}), len(waiting))
 
 
 def last_test_runs(history: History) -> list[tuple[int, str, str, bool]]:
