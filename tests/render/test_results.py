@@ -172,3 +172,15 @@ def test_a_commit_with_its_pull_requests_title_is_named_by_its_hash_alone(draw, 
     work = Work([CommitRow("aaaaaaa", "main", TAX.title)], [TAX])
     text = draw(f"day.{kind}", day=day_of("2026-05-12", [card("s", "2026-05-12", [], work)]))
     assert (text.count(TAX.title), text.count("aaaaaaa")) == (1, 1)
+
+
+@pytest.mark.parametrize("kind", ["html", "md"])
+def test_a_pull_request_with_no_title_takes_its_first_commits_subject(draw, kind):
+    own = card("s", "2026-05-12", [], Work(COMMITS[:1], [TAX._replace(title="")]))
+    text = draw(f"period.{kind}", review=period_review(REVIEW.name, slices_of(own), [], Coverage()))
+    assert {"html": ">Round each line</a>", "md": "[Round each line]("}[kind] in text
+
+
+def test_a_day_has_no_title_that_only_git_knows():
+    own = card("s", "2026-05-12", [], Work(pull_requests=[TAX._replace(from_git="title"), QUEUE]))
+    assert [pull.title for pull in day_of("2026-05-12", [own]).sessions[0].work.pull_requests] == ["", QUEUE.title]

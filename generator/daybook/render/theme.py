@@ -86,6 +86,7 @@ _FILTERS = (
     wording.group_words,
     wording.done_counts,
     wording.piece_facts,
+    wording.piece_title,
 )
 _FUNCTIONS = (
     calendars.months,

@@ -1,7 +1,7 @@
 """Words open items, friction and reviews, so that pages, digests and the terminal all say them alike."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from daybook.model.clock import Clock
@@ -134,6 +134,15 @@ def pull_subject(pull: PullRow, session: Session) -> str:
         return pull.title
     named = _NAMES_PULL.match(session.headline)
     return session.headline[named.end() :] if named and named[1] == str(pull.number) else f"from “{session.headline}”"
+
+
+def piece_title(piece: Piece, sessions: Mapping[str, Session]) -> str:
+    """Say what a piece of work is about. A pull request with no known title takes its first commit's subject."""
+    pull, session = piece.pull, sessions.get([*piece.sessions, *piece.reviews][0])
+    if not pull:
+        return piece.commits[0].label
+    subject = next((commit.subject for commit in piece.commits if commit.subject), "")
+    return pull.title or subject or (pull_subject(pull, session) if session else pull.label)
 
 
 def helpers_words(session: Session) -> str:

@@ -127,10 +127,11 @@ def _as_on_its_day(card: Session) -> Session:
 
 
 def _without_states(work: Work) -> Work:
-    """Remove the states that came from git. A merge that the log proves has no date that it is as of, and stays."""
+    """Remove the states and titles that came from git. A merge that the log proves has no `as_of`, and stays."""
 
     def bare(pulls: Sequence[PullRow]) -> list[PullRow]:
-        return [pull._replace(state="", as_of="") if pull.as_of else pull for pull in pulls]
+        untitled = (pull._replace(title="", from_git="") if pull.from_git else pull for pull in pulls)
+        return [pull._replace(state="", as_of="") if pull.as_of else pull for pull in untitled]
 
     return work._replace(
         commits=[commit._replace(state="", as_of="") for commit in work.commits],
