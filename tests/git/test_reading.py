@@ -122,7 +122,7 @@ def test_an_incomplete_clone_is_not_completed(daybook, home, repo, tmp_path, opt
     assert warning in daybook.build(home, "--git").result.stderr
     assert files_under(repo.folder) == before
     found = stored(daybook)[session.id]
-    assert not found.commits and found.partly_read
+    assert not found.commits and not found.repositories
 
 
 def test_with_no_default_branch_nothing_is_known_to_be_merged(daybook, home, repo):

@@ -52,10 +52,9 @@ class FoundPull(NamedTuple):
 class Findings(NamedTuple):
     """All that git has said of one session."""
 
-    repositories: Sequence[tuple[str, int]] = ()  # Each checkout that was read, and the time of its newest commit.
+    repositories: Sequence[tuple[str, int]] = ()  # Each checkout that was read whole, and its newest commit's time.
     commits: Sequence[FoundCommit] = ()
     pulls: Sequence[FoundPull] = ()
-    partly_read: Sequence[str] = ()  # These checkouts lack some history, so an edit in no commit may yet be in one.
 
 
 def line_hashes(lines: Iterable[str]) -> list[int]:

@@ -168,8 +168,9 @@ class Look:
                 # A session that did no work has nothing to date, and so need not change with every commit.
                 time = newest if commits or _work_of(self._traces[session]) else 0
                 read = sorted({*sessions.get(session, ()), *(one.checkout for one in commits)})
-                partly = read if flaws & {errors.GIT_SHALLOW, errors.GIT_PARTIAL} else []
-                fresh[session].append(Findings([(one, time) for one in read], commits, pulls, partly))
+                # Where some history is missing, an edit that is in no commit may yet be in one.
+                whole = [] if flaws & {errors.GIT_SHALLOW, errors.GIT_PARTIAL} else read
+                fresh[session].append(Findings([(one, time) for one in whole], commits, pulls))
             codes |= flaws
         for session, parts in fresh.items():
             self.has_changes |= self._store.put(session, _updated(self._store.of(session) or Findings(), parts))
@@ -295,10 +296,10 @@ def _updated(earlier: Findings, parts: Sequence[Findings]) -> Findings:
     """Replace a session's findings for the checkouts that were read, and keep all that git can no longer tell."""
     times = dict(sorted(pair for part in parts for pair in part.repositories))
     found = [one for part in parts for one in part.commits]
-    remade = {record for one in found for record in one.made}
+    remade = {record for one in found for record in (*one.made, *one.edits)}
     # A logged commit that only a squash proved stays proven when the squash is no longer there to see.
     kept = [one for one in earlier.commits if one.checkout not in times or (one.made and not one.commit_time)]
-    commits = [*found, *(one for one in kept if remade.isdisjoint(one.made))]
+    commits = [*found, *(one for one in kept if remade.isdisjoint(one.made or one.edits))]
     pulls = [one for part in parts for one in part.pulls]
     known = {(one.url, one.number) for one in pulls if one.state != UNKNOWN}
     pulls += [one for one in earlier.pulls if (one.url, one.number) not in known]
@@ -306,7 +307,6 @@ def _updated(earlier: Findings, parts: Sequence[Findings]) -> Findings:
         sorted((dict(earlier.repositories) | times).items()),
         sorted(map(_most_settled, grouped(commits, lambda one: one.sha or one.made[0]).values()), key=_commit_order),
         sorted(map(_most_settled, grouped(pulls, lambda one: (one.url, one.number)).values())),
-        sorted({*(set(earlier.partly_read) - times.keys()), *(one for part in parts for one in part.partly_read)}),
     )
 
 
