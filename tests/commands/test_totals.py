@@ -79,11 +79,14 @@ def test_a_filter_keeps_a_detour_out(new_year, daybook, form):
     assert ("shop" in printed, "globex" in printed, "merger" in printed) == (True, False, False)
 
 
-@pytest.mark.parametrize(("key", "name"), [("outcome", "unknown"), ("pr", "")])
-def test_without_git_the_whole_is_one_row_of_no_known_outcome(new_year, daybook, key, name):
-    (row,), (whole,) = rows(daybook, new_year, key), rows(daybook, new_year, "source")
-    assert {**{column: whole[column] for column in COLUMNS}, key: name, "prompts": None}.items() <= row.items()
-    assert list(sheet(daybook, new_year, key)[0]) == list(row)
+@pytest.mark.parametrize(("key", "names"), [("outcome", ["no-edits", "unknown"]), ("pr", [""])])
+def test_without_git_no_outcome_is_claimed_and_the_rows_add_up(new_year, daybook, key, names):
+    table, by_branch = rows(daybook, new_year, key), rows(daybook, new_year, "project,branch")
+    assert (sorted(column(table, key)), set(column(table, "prompts"))) == (names, {None})
+    # Like a branch's, an outcome's time lacks the pauses between one branch's work and another's.
+    for name in COLUMNS[2:]:
+        assert sum(column(table, name)) == pytest.approx(sum(column(by_branch, name)), abs=1e-5), name
+    assert list(sheet(daybook, new_year, key)[0]) == list(table[0])
     assert ("only with --git" in daybook.run("totals", new_year, "--all", "--by", key).stdout) == (key == "outcome")
 
 
