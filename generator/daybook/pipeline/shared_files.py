@@ -214,6 +214,8 @@ def _required_words(card: Session) -> Iterator[str]:
     yield from (card.id, card.agent)
     for rows in (card.moments, card.open, card.approvals):
         yield from (row.kind for row in rows)
+    for shares in (card.shares, *(portion.shares for portion in card.portions)):
+        yield from (share.outcome for share in shares)
 
 
 def _has_known_tasks(card: Session) -> bool:
@@ -238,7 +240,8 @@ def _sum_checks(card: Session) -> Iterator[bool]:
     yield all(_adds_up(portion.models, portion.figures.spend) for portion in card.portions)
     for shares, figures in [(card.shares, whole), *((one.shares, one.figures) for one in card.portions)]:
         yield not shares or _adds_up([share.spend for share in shares], figures.spend)
-    yield all(sum(share.active_ms for share in one.shares) <= one.figures.active_ms for one in card.portions)
+    for shares in (card.shares, [share for one in card.portions for share in one.shares]):
+        yield sum(share.active_ms for share in shares) <= whole.active_ms
 
 
 def _adds_up(parts: Sequence[Spend], whole: Spend) -> bool:

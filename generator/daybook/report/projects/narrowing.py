@@ -7,7 +7,7 @@ from daybook.model.headlines import Clues
 from daybook.model.places import HIDDEN_FOLDER, Location, Placement
 from daybook.model.reports import Portion, Session, Share, total_portion, total_shares
 from daybook.model.spend import by_name
-from daybook.model.work import UNKNOWN, PullRow, Work
+from daybook.model.work import BY_LINES, UNKNOWN, PullRow, Work
 from daybook.report.projects.remotes import owner_and_name, remote_of_pull
 
 
@@ -79,7 +79,7 @@ def withheld(session: Session) -> Session:
     )
     opened = {pull.identity for portion in session.portions for pull in portion.work.pull_requests}
     bare = with_only(bare, [_with_own_links(portion, opened) for portion in session.portions])
-    subjects = (commit.subject for commit in bare.work.commits if commit.subject)
+    subjects = (commit.subject for commit in bare.work.commits if commit.subject and commit.evidence != BY_LINES)
     return bare._replace(
         project=main.project,
         branch=main.branch,
@@ -106,24 +106,25 @@ def _with_own_links(portion: Portion, opened: set[object]) -> Portion:
 
 
 def with_all_shares(session: Session) -> Session:
-    """Make each portion's shares add up to it, and the card's to theirs.
+    """Make the shares add up to the card's spend and active time.
 
-    A card from before shares has none. Active time also grows where two parts of a day are joined.
+    A card from before shares has none, and active time changes where portions are left out or joined.
     """
-    portions = list(map(_with_whole_shares, session.portions))
+    portions, missing = [], session.figures.active_ms
+    for portion in session.portions:
+        if not portion.shares and (portion.models or portion.figures.active_ms):
+            portion = portion._replace(shares=[Share(UNKNOWN, None, portion.figures.spend, portion.figures.active_ms)])
+        portions.append(portion)
+        missing -= sum(share.active_ms for share in portion.shares)
+    for at, portion in enumerate(portions if missing else ()):
+        fitted = []
+        for share in portion.shares:
+            change = max(missing, -share.active_ms)
+            fitted.append(share._replace(active_ms=share.active_ms + change))
+            missing -= change
+        portions[at] = portion._replace(shares=fitted)
     shares = portions[0].shares if len(portions) == 1 else total_shares(s for one in portions for s in one.shares)
     return session._replace(portions=portions, shares=shares)
-
-
-def _with_whole_shares(portion: Portion) -> Portion:
-    figures = portion.figures
-    if not portion.shares:
-        is_used = figures.active_ms or portion.models
-        return portion._replace(shares=[Share(UNKNOWN, None, figures.spend, figures.active_ms)] if is_used else ())
-    if (missing := figures.active_ms - sum(one.active_ms for one in portion.shares)) <= 0:
-        return portion
-    first, *others = portion.shares
-    return portion._replace(shares=[first._replace(active_ms=first.active_ms + missing), *others])
 
 
 def with_all_time(session: Session) -> Session:

@@ -1,11 +1,12 @@
 """Divides a session's day among checkouts and branches, each record by its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from daybook.model import facts as f
-from daybook.model.active_time import active_spans, union_ms
+from daybook.model.active_time import IDLE_MS, Interval, active_spans, union_ms
 from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, UNPLACED, Location, Placement
 from daybook.model.reports import Figures, Portion, Share, total_shares
 from daybook.model.spend import Spend, by_name, total_spend
@@ -89,10 +90,10 @@ class Division:
 
     def portions(self) -> list[Portion]:
         """List the portions in which anything was said, spent or done, the busiest first."""
-        portions = [
-            self._with_shares(_portion(place, branch, part), place, part)
-            for (place, branch, _), part in self._parts.items()
-        ]
+        portions, turns = [], _turns(list(self._parts.values())) if len(self._parts) > 1 else None
+        for at, ((place, branch, _), part) in enumerate(self._parts.items()):
+            portion = _portion(place, branch, part)
+            portions.append(self._with_shares(portion, place, part, turns[at] if turns else portion.active))
         used = (one for one in portions if one.figures.messages or one.models or any(one.work))
         return sorted(used, key=lambda one: (-one.figures.messages, one.folder, one.branch, one.visited))
 
@@ -100,19 +101,20 @@ class Division:
         """Return the keys of the records that the portions were made from."""
         return set[int]().union(*(part.keys for part in self._parts.values()))
 
-    def _with_shares(self, portion: Portion, place: Placement, part: _Part) -> Portion:
-        """Divide a portion's spend and active time by outcome and pull request."""
+    def _with_shares(self, portion: Portion, place: Placement, part: _Part, active: Sequence[Interval]) -> Portion:
+        """Divide a portion's spend, and the active time that it alone has, by outcome and pull request."""
         timeline, figures = self._purposes.main, portion.figures
-        if not (portion.models or figures.active_ms):
+        if not (portion.models or active):
             return portion
         if not self._purposes.is_divided:
             share = self._share(timeline.targets[0][0][0], place)
-            return portion._replace(shares=[Share(share.outcome, share.pull, figures.spend, figures.active_ms)])
+            return portion._replace(shares=[Share(share.outcome, share.pull, figures.spend, union_ms(active))])
         shares = [self._share(purpose, place)._replace(spend=spend) for purpose, spend in part.spent_on]
-        for target, length in (piece for span in portion.active for piece in timeline.pieces(span)):
+        for target, length in (piece for span in active for piece in timeline.pieces(span)):
             for (purpose, _), active_ms in zip(target, split(length, target), strict=True):
                 shares.append(self._share(purpose, place)._replace(active_ms=active_ms))
-        return portion._replace(shares=total_shares(one for one in shares if one.active_ms or any(one.spend.tokens)))
+        used = (one for one in shares if one.active_ms or one.spend.usd or any(one.spend.tokens))
+        return portion._replace(shares=total_shares(used))
 
     def _share(self, purpose: Purpose, place: Placement) -> Share:
         """Return an empty share for a purpose. Nothing is said of one that lies outside the filter."""
@@ -179,6 +181,16 @@ class Division:
         elif is_inside:
             part.visited.add(location.folder[len(place.folder) :].lstrip("/"))
         return part
+
+
+def _turns(parts: Sequence[_Part]) -> list[list[Interval]]:
+    """Give each active moment to the part that has the next record, since the parts' own intervals may overlap."""
+    turns: list[list[Interval]] = [[] for _ in parts]
+    for (start, _), (end, at) in pairwise(sorted((time, at) for at, part in enumerate(parts) for time in part.times)):
+        if end - start <= IDLE_MS:
+            own = turns[at]
+            own.append((own.pop()[0] if own and own[-1][1] == start else start, end))
+    return turns
 
 
 def _is_doubtful(location: Location, place: Placement) -> bool:

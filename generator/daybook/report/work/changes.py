@@ -54,6 +54,7 @@ class WorkHistory:
         self._locations, self._others = locations, dict(others)
         logged = _amended(_commits(history, locations))
         opened, linked = _pull_requests(history, locations, logged)
+        self.logged_commits, self.logged_pulls = _by_day(logged), _by_day(opened)  # These have nothing of git's.
         self.pulls = [
             pull._replace(row=locations.findings.pull(pull.row, pull.location)) for pull in _known(opened, linked)
         ]

@@ -45,11 +45,11 @@ class ClueFinder:
         The last has no weight, so that even a slash command says more.
         """
         history, work = self._history, self._work
-        commits = [one.subject for one in total_commits(done.row for done in work.commits[day]) if one.subject]
+        commits = [one.subject for one in total_commits(done.row for done in work.logged_commits[day]) if one.subject]
         branch = history.place([day]).branch
         where = f" on {branch}" if branch not in ("", "HEAD") else ""
-        if work.opened[day] and (pull := work.opened[day][0].row).number:
-            subject, more = pull.title or _most_telling(commits), len(work.opened[day]) - 1
+        if work.logged_pulls[day] and (pull := work.logged_pulls[day][0].row).number:
+            subject, more = pull.title or _most_telling(commits), len(work.logged_pulls[day]) - 1
             first = f"PR #{pull.number}: {subject}" if subject else f"Opened PR #{pull.number}{where}"
             yield _with_more(first, more, "pull request"), 7
         yield _first_of(commits, "commit"), 6
