@@ -154,3 +154,33 @@ def test_real_sessions_against_their_repository(daybook, tmp_path):
     (pulls,) = (one.pulls for session, one in stored(daybook).items() if session.startswith("f82fa48e"))
     assert {one.number for one in pulls if one.state == "unmerged"} == {79, 90}
     assert sum(one.state == "merged" for one in pulls) == 11
+
+
+@pytest.mark.parametrize(("state", "is_dated_anew"), [("merged", False), ("unmerged", True)])
+def test_old_work_keeps_its_date_unless_it_waits_or_changes(daybook, home, repo, session, state, is_dated_anew):
+    own = repo.commit_in(session, "Add the cart")
+    repo.git("switch", "main")
+    if state == "merged":
+        repo.git("merge", "cart")
+    dates = []
+    for days in (1, 40, 1):
+        repo.now += timedelta(days=days)
+        move_main_on(repo)
+        assert ask(daybook, home) == {session.id: [(own, "log", state)]}
+        dates.append(stored(daybook)[session.id].repositories[0][1])
+    assert dates[0] < dates[1]
+    assert (dates[1] < dates[2]) == is_dated_anew
+    repo.git(*(["revert", own] if state == "merged" else ["merge", "cart"]))
+    assert ask(daybook, home) == {session.id: [(own, "log", "reverted" if state == "merged" else "merged")]}
+    assert stored(daybook)[session.id].repositories[0][1] > dates[2]
+
+
+def test_why_follows_a_squash_that_names_no_pull_request(daybook, home, repo, session):
+    repo.commit_in(session, "Add the cart")
+    repo.edit(session, "src/tax.py", code("tax"))
+    repo.commit_in(session, "Add tax")
+    move_main_on(repo)
+    repo.git("merge", "--squash", "cart")
+    squash = repo.commit("Sell things", by="bob")
+    rows = json.loads(daybook.run("why", home, squash, "--json", "--repo", repo.folder).stdout)
+    assert [row["id"] for row in rows] == [session.id]

@@ -114,7 +114,7 @@ def _rank(author: Author) -> tuple[int, int, str]:
 
 
 def _is_wanted(target: Target, commit: FoundCommit) -> bool:
-    return any(is_same_commit(sha, target.sha) for sha in (commit.sha, *commit.made_as))
+    return any(is_same_commit(sha, target.sha) for sha in (commit.sha, commit.merged_as, *commit.made_as) if sha)
 
 
 def _is_pull(target: Target, pull: PullRow) -> bool:

@@ -19,6 +19,7 @@ from daybook.model.combining import grouped
 from daybook.model.errors import GitError
 from daybook.model.findings import Findings, FoundCommit, FoundPull, unpacked_lines
 from daybook.model.keys import digest_of
+from daybook.model.named_json import to_json
 from daybook.model.places import ELSEWHERE, UNPLACED, Location
 from daybook.model.work import MERGED, REVERTED, UNKNOWN, UNMERGED
 from daybook.options.settings import Options
@@ -30,6 +31,7 @@ from daybook.report.work.traces import Trace, TracedCommit, TracedEdit, TracedPu
 from daybook.runtime.fingerprint import code_digest
 
 _PATCHES_AT_ONCE = 200  # Each call of git has its own time limit.
+_AT_REST_AFTER_MS = 30 * 86_400_000
 _ABSENT = (errors.GIT_FOLDER_GONE, errors.GIT_NO_REPOSITORY, errors.GIT_NETWORK_FOLDER)
 
 # This pairs a checkout, or a folder that `--repo` names, with the code of a warning.
@@ -173,7 +175,11 @@ class Look:
                 fresh[session].append(Findings([(one, time) for one in whole], commits, pulls))
             codes |= flaws
         for session, parts in fresh.items():
-            self.has_changes |= self._store.put(session, _updated(self._store.of(session) or Findings(), parts))
+            earlier = self._store.of(session) or Findings()
+            findings = _updated(earlier, parts)
+            last_worked = max((day.end for day in self._outlines[session].days), default=0)
+            if not _is_at_rest(earlier, findings, last_worked):
+                self.has_changes |= self._store.put(session, findings)
         return sorted(codes)
 
     def _evidence(self, project: Project, checkouts: set[str]) -> tuple[Evidence, dict[str, set[str]]]:
@@ -307,6 +313,20 @@ def _updated(earlier: Findings, parts: Sequence[Findings]) -> Findings:
         sorted((dict(earlier.repositories) | times).items()),
         sorted(map(_most_settled, grouped(commits, lambda one: one.sha or one.made[0]).values()), key=_commit_order),
         sorted(map(_most_settled, grouped(pulls, lambda one: (one.url, one.number)).values())),
+    )
+
+
+def _is_at_rest(earlier: Findings, fresh: Findings, last_worked: int) -> bool:
+    """Return whether a session is old, has nothing waiting to be merged, and would get only a newer date.
+
+    Its findings keep their date, since otherwise every new commit would redraw all the sessions of its repository.
+    """
+    dates = dict(earlier.repositories)
+    return (
+        dates.keys() == dict(fresh.repositories).keys()
+        and min(dates.values(), default=0) > last_worked + _AT_REST_AFTER_MS
+        and UNMERGED not in {*(one.state for one in fresh.commits), *(one.state for one in fresh.pulls)}
+        and to_json(fresh._replace(repositories=earlier.repositories)) == to_json(earlier)
     )
 
 
