@@ -107,7 +107,7 @@ def test_what_needs_a_look_comes_worst_first_and_leaves_a_chosen_mode_out(home, 
         "- **Tasks** in “Tax” (`c`): Left in progress: Add tax",
     ]
     assert "**open:** API error, 1 task" in digest
-    assert "\nFriction: 1 API error\n" in digest
+    assert "Friction" not in digest
 
 
 def test_a_card_carries_the_days_last_recap_on_request(home, daybook):

@@ -68,7 +68,7 @@ def test_needs_a_look_is_worst_first_and_leaves_a_chosen_mode_out(daybook, home,
     assert page.locator(".card .chip.yolo").count() == 3
     assert page.locator(".card .left-open li").count() == 2
     assert page.locator(".card .passed").count() == 1
-    assert "1 API error · 1 failed" in " · ".join(page.locator("[data-view] .friction .facts > *").all_inner_texts())
+    assert page.locator(".friction").count() == 0  # One failed call is nothing unusual.
 
 
 def test_a_recap_is_shown_and_announced_only_when_asked_for(daybook, home, visit):

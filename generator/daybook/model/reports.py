@@ -40,6 +40,7 @@ from daybook.model.headlines import (
     short_id,
     title_of,
 )
+from daybook.model.money import Money
 from daybook.model.outcomes import Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.spend import Spend, Spends, total_spend
@@ -117,6 +118,7 @@ class Portion(NamedTuple):
     repository: Annotated[str, LATEST] = ""  # what `folder` is a worktree of
     remote: Annotated[str, LATEST] = ""  # the project's: host/owner/name
     shares: Shares = ()
+    money: Money = Money()
 
 
 def total_portion(parts: Sequence[Portion]) -> Portion:
@@ -267,6 +269,9 @@ class Session(NamedTuple):
     agent: Annotated[AgentName, LATEST] = CLAUDE_CODE
     names_agent: Annotated[bool, LATEST] = False  # its report has sessions of another agent too
     shares: Shares = ()  # These are those of all its portions.
+    money: Money = Money()
+    # A session over several days has what each of them cost. A card has none.
+    daily: Annotated[Sequence[tuple[Date, Spend]], GIVEN] = ()
     is_review: Annotated[bool, ALL] = False  # It did nothing but have the agent review the branch.
     started_by: Annotated[Id, LATEST_SET] = ""  # It is a helper run of that session.
     helpers: Annotated[Sequence[HelperRun], JOINED] = ()  # What they cost is in their own figures, not in this one's.

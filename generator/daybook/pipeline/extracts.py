@@ -8,6 +8,7 @@ import orjson
 from daybook.ledger.derived import Extract
 from daybook.model.cards import Card
 from daybook.model.keys import digest_of
+from daybook.model.money import Money
 from daybook.model.named_json import from_json, to_json
 from daybook.model.outcomes import Extensions, Friction
 from daybook.model.reports import Session
@@ -79,7 +80,13 @@ def _work_of(card: Session) -> tuple[list[str], list[int]]:
 def _figures_only(one: Slice) -> Slice:
     commits = [commit._replace(url="") for commit in one.work.commits]
     return one._replace(
-        folder="", work=Work(commits), open=(), agent_types=(), friction=Friction(), extensions=Extensions()
+        folder="",
+        work=Work(commits),
+        open=(),
+        agent_types=(),
+        friction=Friction(),
+        extensions=Extensions(),
+        money=Money(),
     )
 
 

@@ -30,6 +30,7 @@ from daybook.model.errors import (
 from daybook.model.facts import MAIN
 from daybook.model.files import readable
 from daybook.model.keys import session_key
+from daybook.model.money import ROUNDING_USD
 from daybook.model.named_json import NewerDataError, from_json, known_part
 from daybook.model.reports import Session, total_figures
 from daybook.model.sharing import FORMAT, FORMAT_VERSION, LINE_LIMIT, SIZE_LIMIT, SharedFile, ShareHeader
@@ -240,6 +241,8 @@ def _sum_checks(card: Session) -> Iterator[bool]:
     yield all(_adds_up(portion.models, portion.figures.spend) for portion in card.portions)
     for shares, figures in [(card.shares, whole), *((one.shares, one.figures) for one in card.portions)]:
         yield not shares or _adds_up([share.spend for share in shares], figures.spend)
+    for money, figures in [(card.money, whole), *((one.money, one.figures) for one in card.portions)]:
+        yield max(money.usd, sum(money.savings.values())) <= figures.spend.usd + ROUNDING_USD * max(1, money.usd)
     for shares in (card.shares, [share for one in card.portions for share in one.shares]):
         yield sum(share.active_ms for share in shares) <= whole.active_ms
 

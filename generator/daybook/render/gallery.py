@@ -6,6 +6,7 @@ from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import MALFORMED_LINES, BuildWarning
 from daybook.model.facts import MAIN
 from daybook.model.headlines import Clues
+from daybook.model.money import Money
 from daybook.model.outcomes import RATE_LIMIT, Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.periods import month_of, week_of
 from daybook.model.reports import YOLO, Approval, ChainNode, Figures, Kin, ModeChange, Portion, Session, Share
@@ -26,6 +27,7 @@ from daybook.summary.slices import Slice, slices_of
 
 _DAY = "2026-05-14"
 _SPEND = Spend("claude-sonnet-4-6", Tokens(1200, 48_000, 310_000, 5_400_000), 3.51)
+_MONEY = Money(0.01, 0.72, 1.16, 1.62, cache_after_break=1.05, calls=44, context=5_711_200)
 _UNPRICED = Spend("local-model", Tokens(9000, 2000), unpriced=11_000)
 _TASKS = {
     "Default": [
@@ -70,6 +72,7 @@ def _session(name: str, title: str, start: int = 0, **rest: Any) -> Session:
         "figures": figures,
         "active": active,
         "models": [_SPEND],
+        "money": Money() if "figures" in rest else _MONEY,
     } | rest
     return Session(name, [_DAY], _at(start), _at(start + 45), title, **known)
 
@@ -91,7 +94,7 @@ def _sessions() -> dict[str, Session]:
             agent_types=[_SPEND._replace(name="main session")],
             recap="Tax is now rounded by line, and the totals match the invoices. Next: the API reference.",
             last_check=Check(_at(41), passed=True),
-            friction=Friction(3, 0, 0, 1, 1, 1, 0.42, [("Bash", 2), ("Edit", 1)]),
+            friction=Friction(7, 0, 0, 1, 1, 1, 1.05, [("Bash", 5), ("Edit", 2)]),
             extensions=Extensions([("changelog", 1)], [("review", 2)], [("issues", 4)]),
             context=[(_at(minute), 20_000 + minute % 32 * 4500) for minute in (*range(21), *range(30, 46))],
             moments=[
@@ -239,7 +242,7 @@ def _with_findings() -> Session:
     left = [OpenItem("uncommitted", 0, "", ["docs/tax.md"], 1), OpenItem("unmerged", 0, "", ["queue"], 1)]
     work = Work(commits, [tax, queue], ["Map the checkout code"])
     card = _session("3e8c5a17", "Mend the checkout", work=work, shares=shares, open=left)
-    portion = Portion("shop", "", "main", card.figures, card.active, card.models, work, shares=shares)
+    portion = Portion("shop", "", "main", card.figures, card.active, card.models, work, shares=shares, money=card.money)
     return card._replace(portions=[portion])
 
 
@@ -249,7 +252,18 @@ def _reviews(gate: Gate) -> dict[str, Review]:
             card._replace(
                 days=[day],
                 sources=[("ada", "sam")[number % 2]],
-                portions=[Portion(card.project, "", card.branch, card.figures, card.active, card.models, card.work)],
+                portions=[
+                    Portion(
+                        card.project,
+                        "",
+                        card.branch,
+                        card.figures,
+                        card.active,
+                        card.models,
+                        card.work,
+                        money=card.money,
+                    )
+                ],
             )
             for number, card in enumerate(_sessions().values())
             for day in days[number % len(days) :][:2]

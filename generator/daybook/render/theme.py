@@ -19,7 +19,7 @@ from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.text import gated_value, require_gated
 from daybook.privacy.gate import Privacy
-from daybook.render import human, markdown_text, paths, wording
+from daybook.render import human, markdown_text, money_words, paths, wording
 from daybook.render.bytecode import TemplateCache
 from daybook.render.charts import calendars, geometry, lanes
 from daybook.render.charts.context import context_chart
@@ -46,6 +46,7 @@ from daybook.render.views import (
 )
 from daybook.render.wording import review_figures, review_notes, review_title, shipped_counts
 from daybook.summary.days import people_of
+from daybook.summary.money import session_spending
 from daybook.summary.results import known_outcomes, latest_as_of
 from daybook.summary.sessions import helper_ids, whole_sessions
 
@@ -74,6 +75,15 @@ _FILTERS = (
     review_title,
     short_id,
     week_of,
+    money_words.cost_reason,
+    money_words.failure_words,
+    money_words.kind_rows,
+    money_words.percent,
+    money_words.saving_advice,
+    money_words.saving_comparison,
+    money_words.saving_notes,
+    money_words.saving_title,
+    session_spending,
     wording.friction_words,
     wording.open_label,
     wording.helpers_words,

@@ -7,6 +7,7 @@ from daybook.model.active_time import active_spans, union_ms
 from daybook.model.combining import grouped, total_counts
 from daybook.model.files import TASK, TODOS
 from daybook.model.keys import file_key
+from daybook.model.money import total_money
 from daybook.model.outcomes import COMPACTION, Moment
 from daybook.model.places import Location, Placement
 from daybook.model.reports import Approval, Figures, Session
@@ -94,6 +95,7 @@ class SessionReport:
             figures=figures,
             active=active,
             models=models,
+            money=total_money(money for used in usages for _, money in used.money_by_place),
             agent_types=self._trees.agent_types(day),
             tools=tools,
             work=self.work.on(day)._replace(tasks=self._tasks.completed[day]),

@@ -17,6 +17,7 @@ from daybook.model.reports import Session, Share, Shares
 from daybook.model.spend import Spend
 from daybook.model.text import Date, Id, composed
 from daybook.model.work import REVERTED, UNMERGED, FileRow, PullRow, Work, opened_and_linked, total_pulls
+from daybook.summary.money import Spending, spending_of
 from daybook.summary.results import Piece, Results, known_outcomes, pieces_of, results_of, shares_of, total_pieces
 from daybook.summary.reviews import LeftOpen, left_open
 from daybook.summary.slices import Slice, Total, dearest_first, oldest_first, sessions_of, total_of, totals_by
@@ -106,6 +107,17 @@ class ProjectHistory(NamedTuple):
     @property
     def friction(self) -> Friction:
         return self.total.friction
+
+    @property
+    def spending(self) -> Spending:
+        """Say where the money went. A project has no period before it, so its last two months are compared."""
+        months = [month.total for month in self.months[:2]] if self.months[1:] else []
+        return spending_of(self.total, self.sessions.values(), months)
+
+    @property
+    def people_spending(self) -> list[Spending]:
+        by_person = grouped(self.sessions.values(), lambda session: session.person)
+        return [spending_of(person, by_person.get(person.name, ())) for person in self.people]
 
     @property
     def short_ids(self) -> dict[str, str]:

@@ -19,6 +19,7 @@ from daybook.model.work import (
     opened_and_linked,
     total_files,
 )
+from daybook.summary.money import Spending, period_spending
 from daybook.summary.results import Results, dated_commits, outcomes_of, pieces_of, results_of
 from daybook.summary.slices import (
     Slice,
@@ -116,6 +117,8 @@ class Review(NamedTuple):
     coverage: Coverage = Coverage()  # only the ends that cut into this period or the one before
     bare_days: Sequence[Date] = ()  # known by their totals alone: no sessions, work or friction
     outcomes: Sequence[Share] = ()  # These add up to the whole cost. There are none unless git told something.
+    spending: Spending = Spending()
+    people_spending: Sequence[Spending] = ()  # There is one for each of `people`.
 
     @property
     def models(self) -> Sequence[Spend]:
@@ -153,12 +156,16 @@ def coverage_of(period: str, days: Sequence[str], extent: Extent) -> Coverage:
 
 def period_review(name: str, slices: Sequence[Slice], earlier: Sequence[Slice], coverage: Coverage) -> Review:
     """Review a week or a month, and compare it with `earlier`, the slices of the period before."""
-    review = range_review(*periods.bounds(name), slices)
-    return review._replace(name=name, earlier=_earlier(name, earlier, coverage), coverage=coverage)
+    before = _earlier(name, earlier, coverage)
+    compared = [one for one in earlier if one.date <= before.until]
+    review = range_review(*periods.bounds(name), slices, before, compared)
+    return review._replace(name=name, earlier=before, coverage=coverage)
 
 
-def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
-    """Review the days from `since` to `until`, with no comparison."""
+def range_review(
+    since: str, until: str, slices: Sequence[Slice], before: Earlier | None = None, compared: Sequence[Slice] = ()
+) -> Review:
+    """Review the days from `since` to `until`. Savings are compared with `before`, whose slices are `compared`."""
     slices = oldest_first(slices)
     sessions = {session.id: session for session in sessions_of(slices)}
     by_project, last_days = grouped(slices, lambda one: one.project), {one.session: one.date for one in slices}
@@ -171,18 +178,28 @@ def range_review(since: str, until: str, slices: Sequence[Slice]) -> Review:
         for day, own in grouped(slices, lambda one: one.date).items()
     ]
     priced = (session for session in sessions.values() if session.figures.spend.usd)
+    whole, people = total_of(slices), totals_if_several(slices, lambda one: one.person)
     return Review(
         "",
         since,
         until,
-        total_of(slices),
+        whole,
         days,
         projects,
         totals_if_several(slices, lambda one: one.agent),
-        totals_if_several(slices, lambda one: one.person),
+        people,
         sorted(priced, key=lambda session: (-session.figures.spend.usd, session.id))[:_COSTLIEST],
         bare_days=sorted({one.date for one in slices if not one.session}),
         outcomes=outcomes_of(slices),
+        spending=period_spending(whole, sessions.values(), before and before.total._replace(name=before.name)),
+        people_spending=[
+            period_spending(
+                person,
+                (session for session in sessions.values() if session.person == person.name),
+                before and total_of([one for one in compared if one.person == person.name], before.name),
+            )
+            for person in people
+        ],
     )
 
 

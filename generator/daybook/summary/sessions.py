@@ -21,6 +21,7 @@ def merged(cards: Sequence[Session]) -> Session:
     agents = _agents(cards)
     days = grouped(cards, lambda card: card.days[0]).values()
     active = [span for parts in days for span in joined_spans(span for part in parts for span in part.active)]
+    daily = [(parts[0].days[0], total_spend(part.figures.spend for part in parts)) for parts in days]
     return combined(
         Session,
         cards,
@@ -29,6 +30,7 @@ def merged(cards: Sequence[Session]) -> Session:
         version=_most_used(cards, lambda card: card.version),
         figures=total_figures([card.figures for card in cards], union_ms(active)),
         active=active,
+        daily=daily if len(daily) > 1 else (),
         agents=agents,
         workflows=_workflows(cards, agents),
         main_spend=total_spend(beside_agents(card)[0] for card in cards),

@@ -9,6 +9,7 @@ from daybook.model.active_time import Interval, joined_spans, union_ms
 from daybook.model.combining import LATEST, SUM, UNION, combinable, combined, grouped, most_used
 from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, best_clues, best_prompt
 from daybook.model.keys import Key, key_of
+from daybook.model.money import Money
 from daybook.model.outcomes import Extensions, Friction, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.reports import DaysFigures, Figures, Portion, Session, Share, Shares, total_figures
@@ -46,6 +47,7 @@ class Slice(NamedTuple):
     friction: Friction = Friction()
     extensions: Extensions = Extensions()
     shares: Sequence[Share] = ()
+    money: Money = Money()
 
 
 @combinable
@@ -65,6 +67,7 @@ class Total(NamedTuple):
     friction: Friction = Friction()
     extensions: Extensions = Extensions()
     shares: Shares = ()
+    money: Money = Money()
 
     @property
     def sessions(self) -> int:

@@ -8,6 +8,7 @@ from daybook.model.outcomes import Friction, OpenItem
 from daybook.model.reports import Figures, Share
 from daybook.model.spend import Spend
 from daybook.model.work import CommitRow, PullRow
+from daybook.render.data.money import money_data
 from daybook.summary.slices import Total
 
 Json = dict[str, Any]
@@ -96,7 +97,13 @@ def pull_data(pull: PullRow) -> Json:
 
 def total_data(total: Total) -> Json:
     figures = total.figures
-    return {"sessions": total.sessions, **messages_data(figures), "commits": total.commits, **figures_data(figures)}
+    return {
+        "sessions": total.sessions,
+        **messages_data(figures),
+        "commits": total.commits,
+        **figures_data(figures),
+        **money_data(total.money, figures.spend),
+    }
 
 
 def summed_totals(total: Total, models: Sequence[Spend], friction: Friction) -> Json:

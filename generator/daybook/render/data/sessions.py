@@ -13,6 +13,7 @@ from daybook.model.reports import ChainNode, Listed, Session
 from daybook.model.tasks import Task, TaskList
 from daybook.model.text import gated_only
 from daybook.model.work import Work
+from daybook.render.data.money import money_data
 from daybook.render.data.parts import (
     HEAD,
     Json,
@@ -30,6 +31,7 @@ from daybook.render.data.parts import (
 )
 from daybook.report.agents.trees import beside_agents, workflow_spend
 from daybook.summary.days import Day
+from daybook.summary.money import daily_spends
 from daybook.summary.results import known_outcomes
 
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS  # to orjson, gated text is not quite a str
@@ -49,6 +51,7 @@ def day_data(day: Day, clock: Clock) -> Json:
             "sessions": len(day.sessions),
             **messages_data(day.figures),
             **figures_data(day.figures),
+            **money_data(day.total.money, day.figures.spend),
             "models": models_data(day.models),
             **_outcomes(day.friction, day.extensions),
         },
@@ -104,6 +107,7 @@ def session_data(session: Session, clock: Clock) -> Json:
         **messages_data(session.figures),
         **_activity(session, clock),
         **outcomes_data(known_outcomes(session.shares)),
+        "cost_by_day": [{"date": date, "cost_usd": usd(spend)} for date, spend in daily_spends(session)],
         "agents": [_agent(agent, clock) for agent in session.agents],
         "workflows": [_workflow(run, session.agents, clock) for run in session.workflows],
         "main_thread": spend_data(main),
@@ -201,6 +205,7 @@ def _activity(session: Session, clock: Clock) -> Json:
     check = session.last_check
     return {
         **figures_data(session.figures),
+        **money_data(session.money, session.figures.spend),
         "models": models_data(session.models),
         "tools": dict(session.tools),
         "work": _work(session.work),

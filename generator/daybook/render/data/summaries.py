@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from daybook.model.clock import Clock
 from daybook.model.places import slug_of
 from daybook.model.text import gated_only
+from daybook.render.data.money import causes_data, money_data
 from daybook.render.data.parts import (
     HEAD,
     Json,
@@ -37,6 +38,7 @@ def review_data(review: Review, clock: Clock) -> Json:
         "days_with_totals_only": review.bare_days,
         "totals": summed_totals(review.total, review.models, review.friction),
         **outcomes_data(review.outcomes),
+        **causes_data(review.spending),
         "previous": _previous(review.earlier) if review.earlier and review.earlier.total.first_day else None,
         "days": [
             {
@@ -121,6 +123,7 @@ def project_data(project: ProjectHistory, clock: Clock) -> Json:
         "days": project.days,
         **_earlier([month.total.name for month in project.months if month.is_archived]),
         "totals": summed_totals(project.total, project.models, project.friction),
+        **causes_data(project.spending),
         **_results(project.results),
         **({"open": _open(project.open, clock)} if project.results.as_of or project.open else {}),
         "weeks": [_row("week", week) for week in project.weeks],
@@ -140,7 +143,9 @@ def project_data(project: ProjectHistory, clock: Clock) -> Json:
             for session, date, item in project.open_tasks
         ],
         "folders": [_row("folder", folder) for folder in project.folders],
-        "people": [_row("source", person) for person in project.people],
+        "people": [
+            _row("source", person) | money_data(person.money, person.figures.spend) for person in project.people
+        ],
         "sessions": [
             {
                 "ref": session.id,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from daybook.model.facts import Usage
 
-_SMALLEST_REBUILD = 10_000  # tokens; less is the churn of any conversation
+SMALLEST_REBUILD = 10_000  # tokens; less is the churn of any conversation
 _MOST_POINTS = 160
 
 
@@ -34,8 +34,20 @@ def rewritten(before: Usage, call: Usage) -> int:
     """
     cached = before.cache_read + before.cache_write
     lost = min(call.cache_write, cached - call.cache_read)
-    is_rebuild = lost >= max(_SMALLEST_REBUILD, cached // 2) and call.context * 10 >= before.context * 9
-    return lost if is_rebuild else 0
+    return lost if lost >= SMALLEST_REBUILD and lost >= cached // 2 and not has_shrunk(before, call) else 0
+
+
+def sent_again(before: Usage, call: Usage) -> int:
+    """Count the tokens of a lost cache for a model that logs no cache writes, where they show as plain input."""
+    if before.cache_write or call.cache_write:
+        return 0
+    lost = min(call.input, before.context - call.cache_read)
+    return lost if lost >= max(SMALLEST_REBUILD, before.context // 2) and not has_shrunk(before, call) else 0
+
+
+def has_shrunk(before: Usage, call: Usage) -> bool:
+    """Return whether the context lost more than a tenth between two calls."""
+    return call.context * 10 < before.context * 9
 
 
 def as_if_cached(call: Usage, tokens: int) -> Usage:

@@ -39,13 +39,13 @@ class Prices:
         self._configured = {model_name(name).lower(): rates for name, rates in configured.items()}
         self._tiers: dict[tuple[str, str, int], Tiers] = {}
 
-    def usd(self, model: str, usage: Usage, time: int, service: str = "") -> float | None:
-        """Return what an API call cost, or None if the price is unknown. `model` is as `model_name` spells it.
+    def rates(self, model: str, usage: Usage, time: int, service: str = "") -> Rates | None:
+        """Return the rates that an API call paid, or None if they are unknown. `model` is as `model_name` spells it.
 
         `service` names the call's service tier. A call with none is standard, unless it is marked as fast.
         """
         if self._configured and (rates := self._configured.get(model.lower())):
-            return at_rates(usage, rates)
+            return rates
         key = model, service or (FAST if usage.fast else ""), time // _DAY_MS
         tiers = self._tiers.get(key)
         if tiers is None:
@@ -53,19 +53,25 @@ class Prices:
         context = usage.context
         for start, rates in tiers:
             if context > start:
-                return at_rates(usage, rates, _REGIONAL if usage.regional and not _ONE_PRICE.match(model) else 1)
+                return _regional(rates) if usage.regional and not _ONE_PRICE.match(model) else rates
         return None
 
 
-def at_rates(usage: Usage | StatedCost, rates: Rates, premium: float = 1) -> float:
-    """Return the cost in dollars of tokens and searches. `premium` multiplies only the tokens' price."""
+@lru_cache(100)
+def _regional(rates: Rates) -> Rates:
+    """Add the premium for a chosen region, which is paid on tokens but not on searches."""
+    return Rates._make(rate * _REGIONAL for rate in rates)._replace(searches=rates.searches)
+
+
+def at_rates(usage: Usage | StatedCost, rates: Rates) -> float:
+    """Return the cost in dollars of tokens and searches."""
     return (
         usage.input * rates.input
         + usage.output * rates.output
         + (usage.cache_write - usage.cache_write_1h) * rates.cache_write
         + usage.cache_write_1h * rates.cache_write_1h
         + usage.cache_read * rates.cache_read
-    ) * premium / 1e6 + usage.searches * rates.searches / 1e3
+    ) / 1e6 + usage.searches * rates.searches / 1e3
 
 
 def blended_rates(stated: Iterable[StatedCost]) -> dict[str, Rates]:

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from daybook.model.facts import MAIN, Place, Usage
+from daybook.model.money import Money
 from daybook.model.spend import Spend, Tokens, by_name
 from daybook.report.cost.context import Contexts, Rebuild, as_if_cached, rewritten
 from daybook.report.cost.price_list import Rates
 from daybook.report.cost.prices import Prices, at_rates, blended_rates, is_regional, model_name
 from daybook.report.cost.purposes import Purposes, Target, split
+from daybook.report.cost.savings import Bill, Habits
 from daybook.report.history import History, Log
 from daybook.report.work.pulls import Purpose
 
@@ -25,6 +27,7 @@ class ThreadUsage:
     tools: Counter[str] = field(default_factory=Counter)
     ran: int = 0
     spend_by_place: list[tuple[Place, Spend]] = field(default_factory=list)
+    money_by_place: list[tuple[Place, Money]] = field(default_factory=list)
     # This is filled only for a session whose calls went into more than one thing.
     spend_by_purpose: list[tuple[Place, Purpose, Spend]] = field(default_factory=list)
     calls_by_place: dict[Place, int] = field(default_factory=lambda: defaultdict(int))
@@ -81,8 +84,10 @@ def usage_by_day(history: History, prices: Prices, purposes: Purposes) -> tuple[
         for (day, thread, place, _), (target, total) in by_target.items():
             parts = usages[day][names[thread]].spend_by_purpose
             parts += [(log.facts.places[place], purpose, spend) for purpose, spend in total.divided(target)]
-        for (day, thread, model, place), total in sums.items():
-            usages[day][names[thread]].spend_by_place.append((log.facts.places[place], total.spend(model)))
+        for (day, thread, model, place), (total, bill) in sums.items():
+            used = usages[day][names[thread]]
+            used.spend_by_place.append((log.facts.places[place], total.spend(model)))
+            used.money_by_place.append((log.facts.places[place], bill.money()))
     for by_thread in usages.values():
         for used in by_thread.values():
             used.models = by_name(spend for _, spend in used.spend_by_place)
@@ -91,7 +96,7 @@ def usage_by_day(history: History, prices: Prices, purposes: Purposes) -> tuple[
 
 def _spend(
     log: Log, prices: Prices, blended: Mapping[str, Rates], contexts: Contexts, purposes: Purposes
-) -> tuple[dict[tuple[str, int, str, int], _Sum], dict[tuple[str, int, int, int], tuple[Target, _Sum]]]:
+) -> tuple[dict[tuple[str, int, str, int], tuple[_Sum, Bill]], dict[tuple[str, int, int, int], tuple[Target, _Sum]]]:
     """Add up a log's API calls by day, thread, model and place, and again by day, thread, place and target.
 
     Record context sizes and rebuilds in `contexts`.
@@ -103,38 +108,41 @@ def _spend(
     models = {model: model_name(facts.names[model]) for model in set(facts.usage.column("model"))}
     regional = {model for model in models if is_regional(facts.names[model])}
     services = ["", *facts.names]  # `Usage.tier` is an index into this.
-    sums: dict[tuple[str, int, str, int], _Sum] = defaultdict(_Sum)
-
-    def price(model: str, usage: Usage, time: int) -> float:
-        listed = prices.usd(model, usage, time, services[usage.tier])
-        return listed or (at_rates(usage, blended[model]) if model in blended else 0)
-
-    previous: dict[int, Usage] = {}  # by thread
+    sums: dict[tuple[str, int, str, int], tuple[_Sum, Bill]] = defaultdict(lambda: (_Sum(), Bill()))
+    shows_cache = any(facts.usage.column("cache_read")) or any(facts.usage.column("cache_write"))
+    habits: dict[int, Habits] = {}  # by thread
     for usage in facts.usage:
         day, time, thread = log.days[usage.at], log.times[usage.at], log.threads[usage.at]
+        if thread not in habits and usage.context:  # A fork's first call is one that counts for its parent.
+            habits[thread] = Habits(usage.context, shows_cache=shows_cache)
         if not day or usage.key in lost:
             continue
         usage, model = larger.get(usage.key, usage), models[usage.model]
         if usage.model in regional:
             usage = usage._replace(regional=1)
-        listed = prices.usd(model, usage, time, services[usage.tier])
-        usd = price(model, usage, time) if listed is None else listed
+        listed = prices.rates(model, usage, time, services[usage.tier])
+        rates, context = listed or blended.get(model), usage.context
+        usd = at_rates(usage, rates) if rates else 0
         place, units, is_listed = log.places[usage.at], round(usd * _PRICE_UNITS), listed is not None
-        sums[day, thread, model, place].add(usage, units, is_listed=is_listed, is_blended=model in blended)
+        total, bill = sums[day, thread, model, place]
+        total.add(usage, units, is_listed=is_listed, is_blended=model in blended)
+        standard = rates
+        if rates:
+            bill.add(usage, context, rates)
+            if usage.fast:
+                standard = bill.add_premium(usage, rates, prices.rates(model, usage._replace(fast=0), time))
         if is_divided:
             target = purposes.at(time, facts.names[thread])
             if (key := (day, thread, place, id(target))) not in by_target:  # Hashing a target would be slow.
                 by_target[key] = target, _Sum()
             by_target[key][1].add(usage, units, is_listed=is_listed, is_blended=model in blended)
-        before = previous.get(thread)
-        if not usage.context or (
-            before and before.at == usage.at
-        ):  # It is a search, or another model's part in a call.
-            continue
-        previous[thread] = usage
+        own = habits.get(thread)
+        if not (own and context) or (own.before and own.before.at == usage.at):
+            continue  # It is a search, or another model's part in a call.
         if facts.names[thread] == MAIN:
-            contexts.sizes[day].append((time, usage.context))
-        if before and (tokens := rewritten(before, usage)):
-            extra = max(0, usd - price(model, as_if_cached(usage, tokens), time))
+            contexts.sizes[day].append((time, context))
+        if tokens := rewritten(own.before, usage) if own.before else 0:
+            extra = max(0, usd - at_rates(as_if_cached(usage, tokens), rates)) if rates else 0
             contexts.rebuilds[day].append(Rebuild(time, extra, facts.names[thread] == MAIN))
+        own.add(usage, context, time, tokens, standard, bill)
     return sums, by_target

@@ -48,6 +48,7 @@ def with_only(session: Session, portions: Sequence[Portion]) -> Session:
         models=total.models,
         work=total.work,
         shares=total.shares,
+        money=total.money,
         portions=portions,
     )
 

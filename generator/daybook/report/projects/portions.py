@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from daybook.model import facts as f
 from daybook.model.active_time import IDLE_MS, Interval, active_spans, union_ms
+from daybook.model.money import Money, total_money
 from daybook.model.places import ELSEWHERE, HIDDEN_FOLDER, UNPLACED, Location, Placement
 from daybook.model.reports import Figures, Portion, Share, total_shares
 from daybook.model.spend import Spend, by_name, total_spend
@@ -29,6 +30,7 @@ class _Part:
     tool_calls: int = 0
     denials: int = 0
     models: list[Spend] = field(default_factory=list)
+    money: list[Money] = field(default_factory=list)
     spent_on: list[tuple[Purpose, Spend]] = field(default_factory=list)
     commits: list[CommitRow] = field(default_factory=list)
     opened: list[PullRow] = field(default_factory=list)
@@ -69,6 +71,8 @@ class Division:
         for used in usages:
             for place, spend in used.spend_by_place:
                 self._at(place).models.append(spend)
+            for place, money in used.money_by_place:
+                self._at(place).money.append(money)
             for place, purpose, spend in used.spend_by_purpose:
                 self._at(place).spent_on.append((purpose, spend))
             for place, calls in used.calls_by_place.items():
@@ -215,4 +219,5 @@ def _portion(place: Placement, branch: str, part: _Part) -> Portion:
         sorted(part.visited - {""}),
         "" if place.is_aliased else place.repository,
         remote,
+        money=total_money(part.money),
     )

@@ -1,0 +1,152 @@
+"""Words cost by kind, savings and failed calls, so that HTML and Markdown say them alike."""
+
+from typing import NamedTuple
+
+from daybook.model.combining import total_counts
+from daybook.model.headlines import CLAUDE_CODE, product
+from daybook.model.money import LONG_CONTEXT, SUMMARY
+from daybook.model.outcomes import Friction
+from daybook.model.reports import Session
+from daybook.render.human import dollars, period_title, plural
+from daybook.summary.money import Saving, Spending, is_notable
+
+_KINDS = {
+    "cache_read": "Re-reading the conversation (cache reads)",
+    "cache_write": "Storing the conversation (cache writes)",
+    "output": "Replies and thinking (output)",
+    "input": "Text sent uncached (input)",
+    "other": "Web searches",
+}
+_TITLES = {
+    "premium_tier": "Paying extra for speed",
+    "cache_after_break": "Paying for the cache again after a break",
+    "cache_after_change": "Losing the cache to a change of model or tools",
+    "long_context": f"Carrying on past {LONG_CONTEXT:,} tokens of context",
+}
+# Backticks mark what the user types.
+_ADVICE = {
+    "premium_tier": "turn `/fast` off unless you are waiting for the answer.",
+    "cache_after_break": "run `/compact` before a break, or `{clear}` if you come back to something else.",
+    "cache_after_change": "choose the `/model` and the tools at the start, or `{clear}` before you change them.",
+    "long_context": "run `/compact` when `{context}` shows {limit:,} tokens, and `{clear}` between tasks.",
+}
+_COMMANDS = {CLAUDE_CODE: {"clear": "/clear", "context": "/context"}, "codex": {"clear": "/new", "context": "/status"}}
+_PLAIN_ADVICE = {
+    "premium_tier": "use the standard tier unless you are waiting for the answer.",
+    "cache_after_break": "compact the conversation before a break.",
+    "cache_after_change": "choose the model and the tools at the start of a session.",
+    "long_context": "compact a long conversation, and start a new session for each task.",
+}
+_ACTIONS = {
+    "shell command": "Bash PowerShell BashOutput exec exec_command shell shell_command local_shell write_stdin",
+    "file edit": "Edit MultiEdit Write NotebookEdit apply_patch",
+    "file read": "Read view_image",
+    "file search": "Grep Glob LS",
+    "web request": "WebFetch WebSearch web_search",
+    "call to an agent": "Agent Task SendMessage spawn_agent send_input wait_agent",
+}
+_ACTION_OF = {tool: action for action, tools in _ACTIONS.items() for tool in tools.split()}
+_PLURALS = {"file search": "file searches", "call to an agent": "calls to agents"}
+_FEWEST_FAILURES, _USUAL_FAILURES = 5, 0.15
+
+
+class KindRow(NamedTuple):
+    label: str
+    usd: float
+
+
+def percent(part: float, whole: float) -> str:
+    share = part * 100 / whole if whole else 0
+    return "<1%" if 0 < share < 0.5 else f"{share:.0f}%"
+
+
+def kind_rows(spending: Spending) -> list[KindRow]:
+    """List what the money paid for, the dearest first, and last what older cards cannot tell."""
+    rows = [KindRow(_KINDS[kind], usd) for kind, usd in spending.money.kinds.items() if usd]
+    untold = spending.money.untold(spending.spend)
+    rest = [KindRow("Not known: recorded by an older daybook", untold)] if untold and rows else []
+    return [*sorted(rows, key=lambda row: -row.usd), *rest]
+
+
+def cost_reason(session: Session) -> str:
+    """Say in one sentence why a session cost what it did. Return "" if its cards cannot tell."""
+    money, spend = session.money, session.figures.spend
+    if not (money.usd and money.calls) or money.untold(spend):
+        return ""
+    kind = max(money.kinds, key=money.kinds.__getitem__)
+    calls = f"{plural(money.calls, 'call')} to the model"
+    size = money.context // money.calls
+    sent = (
+        f"{calls} sent {round(size, -3) if size >= 10_000 else size:,} tokens{' on average' if money.calls > 1 else ''}"
+    )
+    lost = money.cache_after_break + money.cache_after_change
+    if kind == "output":
+        why = f"replies and thinking: {calls} wrote {plural(spend.tokens.output, 'token')}"
+    elif kind == "other":
+        why = "web searches"
+    elif kind == "cache_read":
+        why = f"re-reading the conversation: {sent}"
+    else:
+        why = f"{'storing the conversation in the cache' if kind == 'cache_write' else 'text sent uncached'}: {sent}"
+        why += f", and losing the cache cost {dollars(lost)}" if lost * 3 >= money.kinds[kind] else ""
+    if money.premium_tier * 10 >= spend.usd:
+        why += f", with {dollars(money.premium_tier)} of the whole paid for speed"
+    return f"Of {dollars(spend.usd)}, {percent(money.kinds[kind], spend.usd)} went on {why}."
+
+
+def saving_title(saving: Saving) -> str:
+    return _TITLES[saving.kind]
+
+
+def saving_advice(saving: Saving) -> list[list[str]]:
+    """Say what to do in each agent. Each sentence comes in pieces, of which every second one is a command.
+
+    No text from a log or a shared file is in them, so Markdown need not escape them.
+    """
+    by_words: dict[str, list[str]] = {}
+    for agent in saving.agents:
+        if agent in _COMMANDS:
+            words = _ADVICE[saving.kind].format(**_COMMANDS[agent], limit=LONG_CONTEXT)
+            by_words.setdefault(words, []).append(product(agent))
+    sentences = [f"In {' and '.join(agents)}, {words}" for words, agents in by_words.items()]
+    return [sentence.split("`") for sentence in sentences or [_PLAIN_ADVICE[saving.kind].capitalize()]]
+
+
+def saving_comparison(saving: Saving, is_cut: bool = False) -> str:
+    """Give the saving in other periods. With `is_cut`, the period before counts only as far as this one has come."""
+    parts = [
+        f"{'Same days of ' if is_cut else ''}{period_title(period)}: "
+        + ("not known" if usd is None else f"{dollars(usd)} ({percent(usd, cost)})" if usd else "none")
+        for period, usd, cost in saving.compared
+    ]
+    return " · ".join(parts)
+
+
+def saving_notes(spending: Spending) -> list[str]:
+    """Say on what the savings rest, and what they leave out."""
+    money, notes = spending.money, []
+    if any(saving.kind == "long_context" for saving in spending.savings):
+        notes.append(
+            f"The figure for long context is an estimate: the cache reads saved by compacting at {LONG_CONTEXT:,} "
+            f"tokens to the first context plus a summary of {SUMMARY:,}, less the cost of that summary. "
+            "It assumes that the work would have gone as well."
+        )
+    if is_notable(money.cache_unknown, spending.spend):
+        notes.append(f"Logs that show no cache sent {dollars(money.cache_unknown)} of text again; why is not known.")
+    if spending.savings and (untold := money.untold(spending.spend)):
+        notes.append(f"What could be saved of the {dollars(untold)} that an older daybook recorded is not known.")
+    return notes
+
+
+def failure_words(friction: Friction, calls: int = 0) -> str:
+    """Say which tool calls failed, by what the tools do. Return "" unless unusually many of `calls` did."""
+    if friction.tool_errors < max(_FEWEST_FAILURES, calls * _USUAL_FAILURES):
+        return ""
+    actions = total_counts((_action(tool), count) for tool, count in friction.failing_tools)
+    parts = [f"{count:,} {_PLURALS.get(action, action + 's') if count > 1 else action}" for action, count in actions]
+    among = f" of {calls:,}" if calls >= friction.tool_errors else ""
+    return f"{friction.tool_errors:,}{among} tool calls failed: {', '.join(parts)}"
+
+
+def _action(tool: str) -> str:
+    return "MCP server call" if tool.startswith("mcp__") else _ACTION_OF.get(tool, "other call")
