@@ -11,6 +11,7 @@ from typing import NamedTuple
 from daybook.model.agents import AgentMeta, Answer, Opening, Run, RunAgent, Spawn, WorkflowCall
 from daybook.model.errors import LINE_REFUSED, MALFORMED_LINES, NO_TIME, UNKNOWN_FORMAT
 from daybook.model.layout import layout_of, names_in
+from daybook.model.limits import FallbackFact, LimitFact
 from daybook.model.outcomes import CheckRun, Incident, Recap
 from daybook.model.rows import Rows
 from daybook.model.tasks import Checklist, Task, TaskChange, TaskListing, TaskName
@@ -183,6 +184,8 @@ class Facts:
     clones: list[Clone] = field(default_factory=list)
     file_changes: list[FileChange] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)
+    limits: list[LimitFact] = field(default_factory=list)
+    fallbacks: list[FallbackFact] = field(default_factory=list)
     checks: list[CheckRun] = field(default_factory=list)
     launches: list[Launch] = field(default_factory=list)
     recaps: list[Recap] = field(default_factory=list)

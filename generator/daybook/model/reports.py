@@ -40,6 +40,7 @@ from daybook.model.headlines import (
     short_id,
     title_of,
 )
+from daybook.model.limits import UNKNOWN_LIMITS, Fallback, Limits
 from daybook.model.money import Money
 from daybook.model.outcomes import Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
@@ -275,6 +276,8 @@ class Session(NamedTuple):
     is_review: Annotated[bool, ALL] = False  # It did nothing but have the agent review the branch.
     started_by: Annotated[Id, LATEST_SET] = ""  # It is a helper run of that session.
     helpers: Annotated[Sequence[HelperRun], JOINED] = ()  # What they cost is in their own figures, not in this one's.
+    limits: Limits = UNKNOWN_LIMITS
+    fallbacks: Annotated[Sequence[Fallback], JOINED] = ()
 
     @property
     def helpers_spend(self) -> Spend:

@@ -13,6 +13,7 @@ from typing import Any
 import platformdirs
 
 from daybook.model.errors import UsageError, caution
+from daybook.model.headlines import PRODUCTS
 from daybook.options.dates import parse_day, zone_name
 from daybook.options.paths import config_path, split_source, unset_variable
 
@@ -21,7 +22,7 @@ _PATHS = ("out", "ledger", "theme")
 _GLOBS = ("project", "exclude_project")
 _LISTS = ("source", "repo", *_GLOBS, "format")
 _SWITCHES = ("recaps", "include_prompts", "transcripts", "images", "no_redact", "strict", "git")
-_TABLES = ("redact", "aliases", "prices")
+_TABLES = ("redact", "aliases", "prices", "plans")
 _REDACT_KEYS = ("patterns", "words", "allow")
 _SETTINGS = (*_TEXTS, *_PATHS, *_LISTS, *_SWITCHES, "jobs")
 # Under [aliases], `theme` or `source` may be the name of a folder. These can only be misplaced settings.
@@ -128,6 +129,8 @@ def _checked(key: str, value: Any, base: Path) -> Any:
     if key == "prices":
         _require(value, type(value) is dict, key, "a table")
         return {model: _rates(f"prices.{model}", rates) for model, rates in value.items()}
+    if key == "plans":
+        return _plans(value)
     if key == "since" and isinstance(value, date):  # written without quotes
         return value
     _require(value, type(value) is str, key, "text in quotes")
@@ -202,6 +205,23 @@ def _rates(key: str, table: object) -> tuple[float, ...]:
     # Anthropic's usual ratios to the input price.
     usual = {"cache_write": 1.25, "cache_write_1h": 2.0, "cache_read": 0.1}
     return tuple(float(rates[name] if name in rates else rates["input"] * usual[name]) for name in PRICE_KEYS)
+
+
+def _plans(table: Any) -> dict[str, float]:
+    """Return each agent's monthly price. An agent may be spelled as people write it, such as "Claude Code"."""
+    plans: dict[str, float] = {}
+    for spelled, price in _require(table, type(table) is dict, "plans", "a table, such as [plans] codex = 20").items():
+        agent, key = re.sub(r"[\s_]+", "-", spelled.strip().lower()), f"plans.{spelled}"
+        if place := _where_it_belongs(_key(spelled)):
+            raise UsageError(f"unknown key '{key}': it belongs {place}")
+        if agent not in PRODUCTS:
+            raise UsageError(f"'{key}' names no agent; choose from {', '.join(PRODUCTS)}")
+        if agent in plans:
+            raise UsageError(f"'{key}' is set twice")
+        is_price = type(price) in (int, float) and 0 <= price < 1e6
+        wanted = f"dollars a month, as a number without quotes or a sign, such as 200; it is {price!r:.40}"
+        plans[agent] = float(_require(price, is_price, key, wanted))
+    return plans
 
 
 def _check_pattern(pattern: str, name: str) -> None:

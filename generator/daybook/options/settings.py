@@ -42,6 +42,7 @@ class Options(NamedTuple):
     shared: tuple[SharedFile, ...] = ()
     git: bool = False
     repos: tuple[Path, ...] = ()  # These are named by `--repo`, which implies `git`.
+    plans: tuple[tuple[str, float], ...] = ()  # Each is an agent with its monthly price.
 
     @property
     def homes(self) -> list[str]:
@@ -126,13 +127,14 @@ def options_from(
         raise UsageError(f"--theme: {settings['theme']} is not a folder")
     repos = tuple(expanded(path).absolute() for path in _as_list(settings.get("repo", ())))
     git = bool(settings.get("git", repos))
+    privacy = _privacy(settings)
     return Options(
         sources,
         _range(settings, Clock(zone), days, last_day),
         zone,
         _globs(settings.get("project", ())),
         _globs(settings.get("exclude_project", ())),
-        _privacy(settings),
+        privacy,
         tuple(sorted(settings.get("prices", {}).items())),
         ledger_file(settings),
         theme,
@@ -143,6 +145,8 @@ def options_from(
         shared,
         git,
         repos if git else (),
+        # A plan pays for every project, so some of them cannot be set against its price.
+        () if privacy.is_filtered else tuple(sorted(settings.get("plans", {}).items())),
     )
 
 

@@ -10,6 +10,7 @@ from daybook.ledger.queries import Ledger
 from daybook.model.cards import CARD_VERSION, Card, packed_keys
 from daybook.model.combining import grouped
 from daybook.model.headlines import Clues
+from daybook.model.limits import NO_LIMITS
 from daybook.model.places import HIDDEN_FOLDER, Location
 from daybook.model.reports import HelperRun, Portion, Session
 from daybook.options.settings import Options
@@ -58,6 +59,8 @@ class SessionCards:
             session = withheld(session._replace(portions=session.portions or [self._idle_portion()]))
         else:
             session = with_all_time(session)._replace(helpers=self._helpers.get(day, session.helpers))
+        if options.privacy.is_filtered:
+            session = session._replace(limits=NO_LIMITS)
         if session.stored_title:  # The prompt and clues are kept only to serve as a title.
             session = session._replace(prompt="", clues=Clues())
         portions = [self._testable(portion) for portion in session.portions]

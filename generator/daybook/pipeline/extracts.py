@@ -8,6 +8,7 @@ import orjson
 from daybook.ledger.derived import Extract
 from daybook.model.cards import Card
 from daybook.model.keys import digest_of
+from daybook.model.limits import Limits
 from daybook.model.money import Money
 from daybook.model.named_json import from_json, to_json
 from daybook.model.outcomes import Extensions, Friction
@@ -87,6 +88,7 @@ def _figures_only(one: Slice) -> Slice:
         friction=Friction(),
         extensions=Extensions(),
         money=Money(),
+        limits=Limits(),
     )
 
 

@@ -88,4 +88,5 @@ def _review(
     today = catalog.clock.day(now_ms())
     extent = Extent(first, today, catalog.ledger.shared.days_after_ends(), catalog.lapses)
     days = sorted({one.date for one in slices} | ({today} if catalog.options.range.holds(today) else set()))
-    return period_review(period, slices, earlier, gate.report(coverage_of(period, days, extent))[0])
+    coverage = gate.report(coverage_of(period, days, extent))[0]
+    return period_review(period, slices, earlier, coverage, catalog.options.plans)

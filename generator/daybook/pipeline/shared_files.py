@@ -189,7 +189,7 @@ def _within_limit(text: str, _role: object) -> str:
 
 
 _SLACK_MS = 2 * 3600 * 1000  # two machines may disagree on when a zone's clocks change
-_NO_AMOUNTS = frozenset({"start", "end", "time", "forked_at", "active", "context", "moments", "outside"})
+_NO_AMOUNTS = frozenset({"start", "end", "time", "forked_at", "active", "context", "moments", "outside", "limits"})
 
 
 def bulk(value: object) -> float:

@@ -74,6 +74,12 @@ def timestamp(record: Json) -> int:
     return ms if 0 < ms < _LAST_TIME else 0
 
 
+def epoch_ms(holder: Json, name: str) -> int:
+    """Return a field that holds seconds since 1970 as UTC milliseconds, or 0 if it is no valid time."""
+    ms = count(holder, name) * 1000
+    return ms if ms < _LAST_TIME else 0
+
+
 def tagged(source: str, tag: str) -> str:
     """Return what stands between `<tag>` and `</tag>` in a text."""
     return source.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

@@ -6,6 +6,7 @@ from daybook.model.agents import Agent, Workflow
 from daybook.model.errors import MALFORMED_LINES, BuildWarning
 from daybook.model.facts import MAIN
 from daybook.model.headlines import Clues
+from daybook.model.limits import FIVE_HOURS, Fallback, Limits, Reading, Refusal
 from daybook.model.money import Money
 from daybook.model.outcomes import RATE_LIMIT, Check, Extensions, Friction, Moment, OpenItem
 from daybook.model.periods import month_of, week_of
@@ -148,6 +149,7 @@ def _sessions() -> dict[str, Session]:
             other_approvals=34,
             open=[OpenItem("error", _at(175), RATE_LIMIT)],
             friction=Friction(api_errors=3, rate_limits=2),
+            fallbacks=[Fallback(0, "claude-opus-4-6", "claude-sonnet-4-6", "overloaded")],
         ),
         "fork": _session(
             "e6a05b93",
@@ -246,6 +248,18 @@ def _with_findings() -> Session:
     return card._replace(portions=[portion])
 
 
+def _at_a_limit() -> list[Slice]:
+    """Return the slices of a session that filled a window and was refused, for each agent."""
+    card = _session("7b2e9d40", "Move tax into its own module")
+    card = card._replace(portions=[Portion("shop", "", "main", card.figures, card.active, card.models)])
+    start, hour = card.start, 3_600_000
+    reset, full = start + 5 * hour, start + 3 * hour
+    readings = [Reading(start + n * hour, "codex", FIVE_HOURS, reset, used) for n, used in enumerate((4, 35, 80, 100))]
+    refused = Limits((), [Refusal(full, "", FIVE_HOURS, reset)], [(start, full, _SPEND.usd)])
+    codex = card._replace(id="019e2a41", agent="codex", limits=refused._replace(readings=readings, refusals=()))
+    return [*slices_of(card._replace(limits=refused)), *slices_of(codex)]
+
+
 def _reviews(gate: Gate) -> dict[str, Review]:
     def slices(*days: str) -> list[Slice]:
         cards = [
@@ -277,6 +291,9 @@ def _reviews(gate: Gate) -> dict[str, Review]:
             week, now, before, Coverage("2026-05-07", _DAY)
         ),
         "The first month": period_review(month_of(_DAY), [*before, *now], [], Coverage("2026-05-07")),
+        "With a plan and its limits": period_review(
+            month_of(_DAY), gate.report(_at_a_limit())[0], [], Coverage(), [("claude-code", 20)]
+        ),
         "With git": period_review(week, gate.report(slices_of(_with_findings()))[0], [], Coverage()),
     }
     return {gate.ident(state): review for state, review in states.items()}

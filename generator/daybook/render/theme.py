@@ -19,11 +19,12 @@ from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.text import gated_value, require_gated
 from daybook.privacy.gate import Privacy
-from daybook.render import human, markdown_text, money_words, paths, wording
+from daybook.render import human, limit_words, markdown_text, money_words, paths, wording
 from daybook.render.bytecode import TemplateCache
 from daybook.render.charts import calendars, geometry, lanes
 from daybook.render.charts.context import context_chart
 from daybook.render.charts.cost import cost_by_time, cost_by_week
+from daybook.render.charts.limits import limit_chart
 from daybook.render.charts.review import review_chart
 from daybook.render.data.parts import front_figures
 from daybook.render.environment import FastEnvironment
@@ -46,6 +47,7 @@ from daybook.render.views import (
 )
 from daybook.render.wording import review_figures, review_notes, review_title, shipped_counts
 from daybook.summary.days import people_of
+from daybook.summary.limits import times_reached
 from daybook.summary.money import session_spending
 from daybook.summary.results import known_outcomes, latest_as_of
 from daybook.summary.sessions import helper_ids, whole_sessions
@@ -69,6 +71,12 @@ _FILTERS = (
     human.short_date,
     human.short_mode,
     human.status,
+    limit_words.account_name,
+    limit_words.fallback_words,
+    limit_words.limit_name,
+    limit_words.limit_summary,
+    limit_words.lost_words,
+    limit_words.plan_words,
     markdown_text.web_address,
     month_of,
     product,
@@ -109,6 +117,7 @@ _FUNCTIONS = (
     is_past_peak,
     nest,
     tree,
+    times_reached,
     trouble_first,
     paths.anchor,
     helper_ids,
@@ -227,6 +236,7 @@ class Theme:
         environment.filters.update(
             time=partial(human.time_of_day, clock=clock),
             open_words=partial(wording.open_words, clock=clock),
+            reset_words=partial(limit_words.reset_words, clock=clock),
             moment=partial(human.moment, clock=clock),
         )
         environment.globals.update(
@@ -238,6 +248,7 @@ class Theme:
             timeline=partial(lanes.timeline, clock=clock),
             swimlanes=partial(lanes.swimlanes, clock=clock),
             context_chart=partial(context_chart, clock=clock),
+            limit_chart=partial(limit_chart, clock=clock),
             on_day=partial(lanes.on_day, clock=clock),
         )
         return environment

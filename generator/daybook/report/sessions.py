@@ -19,6 +19,7 @@ from daybook.report.cost.prices import Prices
 from daybook.report.cost.purposes import Purposes
 from daybook.report.cost.usage import usage_by_day
 from daybook.report.history import Dated, History
+from daybook.report.limits import LimitHistory
 from daybook.report.modes import Modes
 from daybook.report.projects.locations import Locations
 from daybook.report.projects.portions import Division
@@ -56,6 +57,7 @@ class SessionReport:
         self._incidents = history.by_day(lambda facts: facts.incidents)
         self._recaps = history.by_day(lambda facts: [recap for recap in facts.recaps if recap.kind == "recap"])
         self._commits = history.by_day(lambda facts: facts.commits)
+        self._limits = LimitHistory(history, prices)
         self._open = OpenItems(history, related.cleared)
         self._clues = None if history.title else ClueFinder(history, self.work, self._tasks)
 
@@ -130,6 +132,8 @@ class SessionReport:
             extensions=extensions_of(incidents, card.tools),
             context=thinned(self._contexts.sizes[day]),
             moments=self._moments(day),
+            limits=self._limits.on(day),
+            fallbacks=self._limits.fallbacks(day),
         )
         return card._replace(open=[*self._open.of(card), *unlanded(self.work, self.purposes.uncommitted, day)])
 

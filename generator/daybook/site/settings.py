@@ -72,8 +72,8 @@ def site_settings(options: Options, out: Path) -> SiteSettings:
     chosen = digest_of(
         options.zone, options.prices, labels, own_theme, privacy.rules_digest, options.filter_digest, content
     )
-    # Asking git redraws the pages, but is no choice that a later build must repeat.
-    digest = digest_of(chosen, options.git, theme, code_digest(""), price_list_digest())
+    # Asking git or changing a plan's price redraws the pages, but is no choice that a later build must repeat.
+    digest = digest_of(chosen, options.git, options.plans, theme, code_digest(""), price_list_digest())
     return SiteSettings(options, out, content, chosen, digest)
 
 

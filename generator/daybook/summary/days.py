@@ -12,6 +12,7 @@ from daybook.model.spend import Spend, total_spend
 from daybook.model.text import Date, composed
 from daybook.model.work import CommitRow, PullRow, Work, total_work
 from daybook.report.projects.narrowing import in_project
+from daybook.summary.limits import Limit, limits_of, times_reached
 from daybook.summary.results import is_from_git
 from daybook.summary.slices import Slice, Total, is_idle, total_of, totals_if_several, whole_slice
 
@@ -59,6 +60,7 @@ class Day(NamedTuple):
     sessions: Sequence[Session]
     attention: Sequence[Concern]
     warnings: Sequence[BuildWarning]
+    limits: Sequence[Limit] | None = None
 
     @property
     def figures(self) -> Figures:
@@ -100,13 +102,15 @@ class DayTotals(NamedTuple):
 def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning] = ()) -> Day:
     """Put one date's cards together, with the warnings that belong to none of them."""
     sessions = [_as_on_its_day(card) for card in in_order(cards)]
+    slices = [whole_slice(session) for session in sessions]
     return Day(
         date,
-        total_of([whole_slice(session) for session in sessions]),
+        total_of(slices),
         projects_of(sessions),
         sessions,
         _attention(sessions),
         sorted({*warnings, *(warning for session in sessions for warning in session.warnings)}),
+        limits_of(slices),
     )
 
 
@@ -174,7 +178,7 @@ def totals_of(day: Day) -> DayTotals:
         len(day.sessions),
         day.figures,
         sum(len(project.work.commits) for project in day.projects),
-        len(day.attention),
+        len(day.attention) + len(times_reached(day.limits)),
         [project.figures.spend._replace(name=project.name) for project in day.projects],
         day.models,
         day.total.agent_types,

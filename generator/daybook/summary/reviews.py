@@ -19,6 +19,7 @@ from daybook.model.work import (
     opened_and_linked,
     total_files,
 )
+from daybook.summary.limits import Limit, Plan, limits_of, plans_of
 from daybook.summary.money import Spending, period_spending
 from daybook.summary.results import Results, dated_commits, outcomes_of, pieces_of, results_of
 from daybook.summary.slices import (
@@ -119,6 +120,8 @@ class Review(NamedTuple):
     outcomes: Sequence[Share] = ()  # These add up to the whole cost. There are none unless git told something.
     spending: Spending = Spending()
     people_spending: Sequence[Spending] = ()  # There is one for each of `people`.
+    limits: Sequence[Limit] | None = None
+    plans: Sequence[Plan] = ()  # Only a month has them.
 
     @property
     def models(self) -> Sequence[Spend]:
@@ -154,18 +157,34 @@ def coverage_of(period: str, days: Sequence[str], extent: Extent) -> Coverage:
     )
 
 
-def period_review(name: str, slices: Sequence[Slice], earlier: Sequence[Slice], coverage: Coverage) -> Review:
+def period_review(
+    name: str,
+    slices: Sequence[Slice],
+    earlier: Sequence[Slice],
+    coverage: Coverage,
+    plans: Sequence[tuple[str, float]] = (),
+) -> Review:
     """Review a week or a month, and compare it with `earlier`, the slices of the period before."""
     before = _earlier(name, earlier, coverage)
     compared = [one for one in earlier if one.date <= before.until]
-    review = range_review(*periods.bounds(name), slices, before, compared)
+    review = range_review(*periods.bounds(name), slices, before, compared, earlier)
+    if plans and not is_week(name):
+        review = review._replace(plans=plans_of(dict(plans), slices, review.limits))
     return review._replace(name=name, earlier=before, coverage=coverage)
 
 
 def range_review(
-    since: str, until: str, slices: Sequence[Slice], before: Earlier | None = None, compared: Sequence[Slice] = ()
+    since: str,
+    until: str,
+    slices: Sequence[Slice],
+    before: Earlier | None = None,
+    compared: Sequence[Slice] = (),
+    earlier: Sequence[Slice] = (),
 ) -> Review:
-    """Review the days from `since` to `until`. Savings are compared with `before`, whose slices are `compared`."""
+    """Review the days from `since` to `until`. Savings are compared with `before`, whose slices are `compared`.
+
+    `earlier` has the whole period before, in which a limit's window may have begun.
+    """
     slices = oldest_first(slices)
     sessions = {session.id: session for session in sessions_of(slices)}
     by_project, last_days = grouped(slices, lambda one: one.project), {one.session: one.date for one in slices}
@@ -200,6 +219,7 @@ def range_review(
             )
             for person in people
         ],
+        limits=limits_of(slices, earlier),
     )
 
 

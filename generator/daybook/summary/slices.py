@@ -9,6 +9,7 @@ from daybook.model.active_time import Interval, joined_spans, union_ms
 from daybook.model.combining import LATEST, SUM, UNION, combinable, combined, grouped, most_used
 from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, best_clues, best_prompt
 from daybook.model.keys import Key, key_of
+from daybook.model.limits import Limits
 from daybook.model.money import Money
 from daybook.model.outcomes import Extensions, Friction, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
@@ -48,6 +49,7 @@ class Slice(NamedTuple):
     extensions: Extensions = Extensions()
     shares: Sequence[Share] = ()
     money: Money = Money()
+    limits: Limits = Limits()
 
 
 @combinable
@@ -201,5 +203,5 @@ def _session(slices: Sequence[Slice]) -> Session:
         is_housekeeping=last.is_housekeeping,
         agent=first.agent,
         started_by=first.started_by,
-        **{name: getattr(last, name) for name in _AMOUNTS if name != "active"},
+        **{name: getattr(last, name) for name in _AMOUNTS if name not in ("active", "limits")},
     )

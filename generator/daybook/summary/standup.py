@@ -7,6 +7,7 @@ from typing import NamedTuple
 from daybook.model.outcomes import Friction, OpenItem
 from daybook.model.reports import Session
 from daybook.summary.days import Concern, Day, Project
+from daybook.summary.limits import times_reached
 from daybook.summary.sessions import helper_ids, whole_sessions
 
 _LINES = 19  # for the projects, between the title and the line about the rest
@@ -50,7 +51,8 @@ def standup_of(projects: Sequence[Project], days: Sequence[Day]) -> Standup:
     blocked = [concern for day in days for concern in day.attention if concern.kind == "denied"]
     latest = {card.id: card for day in days for card in day.sessions}
     notes = [note for project in projects if (note := _note(project, blocked, latest)).sessions or note.reviews]
-    rooms, spare = {}, _LINES
+    for_limits = 2 if any(times_reached(day.limits) for day in days) else 0
+    rooms, spare = {}, _LINES - for_limits
     for note in sorted(notes, key=lambda note: not note.wrong):
         if note.lines <= spare:
             rooms[note.name], spare = 1, spare - note.lines
@@ -60,7 +62,7 @@ def standup_of(projects: Sequence[Project], days: Sequence[Day]) -> Standup:
         rooms[name] += 1
     shown = [note._replace(room=rooms[note.name]) for note in notes if note.name in rooms]
     # Pull requests get lines of their own only while the note stays short.
-    spare = _SHORT - sum(note.lines for note in shown)
+    spare = _SHORT - for_limits - sum(note.lines for note in shown)
     with_pulls = sum(bool(one.work.pull_requests) for note in shown for one in note.sessions[: note.room])
     return Standup(
         shown,

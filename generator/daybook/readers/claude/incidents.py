@@ -5,6 +5,7 @@ import re
 from daybook.model import outcomes as o
 from daybook.model.facts import MAIN, Facts
 from daybook.readers.claude.calls import Outcome, ToolCall
+from daybook.readers.claude.limits import LimitReader
 from daybook.readers.claude.prompts import INTERRUPT, Echoes
 from daybook.readers.excerpts import plan_heading, whole_words
 from daybook.readers.fields import Json, count, mapping, tagged, text, texts
@@ -24,6 +25,7 @@ class IncidentReader:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._echoes = Echoes()
+        self._limits = LimitReader(facts)
 
     def system(self, entry: Entry, at: int) -> None:
         """Record the API error, compaction, recap or slash command in a `system` record."""
@@ -31,6 +33,9 @@ class IncidentReader:
         match record.get("subtype"):
             case "api_error":
                 self._note(at, o.RATE_LIMIT if count(mapping(record, "error"), "status") == 429 else o.API_ERROR)
+                self._limits.retry(entry)
+            case "model_fallback":
+                self._limits.fallback(record, at)
             case "compact_boundary":
                 self._note(at, o.COMPACTION)
             case "away_summary" if recap := text(record, "content").strip():
@@ -54,7 +59,10 @@ class IncidentReader:
         """Record the notice that stands in place of a reply when every try to reach the API has failed."""
         record = entry.record
         is_limit = record.get("error") == "rate_limit" or count(record, "apiErrorStatus") == 429
-        kind = o.RATE_LIMIT if is_limit or _LIMIT.match(next(iter(texts(content)), "")) else o.API_ERROR
+        said = next(iter(texts(content)), "")
+        kind = o.RATE_LIMIT if is_limit or _LIMIT.match(said) else o.API_ERROR
+        if kind == o.RATE_LIMIT:
+            self._limits.refused(entry, said, at)
         self._note(at, kind)
         self._note(at, o.GAVE_UP, kind)
 

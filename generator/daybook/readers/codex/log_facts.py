@@ -12,6 +12,7 @@ from daybook.model.work import Push
 from daybook.readers.codex import agents, calls
 from daybook.readers.codex import walk as w
 from daybook.readers.codex.discovery import thread_name
+from daybook.readers.codex.limits import LimitReader
 from daybook.readers.codex.work import WorkReader
 from daybook.readers.excerpts import first_line, plan_heading
 from daybook.readers.fields import Json, count, text
@@ -29,6 +30,7 @@ class LogReader:
     def __init__(self, home: str, file: SourceFile) -> None:
         self.file, self.walk, self.facts = file, w.Walk(home, file), f.Facts(session=file.owner)
         self.work = WorkReader(self.facts, self.walk)
+        self.limits = LimitReader(self.facts)
         self.at = -1  # the latest record
         self._first_own = -1
         self._names: dict[str, int] = {}
@@ -94,6 +96,8 @@ class LogReader:
                 self.facts.prompts.append(f.Prompt(at, first_line(text(record, "text")), is_command=False))
             case w.SETTINGS:
                 self._new_modes |= w.modes_in(record)
+            case w.LIMITS:
+                self.limits.stated(entry, at)
             case w.CHANGES:
                 self.work.changes(record, at)
             case w.EXECUTION:
@@ -123,6 +127,7 @@ class LogReader:
                 kind = o.RATE_LIMIT if _LIMIT.search(said) else o.API_ERROR
                 self._note(kind)
                 self._note(o.GAVE_UP, kind)
+                self.limits.failed(entry, said, self.at)
                 self._end(entry, "failed")
             case w.ABORT:
                 if entry.thread == f.MAIN and record.get("reason") == "interrupted":

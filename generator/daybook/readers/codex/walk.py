@@ -20,6 +20,7 @@ PROMPT, REPLY, THINKING, CALL, RESULT = "prompt", "reply", "thinking", "call", "
 USAGE, COMPACTION, ABORT, ERROR = "usage", "compaction", "abort", "error"
 PLAN, REVIEW, SKILL, EXECUTION = "plan", "review", "skill", "execution"
 CHANGES, AGENT_UPDATE, TURN_END, TITLE, SETTINGS = "changes", "agent update", "turn end", "title", "settings"
+LIMITS = "limits"
 COPIED = "copied"
 """This is the type of an entry that repeats another session, though the header tells of no copy. It has only a key."""
 KEYED = frozenset({PROMPT, REPLY, THINKING, CALL, RESULT, USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW})
@@ -73,6 +74,7 @@ class Walk:
         self._is_imported = self._has_begun = False
         self._is_reverted = f"{self._id}_" in file.name
         self._total: object = None
+        self._limits: Json = {}
         self._has_usage_records = self._has_output = False
         self._last_prompt: tuple[str, str] = "", ""
 
@@ -91,6 +93,10 @@ class Walk:
             if "turn_id" in payload and (turn := text(payload, "turn_id")):
                 self._take_turn(turn)
             self._is_copying = self._is_copying and not self._begins_own(record, payload, time)
+            if "rate_limits" in payload and not (self._is_copying or self._is_imported):
+                limits, self._limits = self._limits, mapping(payload, "rate_limits")
+                if self._limits != limits:
+                    yield Entry(LIMITS, self._limits, 0, time, self._thread)
             found = (
                 self._item(payload) if self.header.is_bare or kind == "response_item" else self._other(kind, payload)
             )

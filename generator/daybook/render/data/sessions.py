@@ -13,6 +13,7 @@ from daybook.model.reports import ChainNode, Listed, Session
 from daybook.model.tasks import Task, TaskList
 from daybook.model.text import gated_only
 from daybook.model.work import Work
+from daybook.render.data.limits import fallbacks_data, limits_data
 from daybook.render.data.money import money_data
 from daybook.render.data.parts import (
     HEAD,
@@ -55,6 +56,7 @@ def day_data(day: Day, clock: Clock) -> Json:
             "models": models_data(day.models),
             **_outcomes(day.friction, day.extensions),
         },
+        "limits": limits_data(day.limits, clock),
         "sessions": [_card(session, clock) for session in day.sessions],
         "warnings": [{"code": warning.code, "file": warning.file} for warning in day.warnings],
     }
@@ -218,6 +220,7 @@ def _activity(session: Session, clock: Clock) -> Json:
         **_outcomes(session.friction, session.extensions),
         **({"recap": session.recap} if session.recap else {}),
         **({"withheld": True} if session.is_withheld else {}),
+        "model_fallbacks": fallbacks_data(session.fallbacks, clock),
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from daybook.model.clock import Clock
 from daybook.model.places import slug_of
 from daybook.model.text import gated_only
+from daybook.render.data.limits import limits_data, plans_data
 from daybook.render.data.money import causes_data, money_data
 from daybook.render.data.parts import (
     HEAD,
@@ -52,6 +53,8 @@ def review_data(review: Review, clock: Clock) -> Json:
         "agent_types": [{"agent_type": spend.name, **spend_data(spend)} for spend in review.agent_types],
         "agents": [{"agent": total.name, **total_data(total)} for total in review.agents],
         "people": [{"source": total.name or None, **total_data(total)} for total in review.people],
+        "limits": limits_data(review.limits, clock, is_period=True),
+        **({"plans": plans_data(review.plans)} if review.plans else {}),
         "costliest_sessions": [
             {"id": one.id, "headline": one.headline, "project": one.project, **spend_data(one.figures.spend)}
             for one in review.costliest

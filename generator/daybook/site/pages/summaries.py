@@ -81,7 +81,7 @@ def _latest_week(settings: SiteSettings, manifest: Manifest, dates: Sequence[str
 def draw_period(settings: SiteSettings, folder: Folder, job: SummaryJob) -> Files:
     slices, redactions = gated_slices(settings, job.days)
     coverage = settings.tools.gate.report(job.coverage)[0]
-    review = period_review(job.name, slices, gated_slices(settings, job.earlier)[0], coverage)
+    review = period_review(job.name, slices, gated_slices(settings, job.earlier)[0], coverage, settings.options.plans)
     period_of = month_of if review.is_week else week_of
     related = sorted({period_of(day.date) for day in review.days})  # a week's months, or a month's weeks
     neighbours = {"before": job.before, "after": job.after, "related": related}
