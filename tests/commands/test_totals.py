@@ -81,11 +81,10 @@ def test_a_filter_keeps_a_detour_out(new_year, daybook, form):
 
 @pytest.mark.parametrize(("key", "names"), [("outcome", ["no-edits", "unknown"]), ("pr", [""])])
 def test_without_git_no_outcome_is_claimed_and_the_rows_add_up(new_year, daybook, key, names):
-    table, by_branch = rows(daybook, new_year, key), rows(daybook, new_year, "project,branch")
+    table, by_day = rows(daybook, new_year, key), rows(daybook, new_year, "day")
     assert (sorted(column(table, key)), set(column(table, "prompts"))) == (names, {None})
-    # Like a branch's, an outcome's time lacks the pauses between one branch's work and another's.
     for name in COLUMNS[2:]:
-        assert sum(column(table, name)) == pytest.approx(sum(column(by_branch, name)), abs=1e-5), name
+        assert sum(column(table, name)) == pytest.approx(sum(column(by_day, name)), abs=1e-5), name
     assert list(sheet(daybook, new_year, key)[0]) == list(table[0])
     assert ("only with --git" in daybook.run("totals", new_year, "--all", "--by", key).stdout) == (key == "outcome")
 

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from daybook.model import facts as f
 from daybook.model.active_time import active_spans, union_ms
-from daybook.model.combining import grouped, total_counts
+from daybook.model.combining import total_counts
 from daybook.model.files import TASK, TODOS
 from daybook.model.keys import file_key
 from daybook.model.money import total_money
 from daybook.model.outcomes import COMPACTION, Moment
 from daybook.model.places import Location, Placement
 from daybook.model.reports import Approval, Figures, Session
-from daybook.model.spend import Spend, by_name, total_spend
+from daybook.model.spend import by_name, total_spend
 from daybook.report.agents.delegation import delegation_of
 from daybook.report.agents.trees import Trees
 from daybook.report.cost.context import thinned
@@ -152,22 +152,14 @@ class SessionReport:
     def divided(self, day: str, places: Mapping[Location, Placement]) -> Division:
         """Divide the day's messages, spend and work among the checkouts and branches that they belong to."""
         denied_at = [found.place for found in self._last_decisions(day) if found.fact.kind == "denied"]
-        division = Division(self.locations, places, self.purposes, self._related)
+        # Git speaks of the present, but a report from the logs alone says nothing of days after its range.
+        pulls = () if self.locations.findings.is_asked else self.work.pulls
+        later = {pull.row.identity for pull in pulls if self.history.clock.day(pull.time) > max([day, *self.days])}
+        division = Division(self.locations, places, self.purposes, self._related, later)
         division.add_records(self.history, day)
         division.add_usage(self._usage[day].values(), denied_at)
         division.add_work(self.work, day)
         return division
-
-    def spend_by_commit(self) -> dict[str, Spend]:
-        """Return what the session spent on each commit that it made or gave lines to, by the hash on its row."""
-        usages = [used for threads in self._usage.values() for used in threads.values()]
-        if self.purposes.is_divided:
-            spent = [(purpose.sha, spend) for used in usages for _, purpose, spend in used.spend_by_purpose]
-        else:
-            ((only, _),) = self.purposes.main.targets[0]
-            spent = [(only.sha, spend) for used in usages for spend in used.models]
-        by_sha = grouped(spent, lambda pair: pair[0])
-        return {sha: total_spend(spend for _, spend in own) for sha, own in by_sha.items() if sha}
 
     def task_file_keys(self, day: str) -> set[int]:
         """Return the task files' keys on the last day only, since they hold the final state."""

@@ -196,7 +196,7 @@ class Purposes:
 def _purpose(done: Done[CommitRow]) -> Purpose:
     is_listed = not done.found or done.found.counts_here
     locations = (done.location, *(done.folders if is_listed else ()), *([done.pull.location] if done.pull else []))
-    return Purpose(done.row.state or UNKNOWN, done.pull and done.pull.row, locations, done.row.sha)
+    return Purpose(done.row.state or UNKNOWN, done.pull and done.pull.row, locations)
 
 
 def split(amount: int, target: Target) -> list[int]:

@@ -1,7 +1,7 @@
 """Divides a session's day among checkouts and branches, each record by its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -47,8 +47,15 @@ class Division:
     """
 
     def __init__(
-        self, locations: Locations, places: Mapping[Location, Placement], purposes: Purposes, related: Related
+        self,
+        locations: Locations,
+        places: Mapping[Location, Placement],
+        purposes: Purposes,
+        related: Related,
+        later_pulls: Container[object],
     ) -> None:
+        """Prepare a division. `later_pulls` identifies the pull requests that come after the report's last day."""
+        self._later_pulls = later_pulls
         self._locations, self._places, self._purposes = locations, places, purposes
         self._errand, self._outside = related.errand, frozenset(related.outside)
         self._parts: dict[tuple[Placement, str, bool], _Part] = defaultdict(_Part)
@@ -129,7 +136,7 @@ class Division:
             return Share(NO_EDITS if findings.as_of(Location(place.folder, place.folder)) else UNKNOWN)
         elif purpose.locations:
             own = self._places.get(purpose.locations[0], place)
-        pull = purpose.pull
+        pull = None if purpose.pull and purpose.pull.identity in self._later_pulls else purpose.pull
         if not self._outside.isdisjoint(purpose.locations):
             return Share(UNKNOWN)
         if pull and pull.from_git == "all" and not pull.repository:  # Git gave only its number.

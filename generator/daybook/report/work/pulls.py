@@ -15,13 +15,12 @@ class Purpose(NamedTuple):
     outcome: str
     pull: PullRow | None = None
     locations: tuple[Location, ...] = ()  # These are its commit's and its pull request's, for the filter to test.
-    sha: str = ""
 
     @classmethod
     def from_parsed(cls, row: Sequence[Any]) -> "Purpose":
         """Rebuild a purpose from the lists that an outline stores."""
-        outcome, pull, locations, sha = row
-        return cls(outcome, pull and PullRow(*pull), tuple(Location(*one) for one in locations), sha)
+        outcome, pull, locations = row
+        return cls(outcome, pull and PullRow(*pull), tuple(Location(*one) for one in locations))
 
 
 class KnownPull(NamedTuple):
