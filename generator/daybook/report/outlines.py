@@ -158,7 +158,7 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
 def _errands(launches: Iterable[Dated[Launch]], purposes: Purposes) -> list[Purpose]:
     """Return what the call behind each launch went into. Of commits that were made together, the largest has it."""
     targets = (purposes.at(one.fact.start, one.thread) for one in launches)
-    return [max(target, key=lambda pair: pair[1])[0]._replace(sha="") for target in targets]
+    return [max(target, key=lambda pair: pair[1])[0] for target in targets]
 
 
 def _reviewed(history: History) -> str:
