@@ -9,7 +9,8 @@ import pytest
 from daybook.model.money import Money
 from daybook.model.spend import Spend
 from daybook.render.data.money import money_data
-from tests.support import DAY
+from tests.logs import Home
+from tests.support import DAY, Daybook
 
 SONNET = "claude-sonnet-4-6"  # A million tokens cost $3 in, $15 out, $3.75 to write ($6 for an hour) and $0.30 to read.
 SEEDS = range(int(os.environ.get("DAYBOOK_SEEDS", "2")))
@@ -117,6 +118,26 @@ def test_codex_shows_a_lost_cache_as_input_and_a_chance_miss_is_no_habit(codex, 
     session.wait(minutes=minutes).prompt().reply(input=151_000, cached=0)
     money = stored(daybook.build(codex, *JSON))
     assert (money.get("cache_after_break", 0), money.get("cache_after_change", 0)) == (saved, 0)
+
+
+def test_the_premium_is_taken_first_and_a_lost_cache_then_counts_at_standard_rates(home, daybook):
+    session = home.session(model="claude-opus-4-6")  # Fast mode costs six times $6.25 to write, and $0.50 to read.
+    call(call(session, write=100_000).wait(minutes=10), write=100_000)
+    for record in session.records:
+        record.get("message", {}).get("usage", {})["speed"] = "fast"
+    money = stored(daybook.build(home, *JSON))
+    assert (money["cache_write"], money["premium_tier"], money["cache_after_break"]) == (7.5, 6.25, 0.575)
+
+
+def test_each_person_has_their_own_savings_from_a_shared_file(home, daybook, tmp_path):
+    example(home.session("a", model=SONNET))
+    daybook.run("share", home, "--all", "-o", tmp_path / "ada.daybook")
+    own = Home(tmp_path / "lead" / "claude")
+    call(own.session("b", model=SONNET), write=1000)
+    site = Daybook(tmp_path / "lead").build(own, "--source", tmp_path / "ada.daybook")
+    people = json.loads(site.text("data/weeks/2026-W20.json"))["people"]
+    assert [savings(person) for person in people] == [{"long_context": 2.46, "cache_after_break": 1.725}, {}]
+    assert "ada: $7.10 by kind, and $4.1" in site.text("weeks/2026-W20.html")
 
 
 def test_a_log_that_never_shows_a_cache_cannot_tell(home, daybook):

@@ -76,9 +76,8 @@ def cost_reason(session: Session) -> str:
     kind = max(money.kinds, key=money.kinds.__getitem__)
     calls = f"{plural(money.calls, 'call')} to the model"
     size = money.context // money.calls
-    sent = (
-        f"{calls} sent {round(size, -3) if size >= 10_000 else size:,} tokens{' on average' if money.calls > 1 else ''}"
-    )
+    sent = f"{calls} sent {round(size, -3) if size >= 10_000 else size:,} tokens"
+    sent += " on average" if money.calls > 1 else ""
     lost = money.cache_after_break + money.cache_after_change
     if kind == "output":
         why = f"replies and thinking: {calls} wrote {plural(spend.tokens.output, 'token')}"
