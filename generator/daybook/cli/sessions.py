@@ -35,22 +35,42 @@ def _print(lines: Iterable[str]) -> None:
 
 @click.command("list")
 @click.option("--show-chain", is_flag=True, help="Add each session's parent and forks.")
+@click.option("--open", "only_open", is_flag=True, help="List what is still open, the most pressing first.")
 @shared.as_json
 @shared.bounds
 @shared.git
 @shared.common
-def list_sessions(show_chain: bool, as_json: bool, **flags: Any) -> None:
+def list_sessions(show_chain: bool, only_open: bool, as_json: bool, **flags: Any) -> None:
     """List sessions. Default range: the last 30 days."""
     from daybook.options.settings import USUAL_DAYS
     from daybook.render.data.sessions import dumps, listed_data
     from daybook.render.terminal import listing
 
     with _looking_up(flags, days=USUAL_DAYS) as lookup:
+        if only_open:
+            _list_open(lookup, with_chain=show_chain, as_json=as_json)
+            return
         rows, clock = lookup.listed(), lookup.tools.clock
     if as_json:
         result(dumps([listed_data(row, clock) for row in rows]))
     else:
         _print(listing.list_lines(rows, clock, with_chain=show_chain))
+
+
+def _list_open(lookup: "Lookup", *, with_chain: bool, as_json: bool) -> None:
+    from daybook.model.text import Level
+    from daybook.render.data.sessions import dumps, open_data
+    from daybook.render.terminal import listing
+
+    rows, clock = [(lookup.row(left.session.id), left) for left in lookup.still_open()], lookup.tools.clock
+    if as_json:
+        result(dumps([open_data(row, left, clock) for row, left in rows]))
+    elif rows:
+        _print(listing.open_lines(rows, clock, with_chain=with_chain))
+        has_recaps = Level.RECAPS in lookup.tools.options.privacy.level
+        tell("Pick one up with `daybook resume ID`." + ("" if has_recaps else " --recaps adds the next steps."))
+    elif lookup.selection.shown:
+        tell("Nothing is open in this range.")
 
 
 @click.command()

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from daybook.model.errors import DaybookError
 from daybook.model.reports import ChainNode, Listed, Session
-from daybook.pipeline.cards import SessionCards
+from daybook.pipeline.cards import SessionCards, cards_in
 from daybook.pipeline.catalog import Catalog, unique_match
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
 from daybook.report.outlines import OutlineDay
 from daybook.report.work.tasks import TaskHistory
+from daybook.summary.open_work import OpenSession, open_sessions
+from daybook.summary.slices import slices_of
 
 
 class Lookup:
@@ -29,18 +31,23 @@ class Lookup:
 
     def listed(self) -> list[Listed]:
         """Return a row for each session in the report, as `daybook list` prints them."""
-        rows = []
-        for session, days in self.selection.shown.items():
-            fork = self.catalog.outlines[session].fork
-            row = Listed(
-                self.selection.chains.node(session),
-                *self._summary(session, days),
-                fork.message if fork else "",
-                *self._relatives(session),
-                self.selection.caller_of(session),
-            )
-            rows.append(self.tools.gate.report(row)[0])
-        return rows
+        return [self.row(session) for session in self.selection.shown]
+
+    def row(self, session: str) -> Listed:
+        fork = self.catalog.outlines[session].fork
+        row = Listed(
+            self.selection.chains.node(session),
+            *self._summary(session, self.selection.shown[session]),
+            fork.message if fork else "",
+            *self._relatives(session),
+            self.selection.caller_of(session),
+        )
+        return self.tools.gate.report(row)[0]
+
+    def still_open(self) -> list[OpenSession]:
+        """Return the sessions of the report that still have something open, the most pressing first."""
+        cards = cards_in(self.catalog, self.selection)
+        return open_sessions([one for card in cards for one in slices_of(card.session)])
 
     def _summary(self, session: str, days: Sequence[OutlineDay]) -> tuple[str, int, int, int]:
         """Return a session's project, start, end and number of prompts.

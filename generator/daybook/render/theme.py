@@ -93,6 +93,8 @@ _FILTERS = (
     money_words.saving_title,
     session_spending,
     wording.friction_words,
+    wording.next_step,
+    wording.open_kind,
     wording.open_label,
     wording.helpers_words,
     wording.pull_subject,

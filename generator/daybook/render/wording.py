@@ -28,6 +28,7 @@ from daybook.summary.slices import Total
 
 _SHOWN = 3
 _NAMES_PULL = re.compile(r"(?:Opened )?PR #([0-9]+):? ?")
+_NEXT = re.compile(r"(?is)\bnext(?: steps?| action| up)?(?:[:,]|(?<!next) (?:is|are)(?: to)?:?) (.+)")
 _STATES = {"unmerged": "not merged", "unknown": "not in the repository"}
 _OUTCOMES = {
     "merged": "Merged",
@@ -55,6 +56,12 @@ def open_label(item: OpenItem) -> str:
     return labels.get(item.kind) or plural(item.size, "failed agent" if item.kind == "agents" else "task")
 
 
+def open_kind(kind: str) -> str:
+    """Name a kind of open item, for a fold that hides several."""
+    names = {"error": "API errors", "checks": "failing tests", "agents": "failed agents", "question": "questions"}
+    return (names | {"uncommitted": "edits in no commit", "unmerged": "unmerged commits"}).get(kind, kind)
+
+
 def open_words(item: OpenItem, shown: int = _SHOWN, *, clock: Clock) -> str:
     """Describe what a session left open, naming at most `shown` of its tasks or agents."""
     match item.kind:
@@ -73,7 +80,13 @@ def open_words(item: OpenItem, shown: int = _SHOWN, *, clock: Clock) -> str:
             return f"{plural(item.size, 'commit')} not merged{branches}"
     if item.reason == "in_progress":
         return f"Left in progress: {some(item.names, shown=shown)}"
-    return f"{plural(item.size, 'task')} pending: {some(item.names, shown=shown)}"
+    return f"{plural(item.size, 'task')} pending" + (f": {some(item.names, shown=shown)}" if item.names else "")
+
+
+def next_step(recap: str) -> str:
+    """Return what a recap says comes next, or an empty string if it does not say."""
+    found = _NEXT.search(recap)
+    return brief(found[1], 240) if found else ""
 
 
 def pull_words(pull: PullRow) -> list[str]:

@@ -18,9 +18,18 @@ from daybook.model.spend import Spend
 from daybook.model.text import Date, Id, composed
 from daybook.model.work import REVERTED, UNMERGED, FileRow, PullRow, Work, opened_and_linked, total_pulls
 from daybook.summary.money import Spending, spending_of
+from daybook.summary.open_work import LeftOpen, left_open
 from daybook.summary.results import Piece, Results, known_outcomes, pieces_of, results_of, shares_of, total_pieces
-from daybook.summary.reviews import LeftOpen, left_open
-from daybook.summary.slices import Slice, Total, dearest_first, oldest_first, sessions_of, total_of, totals_by
+from daybook.summary.slices import (
+    Slice,
+    Total,
+    dearest_first,
+    in_name_order,
+    oldest_first,
+    sessions_of,
+    total_of,
+    totals_by,
+)
 
 
 @combinable
@@ -164,7 +173,7 @@ def project_history(
         _files(whole, slices, archived),
         _open_tasks(reversed(last_cards)),
         dearest_first(whole.folders),
-        dearest_first(whole.people) if len(whole.people) > 1 else [],
+        in_name_order(whole.people) if len(whole.people) > 1 else [],
         [
             *(ProjectMonth(total_of(own, month), _by_caller(own)) for month, own in months.items()),
             *(ProjectMonth(rollup.total, (), is_archived=True) for rollup in reversed(archived)),

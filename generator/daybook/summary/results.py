@@ -23,6 +23,7 @@ from daybook.summary.slices import Slice
 
 _SETTLED_FIRST = (MERGED, UNMERGED, REVERTED, UNKNOWN)
 _Ids = Annotated[Sequence[Id], over_items(lambda ids: list(dict.fromkeys(ids)))]
+_Names = Annotated[Sequence[str], over_items(lambda names: list(dict.fromkeys(names)))]
 
 
 @combinable
@@ -36,6 +37,13 @@ class Piece(NamedTuple):
     reviews: _Ids = ()
     spend: Annotated[Spend, Rule(total_spend)] = Spend()  # Only a pull request has a cost and a time.
     active_ms: Annotated[int, SUM] = 0
+    authors: _Names = ()  # These are the labels of the sources of `sessions`, as `reviewers` are of `reviews`.
+    reviewers: _Names = ()
+
+    @property
+    def people(self) -> Sequence[str]:
+        """Say whose work it is. Reviewers are named only where nobody else worked on it."""
+        return self.authors if self.sessions else self.reviewers
 
     @property
     def state(self) -> str:
@@ -152,7 +160,9 @@ def pieces_of(slices: Sequence[Slice]) -> list[Piece]:
 def _part(one: Slice, pull: PullRow | None, share: Share | None = None) -> Piece:
     sessions, reviews = ((), [one.session]) if one.is_review else ([one.session], ())
     amounts = (share.spend, share.active_ms) if share else (Spend(), 0)
-    return Piece(one.date, pull, (), sessions, reviews, *amounts)
+    person = [one.person] if one.person else ()
+    people = ((), person) if one.is_review else (person, ())
+    return Piece(one.date, pull, (), sessions, reviews, *amounts, *people)
 
 
 def total_pieces(parts: Iterable[Piece]) -> list[Piece]:

@@ -1,5 +1,6 @@
 """Adds slices up into a review: what a week, a month or any other range of days came to."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from daybook.model import periods
 from daybook.model.combining import grouped
 from daybook.model.errors import BuildWarning, Lapse
-from daybook.model.outcomes import LANDING_KINDS, OPEN_KINDS, Friction, OpenItem
+from daybook.model.outcomes import Friction
 from daybook.model.periods import is_week
 from daybook.model.reports import Session, Share
 from daybook.model.spend import Spend, by_name
@@ -21,11 +22,13 @@ from daybook.model.work import (
 )
 from daybook.summary.limits import Limit, Plan, limits_of, plans_of
 from daybook.summary.money import Spending, period_spending
+from daybook.summary.open_work import LeftOpen, left_open, unsettled
 from daybook.summary.results import Results, dated_commits, outcomes_of, pieces_of, results_of
 from daybook.summary.slices import (
     Slice,
     Total,
     dearest_first,
+    in_name_order,
     oldest_first,
     sessions_of,
     total_of,
@@ -60,14 +63,6 @@ class Shipped(NamedTuple):
     pull: PullRow | None = None
     commit: CommitRow | None = None
     task: str = ""
-
-
-class LeftOpen(NamedTuple):
-    """Something that a session's last card in the review left open."""
-
-    date: Date  # of the session's last card in the review
-    session: Session
-    item: OpenItem
 
 
 class ProjectReview(NamedTuple):
@@ -110,9 +105,9 @@ class Review(NamedTuple):
     until: Date
     total: Total
     days: Sequence[ReviewDay] = ()
-    projects: Sequence[ProjectReview] = ()  # dearest first, as are the next five
+    projects: Sequence[ProjectReview] = ()  # dearest first, as are the agents and the costliest
     agents: Sequence[Total] = ()  # coding agents; empty unless there are several
-    people: Sequence[Total] = ()  # empty unless there are several
+    people: Sequence[Total] = ()  # in name order; empty unless a source has a label
     costliest: Sequence[Session] = ()
     earlier: Earlier | None = None
     coverage: Coverage = Coverage()  # only the ends that cut into this period or the one before
@@ -134,6 +129,11 @@ class Review(NamedTuple):
     @property
     def friction(self) -> Friction:
         return self.total.friction
+
+    @property
+    def pulls_by_person(self) -> Counter[str]:
+        """Count the pull requests that each person opened."""
+        return Counter(row.session.person for project in self.projects for row in project.shipped if row.pull)
 
     @property
     def is_week(self) -> bool:
@@ -187,9 +187,10 @@ def range_review(
     """
     slices = oldest_first(slices)
     sessions = {session.id: session for session in sessions_of(slices)}
-    by_project, last_days = grouped(slices, lambda one: one.project), {one.session: one.date for one in slices}
+    by_project = grouped(slices, lambda one: one.project)
+    still_open = grouped(unsettled(slices), lambda one: one.project)
     projects = [
-        _project_review(total, by_project[total.name], sessions, last_days)
+        _project_review(total, by_project[total.name], sessions, still_open.get(total.name, ()))
         for total in dearest_first(totals_by(without_idle_projects(slices), lambda one: one.project))
     ]
     days = [
@@ -197,7 +198,8 @@ def range_review(
         for day, own in grouped(slices, lambda one: one.date).items()
     ]
     priced = (session for session in sessions.values() if session.figures.spend.usd)
-    whole, people = total_of(slices), totals_if_several(slices, lambda one: one.person)
+    whole, has_labels = total_of(slices), any(one.person for one in slices)
+    people = in_name_order(totals_by(slices, lambda one: one.person)) if has_labels else []
     return Review(
         "",
         since,
@@ -224,14 +226,14 @@ def range_review(
 
 
 def _project_review(
-    total: Total, slices: Sequence[Slice], sessions: Mapping[str, Session], last_days: Mapping[str, str]
+    total: Total, slices: Sequence[Slice], sessions: Mapping[str, Session], still_open: Sequence[Slice]
 ) -> ProjectReview:
     pieces = pieces_of(slices)
     return ProjectReview(
         total,
         _shipped(slices, sessions),
         total_files(file for one in slices for file in one.work.files),
-        left_open([one for one in slices if one.date == last_days[one.session]], sessions),
+        left_open(still_open, sessions),
         results_of(pieces, outcomes_of(slices)),
         {name: sessions[name] for piece in pieces if piece.pull for name in (*piece.sessions, *piece.reviews)},
     )
@@ -262,15 +264,3 @@ def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[S
     commits = [Shipped(one.date, sessions[one.session], commit=commit) for one, commit in dated_commits(slices)]
     in_order = sorted(pulls.values(), key=lambda row: (row.date, row.pull.number if row.pull else 0))
     return [*reversed(in_order), *reversed(commits), *reversed(tasks.values())]
-
-
-def left_open(last_cards: Sequence[Slice], sessions: Mapping[str, Session]) -> list[LeftOpen]:
-    """List what sessions left open, the worst kind first and then the newest."""
-    found: dict[object, LeftOpen] = {}
-    for one in last_cards:
-        for item in one.open:
-            if not (item.is_under_way or sessions[one.session].is_housekeeping):
-                key = item.kind, tuple(item.names) if item.kind in ("tasks", *LANDING_KINDS) else one.session
-                found[key] = LeftOpen(one.date, sessions[one.session], item)
-    newest_first = sorted(found.values(), key=lambda left: left.date, reverse=True)
-    return sorted(newest_first, key=lambda left: OPEN_KINDS.index(left.item.kind))

@@ -15,7 +15,7 @@ from daybook.model.outcomes import Extensions, Friction, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.reports import DaysFigures, Figures, Portion, Session, Share, Shares, total_figures
 from daybook.model.spend import Spend, Spends
-from daybook.model.text import Date, Id, PromptLine
+from daybook.model.text import Date, Id, PromptLine, RecapText, composed
 from daybook.model.work import Work, total_commits, total_work
 
 
@@ -39,6 +39,11 @@ class Slice(NamedTuple):
     is_housekeeping: bool = False
     started_by: Id = ""
     is_review: bool = False
+    parent: Id = ""  # The session is a fork of this one.
+    forked_at: int = 0
+    recap: RecapText = ""  # It is kept only beside open items.
+    tested_at: int = 0  # This is the time of the card's last test run.
+    jobs_done: Sequence[Key] = ()  # These are the keys of the descriptions of the agents and workflows that finished.
     figures: Figures = Figures()
     active: Sequence[Interval] = ()
     models: Sequence[Spend] = ()
@@ -101,16 +106,29 @@ def slices_of(card: Session) -> list[Slice]:
     for portion in sorted(card.portions, key=lambda one: (one.project != card.project, one.branch != card.branch)):
         amounts = {name: getattr(portion, name) for name in _OF_PORTIONS}
         if not slices:
-            amounts = {name: getattr(card, name) for name in _AMOUNTS} | amounts
+            amounts = {name: getattr(card, name) for name in _AMOUNTS} | _ending(card) | amounts
             amounts["work"] = portion.work._replace(tasks=card.work.tasks)
         folder = "" if portion.folder.startswith(HIDDEN_FOLDER) else portion.folder
         slices.append(_slice(card, portion.project, portion.branch, folder, amounts))
     return slices
 
 
+def _ending(card: Session) -> dict[str, Any]:
+    """Return the fields of a slice that tell how to pick a card's work up, and what earlier work it settled."""
+    jobs = {agent.description for agent in card.agents if agent.status == "completed" and agent.description}
+    jobs |= {f"workflow {run.name}" for run in card.workflows if run.status == "completed" and run.name}
+    return {
+        "recap": card.recap if card.open else composed(""),
+        "tested_at": card.last_check.time if card.last_check else 0,
+        "jobs_done": sorted(map(key_of, jobs)),
+    }
+
+
 def _slice(card: Session, project: str, branch: str, folder: str, amounts: Mapping[str, Any]) -> Slice:
+    if branch == "HEAD" or " " in branch:  # Git says "detached HEAD" in the user's language, and no name has a space.
+        branch = composed("")
     place = project, card.days[0], card.id, branch, folder, card.person, card.agent, card.start
-    kind = card.is_housekeeping, card.started_by, card.is_review
+    kind = card.is_housekeeping, card.started_by, card.is_review, card.kin.parent, card.kin.forked_at
     return Slice(*place, card.stored_title, card.prompt, card.clues, *kind, **amounts)
 
 
@@ -163,6 +181,11 @@ def is_idle(figures: Figures, work: Work) -> bool:
 
 def dearest_first(totals: Iterable[Total]) -> list[Total]:
     return sorted(totals, key=lambda total: (-total.figures.spend.usd, total.name))
+
+
+def in_name_order(totals: Iterable[Total]) -> list[Total]:
+    """Sort people by name, since their table is no ranking. Work that has no label comes last."""
+    return sorted(totals, key=lambda total: (not total.name, total.name.casefold(), total.name))
 
 
 def totals_if_several(slices: Sequence[Slice], key: Callable[[Slice], str]) -> list[Total]:

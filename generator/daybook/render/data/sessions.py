@@ -30,9 +30,11 @@ from daybook.render.data.parts import (
     timestamp,
     usd,
 )
+from daybook.render.wording import next_step
 from daybook.report.agents.trees import beside_agents, workflow_spend
 from daybook.summary.days import Day
 from daybook.summary.money import daily_spends
+from daybook.summary.open_work import OpenSession
 from daybook.summary.results import known_outcomes
 
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS  # to orjson, gated text is not quite a str
@@ -145,6 +147,17 @@ def listed_data(row: Listed, clock: Clock) -> Json:
         "parent_session_id": row.ancestor.id if row.ancestor else None,
         "parent_message_uuid": row.parent_message or None,
         "forks": [node.id for node in row.descendants],
+    }
+
+
+@gated_only
+def open_data(row: Listed, left: OpenSession, clock: Clock) -> Json:
+    """Return a row of `list`, with what its session still has open."""
+    return {
+        **listed_data(row, clock),
+        "source": left.session.person or None,
+        "open": [{**open_item_data(item, clock), "since": since} for item, since in left.items],
+        "next_step": next_step(left.recap) or None,
     }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from daybook.model.clock import Clock
 from daybook.model.places import slug_of
+from daybook.model.reports import Session
 from daybook.model.text import gated_only
 from daybook.render.data.limits import limits_data, plans_data
 from daybook.render.data.money import causes_data, money_data
@@ -20,9 +21,10 @@ from daybook.render.data.parts import (
     total_data,
     usd,
 )
+from daybook.summary.open_work import LeftOpen
 from daybook.summary.projects import Branch, ProjectHistory
 from daybook.summary.results import Results
-from daybook.summary.reviews import Earlier, LeftOpen, ProjectReview, Review, Shipped
+from daybook.summary.reviews import Earlier, ProjectReview, Review, Shipped
 from daybook.summary.slices import Total
 
 
@@ -52,15 +54,28 @@ def review_data(review: Review, clock: Clock) -> Json:
         "projects": [_project(project, clock) for project in review.projects],
         "agent_types": [{"agent_type": spend.name, **spend_data(spend)} for spend in review.agent_types],
         "agents": [{"agent": total.name, **total_data(total)} for total in review.agents],
-        "people": [{"source": total.name or None, **total_data(total)} for total in review.people],
+        "people": [
+            {"source": total.name or None, **total_data(total), "pull_requests": review.pulls_by_person[total.name]}
+            for total in review.people
+        ],
         "limits": limits_data(review.limits, clock, is_period=True),
         **({"plans": plans_data(review.plans)} if review.plans else {}),
         "costliest_sessions": [
-            {"id": one.id, "headline": one.headline, "project": one.project, **spend_data(one.figures.spend)}
+            {
+                "id": one.id,
+                "headline": one.headline,
+                "project": one.project,
+                **_source(one),
+                **spend_data(one.figures.spend),
+            }
             for one in review.costliest
         ],
         "warnings": [{"code": warning.code, "file": warning.file} for warning in review.coverage.warnings],
     }
+
+
+def _source(session: Session) -> Json:
+    return {"source": session.person} if session.person else {}
 
 
 def _previous(earlier: Earlier) -> Json:
@@ -75,7 +90,7 @@ def _previous(earlier: Earlier) -> Json:
 
 def _project(project: ProjectReview, clock: Clock) -> Json:
     def when(row: Shipped) -> Json:
-        return {"date": row.date, "session": row.session.id}
+        return {"date": row.date, "session": row.session.id, **_source(row.session)}
 
     rows = project.shipped
     return {
@@ -93,7 +108,10 @@ def _project(project: ProjectReview, clock: Clock) -> Json:
 
 
 def _open(rows: Sequence[LeftOpen], clock: Clock) -> list[Json]:
-    return [{**open_item_data(left.item, clock), "date": left.date, "session": left.session.id} for left in rows]
+    return [
+        {**open_item_data(left.item, clock), "date": left.date, "session": left.session.id, **_source(left.session)}
+        for left in rows
+    ]
 
 
 def _results(results: Results) -> Json:

@@ -11,6 +11,7 @@ from daybook.model.text import gated_only
 from daybook.model.work import CommitRow
 from daybook.render import human, wording
 from daybook.render.views import list_name, task_groups
+from daybook.summary.open_work import OpenSession
 
 _BOXES = {"completed": "[x]", "in_progress": "[>]", "pending": "[ ]"}
 _DEEPEST = 30
@@ -35,6 +36,20 @@ def list_lines(rows: Sequence[Listed], clock: Clock, *, with_chain: bool) -> Ite
         yield f"{id_label(row.node.id):<{id_width}}  {when}  {project:<{width}}  {prompts}  {title}{fork}{started}"
         if with_chain:
             yield from (f"{'':{id_width}}  {line}" for line in kin_lines(row.ancestor, row.descendants))
+
+
+@gated_only
+def open_lines(rows: Sequence[tuple[Listed, OpenSession]], clock: Clock, *, with_chain: bool) -> Iterator[str]:
+    """Yield a heading for each session to pick up, and below it what is open and what comes next."""
+    for row, left in rows:
+        name, person = id_label(row.node.id), f" ({human.brief(left.session.person, 40)})" * bool(left.session.person)
+        yield f"{name}  {human.brief(left.project, 60)}  {human.brief(row.node.headline, 120)}{person}"
+        lines = [f"since {since}  {wording.open_words(item, clock=clock)}" for item, since in left.items]
+        if step := wording.next_step(left.recap):
+            lines.append(f"Next: {step}")
+        if with_chain:
+            lines += kin_lines(row.ancestor, row.descendants)
+        yield from (f"{'':{len(name)}}  {line}" for line in lines)
 
 
 def kin_lines(parent: ChainNode | None, forks: Sequence[ChainNode]) -> Iterator[str]:

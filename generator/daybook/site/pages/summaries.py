@@ -18,9 +18,13 @@ from daybook.site.pages.kinds import View
 from daybook.site.pages.summary_jobs import SummaryJob
 from daybook.site.settings import SiteSettings
 from daybook.summary.index import overview_of, site_index
+from daybook.summary.open_work import open_sessions
 from daybook.summary.projects import Rollup, project_history, rollup_of
 from daybook.summary.reviews import Review, period_review, range_review
 from daybook.summary.slices import Slice, Total
+
+_OPEN_DAYS = 30
+"""The index lists what is open from this many of the site's latest days, so that a long history is not read daily."""
 
 
 def draw_summaries(
@@ -56,10 +60,13 @@ def _draw(settings: SiteSettings, job: SummaryJob) -> tuple[SummaryEntry, int]:
 
 
 def draw_index(settings: SiteSettings, folder: Folder, manifest: Manifest, warnings: Sequence[BuildWarning]) -> Files:
-    """Draw the index, from the manifest's totals of each day and the slices of the latest week."""
+    """Draw the index, from the manifest's totals of each day and the slices of the latest days."""
     gate, dates = settings.tools.gate, sorted(manifest.days)
     days = gate.report([manifest.days[date].totals for date in dates])[0]
+    recent = dates[-_OPEN_DAYS:]
     values = {
+        "still_open": open_sessions(gated_slices(settings, [manifest.days[date] for date in recent])[0]),
+        "open_from": days[-_OPEN_DAYS].date if len(days) > _OPEN_DAYS else "",
         "overview": overview_of(days, len(manifest.sessions)),
         "index": site_index(days),
         "review": _latest_week(settings, manifest, dates) if dates else None,
