@@ -142,6 +142,15 @@ def progress(entry: Entry, at: int) -> Answer | None:
 
 def notices(entry: Entry) -> Iterator[Notice]:
     """Yield the ends of background tasks. The same notice comes as a queue operation, an attachment and a message."""
+    for body in notice_texts(entry):
+        head, _, rest = body.partition("<result>")
+        if status := status_of(tagged(head, "status")):
+            ids = tagged(head, "task-id"), tagged(head, "tool-use-id")
+            yield Notice(*ids, status, rest.rsplit("</result>", 1)[0].strip(), *_figures(body))
+
+
+def notice_texts(entry: Entry) -> Iterator[str]:
+    """Yield the text of each notice from a background task, whether or not the task has ended."""
     record = entry.record
     if entry.type == "queue-operation":
         content = blocks(record) if record.get("operation") == "enqueue" else []
@@ -149,11 +158,7 @@ def notices(entry: Entry) -> Iterator[Notice]:
         content = queued_content(record) if entry.type == "attachment" else blocks(mapping(record, "message"))
     for part in texts(content):
         if part.lstrip().startswith(_NOTICE):
-            for body in _notice_bodies(part):
-                head, _, rest = body.partition("<result>")
-                if status := status_of(tagged(head, "status")):
-                    ids = tagged(head, "task-id"), tagged(head, "tool-use-id")
-                    yield Notice(*ids, status, rest.rsplit("</result>", 1)[0].strip(), *_figures(body))
+            yield from _notice_bodies(part)
 
 
 def _notice_bodies(said: str) -> list[str]:

@@ -40,6 +40,7 @@ class Replay:
         self._modes = {"permission": "default"}
         self._running: dict[str, ToolCall] = {}  # background calls
         self._tasks: dict[str, str] = {}  # the latest call that launched each background task
+        self._told: set[str] = set()  # the background tasks whose ends were told since the model last spoke
         self._phase = ""
         self._rewinds = Rewinds()
         self._is_past_opening = thread == MAIN
@@ -55,6 +56,7 @@ class Replay:
             if value := text(record, field):
                 yield self._mode(track, value)
         elif entry.type == "assistant":
+            self._told.clear()
             yield from self._assistant(entry)
         elif entry.type == "user":
             yield from self._user(entry)
@@ -234,7 +236,25 @@ class Replay:
         for notice in agents.notices(entry):
             call_id = notice.call if notice.call in self._running else self._tasks.get(notice.task, "")
             if call := self._running.pop(call_id, None):
+                self._told.add(notice.task)
                 yield from self._end(call, notice)
+        if entry.type != "queue-operation":
+            yield from self._delivered(entry)
+
+    def _delivered(self, entry: Entry) -> Events:
+        """Yield background notices where the model read them, which may be well after they were queued.
+
+        An agent's end has its own event, so its notice is repeated only where it sets the model to work again.
+        """
+        for body in agents.notice_texts(entry):
+            head = body.partition("<result>")[0]
+            task, status = tagged(head, "task-id"), tagged(head, "status")
+            if (status and task in self._told) or (entry.type == "attachment" and task in self._tasks):
+                continue
+            if status:
+                self._told.add(task)
+            summary = tagged(head, "summary") or f"Background task {status or 'update'}"
+            yield self._event("notice", type="background", text=f"{summary}\n{tagged(head, 'event')}".strip())
 
     def _end(self, call: ToolCall, end: agents.Notice) -> Events:
         if call.name == workflows.WORKFLOW:

@@ -10,8 +10,9 @@ from daybook.model.clock import utc
 from daybook.model.events import EventKind, FilePatch, ReplayEvent, ToolView
 from daybook.readers.codex import agents, calls, scripts, work
 from daybook.readers.codex import walk as w
+from daybook.readers.codex.directives import as_markdown
 from daybook.readers.excerpts import checklist_view, first_text, questions_view
-from daybook.readers.fields import Json, items, mappings, text
+from daybook.readers.fields import Json, count, items, mapping, mappings, text
 from daybook.readers.protocol import Delegations, Entry
 
 Events = Iterator[ReplayEvent]
@@ -30,6 +31,9 @@ class Replay:
         self._open: dict[str, calls.Call] = {}
         self._changes: list[FilePatch] = []  # recorded just before the result of their call
         self._running: dict[str, str] = {}  # the call that spawned each agent that has not ended
+        self._children: dict[str, str] = {}  # agents' ids by their paths, with which they sign their reports
+        self._prompts = 0
+        self._standing: list[int] = []  # the numbers of the prompts that have not been rolled back
 
     def events(self, entry: Entry) -> Events:
         self._ts, record = utc(entry.time) if entry.time else None, entry.record
@@ -38,14 +42,13 @@ class Replay:
                 yield from self._settings(record)
             case w.PROMPT:
                 words = text(record, "text") or (_ENCRYPTED if record.get("is_encrypted") else "")
-                yield self._event("llm.call", text=words, **_images(record))
+                yield self._prompt(words, items(record, "images"))
             case w.REVIEW:
-                yield self._event("llm.call", text=f"/review {text(record, 'user_facing_hint')}".strip())
+                yield self._prompt(f"/review {text(record, 'user_facing_hint')}".strip(), [])
             case w.REPLY:
                 # Its usage is only written later, and often for several items at once.
-                yield self._event(
-                    "llm.response", text=w.joined_text(record), model=self._model or None, usage=None, refusal=None
-                )
+                said = as_markdown(w.joined_text(record))
+                yield self._event("llm.response", text=said, model=self._model or None, usage=None, refusal=None)
             case w.THINKING:
                 yield self._event("thinking", text=w.joined_text(record) or w.joined_text(record, "summary"))
             case w.CALL:
@@ -54,7 +57,15 @@ class Replay:
                 yield from self._result(call, calls.result_of(record), entry)
             case w.CHANGES:
                 self._changes += map(work.Change.as_patch, work.recorded_changes(record))
+            case w.REPORT if text(record, "text") or record["is_final"]:  # Messages before the last are encrypted.
+                yield self._report(record["author"], record["text"] or (_ENCRYPTED if record["is_encrypted"] else ""))
+            case w.ROLLBACK if (turns := count(record, "num_turns")) > 0 and self._standing:
+                undone, self._standing = self._standing[-turns:], self._standing[:-turns]
+                yield self._event("notice", type="rollback", rewound=self._prompts - undone[0])
             case w.AGENT_UPDATE:
+                notice = calls.json_object(text(record, "notification"))
+                if said := text(mapping(notice, "status"), "completed") or text(mapping(notice, "status"), "errored"):
+                    yield self._report(text(notice, "agent_id") or text(notice, "agent_path"), said)
                 yield from self._returns(agents.answers_in_update(record, 0, entry.time))
             case w.ERROR:
                 yield self._event("notice", type="api_error", text=text(record, "message"))
@@ -64,6 +75,17 @@ class Replay:
     def _event(self, kind: EventKind, span: str = "", /, **payload: Any) -> ReplayEvent:
         parent = self._span if span else self._parent_span
         return ReplayEvent(kind, self._ts, self._span, span or self._span, parent, payload)
+
+    def _prompt(self, words: str, images: Iterable[str]) -> ReplayEvent:
+        self._standing.append(self._prompts)
+        self._prompts += 1
+        return self._event("llm.call", text=words, **_images(images))
+
+    def _report(self, author: str, said: str) -> ReplayEvent:
+        """Return the event for what an agent told its parent. The agent is named by its path or by its id."""
+        child = self._children.get(author) or (author if author in self._delegations().by_id else None)
+        name = author.rpartition("/")[2]
+        return self._event("notice", type="report", text=as_markdown(said), name=name, child_session_id=child)
 
     def _settings(self, settings: Json) -> Events:
         self._model = text(settings, "model") or self._model
@@ -75,9 +97,12 @@ class Replay:
     def _call(self, call: calls.Call, entry: Entry) -> Events:
         span = call.id or f"{abs(entry.key):x}"
         self._open[call.id] = call
-        if call.name == calls.PATCH and (changes := work.proposed_changes(text(call.input, "input"))):
+        source, is_script = text(call.input, "input"), call.name == calls.SCRIPT
+        patches = scripts.patches_of(source) if is_script else [source] if call.name == calls.PATCH else []
+        if changes := [change for patch in patches for change in work.proposed_changes(patch)]:
             files, patch = [change.path for change in changes], [change.as_patch() for change in changes]
-            yield self._event("tool.call", span, name=call.name, input={"files": files}, patch=patch)
+            script = {"input": scripts.without_patches(source)} if is_script else {}
+            yield self._event("tool.call", span, name=call.name, input={**script, "files": files}, patch=patch)
         else:
             yield self._event("tool.call", span, name=call.name, input=call.input)
         yield self._event("approval.requested", span, tool=call.name)
@@ -109,7 +134,10 @@ class Replay:
         changes = {"patch": self._changes} if self._changes else {}
         self._changes = []
         shown = agents.reports_in(call, result) or result.text
-        yield self._event("tool.result", call.id, text=shown, is_error=result.is_error, **changes)
+        images = _images(w.images_in(entry.record, "output"))
+        yield self._event("tool.result", call.id, text=shown, is_error=result.is_error, **changes, **images)
+        if call.name == calls.SPAWN and (child := self._delegations().child_of(call.id, self._thread)):
+            self._children[text(calls.json_object(result.text), "task_name") or child.id] = child.id
         yield from self._returns(agents.answers_in(call, result, 0, entry.time))
 
     def _returns(self, answers: Iterable[Answer]) -> Events:
@@ -120,9 +148,10 @@ class Replay:
                 yield self._event("agent.return", span, child_session_id=answer.task, status=answer.status, **unknown)
 
 
-def _images(prompt: Json) -> Json:
-    found = filter(None, map(_IMAGE.fullmatch, items(prompt, "images")))
-    images = [{"media_type": match[1], "data": match[2]} for match in found]
+def _images(addresses: Iterable[str]) -> Json:
+    """Return a payload's images. One that the log does not hold is empty, so that a page can say it is left out."""
+    found = map(_IMAGE.fullmatch, addresses)
+    images = [{"media_type": match[1] if match else "", "data": match[2] if match else ""} for match in found]
     return {"images": images} if images else {}
 
 
@@ -131,13 +160,14 @@ def describe(name: str, arguments: Json) -> ToolView:
     call = calls.Call("", name, arguments)
     if name in calls.SHELLS and (command := calls.command_of(call)):
         return ToolView("command", command, command, "bash")
-    if name == calls.SCRIPT and (script := text(arguments, "input")):
+    script, files = text(arguments, "input"), items(arguments, "files")
+    if files and (name == calls.PATCH or (name == calls.SCRIPT and set(scripts.tools_called(script)) == {calls.PATCH})):
+        return ToolView("edit", ", ".join(map(str, files)))
+    if name == calls.SCRIPT and script:
         return _script_view(script)
     if name == calls.WRITE_STDIN:
         typed = text(arguments, "chars")
         return ToolView("other", typed or "wait for a running command", rest=arguments if typed else None)
-    if name == calls.PATCH and (files := items(arguments, "files")):
-        return ToolView("edit", ", ".join(map(str, files)))
     if name == calls.SPAWN:
         spawn = agents.spawn_of(call, 0)
         return ToolView("agent", spawn.description or spawn.prompt_line, prose=agents.prompt_of(call))

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import orjson
 
-from daybook.readers.codex.calls import WRITE_STDIN, Call, Result
+from daybook.readers.codex.calls import PATCH, WRITE_STDIN, Call, Result
 from daybook.readers.fields import count, text
 
 _STRING = r'''"(?:[^"\\\n]++|\\.)*+"'''
@@ -17,6 +17,7 @@ _TOOL = re.compile(r"\btools\.(\w+)\(")
 # A transcript reads a script after the gate, so an escape such as \u001b, which the gate could not see through, stays.
 _WHOLE_COMMAND = re.compile(r"""\bcmd"?\s*:\s*("(?:[^"\\\x00-\x1f]++|\\["\\/nt])++")\s*[,}]""")
 _CONTROL_FLOW = re.compile(r"\b(?:if|for|while|switch|try|function)\b|=>|&&|\|\||[?`']|//|/\*")
+_PATCH = re.compile(r'"\*\*\* Begin Patch(?:[^"\\\n]++|\\.)*+"|`\*\*\* Begin Patch(?:[^`\\$]++|\$(?!\{))*+`')
 _USUAL_WAIT_MS, _USUAL_TYPING_WAIT_MS, _LONGEST_WAIT_MS = 10_000, 250, 30_000
 
 
@@ -57,6 +58,21 @@ def tools_called(source: str) -> list[str]:
 def whole_commands(source: str) -> list[str]:
     """Return a script's commands that are each one plain string, and so can be shown as they ran."""
     return [orjson.loads(literal) for literal in _WHOLE_COMMAND.findall(source)]
+
+
+def patches_of(source: str) -> list[str]:
+    """Return the patches that a script applies, or none unless it spells each of them out in one string."""
+    try:
+        patches = [found[1:-1] if found[0] == "`" else orjson.loads(found) for found in _PATCH.findall(source)]
+    except orjson.JSONDecodeError:
+        return []
+    is_whole = all(patch.rstrip().endswith("*** End Patch") for patch in patches)
+    return patches if is_whole and tools_called(without_patches(source)).count(PATCH) == len(patches) else []
+
+
+def without_patches(source: str) -> str:
+    """Return a script with a short stand-in for each patch, which a transcript draws as a diff."""
+    return _PATCH.sub('"(the patch below)"', source)
 
 
 def only_runs(source: str, commands: list[str]) -> bool:

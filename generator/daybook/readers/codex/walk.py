@@ -20,7 +20,7 @@ PROMPT, REPLY, THINKING, CALL, RESULT = "prompt", "reply", "thinking", "call", "
 USAGE, COMPACTION, ABORT, ERROR = "usage", "compaction", "abort", "error"
 PLAN, REVIEW, SKILL, EXECUTION = "plan", "review", "skill", "execution"
 CHANGES, AGENT_UPDATE, TURN_END, TITLE, SETTINGS = "changes", "agent update", "turn end", "title", "settings"
-LIMITS = "limits"
+LIMITS, REPORT, ROLLBACK = "limits", "report", "rollback"
 COPIED = "copied"
 """This is the type of an entry that repeats another session, though the header tells of no copy. It has only a key."""
 KEYED = frozenset({PROMPT, REPLY, THINKING, CALL, RESULT, USAGE, COMPACTION, ABORT, ERROR, PLAN, REVIEW})
@@ -39,6 +39,7 @@ _EVENTS = {
     "Plan": PLAN,
     "CommandExecution": EXECUTION,
     "thread_name_updated": TITLE,
+    "thread_rolled_back": ROLLBACK,
     **dict.fromkeys(("patch_apply_end", "FileChange"), CHANGES),
     **dict.fromkeys(("collab_agent_spawn_end", "sub_agent_activity", "SubAgentActivity"), AGENT_UPDATE),
 }
@@ -52,6 +53,12 @@ _REQUEST = "## My request for Codex:"
 def joined_text(holder: Json, name: str = "content") -> str:
     """Return a field's text, whether it was written as one string or as blocks."""
     return text(holder, name) or "\n".join(filter(None, (text(block, "text") for block in mappings(holder, name))))
+
+
+def images_in(holder: Json, name: str) -> list[str]:
+    """Return the address of each image among a field's blocks. It is empty for an image that is only a local file."""
+    blocks = mappings(holder, name)
+    return [text(block, "image_url") for block in blocks if "image_url" in block or "image" in text(block, "type")]
 
 
 def _without_preamble(prompt: str) -> str:
@@ -151,10 +158,13 @@ class Walk:
         kind = text(item, "type")
         if kind in _ITEMS:
             return _ITEMS[kind], item
-        if kind == "agent_message" and self._thread != MAIN:  # from another agent
+        if kind == "agent_message":  # from another agent
             head, _, payload = joined_text(item).partition("Payload:\n")
             is_encrypted = any("encrypted_content" in block for block in mappings(item, "content"))
-            return None if "FINAL_ANSWER" in head else (PROMPT, {"text": payload.strip(), "is_encrypted": is_encrypted})
+            message, is_final = {"text": payload.strip(), "is_encrypted": is_encrypted}, "FINAL_ANSWER" in head
+            if is_final or self._thread == MAIN:
+                return REPORT, {**message, "author": text(item, "author"), "is_final": is_final}
+            return PROMPT, message
         if kind != "message":
             return None
         if item.get("role") == "assistant":
@@ -219,7 +229,7 @@ class Walk:
         if self._in_review or (last[1] == words and last[0] not in ("", kind)):
             self._last_prompt = "", ""
             return None
-        images = [*items(event, "images"), *(block.get("image_url") for block in mappings(event, "content"))]
+        images = [*items(event, "images"), *items(event, "local_images"), *images_in(event, "content")]
         return PROMPT, {"text": _without_preamble(words), "images": [image for image in images if type(image) is str]}
 
     def _counted(self, info: Json) -> tuple[str, Json] | None:

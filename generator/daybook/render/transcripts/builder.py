@@ -60,7 +60,8 @@ class Turns:
             self._note_mode(event.payload)
             return
         is_full = self._size > _PIECE_SIZE * (1.5 if self._inputs else 1)
-        if self._turn and (event.kind == "llm.call" or day != self._turn.day or is_full):
+        opens_turn = event.kind == "llm.call" or "rewound" in event.payload
+        if self._turn and (opens_turn or day != self._turn.day or is_full):
             yield from self.close()
         if self._turn is None:
             self._numbers[day] += 1
@@ -86,7 +87,7 @@ class Turns:
         """Finish the open turn, and yield it unless it is empty."""
         for call in list(self._proposals):
             self._draw_proposal(call)
-        if self._turn and (self._turn.steps or self._turn.prompt):
+        if self._turn and (self._turn.steps or self._turn.prompt or self._turn.rewinds):
             self._turn.size = self._size
             yield self._turn
         self._turn, self._size, self._calls, self._inputs = None, 0, {}, {}
@@ -117,7 +118,7 @@ class Turns:
                 kind = "thinking" if event.kind == "thinking" else "text"
                 self._add(turn, Step(kind, text=self._excerpt(payload["text"], PROSE_LIMIT)))
             case "notice":
-                self._add(turn, Step("mark", payload["type"], self._excerpt(payload.get("text", ""), INPUT_LIMIT)))
+                self._notice(turn, payload)
             case "tool.call":
                 self._draw_proposal(call)  # an id may be used again
                 view = self._describe(payload["name"], payload["input"])
@@ -150,6 +151,21 @@ class Turns:
             case "agent.return" | "workflow.end":
                 self._end(turn, event)
 
+    def _notice(self, turn: Turn, payload: Mapping[str, Any]) -> None:
+        """Add a notice's mark. Newer kinds borrow an older kind's name, since a copied template knows only those."""
+        kind, said = payload["type"], payload.get("text", "")
+        if kind == "rollback":
+            turn.rewinds = payload["rewound"]
+        elif kind == "report":
+            step = Step("mark", "agent_end", self._excerpt(said, PROSE_LIMIT), is_report=True)
+            step.agent, step.label = payload["child_session_id"] or "", human.brief(payload["name"], 80)
+            self._add(turn, step)
+        elif kind == "background":
+            summary, _, rest = said.partition("\n")
+            self._add(turn, Step("mark", "output", self._excerpt(rest, OUTPUT_LIMIT), label=human.brief(summary, 300)))
+        else:
+            self._add(turn, Step("mark", kind, self._excerpt(said, INPUT_LIMIT)))
+
     def _tool(self, name: str, view: ToolView) -> Step:
         shorten = path_end if view.kind in ("read", "edit") else human.brief
         subject = shorten(view.subject, 100)
@@ -181,7 +197,7 @@ class Turns:
         The patch's line counts are used either way, because they were taken before redaction could join lines.
         """
         step = self._calls[call]
-        if len(patch) == 1:
+        if len(patch) == 1 and step.tool_kind != "command":
             step.subject = f"{'result for ' if step.tool_kind == 'late' else ''}{path_end(patch[0]['path'], 100)}"
         if any(file["hunks"] for file in patch):
             if proposal := self._proposals.pop(call, None):
@@ -220,9 +236,17 @@ class Turns:
         """Record the status and last message of an agent or a workflow that has ended."""
         step, status = self._calls.get(event.span_id), human.brief(event.payload["status"], 40)
         said = event.payload.get("final_message_summary")
-        if step is None:  # A background task ends in a later turn than its call.
-            name = "agent_end" if event.kind == "agent.return" else "workflow_end"
-            step = self._add(turn, Step("mark", name, agent=event.payload.get("child_session_id") or ""))
+        name = "agent_end" if event.kind == "agent.return" else "workflow_end"
+        mark = Step("mark", name, agent=event.payload.get("child_session_id") or "", status=status)
+        last = turn.steps[-1] if turn.steps else None
+        is_of_run = event.span_id == mark.agent  # A workflow's agents all end with it, and its mark speaks for them.
+        if last and last.is_report and last.agent == mark.agent:
+            last.status = status
+            step = step or last
+        elif step is None:  # A background task ends in a later turn than its call.
+            step = self._add(turn, mark)
+        elif last and (last.kind == "text" or last.is_news) and not is_of_run:  # It ends after the turn's answer.
+            self._add(turn, mark)
         step.status = status
         if said:
             step.text = self._excerpt(said, OUTPUT_LIMIT)

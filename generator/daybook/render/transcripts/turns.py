@@ -15,6 +15,7 @@ Images = Sequence[Mapping[str, str]]
 HELD_SIZE = 5_000_000
 """So many characters of turns wait to be drawn. A rewind that reaches further is noted only where it happened."""
 
+_ROUTINE_MARKS = ("mode", "compaction", "summary", "output")
 _NOUNS = {
     "search": ("search", "searches"),
     "read": ("file read", "files read"),
@@ -58,11 +59,23 @@ class Step:
     agent: str = ""
     status: str = ""
     anchor: str = ""
+    label: str = ""  # This is a background notice's own wording, or the name with which a report is signed.
+    is_report: bool = False  # This is set on the mark that holds what an agent told its parent.
 
     @property
     def stands_out(self) -> bool:
-        """Return whether the step is a mark or a denial, which are never folded away."""
+        """Return whether the step is a mark or a denial, and so is no part of the work around it."""
         return self.kind == "mark" or self.decision == "denied"
+
+    @property
+    def is_news(self) -> bool:
+        """Return whether this is word from a background task, which can set a finished turn to work again."""
+        return self.kind == "mark" and (bool(self.label) or self.name in ("agent_end", "workflow_end"))
+
+    @property
+    def is_routine(self) -> bool:
+        """Return whether this mark may be folded with the work around it. Trouble and reports never are."""
+        return self.kind == "mark" and self.name in _ROUTINE_MARKS and not self.is_yolo
 
     @property
     def has_run(self) -> bool:
@@ -80,6 +93,7 @@ class Part(NamedTuple):
     def tally(self) -> str:
         """Count the tool calls by kind, as in `2 searches, 1 edit`."""
         kinds = Counter(step.tool_kind for step in self.steps if step.kind == "tool")
+        kinds["edit"] += sum(step.tool_kind == "command" and step.diff is not None for step in self.steps)
         counts = [human.plural(kinds[kind], *nouns) for kind, nouns in _NOUNS.items() if kinds[kind]]
         return ", ".join(counts) or ("Thinking" if any(step.kind == "thinking" for step in self.steps) else "Notes")
 
@@ -102,10 +116,10 @@ class Turn(Presentable):
 
     @property
     def parts(self) -> list[Part]:
-        """Group the steps into folded work and steps shown in the open.
+        """Group the steps, in their order, into runs of work and steps shown in the open.
 
-        Text between tool calls is part of the work. Text that is followed by no call, or only by task updates, is an
-        answer.
+        Text between tool calls is part of the work. Text is an answer if no call but a task update follows it before
+        the next mark, such as a background task's notice.
         """
         parts: list[Part] = []
         is_working = False
@@ -117,6 +131,35 @@ class Turn(Presentable):
             else:
                 parts.append(Part("work" if is_folded else "step", [step]))
         return [Part(part.kind, part.steps[::-1]) for part in reversed(parts)]
+
+    @property
+    def folded_parts(self) -> list[Part]:
+        """Return the parts with all the work that leads to an answer in one fold.
+
+        Routine marks keep their place inside the fold. Any other mark, and a denial, follows it in the open.
+        """
+        parts: list[Part] = []
+        fold: Part | None = None
+        between: list[Step] = []  # These came after the fold's latest work.
+        has_answered = False
+        for part in self.parts:
+            step = part.steps[0]
+            if part.kind == "work" and fold and not has_answered:
+                for passed in between:
+                    if passed.is_routine or passed.kind == "text":
+                        fold.steps.append(passed)
+                    else:
+                        parts.append(Part("step", [passed]))
+                fold.steps.extend(part.steps)
+                between = []
+            elif part.kind == "work":
+                parts += [*(Part("step", [passed]) for passed in between), part]
+                fold, between, has_answered = part, [], False
+            else:
+                is_after_text = bool(between) and between[-1].kind == "text"
+                has_answered |= is_after_text and step.is_news
+                between.append(step)
+        return [*parts, *(Part("step", [passed]) for passed in between)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +190,8 @@ def with_rewinds(turns: Iterable[tuple[str, Turn]]) -> Iterator[tuple[str, Turn]
     for thread, turn in turns:
         if turn.rewinds:
             _take_back(turn, (one for its_thread, one in reversed(held) if its_thread == thread))
+        if not (turn.prompt or turn.steps or turn.rewinds):  # It was only a rollback, whose turns are now marked.
+            continue
         held.append((thread, turn))
         size += _weight(turn)
         while size > HELD_SIZE:
