@@ -144,7 +144,10 @@ class Turn(Presentable):
         has_answered = False
         for part in self.parts:
             step = part.steps[0]
-            if part.kind == "work" and fold and not has_answered:
+            has_calls = any(one.kind == "tool" and one.tool_kind != "task" for one in part.steps)
+            if part.kind == "work" and fold and not (has_calls or has_answered):
+                fold.steps.extend(part.steps)  # A thought or a task update leaves the text before it an answer.
+            elif part.kind == "work" and fold and not has_answered:
                 for passed in between:
                     if passed.is_routine or passed.kind == "text":
                         fold.steps.append(passed)
