@@ -54,6 +54,7 @@ bounds = _group(
     click.option("--until", metavar="D", help="The last day."),
     click.option("--all", is_flag=True, help="Every day."),
     click.option("--project", multiple=True, metavar="GLOB", help="Only projects whose folder matches; repeatable."),
+    click.option("--client", multiple=True, metavar="NAME", help="Only the projects of [clients.NAME] in the config."),
     click.option("--exclude-project", multiple=True, metavar="GLOB", help="Leave matching projects out; repeatable."),
 )
 formats = click.option("--format", metavar="LIST", help="Any of html,md,json. Default: all three.")

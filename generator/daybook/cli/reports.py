@@ -62,7 +62,7 @@ def build(then_open: bool, yes: bool, **flags: Any) -> None:
 @shared.git
 @shared.common
 def digest(summary: bool, **flags: Any) -> None:
-    """Print a range's Markdown, and with --transcripts its conversations. Default range: today."""
+    """Print a range's Markdown: a report, or a --client's statement. Default range: today."""
     from daybook.commands.digest import digest as make
 
     options = shared.options_of(flags, days=1)
@@ -93,7 +93,7 @@ def standup(**flags: Any) -> None:
 @shared.git
 @shared.common
 def export(output: str, prefix: str | None, summary: bool, **flags: Any) -> None:
-    """Write one self-contained HTML file. Default range: today."""
+    """Write one self-contained HTML file: a report, or a --client's statement. Default range: today."""
     from daybook.commands.export import export as make
     from daybook.site.folder import check_target, write_single
 

@@ -1,5 +1,6 @@
 """Implements `digest`, which renders a range of days as Markdown."""
 
+from daybook.commands.statement import statement
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.conversations import conversation_of
@@ -12,6 +13,8 @@ from daybook.runtime.workers import Progress
 
 
 def digest(options: Options, progress: Progress, *, is_summary: bool = False) -> Document:
+    if options.client:
+        return statement(options, options.client, "md", progress)
     with open_range(options, progress) as catalog:
         tools = Toolkit(catalog.options)
         selection = Selection(catalog)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from daybook.model.errors import DaybookError
+from daybook.commands.statement import statement
+from daybook.model.errors import DaybookError, UsageError
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog, open_catalog
@@ -16,6 +17,10 @@ from daybook.runtime.workers import Progress
 
 
 def export(options: Options, prefix: str | None, progress: Progress, *, is_summary: bool = False) -> Document:
+    if options.client:
+        if prefix is not None:
+            raise UsageError("--client writes a statement for a range of days, so it cannot go with --session")
+        return statement(options, options.client, "html", progress)
     opening = open_range(options, progress) if prefix is None else open_catalog(options, progress, any_age=True)
     with opening as catalog:
         tools = Toolkit(catalog.options)

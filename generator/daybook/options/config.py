@@ -3,15 +3,18 @@
 import difflib
 import re
 import tomllib
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from datetime import date
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
+from daybook.model.clients import Client
 from daybook.model.errors import UsageError, caution
 from daybook.model.headlines import PRODUCTS
 from daybook.options.dates import parse_day, zone_name
@@ -22,7 +25,8 @@ _PATHS = ("out", "ledger", "theme")
 _GLOBS = ("project", "exclude_project")
 _LISTS = ("source", "repo", *_GLOBS, "format")
 _SWITCHES = ("recaps", "include_prompts", "transcripts", "images", "no_redact", "strict", "git")
-_TABLES = ("redact", "aliases", "prices", "plans")
+_TABLES = ("redact", "aliases", "prices", "plans", "clients")
+_CLIENT_KEYS = ("projects", "hourly_rate", "currency")
 _REDACT_KEYS = ("patterns", "words", "allow")
 _SETTINGS = (*_TEXTS, *_PATHS, *_LISTS, *_SWITCHES, "jobs")
 # Under [aliases], `theme` or `source` may be the name of a folder. These can only be misplaced settings.
@@ -66,6 +70,8 @@ def paths_as_written(config: Path) -> Iterator[str]:
     for key, value in document.items():
         if _key(key) in ("source", "repo", "aliases", *_PATHS, *_GLOBS):
             yield from [value] if isinstance(value, str) else value
+        elif _key(key) == "clients":
+            yield from (glob for client in _clients(value) for glob in client.projects)
 
 
 def config_bytes(path: Path) -> bytes:
@@ -90,7 +96,11 @@ def _with_known_keys(table: object, known: tuple[str, ...], prefix: str = "") ->
             close = difflib.get_close_matches(key, known, 1)
             raise UsageError(f"unknown key '{prefix}{spelled}'" + (f"; did you mean '{close[0]}'?" if close else ""))
         if key in keyed:
-            raise UsageError(f"'{prefix}{spelled}' is set twice")
+            # To TOML, [Clients.a] and [clients.b] are in two tables.
+            before = keyed[key]
+            if not (key == "clients" and type(before) is type(value) is dict and before.keys().isdisjoint(value)):
+                raise UsageError(f"'{prefix}{spelled}' is set twice")
+            value = before | value
         keyed[key] = value
     return keyed
 
@@ -131,6 +141,8 @@ def _checked(key: str, value: Any, base: Path) -> Any:
         return {model: _rates(f"prices.{model}", rates) for model, rates in value.items()}
     if key == "plans":
         return _plans(value)
+    if key == "clients":
+        return _clients(value)
     if key == "since" and isinstance(value, date):  # written without quotes
         return value
     _require(value, type(value) is str, key, "text in quotes")
@@ -222,6 +234,42 @@ def _plans(table: Any) -> dict[str, float]:
         wanted = f"dollars a month, as a number without quotes or a sign, such as 200; it is {price!r:.40}"
         plans[agent] = float(_require(price, is_price, key, wanted))
     return plans
+
+
+def _clients(table: Any) -> list[Client]:
+    clients: dict[str, Client] = {}
+    for name, own in _require(table, type(table) is dict, "clients", "tables, such as [clients.acme]").items():
+        if type(own) is not dict or not name.strip():
+            raise UsageError(f"'clients.{name}' is no client's table: give each a name, as in [clients.acme]")
+        if client_key(name) in clients:
+            raise UsageError(f"'clients.{name}' is set twice")
+        clients[client_key(name)] = _client(_printable("a client's name", name), own)
+    return list(clients.values())
+
+
+def client_key(name: str) -> str:
+    """Return the same value for a client's name in any letter case or spacing."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def _client(name: str, table: dict[str, Any]) -> Client:
+    key = f"clients.{name}"
+    for spelled in table:
+        if meant := {"project": "projects", "rate": "hourly_rate"}.get(_key(spelled)):
+            raise UsageError(f"unknown key '{key}.{spelled}'; did you mean '{meant}'?")
+    given = _with_known_keys(table, _CLIENT_KEYS, f"{key}.")
+    globs = [_glob(f"{key}.projects", glob) for glob in _strings(f"{key}.projects", given.get("projects", []))]
+    _require(globs, bool(globs), f"{key}.projects", 'a list of at least one project, such as ["shop", "shop-*"]')
+    rate, currency = given.get("hourly_rate"), given.get("currency", "")
+    is_rate = rate is None or (type(rate) in (int, float) and 0 < rate < 1e9)
+    wanted = f"a number above 0, without quotes or a sign, such as 120; it is {rate!r:.40}"
+    _require(rate, is_rate, f"{key}.hourly_rate", wanted)
+    is_currency = type(currency) is str and re.fullmatch(r"[^\d\s\x00-\x1f]{0,5}", currency.strip()) is not None
+    _require(currency, is_currency, f"{key}.currency", 'a code or a sign in quotes, such as "EUR" or "€"')
+    currency = currency.strip()
+    is_code = re.fullmatch(r"[A-Za-z]{3}", currency)
+    exact = None if rate is None else Decimal(str(rate))
+    return Client(name.strip(), tuple(globs), exact, currency.upper() if is_code else currency)
 
 
 def _check_pattern(pattern: str, name: str) -> None:

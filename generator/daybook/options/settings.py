@@ -7,12 +7,13 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from daybook.model.clients import Client
 from daybook.model.clock import Clock
 from daybook.model.errors import UsageError, caution
 from daybook.model.files import Source, readable
 from daybook.model.keys import digest_of
 from daybook.model.sharing import SharedFile, is_shared_file
-from daybook.options.config import read_config
+from daybook.options.config import client_key, default_config, read_config
 from daybook.options.dates import Range, machine_zone, parse_day, parse_month, parse_week, zone_name
 from daybook.options.paths import data_folder, expanded, spellings, split_source
 from daybook.privacy.gate import Privacy
@@ -43,6 +44,7 @@ class Options(NamedTuple):
     git: bool = False
     repos: tuple[Path, ...] = ()  # These are named by `--repo`, which implies `git`.
     plans: tuple[tuple[str, float], ...] = ()  # Each is an agent with its monthly price.
+    client: Client | None = None  # Its projects are `projects`, and are taken with their clones.
 
     @property
     def homes(self) -> list[str]:
@@ -65,6 +67,8 @@ class Options(NamedTuple):
     @property
     def filter_digest(self) -> str:
         """Return a hash of the project filter, or an empty string when every project is shown."""
+        if self.client:
+            return digest_of(self.projects, self.excluded, "with clones")
         return digest_of(self.projects, self.excluded) if self.projects or self.excluded else ""
 
     def is_in_a_source(self, real: Path) -> bool:
@@ -89,8 +93,30 @@ def settings_from(flags: Mapping[str, Any]) -> dict[str, Any]:
         config = {name: value for name, value in config.items() if name not in ("git", "repo")}
     if "repo" in given and not given.setdefault("git", True):
         raise UsageError("--repo implies --git, so it cannot go with --no-git")
+    if "client" in given:
+        given["client"] = _chosen_client(given, config.get("clients", ()))
+        given["project"] = given["client"].projects
     _warn_of_replaced_filters(given, config)
     return {**config, **given}
+
+
+def _chosen_client(given: Mapping[str, Any], clients: Sequence[Client]) -> Client:
+    """Find the client that `--client` names, in any letter case."""
+    name, *others = _as_list(given["client"])
+    if others:
+        raise UsageError("give --client once")
+    if "project" in given:
+        raise UsageError("choose one of --client and --project; a client's projects are listed in the config")
+    for client in clients:
+        if client_key(client.name) == client_key(name):
+            return client
+    if clients:
+        known = ", ".join(sorted((client.name for client in clients), key=client_key))
+        raise UsageError(f"--client: '{name}' is not in the config; choose from {known}")
+    raise UsageError(
+        f"--client: the config has no clients. Add to {given.get('config') or default_config()} a table such as "
+        '[clients.acme], with the line projects = ["shop"] and, if you like, hourly_rate = 120 and currency = "EUR"'
+    )
 
 
 def _warn_of_replaced_filters(given: Mapping[str, Any], config: Mapping[str, Any]) -> None:
@@ -101,7 +127,8 @@ def _warn_of_replaced_filters(given: Mapping[str, Any], config: Mapping[str, Any
             "repeat those globs as flags to keep them out"
         )
     if "project" in given and config.get("project") and not _covers(config["project"], given["project"]):
-        caution("--project replaces the config's project list, so projects outside that list may be shown")
+        flag = "--client" if "client" in given else "--project"
+        caution(f"{flag} replaces the config's project list, so projects outside that list may be shown")
 
 
 def _covers(wider: Any, narrower: Any) -> bool:
@@ -147,6 +174,7 @@ def options_from(
         repos if git else (),
         # A plan pays for every project, so some of them cannot be set against its price.
         () if privacy.is_filtered else tuple(sorted(settings.get("plans", {}).items())),
+        settings.get("client"),
     )
 
 

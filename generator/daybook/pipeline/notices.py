@@ -57,7 +57,8 @@ def _session_named(file: str) -> str:
 def notes_of(selection: Selection) -> list[str]:
     """Return notes that tell the user what the report lacks, and why. They are for stderr alone."""
     catalog, wanted = selection.catalog, selection.catalog.options.range
-    notes = list(selection.filter.notes()) if selection.filter else []
+    wanted_by = "The client's project" if catalog.options.client else "--project"
+    notes = list(selection.filter.notes(wanted_by)) if selection.filter else []
     if not any(wanted.holds(day.date) for days in selection.shown.values() for day in days):
         notes.append(_nearest_activity(selection))
     days = (day for outline in catalog.outlines.values() for day in outline.days if wanted.holds(day.date))

@@ -52,7 +52,9 @@ class Selection:
             in_range = {
                 one for outline in outlines for day in outline.days if has_day(day.date) for one in day.locations
             }
-            self.filter = ProjectFilter(self._checkouts, options.projects, options.excluded, in_range)
+            self.filter = ProjectFilter(
+                self._checkouts, options.projects, options.excluded, in_range, with_clones=bool(options.client)
+            )
         self.shown: dict[str, Sequence[OutlineDay]] = {}
         self._surroundings = cache(self._digest_around)
         self._detours: dict[str, bool] = {}

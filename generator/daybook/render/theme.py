@@ -28,6 +28,7 @@ from daybook.render.charts.limits import limit_chart
 from daybook.render.charts.review import review_chart
 from daybook.render.data.parts import front_figures
 from daybook.render.environment import FastEnvironment
+from daybook.render.statement_words import decimal_hours, statement_notes, statement_period
 from daybook.render.theme_files import theme_folders
 from daybook.render.views import (
     chains_once,
@@ -92,6 +93,8 @@ _FILTERS = (
     money_words.saving_notes,
     money_words.saving_title,
     session_spending,
+    decimal_hours,
+    statement_period,
     wording.friction_words,
     wording.next_step,
     wording.open_kind,
@@ -132,6 +135,7 @@ _FUNCTIONS = (
     review_notes,
     shipped_counts,
     shipped_first,
+    statement_notes,
     list_name,
     task_groups,
     task_statuses,

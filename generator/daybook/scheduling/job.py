@@ -91,8 +91,8 @@ def _options(name: str, value: Any) -> list[list[str]]:
         return [[flag, f"{label}={folder}" if label else str(folder)] for label, folder in sources]
     if name == "repo":
         return [[flag, str(expanded(path).absolute())] for path in value]
-    if name in _GLOB_FLAGS:
-        return [[flag, glob] for glob in value]
+    if name in (*_GLOB_FLAGS, "client"):
+        return [[flag, text] for text in value]
     return [[flag, str(expanded(value).absolute() if name in _PATH_FLAGS else value)]]
 
 

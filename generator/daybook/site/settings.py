@@ -102,6 +102,7 @@ class Visibility(NamedTuple):
     allowed: Sequence[str]
     git: bool = False
     repos: Sequence[str] = ()
+    with_clones: bool = False  # The projects are a client's, and so are taken whole.
 
     def beyond(self, other: "Visibility") -> list[str]:
         """List, in words, what this may show and the other does not. Globs that cannot be compared count as wider."""
@@ -118,7 +119,8 @@ class Visibility(NamedTuple):
         elif other.git and set(self.repos) - set(other.repos):
             yield "other repositories"
         is_within = not other.projects or (self.projects and _covers(other.projects, self.projects))
-        if not (is_within and _covers(self.excluded, other.excluded)):
+        adds_clones = other.projects and self.with_clones and not other.with_clones
+        if adds_clones or not (is_within and _covers(self.excluded, other.excluded)):
             yield "other projects"
         if set(other.hidden) - set(self.hidden) or set(self.allowed) - set(other.allowed):
             yield "text that a redaction rule or an alias hides"
@@ -144,6 +146,7 @@ def visibility_of(settings: SiteSettings) -> Visibility:
         list(map(digest_of, privacy.allow)),
         options.git,
         sorted({os.path.realpath(path) for path in options.repos}),
+        bool(options.client),
     )
 
 

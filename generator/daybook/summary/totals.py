@@ -10,6 +10,7 @@ from daybook.model.spend import total_spend
 from daybook.model.text import Date, composed
 from daybook.model.work import UNKNOWN, PullRow, Work, total_pulls
 from daybook.summary.slices import Slice, Total, sessions_of, total_of, without_idle_projects
+from daybook.summary.statements import billed_hundredths, hundredths_in
 
 
 class TotalsRow(NamedTuple):
@@ -17,6 +18,7 @@ class TotalsRow(NamedTuple):
     total: Total
     session: Session | None = None  # when that is a key
     pull: PullRow | None = None  # likewise
+    hundredths: int = 0  # For a client, these are its hours as a statement rounds them.
 
 
 class Totals(NamedTuple):
@@ -25,6 +27,8 @@ class Totals(NamedTuple):
     total: Total
     dates: Sequence[Date]  # the range's first and last day
     is_filtered: bool
+    client: str = ""
+    hundredths: int = 0  # This is the total of that client's statement.
 
     @property
     def is_by_share(self) -> bool:
@@ -48,7 +52,7 @@ _NAME_BY: dict[str, Callable[[Slice], str]] = {
 _PERIODS = ("day", "week", "month")
 
 
-def rows_by(slices: Sequence[Slice], keys: Sequence[str]) -> list[TotalsRow]:
+def rows_by(slices: Sequence[Slice], keys: Sequence[str], *, is_billed: bool = False) -> list[TotalsRow]:
     """Make a row for each combination of the keys' values.
 
     Rows are in order of the first key, and within that of the next. Periods go oldest first, all else dearest first.
@@ -60,7 +64,10 @@ def rows_by(slices: Sequence[Slice], keys: Sequence[str]) -> list[TotalsRow]:
         groups = _groups([part for one in slices for part in _for_each_share(one, pulls)], keys)
         return [_share_row(names, own, sessions.get(own[0].session), keys) for names, own in groups]
     parts = list(_for_each_model(slices)) if "model" in keys else slices
-    return [TotalsRow(names, total_of(own), sessions.get(own[0].session)) for names, own in _groups(parts, keys)]
+    return [
+        TotalsRow(names, total_of(own), sessions.get(own[0].session), None, billed_hundredths(own) if is_billed else 0)
+        for names, own in _groups(parts, keys)
+    ]
 
 
 def _is_by_share(keys: Sequence[str]) -> bool:
@@ -93,7 +100,7 @@ def _share_row(names: Sequence[str], parts: Sequence[Slice], session: Session | 
     active_ms = total.figures.active_ms + sum(share.active_ms for share in total.shares)
     pulls = total_pulls(share.pull for share in total.shares if share.pull) if "pr" in keys else []
     total = total._replace(figures=total.figures._replace(active_ms=active_ms))
-    return TotalsRow(names, total, session, pulls[0] if pulls else None)
+    return TotalsRow(names, total, session, pulls[0] if pulls else None, hundredths_in(active_ms))
 
 
 def _for_each_model(slices: Sequence[Slice]) -> Iterator[Slice]:

@@ -28,6 +28,8 @@ def totals_csv(table: Totals) -> str:
         columns.append("headline")
     if "pr" in table.keys:
         columns += _pull(None)
+    if table.client:
+        columns.append("hours")
     csv.writer(out).writerow(columns)
     csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row.values()) for row in _records(table))
     text = out.getvalue()
@@ -45,6 +47,7 @@ def _records(table: Totals) -> list[Json]:
             **unknown,
             **({"headline": row.session.headline} if row.session else {}),
             **(_pull(row.pull) if "pr" in table.keys else {}),
+            **({"hours": None if "model" in table.keys else row.hundredths / 100} if table.client else {}),
         }
         for row in table.rows
     ]

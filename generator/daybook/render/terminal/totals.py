@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from daybook.model.text import require_gated
 from daybook.render import human
+from daybook.render.statement_words import decimal_hours
 from daybook.render.terminal.listing import id_label
 from daybook.render.wording import pull_words
 from daybook.summary.results import is_from_git
@@ -16,18 +17,19 @@ _LONGEST_HEADLINE = 44
 
 
 def totals_table(table: Totals) -> str:
-    require_gated([table.rows, table.total, table.dates])
+    require_gated([table.rows, table.total, table.dates, table.client])
     if not table.rows:
         return ""
     count = len(table.keys)
-    total = _figures(table.total, table)
+    total = _figures(table.total, table.hundredths, table)
     head = [*("Pull request" if key == "pr" else key.capitalize() for key in table.keys), *total]
-    body = [[*_names(row, table.keys), *_figures(row.total, table).values()] for row in table.rows]
+    body = [[*_names(row, table.keys), *_figures(row.total, row.hundredths, table).values()] for row in table.rows]
     foot = ["Total", *[""] * (count - 1), *total.values()]
     widths = [max(map(_width, column)) for column in zip(head, *body, foot, strict=True)]
     rule = ["-" * width for width in widths]
     lines = (_line(cells, widths, count) for cells in (head, rule, *body, rule, foot))
-    title = human.date_range(table.dates) + (", filtered by project" if table.is_filtered else "")
+    scope = f", for {table.client}" if table.client else ", filtered by project" if table.is_filtered else ""
+    title = human.date_range(table.dates) + scope
     return "\n".join([title, "", *lines, "", *_notes(table), ""])
 
 
@@ -42,7 +44,7 @@ def _names(row: TotalsRow, keys: Sequence[str]) -> Iterator[str]:
             yield human.brief(name, _LONGEST_NAME) or ("(no label)" if key == "source" else "(none)")
 
 
-def _figures(total: Total, table: Totals) -> dict[str, str]:
+def _figures(total: Total, hundredths: int, table: Totals) -> dict[str, str]:
     figures, spend = total.figures, total.figures.spend
     if "model" in table.keys:
         kinds = spend.tokens._asdict().items()
@@ -51,6 +53,7 @@ def _figures(total: Total, table: Totals) -> dict[str, str]:
         middle = {
             **({} if table.is_by_share else {"Prompts": human.number(figures.prompts)}),
             "Active": _hours(figures.active_ms),
+            **({"Hours": decimal_hours(hundredths)} if table.client else {}),
             "Commits": human.number(total.commits),
             "Tokens": human.compact(spend.tokens.total),
         }
@@ -67,6 +70,8 @@ def _notes(table: Totals) -> Iterator[str]:
     totals, spend = [row.total for row in table.rows], table.total.figures.spend
     has_time = "model" not in table.keys
     yield "Costs are estimates at API list prices." + (" Active time is hours:minutes." if has_time else "")
+    if table.client and has_time:
+        yield "Hours is that time as a decimal. Its total is the statement's: the sum of the days, each rounded."
     if spend.unpriced:
         yield f"They leave out {human.plural(spend.unpriced, 'token')} with no known price; the config can set one."
     if "outcome" in table.keys and not is_from_git(table.total.shares):

@@ -56,10 +56,10 @@ class ProjectFilter:
             return False
         return self._is_wanted(checkout) or self._is_wanted(repository)
 
-    def notes(self) -> Iterator[str]:
+    def notes(self, wanted_by: str = "--project") -> Iterator[str]:
         """Yield what the user should know of the patterns. It names what the filter keeps out, so no report has it."""
         for pattern in self._wanted:
-            yield from self._about(f"--project '{pattern}'", pattern, self._taken_by(pattern))
+            yield from self._about(f"{wanted_by} '{pattern}'", pattern, self._taken_by(pattern))
         for pattern in self._excluded:
             option, struck = f"--exclude-project '{pattern}'", self._struck_by(pattern)
             if struck or not self._matches_a_folder(pattern, is_exclusion=True):
