@@ -87,7 +87,7 @@ def _read_once(pipe: Path) -> bytes:
 def _with_known_keys(table: object, known: tuple[str, ...], prefix: str = "") -> dict[str, Any]:
     if not isinstance(table, dict):
         raise UsageError(f"'{prefix.rstrip('.')}' must be a table")
-    keyed = {}
+    keyed: dict[str, Any] = {}
     for spelled, value in table.items():
         key = _key(spelled)
         if key not in known:
