@@ -68,6 +68,14 @@ def test_a_turn_is_one_fold_with_its_trouble_below(daybook, codex):
     assert "compacted" not in in_the_open(page)
 
 
+def test_a_long_turn_is_still_one_fold(daybook, codex):
+    thread = codex.thread().prompt()
+    for _ in range(100):
+        thread.run("cat notes", "a line of notes\n" * 250)
+
+    assert re.findall(r'"fold"><summary>([^<]*)', page_of(daybook, codex, thread.id)) == ["100 commands"]
+
+
 def test_agents_reports_are_in_the_parent(daybook, codex):
     thread = codex.thread(layout="paginated").prompt()
     first, second = thread.spawn(role="scout").reply(), thread.spawn(role="judge").reply()

@@ -17,7 +17,8 @@ from daybook.render.transcripts.turns import Images, Step, Turn
 
 Describe = Callable[[str, dict[str, Any]], ToolView]
 
-_PIECE_SIZE = 100_000  # a longer turn is drawn in pieces, so that a page can end between them
+_PIECE_BYTES = 900_000  # a longer turn is drawn in pieces, so that a page can end between them
+_MOST_GROWTH = 6  # Escaping and markup make a text at most so many times longer.
 _STEP_OVERHEAD = 400
 _LIST_LIMIT = 100
 _QUESTION_LIMIT = 8
@@ -45,6 +46,7 @@ class Turns:
         self._session, self._thread, self._describe, self._agent = session, thread, describe, agent
         self._turn: Turn | None = None
         self._size = 0
+        self._spare = 0  # Counts the bytes by which the open turn is known to fall short of its greatest growth.
         self._numbers: Counter[str] = Counter()
         self._calls: dict[str, Step] = {}  # Holds the open turn's steps by call id.
         self._anchored: set[str] = set()
@@ -59,7 +61,7 @@ class Turns:
         if event.kind == "mode.changed":
             self._note_mode(event.payload)
             return
-        is_full = self._size > _PIECE_SIZE * (1.5 if self._inputs else 1)
+        is_full = self._size * _MOST_GROWTH - self._spare > _PIECE_BYTES * (1.5 if self._inputs else 1)
         opens_turn = event.kind == "llm.call" or "rewound" in event.payload
         if self._turn and (opens_turn or day != self._turn.day or is_full):
             yield from self.close()
@@ -90,7 +92,7 @@ class Turns:
         if self._turn and (self._turn.steps or self._turn.prompt or self._turn.rewinds):
             self._turn.size = self._size
             yield self._turn
-        self._turn, self._size, self._calls, self._inputs = None, 0, {}, {}
+        self._turn, self._size, self._spare, self._calls, self._inputs = None, 0, 0, {}, {}
 
     def _note_mode(self, payload: Mapping[str, Any]) -> None:
         """Hold the mark for a change of mode until the next event, since a mode record has no time of its own."""
@@ -135,6 +137,7 @@ class Turns:
             case "tool.result":
                 step = self._step(turn, call)
                 step.text, step.is_error = self._excerpt(payload["text"], OUTPUT_LIMIT), payload["is_error"]
+                self._spare += step.text.size * _MOST_GROWTH - _escaped_bytes(step.text.head + step.text.tail)
                 step.images = payload.get("images", ())
                 answers = payload.get("answers", {}).items()
                 step.answers = {asked: human.brief(str(said), _ANSWER_LIMIT) for asked, said in answers}
@@ -263,6 +266,7 @@ class Turns:
     def _add(self, turn: Turn, step: Step) -> Step:
         turn.steps.append(step)
         self._size += _STEP_OVERHEAD
+        self._spare += _STEP_OVERHEAD * (_MOST_GROWTH - 2)
         return step
 
     def _excerpt(self, text: str, limit: int) -> Excerpt:
@@ -282,6 +286,11 @@ def _mode_mark(mode: str, agent: str) -> Step:
 
 def _json(value: object) -> str:
     return orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+
+
+def _escaped_bytes(output: str) -> int:
+    """Return the size of plain text in a page at its largest: escaped as HTML, and then as JSON."""
+    return len(orjson.dumps(str(output))) + 4 * sum(map(output.count, "<>&\"'"))
 
 
 def _images_size(images: Images) -> int:
