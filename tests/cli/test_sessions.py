@@ -72,7 +72,7 @@ def test_chain_draws_a_tree_and_marks_the_session(daybook, family):
     assert lines(daybook.run("chain", family, "left")) == [
         "root  Root (1 message, 2026-05-17)",
         "├─ left  Left (2 messages, 2026-05-17, forked 2026-05-17 10:00)  <- this session",
-        "│  └─ leaf  Leaf (1 message, 2026-05-18, forked 2026-05-18 11:00)  <- latest",
+        "│  └─ leaf  Leaf (1 message, 2026-05-18, forked 2026-05-18 11:00)  <- latest fork, last active",
         "└─ right  Right (1 message, 2026-05-17, forked 2026-05-17 12:00)",
     ]
 

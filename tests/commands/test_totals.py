@@ -118,7 +118,7 @@ def test_unpriced_tokens_never_read_as_nothing(home, daybook):
     assert column(sheet(daybook, home, "model"), "cost_usd") == ["0.008280", ""]
     lines = daybook.run("totals", home, "--all", "--by", "model").stdout.splitlines()
     assert lines[5].endswith("  unpriced")
-    assert lines[7].endswith("$0.01 + unpriced")
+    assert lines[7].endswith("at least $0.01")
 
 
 def test_the_table_is_aligned_and_ends_in_a_total(home, daybook):

@@ -17,11 +17,11 @@ def test_one_unbroken_line_joins_the_main_thread_to_all_that_it_started(daybook,
     page = visit(daybook.build(home).page("s1")).page
     # Each row: whether it has a twig, and whether the line goes on below it.
     assert page.locator(".own, .node").evaluate_all(CONNECTORS) == [
-        ["Main thread", False, False],
+        ["Main session", False, False],
         ["Workflow audit", True, True],
         ["Count", True, False],
         ["Sweep", True, False],
-        ["Housekeeping", False, False],
+        ["Warm-ups and summaries", False, False],
     ]
 
 

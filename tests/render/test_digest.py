@@ -24,7 +24,7 @@ def test_a_days_digest_is_the_sites_markdown_in_substance(two_days, daybook):
         assert "- `1111111` Round the total\n- 1 file changed (+2 −1): `cart.py`\n" in text
         assert "Needs a look" not in text
         assert "receipts" not in text
-    assert result.stderr == "1 session; 0 values redacted.\n"
+    assert result.stderr == "1 session.\n"
 
 
 def test_a_ranges_digest_opens_with_its_totals_and_work_by_project(two_days, daybook):

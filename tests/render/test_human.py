@@ -39,8 +39,8 @@ def test_a_duration_has_at_most_two_units(seconds, text):
         (0, 0, 0, ""),
         (9, 0.004, 0, "<$0.01"),
         (9, 1234.5, 0, "$1,234.50"),
-        (9, 0, 9, "unpriced"),
-        (9, 2, 4, "$2.00 + unpriced"),
+        (9, 0, 9, "price unknown"),
+        (9, 2, 4, "at least $2.00"),
     ],
 )
 def test_a_cost_never_rounds_or_defaults_to_nothing(tokens, usd, unpriced, text):

@@ -87,7 +87,7 @@ def test_a_long_chain_still_draws_the_session_that_resume_latest_takes(daybook, 
     daybook.run("export", home, "--session", "s00", "-o", daybook.folder / "one.html")
     page = (daybook.folder / "one.html").read_text("utf-8")
     assert "after 5 more forks" in page
-    assert page.index("after 5 more forks") < page.index("s45") < page.index(">latest<")
+    assert page.index("after 5 more forks") < page.index("s45") < page.index(">latest fork<")
 
 
 def test_a_later_fork_does_not_rewrite_an_earlier_day(daybook, home):

@@ -68,13 +68,13 @@ def test_an_unknown_price_is_never_zero(home, daybook, call):
     home.session().prompt().reply(**call)
     site = daybook.build(home)
     assert (site.day()["totals"]["cost_usd"], site.day()["totals"]["unpriced_tokens"]) == (None, 11_110)
-    assert {"index.html", "days/2026-05-17.html", "days/2026-05-17.md"} <= set(site.containing("unpriced"))
+    assert {"index.html", "days/2026-05-17.html", "days/2026-05-17.md"} <= set(site.containing("price unknown"))
     assert site.containing("$0.00") == []
 
 
 def test_a_partly_priced_day_says_so(home, daybook):
     home.session().prompt().reply(**NONE | {"output": 100_000}).reply(model="house-llm")
-    assert "$1.50 + unpriced" in daybook.run("digest", home, "--all").stdout
+    assert "at least $1.50" in daybook.run("digest", home, "--all").stdout
 
 
 def test_the_config_sets_prices_also_for_days_already_built(home, daybook, tmp_path):

@@ -88,7 +88,7 @@ def test_a_tree_adds_up_to_its_session(s, show, daybook, home):
     assert [row["tokens"]["output"] for row in rows] == [200, 100, 100, 100, 500]
     site = daybook.build(home)
     for text in (site.text(f"days/{DAY}.md"), site.page("s1").read_text("utf-8")):
-        assert [word for word in ("Main thread", "Housekeeping", " in all") if word not in text] == []
+        assert [word for word in ("Main session", "Warm-ups and summaries", " in all") if word not in text] == []
 
 
 @pytest.mark.parametrize("overlap", [True, False])

@@ -49,14 +49,14 @@ def test_a_failure_and_its_retry_are_named_and_not_only_coloured(week, visit):
 
 def test_yolo_is_red(daybook, visit):
     chip = visit(only_session(daybook.build(CASES / "yolo"))).page.locator(".chip.yolo").first
-    assert chip.inner_text() == "YOLO"
+    assert chip.inner_text() == "no permission checks"
     assert chip.evaluate("chip => getComputedStyle(chip).backgroundColor") == "rgb(192, 39, 28)"
 
 
 def test_a_denial_is_on_the_rail_and_links_to_its_place_in_the_transcript(daybook, home, visit):
     home.session().prompt("Push").deny("Bash", {"command": "git push"}, kind="permission-rule").reply("Stopped")
     page = visit(only_session(daybook.build(home, "--transcripts"))).page
-    assert "permission-rule" in page.locator(".rail li").inner_text()
+    assert page.locator(".rail li .facts").inner_text().strip() == "by a rule"
     page.locator(".rail a").click()
     assert "git push" in page.locator(".step:target .source").inner_text()
 

@@ -16,6 +16,12 @@ from daybook.model import VERSION
 from daybook.model.errors import DaybookError
 
 _WRITE_FILES = ("build", "export", "gallery", "rebuild-index", "forget")  # these can do without a stdout
+_GROUPS = {
+    "Every day": ("build", "standup", "digest", "list", "resume"),
+    "Find and inspect": ("search", "why", "show", "chain", "tasks", "replay"),
+    "Add up and send": ("totals", "export", "share"),
+    "Set up and maintain": ("schedule", "status", "rebuild-index", "forget", "gallery"),
+}
 
 atexit.register(gc.freeze)  # Python would otherwise search every object for cycles once more as it exits.
 
@@ -23,6 +29,15 @@ atexit.register(gc.freeze)  # Python would otherwise search every object for cyc
 class _Daybook(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        room = formatter.width - width - 4
+        for heading, names in _GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(width), self.commands[name].get_short_help_str(room)) for name in names]
+                )
 
     def main(self, *args: Any, **options: Any) -> Any:
         if sys.stderr is None:  # closed, or there is no console

@@ -41,7 +41,7 @@ def build(then_open: bool, yes: bool, **flags: Any) -> None:
     removed = f", {site.files_removed:,} removed" if site.files_removed else ""
     tell(
         f"The site has {plural(len(site.days), 'day')} and {plural(site.sessions, 'session')}; "
-        f"{plural(site.files_written, 'file')} written{removed}; {redacted}."
+        f"{plural(site.files_written, 'file')} written{removed}{redacted}."
     )
     if "out" not in settings:
         _note_scheduled_site(site.out)
@@ -148,7 +148,7 @@ def _sum_up(document: "Document", options: "Options") -> None:
 
     warn(document.warnings, document.notes)
     redacted = redaction_summary(document.redactions, is_on=options.privacy.redact)
-    tell(f"{plural(document.sessions, 'session')}; {redacted}.")
+    tell(f"{plural(document.sessions, 'session')}{redacted}.")
 
 
 def _as_given(path: Path) -> str:
@@ -216,7 +216,7 @@ def share(output: str, **flags: Any) -> None:
     tell(f"Level: {level}.{' Projects are filtered.' if options.filter_digest else ''}")
     days = f"from {made.header.since or 'the beginning'} to {made.header.until} ({options.zone})"
     redacted = redaction_summary(made.redactions, is_on=privacy.redact)
-    tell(f"{plural(made.sessions, 'session')} {days}; {redacted}.")
+    tell(f"{plural(made.sessions, 'session')} {days}{redacted}.")
     click.echo(click.format_filename(output))
     exit_if_strict(made.warnings, strict=options.strict)
 

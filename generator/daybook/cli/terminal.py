@@ -89,9 +89,12 @@ def warn(gated: Iterable[BuildWarning], notes: Iterable[str] = ()) -> None:
 
 
 def redaction_summary(count: int, *, is_on: bool) -> str:
+    """Return the clause that ends a summary line, or "" if redaction was on and found nothing."""
     from daybook.render.human import plural
 
-    return f"{plural(count, 'value')} redacted" if is_on else "redaction is off"
+    if not is_on:
+        return "; redaction is off"
+    return f"; {plural(count, 'value')} redacted" if count else ""
 
 
 def exit_if_strict(warnings: Sequence[BuildWarning], *, strict: bool) -> None:

@@ -160,6 +160,7 @@ class ChainNode(NamedTuple):
     skipped: int = 0  # sessions between it and the one that it is drawn under
     clues: Clues = Clues()
     agent: AgentName = CLAUDE_CODE
+    is_last_active: bool = False  # This is the latest fork, or the chain's root if that was worked on later.
 
     @property
     def title(self) -> str:

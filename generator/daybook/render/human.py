@@ -56,7 +56,7 @@ def cost(spend: Spend) -> str:
     """Format a cost in dollars, marking what is approximate or has no price. Return "" if nothing was spent."""
     price = f"≈{dollars(spend.usd).lstrip('<')}" if spend.approximate else dollars(spend.usd)
     if spend.unpriced:
-        return f"{price} + unpriced" if spend.usd else "unpriced"
+        return f"at least {price}" if spend.usd >= 0.005 else "price unknown"
     return price if any(spend.tokens) else ""
 
 

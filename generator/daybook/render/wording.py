@@ -5,14 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from daybook.model.clock import Clock
+from daybook.model.facts import MAIN
 from daybook.model.outcomes import RATE_LIMIT, Friction, OpenItem
-from daybook.model.reports import Session, Share
+from daybook.model.reports import Approval, ChainNode, Session, Share
 from daybook.model.spend import Spend
 from daybook.model.work import BY_LINES, CommitRow, PullRow
 from daybook.render.human import (
     brief,
     cost,
     date_range,
+    decider,
     dollars,
     duration,
     moment,
@@ -30,6 +32,12 @@ _SHOWN = 3
 _NAMES_PULL = re.compile(r"(?:Opened )?PR #([0-9]+):? ?")
 _NEXT = re.compile(r"(?is)\bnext(?: steps?| action| up)?(?:[:,]|(?<!next) (?:is|are)(?: to)?:?) (.+)")
 _STATES = {"unmerged": "not merged", "unknown": "not in the repository"}
+_SPENDERS = {
+    "main session": "Main session",
+    "housekeeping": "Warm-ups and summaries",
+    "unknown agent": "Other sub-agents",
+    "withheld": "Sessions partly outside this report",
+}
 _OUTCOMES = {
     "merged": "Merged",
     "unmerged": "Waiting to be merged",
@@ -176,21 +184,59 @@ def unlogged_words(session: Session) -> str:
 
 def friction_words(friction: Friction) -> list[str]:
     """Return a phrase, such as `2 rate limits`, for each kind of friction that occurred."""
-    tools = some(
-        [f"{name} {count:,}" if len(friction.failing_tools) > 1 else name for name, count in friction.failing_tools],
-        ", ",
-    )
     other_errors = friction.api_errors - friction.rate_limits
     extra = f" ({dollars(friction.rebuild_usd)} extra)" if friction.rebuild_usd else ""
     phrases = [
         (friction.rate_limits, plural(friction.rate_limits, "rate limit")),
         (other_errors, plural(other_errors, "other API error" if friction.rate_limits else "API error")),
-        (friction.tool_errors, f"{plural(friction.tool_errors, 'failed tool call')} ({tools})"),
+        (friction.tool_errors, plural(friction.tool_errors, "failed tool call") + _failing_tools(friction)),
         (friction.interruptions, plural(friction.interruptions, "interruption")),
-        (friction.compactions, plural(friction.compactions, "compaction")),
-        (friction.cache_rebuilds, plural(friction.cache_rebuilds, "cache rebuild") + extra),
+        (friction.compactions, f"conversation summarised to make room {_times(friction.compactions)}"),
+        (friction.cache_rebuilds, f"cache lost and paid for again {_times(friction.cache_rebuilds)}{extra}"),
     ]
     return [phrase for count, phrase in phrases if count]
+
+
+def _failing_tools(friction: Friction) -> str:
+    """Say in brackets which tools the failed calls were to, as in ` (5 in Bash, 2 in Edit)`."""
+    named = friction.failing_tools[:_SHOWN]
+    rest = friction.tool_errors - sum(count for _, count in named)
+    parts = [f"{count:,} in {brief(name, 80)}" for name, count in named]
+    if named and rest > 0:
+        parts.append(f"{rest:,} in other tools")
+    return f" ({', '.join(parts)})" if parts else ""
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count:,} times"
+
+
+def approval_facts(approval: Approval, session: Session) -> list[str]:
+    """Say who decided on a call, and which sub-agent made it.
+
+    A denial's code is left out, because the logs often give one that contradicts who denied the call.
+    """
+    if approval.kind == "refused":
+        why = approval.reason and f"flagged as “{brief(approval.reason, 80)}”"
+    else:
+        why = decider(approval.by) or ("the log does not say by whom" if approval.kind == "denied" else "by a person")
+    names = (f"in the sub-agent “{brief(agent.label, 60)}”" for agent in session.agents if agent.id == approval.thread)
+    where = "" if approval.thread == MAIN else next(names, "in a sub-agent")
+    return [words for words in (why, where) if words]
+
+
+def chain_marks(node: ChainNode) -> list[str]:
+    """List what sets a session apart in its fork chain."""
+    return [
+        mark for mark, applies in (("latest fork", node.is_latest), ("last active", node.is_last_active)) if applies
+    ]
+
+
+def spenders(agent_types: Sequence[Spend]) -> list[Spend]:
+    """Name the spend of each type of agent for people. Return nothing if the main sessions spent it all."""
+    if [spend.name for spend in agent_types] == ["main session"]:
+        return []
+    return [spend._replace(name=_SPENDERS.get(spend.name) or f"Sub-agent: {spend.name}") for spend in agent_types]
 
 
 def some(names: Sequence[str], separator: str = "; ", shown: int = _SHOWN, size: int = 0) -> str:
@@ -267,7 +313,7 @@ def review_notes(review: Review) -> list[str]:
                 notes.append(f"That is on record only from {_day(first)}, so no percentage is given.")
     if review.bare_days:
         days = plural(len(review.bare_days), "day")
-        notes.append(f"Only totals are kept of {days}, whose sessions, work and friction are not counted here.")
+        notes.append(f"Only totals are kept of {days}, whose sessions, work and errors are not counted here.")
     return notes
 
 

@@ -91,10 +91,10 @@ class Chains:
                 skipped = family.line[above] - 1
             else:
                 stack.insert(0, (family.latest, 0))
-        nodes = []
+        nodes, last_active = [], self._last_active(family, day)
         while stack:
             name, depth = stack.pop()
-            node = self.node(name, depth, day)
+            node = self.node(name, depth, day)._replace(is_last_active=name == last_active)
             nodes.append(node._replace(is_latest=True, skipped=skipped) if name == family.latest else node)
             stack += [(child, depth + 1) for child in children[name]]
         fork = fork or _NO_FORK
@@ -171,6 +171,19 @@ class Chains:
         if told and not any(told_on < one.date <= day for fork in forks.values() for one in fork.days):
             return latest
         return max(forks.values(), key=lambda outline: _last_activity(outline, day)).id if forks else ""
+
+    def _last_active(self, family: _Family, day: str) -> str:
+        """Return whichever of a chain's root and its latest fork was worked on later.
+
+        Return "" unless the report may show both in full, since the answer would tell of work outside it.
+        """
+        ends = {}
+        for name in (family.latest, next(reversed(family.line), "")):
+            days = [one for one in self._shown.get(name, ()) if one.date <= day]
+            if not days or name in self._withheld or self._outlines[name].is_withheld:
+                return ""
+            ends[name] = days[-1].end
+        return max(ends, key=ends.__getitem__)
 
     def _forks_by(self, session: str, day: str) -> Iterator[str]:
         """Yield the session's forks that had been used by that day.

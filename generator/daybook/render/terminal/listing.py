@@ -81,9 +81,6 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
         "unknown": wording.unlogged_words(session),
         "helpers": wording.helpers_words(session),
         "run by": session.started_by,
-        "denied": ", ".join(
-            f"{a.tool} ({human.decider(a.by) or a.reason})" for a in session.approvals if a.kind == "denied"
-        ),
     }
     yield from (f"{name + ':':<10}{human.brief(value, 300)}" for name, value in rows.items() if value)
     for name, values in _details(session, clock).items():
@@ -94,10 +91,16 @@ def show_lines(session: Session, parent: ChainNode | None, forks: Sequence[Chain
 def _details(session: Session, clock: Clock) -> dict[str, list[str]]:
     work, check = session.work, session.last_check
     files = [f"{file.path} (+{file.added:,} -{file.removed:,})" for file in work.files]
+    denials = Counter(
+        f"{one.tool} ({', '.join(wording.approval_facts(one, session))})"
+        for one in session.approvals
+        if one.kind == "denied"
+    )
     return {
         "open": [wording.open_words(item, clock=clock) for item in session.open],
         "tests": [f"passed {human.moment(check.time, clock)}"] if check and check.passed else [],
-        "friction": wording.friction_words(session.friction),
+        "setbacks": wording.friction_words(session.friction),
+        "denied": [line + (f" ×{count:,}" if count > 1 else "") for line, count in denials.items()],
         "pulls": [" ".join([pull.url or pull.label, *wording.pull_words(pull)]) for pull in work.pull_requests],
         "commits": [_commit_line(commit) for commit in work.commits],
         "files": files if len(files) <= _FILES else [*files[:_FILES], f"and {len(files) - _FILES:,} more; see --json"],
@@ -111,7 +114,7 @@ def _commit_line(commit: CommitRow) -> str:
 
 @gated_only
 def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterator[str]:
-    """Draw a fork chain as a tree, pointing out the session that was asked for and the latest one."""
+    """Draw a fork chain as a tree, pointing out the session that was asked for, the latest fork and the last active."""
     lines = []
     has_more: list[bool] = []  # whether each level has a later sibling, found by walking up from the last line
     for node in reversed(chain):
@@ -122,7 +125,7 @@ def chain_lines(chain: Sequence[ChainNode], asked: str, clock: Clock) -> Iterato
         forked = (
             f", forked {clock.day(node.forked_at)} {human.time_of_day(node.forked_at, clock)}" if node.forked_at else ""
         )
-        marks = [mark for mark, applies in (("this session", node.id == asked), ("latest", node.is_latest)) if applies]
+        marks = (["this session"] if node.id == asked else []) + wording.chain_marks(node)
         pointer = f"  <- {', '.join(marks)}" if marks else ""
         lines.append(f"{stem}{twig}{describe_node(node, forked)}{pointer}")
         has_more[-1] = True
