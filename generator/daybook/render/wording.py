@@ -200,6 +200,8 @@ def friction_words(friction: Friction) -> list[str]:
 def _failing_tools(friction: Friction) -> str:
     """Say in brackets which tools the failed calls were to, as in ` (5 in Bash, 2 in Edit)`."""
     named = friction.failing_tools[:_SHOWN]
+    if named and named[0][1] == friction.tool_errors:
+        return f" (in {brief(named[0][0], 80)})"
     rest = friction.tool_errors - sum(count for _, count in named)
     parts = [f"{count:,} in {brief(name, 80)}" for name, count in named]
     if named and rest > 0:
