@@ -90,4 +90,4 @@ def test_a_config_from_a_pipe_lends_its_rules():
 
 
 def test_no_arguments_give_the_help_page_with_its_lines():
-    assert "\nCommands:\n" in stderr_of()
+    assert "\nEvery day:\n" in stderr_of()

@@ -117,7 +117,7 @@ def test_unpriced_tokens_never_read_as_nothing(home, daybook):
     ]
     assert column(sheet(daybook, home, "model"), "cost_usd") == ["0.008280", ""]
     lines = daybook.run("totals", home, "--all", "--by", "model").stdout.splitlines()
-    assert lines[5].endswith("  unpriced")
+    assert lines[5].endswith("  price unknown")
     assert lines[7].endswith("at least $0.01")
 
 

@@ -91,7 +91,7 @@ def test_figures_follow_the_chosen_project_through_next_back_and_reload(daybook,
         step()
         expect(page.locator("[aria-pressed=true]")).to_have_text("shop")
         assert page.locator(".headline:visible dd").all_inner_texts()[1:3] == ["1", "1"]
-        assert page.locator(".spend:visible tbody th").all_inner_texts() == ["claude-haiku-4-5"]
+        assert page.locator(".spend:visible .facts > :first-child").all_inner_texts() == ["Model: claude-haiku-4-5"]
         assert page.locator(".friction:visible, .concerns:visible").count() == 0
     page.locator("[rel=next]").click()
     expect(page.locator(".absent")).to_be_visible()
