@@ -71,7 +71,7 @@ def test_corpus_badges_workflow_and_denial_are_visible(corpus_site, visit):
     for prefix, texts in {
         "79322395": ["had 3 background agents pending at peak", "killed"],
         "be498d73": ["trivial-fanout", "Fan-out"],
-        "db57d2ab": ["Denied", "user-rejected"],
+        "db57d2ab": ["Denied", "by a person"],
     }.items():
         shown = visit(corpus_site.page(prefix)).page.locator("main").inner_text()
         assert [text for text in texts if text not in shown] == []
