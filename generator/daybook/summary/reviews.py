@@ -132,8 +132,9 @@ class Review(NamedTuple):
 
     @property
     def pulls_by_person(self) -> Counter[str]:
-        """Count the pull requests that each person opened."""
-        return Counter(row.session.person for project in self.projects for row in project.shipped if row.pull)
+        """Count the pull requests that the review lists under each person's name."""
+        pulls = (piece for project in self.projects for piece in project.results.pulls)
+        return Counter(person for piece in pulls for person in piece.people or [""])
 
     @property
     def is_week(self) -> bool:
