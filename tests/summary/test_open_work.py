@@ -126,8 +126,10 @@ def test_a_week_names_its_people_in_name_order_and_on_every_item(home, daybook, 
         own.write()
     site = daybook.build(f"Zoe={tmp_path / 'zoe'}", "--source", f"ada={tmp_path / 'ada'}")
     people = json.loads(site.text("data/weeks/2026-W20.json"))["people"]
-    assert [(one["source"], one["pull_requests"]) for one in people] == [("ada", 1), ("Zoe", 1)]
+    assert [(one["source"], one["pull_requests"]) for one in people] == [("Zoe", 1), ("ada", 1)]
     lines = site.text("weeks/2026-W20.md").splitlines()
+    rows = [line.split(" | ")[:3] for line in lines if line.startswith(("| ada |", "| Zoe |"))]
+    assert rows == [["| ada", "1", "1"], ["| Zoe", "1", "1"]]
     for words in ("Change 1", "pull/1", "Task 1", "| [Work 1"):
         assert "by ada" in next(line for line in lines if words in line)
     assert site.text("weeks/2026-W20.html").count('<span class="whose">ada</span>') == 4

@@ -25,7 +25,7 @@ from daybook.summary.open_work import LeftOpen
 from daybook.summary.projects import Branch, ProjectHistory
 from daybook.summary.results import Results
 from daybook.summary.reviews import Earlier, ProjectReview, Review, Shipped
-from daybook.summary.slices import Total
+from daybook.summary.slices import Total, dearest_first
 
 
 @gated_only
@@ -56,7 +56,7 @@ def review_data(review: Review, clock: Clock) -> Json:
         "agents": [{"agent": total.name, **total_data(total)} for total in review.agents],
         "people": [
             {"source": total.name or None, **total_data(total), "pull_requests": review.pulls_by_person[total.name]}
-            for total in review.people
+            for total in (dearest_first(review.people) if review.people[1:] else ())
         ],
         "limits": limits_data(review.limits, clock, is_period=True),
         **({"plans": plans_data(review.plans)} if review.plans else {}),
@@ -165,7 +165,8 @@ def project_data(project: ProjectHistory, clock: Clock) -> Json:
         ],
         "folders": [_row("folder", folder) for folder in project.folders],
         "people": [
-            _row("source", person) | money_data(person.money, person.figures.spend) for person in project.people
+            _row("source", person) | money_data(person.money, person.figures.spend)
+            for person in dearest_first(project.people)
         ],
         "sessions": [
             {
