@@ -37,6 +37,23 @@ CASES = [
     ("middleword", []),
     ('"headend tailstart"', []),
     ("subjectend", []),
+    ("oar", ["opener", "nearby"]),  # a whole word, and then a later "board"
+    ("7e57ab1" + "0" * 33, ["opener", "talker"]),
+    ("https://github.com/example/shop/commit/7e57ab1" + "0" * 33, ["opener", "talker"]),
+    ("7e57ab2" + "0" * 33, []),
+    ("PR 65", ["elsewhere", "opener", "talker"]),
+    ("pull request #65,", ["elsewhere", "opener", "talker"]),
+    ("#65", ["elsewhere", "opener", "talker"]),
+    ('"PR 65"', ["talker"]),
+    ("PR 6", []),
+    ("PR 65 oar", ["opener"]),
+    ("example/shop#65", ["opener"]),
+    ("https://github.com/example/shop/pull/65/files#diff-1", ["opener"]),
+    ("./hull/keel.go:120", ["opener", "nearby"]),
+    ("hull\\keel.go:120:7:", ["nearby", "opener"]),
+    ("/opt/checkout/hull/keel.go", ["opener"]),
+    ("https://github.com/example/shop/blob/main/hull/keel.go#L12", ["opener"]),
+    ("./(keel[.go", []),
 ]
 
 # Whether the match is what lies at its own place on the screen.
@@ -64,6 +81,13 @@ def fill(home):
     head, tail = "firstword " + "x " * 20_000 + "headend", "tailstart " + "z " * 7000 + "lastword"
     long.prompt(f"{head}\n{'y ' * 10_000}middleword {'y ' * 10_000}\n{tail}").reply()
     long.prompt("Tuesday", timestamp="2026-05-19T09:00:00Z")
+    opener = home.session("opener", at="2026-05-04T09:00:00Z").prompt("Go").edit("hull/keel.go")
+    opener.commit("Mend the oar", sha="7e57ab1").bash("gh pr create", "https://github.com/example/shop/pull/65")
+    nearby = home.session("nearby", at="2026-05-05T09:00:00Z").prompt("Go").edit("old/hull/keel.go")
+    nearby.commit("Mend the board").bash("gh pr create", "https://github.com/example/shop/pull/650")
+    elsewhere = home.session("elsewhere", at="2026-05-06T09:00:00Z").prompt("Go")
+    elsewhere.bash("gh pr create", "https://github.com/example/yard/pull/65")
+    home.session("talker", at="2026-05-07T09:00:00Z").title("Chat").prompt("Is 7e57ab1 in PR 65?").reply()
     return home
 
 

@@ -52,11 +52,19 @@ const daybook = (() => {
     return url.href;
   }
 
-  // The choice is kept in the address, which is how it survives a reload, Back and the step to another day.
+  // The choice is kept in the address, which is how it survives a reload, Back and the step to another page.
+  let carried = null;
   function showChoice() {
     const name = new URLSearchParams(location.search).get("project");
     for (const filter of all(".filter")) narrow(filter, name);
-    for (const link of all(".pager [rel]")) link.href = withProject(link.href, name);
+    if (name === carried) return;
+    carried = name;
+    for (const link of all("a[href]")) {
+      // A link in a chart has no `href` string, and one to another site or within the page stays as it is.
+      const [, page, place = ""] = link.getAttribute("href").match(/^([^:?#]+\.html)(?:\?[^#]*)?(#.*)?$/) ?? [];
+      if (page) link.setAttribute("href", page + (name ? `?${new URLSearchParams({ project: name })}` : "") + place);
+    }
+    for (const box of all(".search input")) box.placeholder = name ? `Search ${name}` : "Search";
   }
   function choose(name, keepsPlace = false) {
     const address = withProject(location.href, name);
@@ -67,6 +75,9 @@ const daybook = (() => {
     button.addEventListener("click", () => choose(button.value && button.textContent));
   }
   addEventListener("popstate", showChoice);
+  // Opening a project's page chooses that project.
+  const own = document.querySelector("[data-chosen]")?.dataset.chosen;
+  if (own) history.replaceState(history.state, "", withProject(location.href, own));
   showChoice();
 
   let openedForPrint = [];
@@ -105,5 +116,5 @@ const daybook = (() => {
   addEventListener("hashchange", reveal);
   reveal();
 
-  return { found: deliver, loaded: deliver };
+  return { found: deliver, loaded: deliver, showChoice };
 })();

@@ -68,3 +68,19 @@ def test_a_session_whose_log_is_gone_is_found_by_its_facts(daybook, home):
 
 def test_no_words_is_wrong_usage(daybook, home):
     assert "at least one word" in daybook.run("search", home, '""', code=2).stderr
+
+
+def test_it_counts_the_matches_and_leads_to_all(daybook, home):
+    session = home.session().title("Birds").prompt()
+    for number in range(5):
+        session.commit(f"Ring tern {number}")
+    printed = daybook.run("search", home, "tern")
+    assert (printed.stdout.count("commit:"), printed.stdout.splitlines()[-1]) == (3, "  (3 of 5 matches)")
+    assert "--all-matches" in printed.stderr
+    (row,) = daybook.json("search", home, "tern", "--all-matches")
+    assert (len(row["matches"]), row["match_count"]) == (5, 5)
+
+
+def test_a_session_that_only_worked_on_a_pull_request_is_found(daybook, home):
+    home.session("s1").prompt().reply().pr_link(65)
+    assert [row["id"] for row in daybook.json("search", home, "PR", "65")] == ["s1"]

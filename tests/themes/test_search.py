@@ -200,3 +200,57 @@ def test_a_snippet_opens_with_a_whole_word_here_and_in_the_terminal(daybook, hom
     search(page, "kittiwake")
     expect(page.locator(".results .hit")).to_have_text(snippet)
     assert f"answer: {snippet}\n" in daybook.run("search", home, "kittiwake", "--transcripts").stdout
+
+
+def test_a_result_counts_its_matches_on_days_that_the_search_stopped_before(daybook, home, visit):
+    for day in range(1, 26):
+        home.session(at=f"2026-04-{day:02}T09:00:00Z").title("Tern").prompt()
+    long = home.session("long", at="2026-03-01T09:00:00Z").title("Birds").prompt()
+    for number in range(4):
+        long.commit(f"Ring tern {number}")
+    long.prompt(timestamp="2026-05-01T09:00:00Z").commit("Free the tern")
+    page = visit(daybook.build(home).root / "index.html").page
+    assert search(page, "tern")[0] == "long"
+    page.get_by_role("button", name="Show all 5 matches").click()
+    links = page.locator(".results li").first.locator("a")
+    expect(links).to_have_count(5)
+    expect(links.nth(3)).to_be_focused()
+
+
+def test_the_chosen_project_stays_chosen(daybook, home, visit):
+    for name in ("shop", "yard"):
+        home.session(name, cwd=f"/srv/{name}").title("Tides").prompt().reply()
+    tab = visit(daybook.build(home).root / "days/2026-05-17.html")
+    page = tab.page
+    page.get_by_role("button", name="yard").click()
+    page.locator(".brand").click()
+    assert search(page, "tides") == ["yard"]
+    page.locator(".results a").click()
+    assert landed(page) == "Tides"
+    assert search(page, "tides") == ["yard"]
+    page.get_by_role("button", name="Search all projects").click()
+    expect(page.locator(".results [role=status]")).to_have_text("2 results")
+    assert (page.locator("a[href*='project=']").count(), tab.errors) == (0, [])
+
+
+def test_a_finder_takes_what_is_pasted_and_puts_the_exact_hit_first(daybook, home, visit):
+    for number in range(60, 74):
+        session = home.session(f"s{number}", branch=f"b{number}").prompt().edit(f"v{number}/hull/keel.go")
+        session.bash("gh pr create", f"https://github.com/example/shop/pull/{number}")
+    home.session("last").prompt().edit("hull/keel.go").commit(sha="7e57ab1")
+    tab = visit(next((daybook.build(home).root / "projects").glob("shop*.html")))
+    page = tab.page
+    files, before = page.locator("li[data-find]:visible .key"), page.locator("[data-find] .key").all_text_contents()
+    page.get_by_label("Find a file").fill("./v73/hull/keel.go:120")
+    expect(files).to_have_text(["v73/hull/keel.go"])
+    page.get_by_label("Find a file").fill("./hull/keel.go")
+    assert (files.first.inner_text(), files.count()) == ("hull/keel.go", 15)
+    page.get_by_label("Find a file").fill("")
+    assert page.locator("[data-find] .key").all_text_contents() == before
+    for typed in ("PR 65", "https://github.com/example/shop/pull/65"):
+        page.get_by_label("Find a branch").fill(typed)
+        expect(page.locator("tr[data-find]:visible .key code")).to_have_text(["b65"])
+    page.get_by_label("Find a branch").fill("7e57ab1" + "0" * 33)
+    page.get_by_role("button", name="Search the sessions").click()
+    expect(page.locator(".results [role=status]")).to_have_text("1 result in shop")
+    assert tab.errors == []

@@ -1,6 +1,6 @@
 // Highlights what was searched for: in a result, and on the page that it leads to.
 const searchShow = (() => {
-  const { EXACT, fold, parse, test, spans } = searchRules;
+  const { EXACT, CHANCE, fold, parse, test, spans } = searchRules;
   const PLACES = {
     prompt: ".typed", answer: ".prose", plan: ".prose", command: ".source", denial: ".denied .output",
     question: ".step > p, .options li", session: "h1, .card-head", project: ".kicker", branch: ".facts", id: ".colophon code",
@@ -40,7 +40,7 @@ const searchShow = (() => {
   // How well a text holds the words: higher is better, and 0 is not at all.
   function fit(query, text) {
     const [rank, held] = test(query, "", fold(text));
-    return held.length + (rank === EXACT);
+    return held.length + (rank <= CHANCE) + (rank === EXACT);
   }
 
   function best(query, elements, least) {
@@ -48,14 +48,24 @@ const searchShow = (() => {
     return scored.filter(([, score]) => score >= least).sort((a, b) => b[1] - a[1])[0]?.[0];
   }
 
-  // The words go after the #, so that no server sees them.
-  function address(query, { link, kind, date, text }) {
-    const [page, at] = link.split("#");
-    const daily = DAILY.includes(kind) ? { fit: fit(query, text) } : {};
-    return `${page}#${new URLSearchParams({ find: query.typed, in: kind, at: at ?? date, ...daily })}`;
+  // A page has a thing as it was found, not as it was pasted, and a pull request there may have only its number.
+  function asFound(query, { kind, folded }) {
+    if (!query.pasted.length) return query;
+    const word = ({ text, pattern, isPull }) => isPull && kind === "pull request" ? `#${text}` : `"${pattern?.exec(folded)?.[0] ?? text}"`;
+    return parse(test(query, kind, folded)[1].map(word).join(" "));
   }
 
-  const linkTo = (selector, name) => [...document.querySelectorAll(selector)].find(({ href }) => href.endsWith(`/${name}`));
+  // The words go after the #, so that no server sees them.
+  function address(typed, match, project) {
+    const [query, { link, kind, date, text }] = [asFound(typed, match), match];
+    const [page, at] = link.split("#");
+    // A page runs its elements' texts together, so a whole word may not be one there.
+    const daily = DAILY.includes(kind) ? { fit: Math.min(fit(query, text), query.terms.length + 1) } : {};
+    const chosen = project ? `?${new URLSearchParams({ project })}` : "";
+    return `${page}${chosen}#${new URLSearchParams({ find: query.typed, in: kind, at: at ?? date, ...daily })}`;
+  }
+
+  const linkTo = (selector, name) => [...document.querySelectorAll(selector)].find(({ pathname }) => pathname.endsWith(`/${name}`));
 
   function land() {
     const main = document.querySelector("main");

@@ -9,6 +9,11 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
   let filters = null;
   let current = null;
 
+  const button = (className, textContent) => Object.assign(document.createElement("button"), { type: "button", className, textContent });
+  const chosen = () => new URLSearchParams(location.search).get("project") ?? "";
+  const widen = button("widen", "Search all projects");
+  status.before(widen);
+
   // Pages opened from disk may not fetch, so a search file is a script, and `daybook.found` leaves its data on it.
   // daybook.js has a loader too, but a theme's own copy of that file need not.
   const load = (name) => new Promise((resolve) => {
@@ -27,24 +32,25 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
   }
   const day = (name) => days.get(name) ?? days.set(name, read(name)).get(name);
 
+  const allFilters = () => filters ??= index.then(([, , months = []]) => Promise.all(months.map(load)))
+    .then((files) => Object.assign({}, ...files.map((file) => file[2])));
+
   async function daysFor(query) {
-    const [, names, months = []] = await (index ??= load("search/index.js"));
-    if (!searchFilters.canSkip(query)) return names;
-    filters ??= Promise.all(months.map(load)).then((files) => Object.assign({}, ...files.map((file) => file[2])));
-    return searchFilters.needed(query, names, await filters);
+    const [, names] = await (index ??= load("search/index.js"));
+    return searchFilters.canSkip(query) ? searchFilters.needed(query, names, await allFilters()) : names;
   }
 
-  function row(query, { matches }) {
+  function row({ query, project }, { matches, shown }) {
     const item = template.content.firstElementChild.cloneNode(true);
     const blank = item.querySelector("a");
-    blank.replaceWith(...matches.map((match, at) => {
+    const linkOf = (match, at) => {
       const link = blank.cloneNode(true);
       const [hit, place] = [link.querySelector(".hit"), link.querySelector("small")];
       const text = match.text.replace(/\s+/g, " ");
       const near = Math.max(0, (searchRules.spans(query, text)[0]?.[0] ?? 0) - BEFORE);
       // At a word's start, if one is near.
       const from = near && near + Math.max(0, text.slice(near - 1, near + BEFORE / 2).indexOf(" "));
-      link.href = root + searchShow.address(query, match);
+      link.href = root + searchShow.address(query, match, project);
       link.querySelector(".kind").textContent = match.kind;
       hit.textContent = (from ? "…" : "") + text.slice(from, from + LENGTH) + (text.length > from + LENGTH ? "…" : "");
       searchShow.highlight(query, hit);
@@ -52,7 +58,17 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
       if (at) place.remove();
       else link.prepend(place);
       return link;
-    }));
+    };
+    blank.replaceWith(...matches.slice(0, shown).map(linkOf));
+    if (matches.length <= shown) return item;
+    const all = item.appendChild(button("all", `Show all ${matches.length.toLocaleString("en")} matches`));
+    all.addEventListener("click", (event) => {
+      const rest = matches.slice(shown).map((match) => linkOf(match, shown));
+      event.stopPropagation();
+      all.before(...rest);
+      rest[0].focus();
+      all.remove();
+    });
     return item;
   }
 
@@ -62,7 +78,7 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
     const focused = list.contains(document.activeElement) && document.activeElement;
     const rows = results.slice(0, search.wanted).map((result) => {
       const key = `${result.id} ${result.rank} ${result.matches.length}`;
-      return search.rows.get(key) ?? search.rows.set(key, row(search.query, result)).get(key);
+      return search.rows.get(key) ?? search.rows.set(key, row(search, result)).get(key);
     });
     for (const item of [...list.children]) if (!rows.includes(item)) item.remove();
     for (const [at, item] of rows.entries()) if (list.children[at] !== item) list.insertBefore(item, list.children[at] ?? null);
@@ -72,7 +88,7 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
     const hasMore = results.length > rows.length;
     if (!hasMore && document.activeElement === more) (rows[search.wanted - PAGE]?.querySelector("a") ?? input).focus();
     more.hidden = !hasMore;
-    status.textContent = `${hasMore ? "The first " : ""}${rows.length || "No"} ${rows.length === 1 ? "result" : "results"}`;
+    status.textContent = `${hasMore ? "The first " : ""}${rows.length || "No"} ${rows.length === 1 ? "result" : "results"}${search.project && ` in ${search.project}`}`;
   }
 
   // The best so far. With none yet, it is the first that comes.
@@ -88,15 +104,23 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
     status.textContent = "Searching…";
     const names = await (search.names ??= daysFor(search.query));
     const drawing = setInterval(() => { if (search === current) draw(search, false); }, 200);
+    const isChosen = ({ place, date }) => !search.project || place.startsWith(`${date} · ${search.project} · `);
     let due = performance.now() + 50;
     while (search === current && search.next < names.length && search.ranking.exact <= search.wanted) {
       const [next] = names.slice(search.next, search.next + DAYS_AHEAD).map(day);
-      for (const entry of await next) search.ranking.add(entry);
+      for (const entry of await next) if (isChosen(entry)) search.ranking.add(entry);
       search.next += 1;
       if (performance.now() > due) {
         await new Promise((resolve) => setTimeout(resolve));
         due = performance.now() + 50;
       }
+    }
+    if (search === current && search.next < names.length) {
+      // The sessions shown may have more matches on the days that were not read.
+      draw(search, false);
+      const shown = search.ranking.results.slice(0, search.wanted).map(({ id }) => id);
+      const earlier = await Promise.all(searchFilters.daysOf(shown, names.slice(search.next), await allFilters()).map(day));
+      for (const entry of earlier.flat()) if (shown.includes(entry.session) && isChosen(entry)) search.ranking.add(entry);
     }
     clearInterval(drawing);
     search.isRunning = false;
@@ -107,8 +131,9 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
     const query = searchRules.parse(input.value);
     list.replaceChildren();
     more.hidden = true;
-    current = query.terms.length ? { query, ranking: new searchRules.Ranking(query), rows: new Map(), next: 0, wanted: PAGE } : null;
+    current = query.terms.length ? { query, project: chosen(), ranking: new searchRules.Ranking(query), rows: new Map(), next: 0, wanted: PAGE } : null;
     panel.hidden = !current;
+    widen.hidden = !chosen();
     if (current) proceed(current);
   }
 
@@ -124,7 +149,20 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
     if (history.state?.search) history.replaceState(null, "");
     start();
   });
-  for (const name of ["focus", "click"]) input.addEventListener(name, () => { panel.hidden = !current; });
+  for (const name of ["focus", "click"]) {
+    input.addEventListener(name, () => {
+      if (current && current.project !== chosen()) start();
+      panel.hidden = !current;
+    });
+  }
+  widen.addEventListener("click", () => {
+    const address = new URL(location.href);
+    address.searchParams.delete("project");
+    history.replaceState(null, "", address);
+    daybook.showChoice?.();
+    input.focus();
+    if (current.project) start();
+  });
   more.addEventListener("click", () => {
     more.focus();
     if (current.isRunning) return;
@@ -140,7 +178,7 @@ for (const box of document.querySelectorAll(".search[hidden]")) {
   });
   box.addEventListener("keydown", (event) => {
     if (event.isComposing || !current) return;
-    const stops = [input, ...list.querySelectorAll("a"), ...more.hidden ? [] : [more]];
+    const stops = [input, ...list.querySelectorAll("a, button"), ...[more, widen].filter((one) => !one.hidden)];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) {
       panel.hidden = false;

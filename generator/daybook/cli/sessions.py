@@ -200,15 +200,17 @@ def _orphans(flags: dict[str, Any], *, move: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("words", nargs=-1, required=True)
+@click.option("--all-matches", is_flag=True, help="Show every match of each session, not only the best.")
 @shared.as_json
 @shared.bounds
 @shared.git
 @shared.common
-def search(words: Sequence[str], as_json: bool, **flags: Any) -> None:
+def search(words: Sequence[str], all_matches: bool, as_json: bool, **flags: Any) -> None:
     """Find the sessions that hold all the words. Default range: all.
 
-    A phrase goes in double quotes, which the shell must pass on: '"rate limit"'. With --transcripts, the
-    conversations whose logs still exist are searched too.
+    A word may be a hash, a pull request (its URL, or PR 65) or a path (./cart/total.go:120). A phrase goes in double
+    quotes, which the shell must pass on: '"rate limit"'. With --transcripts, the conversations whose logs still exist
+    are searched too.
     """
     import orjson
 
@@ -216,17 +218,24 @@ def search(words: Sequence[str], as_json: bool, **flags: Any) -> None:
     from daybook.render.human import plural
 
     options = shared.options_of(flags, days=None)
-    found = find(options, " ".join(words), Bar())
+    found = find(options, " ".join(words), Bar(), all_matches=all_matches)
     warn(found.warnings, found.notes)
     if as_json:
         rows = [
-            {"id": hit.id, "headline": hit.heading.headline, "matches": [match._asdict() for match in hit.matches]}
+            {
+                "id": hit.id,
+                "headline": hit.heading.headline,
+                "matches": [match._asdict() for match in hit.matches],
+                "match_count": hit.match_count,
+            }
             for hit in found.hits
         ]
         result(orjson.dumps(rows, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     else:
         result("\n".join("".join(_hit_lines(hit)) for hit in found.hits))
     hint = "" if found.hits or options.privacy.transcripts else " --transcripts also searches the conversations."
+    if any(hit.match_count > len(hit.matches) for hit in found.hits):
+        hint = " --all-matches shows every match."
     tell(f"{plural(len(found.hits), 'session') if found.hits else 'No session'} found.{hint}")
 
 
@@ -235,6 +244,8 @@ def _hit_lines(hit: "Hit") -> Iterator[str]:
 
     yield f"{hit.id}  {hit.matches[0].date}  {brief(hit.heading.project, 60)}  {brief(hit.heading.headline, 100)}\n"
     yield from (f"  {match.kind}: {match.text}\n" for match in hit.matches)
+    if hit.match_count > len(hit.matches):
+        yield f"  ({len(hit.matches)} of {hit.match_count:,} matches)\n"
 
 
 @click.command()

@@ -29,6 +29,7 @@ class Hit(NamedTuple):
     id: str
     heading: Heading  # taken from the session's latest day
     matches: Sequence[Match]
+    match_count: int  # This includes those left out of `matches`.
 
 
 class Found(NamedTuple):
@@ -37,7 +38,7 @@ class Found(NamedTuple):
     notes: Sequence[str]
 
 
-def search(options: Options, typed: str, progress: Progress) -> Found:
+def search(options: Options, typed: str, progress: Progress, *, all_matches: bool = False) -> Found:
     query = Query(typed)
     if not query.terms:
         raise UsageError("give at least one word to search for")
@@ -59,10 +60,10 @@ def search(options: Options, typed: str, progress: Progress) -> Found:
                 for name, match in batch:
                     texts[name].append(match)
         warnings, _ = gate.report(warnings_of(selection))
-    hits = [
-        Hit(name, headings[name], [match._replace(text=query.snippet(match.text)) for match in matches])
-        for name, _, matches in ranked(query, texts.items())
-    ]
+    hits = []
+    for name, _, matches, shown in ranked(query, texts.items()):
+        cut = [match._replace(text=query.snippet(match.text)) for match in matches[: None if all_matches else shown]]
+        hits.append(Hit(name, headings[name], cut, len(matches)))
     return Found(hits, warnings, notes_of(selection))
 
 

@@ -6,6 +6,7 @@ from html import unescape
 
 from daybook.model.reports import Session
 from daybook.model.text import gated_only
+from daybook.model.work import total_pulls
 from daybook.render.human import brief
 from daybook.render.transcripts.excerpts import Excerpt
 from daybook.render.transcripts.turns import Step, Turn
@@ -36,7 +37,8 @@ def _of_card(session: Session) -> Iterator[Text]:
     yield from (("agent", brief(agent.label, 160)) for agent in session.agents)
     yield from (("workflow", run.name) for run in session.workflows)
     yield from (("commit", f"{commit.sha[:7]} {brief(commit.subject, 200)}".strip()) for commit in work.commits)
-    yield from (("pull request", f"{pull.label} {brief(pull.title, 200)}".strip()) for pull in work.pull_requests)
+    pulls = total_pulls([*work.pull_requests, *work.linked_pull_requests, *(s.pull for s in session.shares if s.pull)])
+    yield from (("pull request", f"{pull.label} {brief(pull.title, 200)}".strip()) for pull in pulls)
     yield from (("file", file.path) for file in work.files)
     yield "id", session.id
     yield from (("date", day) for day in session.days)
