@@ -81,6 +81,8 @@ def test_it_counts_the_matches_and_leads_to_all(daybook, home):
     assert (len(row["matches"]), row["match_count"]) == (5, 5)
 
 
-def test_a_session_that_only_worked_on_a_pull_request_is_found(daybook, home):
-    home.session("s1").prompt().reply().pr_link(65)
-    assert [row["id"] for row in daybook.json("search", home, "PR", "65")] == ["s1"]
+def test_who_opened_a_pull_request_comes_before_who_worked_on_it(daybook, home):
+    home.session("s1", at="2026-05-04T09:00:00Z").prompt().bash("gh pr create", "https://github.com/a/shop/pull/65")
+    home.session("s2").prompt().reply().pr_link(65, "a/shop")
+    rows = daybook.json("search", home, "PR", "65")
+    assert [(row["id"], row["matches"][0]["kind"]) for row in rows] == [("s1", "pull request"), ("s2", "worked on")]

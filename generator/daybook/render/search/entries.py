@@ -37,8 +37,11 @@ def _of_card(session: Session) -> Iterator[Text]:
     yield from (("agent", brief(agent.label, 160)) for agent in session.agents)
     yield from (("workflow", run.name) for run in session.workflows)
     yield from (("commit", f"{commit.sha[:7]} {brief(commit.subject, 200)}".strip()) for commit in work.commits)
-    pulls = total_pulls([*work.pull_requests, *work.linked_pull_requests, *(s.pull for s in session.shares if s.pull)])
-    yield from (("pull request", f"{pull.label} {brief(pull.title, 200)}".strip()) for pull in pulls)
+    opened = {pull.identity for pull in work.pull_requests}
+    shared = (share.pull for share in session.shares if share.pull)
+    for pull in total_pulls([*work.pull_requests, *work.linked_pull_requests, *shared]):
+        kind = "pull request" if pull.identity in opened else "worked on"
+        yield kind, f"{pull.label} {brief(pull.title, 200)}".strip()
     yield from (("file", file.path) for file in work.files)
     yield "id", session.id
     yield from (("date", day) for day in session.days)
