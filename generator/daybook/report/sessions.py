@@ -57,7 +57,7 @@ class SessionReport:
         self._incidents = history.by_day(lambda facts: facts.incidents)
         self._recaps = history.by_day(lambda facts: [recap for recap in facts.recaps if recap.kind == "recap"])
         self._commits = history.by_day(lambda facts: facts.commits)
-        self._limits = LimitHistory(history, prices)
+        self._limits = LimitHistory(history, self._contexts.costs)
         self._open = OpenItems(history, related.cleared)
         self._clues = None if history.title else ClueFinder(history, self.work, self._tasks)
 

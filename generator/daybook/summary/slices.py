@@ -125,7 +125,7 @@ def _ending(card: Session) -> dict[str, Any]:
 
 
 def _slice(card: Session, project: str, branch: str, folder: str, amounts: Mapping[str, Any]) -> Slice:
-    if branch == "HEAD" or " " in branch:  # Git says "detached HEAD" in the user's language, and no name has a space.
+    if "HEAD" in branch.split():  # Git says "detached HEAD" in the user's language.
         branch = composed("")
     place = project, card.days[0], card.id, branch, folder, card.person, card.agent, card.start
     kind = card.is_housekeeping, card.started_by, card.is_review, card.kin.parent, card.kin.forked_at

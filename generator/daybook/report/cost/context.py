@@ -20,11 +20,12 @@ class Rebuild(NamedTuple):
 
 
 class Contexts:
-    """Holds a session's context sizes and cache rebuilds, by day."""
+    """Holds a session's context sizes, its cache rebuilds, and the time and cost of each API call, by day."""
 
     def __init__(self) -> None:
         self.sizes: dict[str, list[tuple[int, int]]] = defaultdict(list)  # the main thread's, by day
         self.rebuilds: dict[str, list[Rebuild]] = defaultdict(list)
+        self.costs: dict[str, list[tuple[int, float]]] = defaultdict(list)
 
 
 def rewritten(before: Usage, call: Usage) -> int:

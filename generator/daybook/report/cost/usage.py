@@ -99,7 +99,7 @@ def _spend(
 ) -> tuple[dict[tuple[str, int, str, int], tuple[_Sum, Bill]], dict[tuple[str, int, int, int], tuple[Target, _Sum]]]:
     """Add up a log's API calls by day, thread, model and place, and again by day, thread, place and target.
 
-    Record context sizes and rebuilds in `contexts`.
+    Record context sizes, rebuilds and each call's cost in `contexts`.
     """
     by_target: dict[tuple[str, int, int, int], tuple[Target, _Sum]] = {}
     is_divided = purposes.is_divided
@@ -123,6 +123,7 @@ def _spend(
         listed = prices.rates(model, usage, time, services[usage.tier])
         rates, context = listed or blended.get(model), usage.context
         usd = at_rates(usage, rates) if rates else 0
+        contexts.costs[day].append((time, usd))
         place, units, is_listed = log.places[usage.at], round(usd * _PRICE_UNITS), listed is not None
         total, bill = sums[day, thread, model, place]
         total.add(usage, units, is_listed=is_listed, is_blended=model in blended)
