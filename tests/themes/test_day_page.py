@@ -181,7 +181,7 @@ def test_a_chain_across_projects_stays_in_view_whichever_is_chosen(daybook, home
         own, other = names[project]
         expect(page.locator(".chain:visible [aria-current] .name")).to_have_text(own)
         assert page.locator(".chain [aria-current] .note").inner_text() == "this session"
-        assert page.locator(".chain a").get_attribute("href") == f"../sessions/{other}.html"
+        assert page.locator(".chain a").get_attribute("href") == f"../sessions/{other}.html?project={project}"
     page.get_by_role("button", name="All projects").click()
     assert page.locator(".chain:visible").count() == 1
 

@@ -208,7 +208,7 @@ def test_a_result_counts_its_matches_on_days_that_the_search_stopped_before(dayb
     long = home.session("long", at="2026-03-01T09:00:00Z").title("Birds").prompt()
     for number in range(4):
         long.commit(f"Ring tern {number}")
-    long.prompt(timestamp="2026-05-01T09:00:00Z").commit("Free the tern")
+    long.wait(61 * 24 * 3600).prompt().commit("Free the tern")
     page = visit(daybook.build(home).root / "index.html").page
     assert search(page, "tern")[0] == "long"
     page.get_by_role("button", name="Show all 5 matches").click()
