@@ -57,23 +57,10 @@ def _listed(source: Source) -> Iterator[_HomeFile]:
 def _named_inside(listing: Sequence[_HomeFile], prefix: str) -> Iterator[tuple[str, tuple[_HomeFile, str]]]:
     """Yield the ids that no file is named after: those of inline agents, and of sessions in a file of another name."""
     for found in listing:
-        if found.file.kind == files.SESSION_LOG and _mentions(found, prefix):
+        if found.file.kind == files.SESSION_LOG and reader_named(found.file.reader).may_name(*found, prefix):
             facts = found.scan()
             yield facts.session, (found, MAIN)
             yield from ((opening.agent, (found, opening.agent)) for opening in facts.openings)
-
-
-def _mentions(found: _HomeFile, prefix: str) -> bool:
-    wanted, carried = f'"{prefix}'.encode("utf-8", "replace"), b""
-    try:
-        with open(f"{found.home}/{found.file.path}", "rb") as stream:
-            while chunk := stream.read(1 << 20):
-                if wanted in carried + chunk:
-                    return True
-                carried = chunk[-len(wanted) :]
-    except OSError:
-        pass
-    return False
 
 
 def _after_copy(entries: Iterator[Entry], seen: Collection[int]) -> Iterator[Entry]:

@@ -12,6 +12,7 @@ from daybook.ledger.findings import StoredFindings
 from daybook.ledger.shared import SharedCards
 from daybook.model.errors import LOG_CUT, BuildWarning, cut_warning
 from daybook.model.files import META, TASK, TODOS, SourceFile, StoredFile
+from daybook.readers import reader_named
 
 SHARED_FOLDER = (
     "kind = 'task' AND session NOT LIKE '________-____-____-____-____________' AND session NOT LIKE 'session-________'"
@@ -19,7 +20,7 @@ SHARED_FOLDER = (
 )
 """This SQL condition matches a row of `files` that is a task in a folder named after no session."""
 
-_AS_STORED = ("kind", "name", "owner", "agent", "run", "size", "mtime_ns", "ctime_ns")
+_AS_STORED = ("kind", "name", "owner", "agent", "run", "size", "mtime_ns", "ctime_ns", "revision")
 
 
 def all_homes(db: sqlite3.Connection) -> list[str]:
@@ -144,7 +145,10 @@ class Ledger:
         if ours := [gone for source, gone, _, _ in rows if source in self.homes]:
             return not any(ours)
         # What the ledger says of another source is only as new as that source's last build.
-        return any(not gone and os.path.isfile(os.path.join(home, path)) for _, gone, home, path in rows)
+        return any(
+            not gone and reader_named(self._readers[source]).exists(os.fsdecode(home), os.fsdecode(path))
+            for source, gone, home, path in rows
+        )
 
     def has_other_sources(self) -> bool:
         """Return whether the ledger holds a home or a teammate's cards that are not among the chosen sources."""
@@ -165,8 +169,8 @@ class Ledger:
         """Load the chosen sources' files that meet an SQL condition, each with its facts and its claim."""
         rows = self.db.execute(
             "SELECT files.id, source, gone, cut, digest, session, facts.payload AS facts,"
-            " CAST(claims.payload AS BLOB) AS claim, path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns"
-            " FROM files JOIN facts ON facts.file = id LEFT JOIN claims ON claims.file = id AND scope = ?"
+            " CAST(claims.payload AS BLOB) AS claim, path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns,"
+            " revision FROM files JOIN facts ON facts.file = id LEFT JOIN claims ON claims.file = id AND scope = ?"
             f" WHERE {condition} AND {self._ours} ORDER BY name, digest, gone, id",
             [self.derived.scope, value],
         )

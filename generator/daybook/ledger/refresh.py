@@ -142,7 +142,7 @@ class _Source:
             return
         is_outdated = reread or known.reader_version != self.reader.version
         is_outdated |= by_ctime and known.ctime_ns != file.ctime_ns
-        if is_outdated or known.size != file.size or known.mtime_ns != file.mtime_ns:
+        if is_outdated or (known.size, known.mtime_ns, known.revision) != (file.size, file.mtime_ns, file.revision):
             self.stale[file] = known.id
             # A file that has only grown can wait for a range that needs it. Any other change may be a cut or an edit.
             if is_outdated or file.size <= known.size or file.mtime_ns <= known.mtime_ns:

@@ -81,5 +81,8 @@ MIGRATIONS = [
         session TEXT NOT NULL, scope TEXT NOT NULL, payload BLOB NOT NULL, PRIMARY KEY (session, scope)
     )
     """,
+    """
+    ALTER TABLE files ADD COLUMN revision TEXT NOT NULL DEFAULT ''
+    """,
 ]
 VERSION = len(MIGRATIONS)

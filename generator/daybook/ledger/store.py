@@ -26,9 +26,10 @@ class Known(NamedTuple):
     mtime_ns: int
     ctime_ns: int
     reader_version: int
+    revision: str
 
 
-_KNOWN = "id, size, mtime_ns, ctime_ns, reader"
+_KNOWN = "id, size, mtime_ns, ctime_ns, reader, revision"
 
 
 class Store:
@@ -52,10 +53,12 @@ class Store:
         self.db.execute("UPDATE files SET gone = 1 WHERE id = ?", [file_id])
         self._changed(file_id)
 
-    def mark_cut(self, file_id: int, name: str) -> None:
-        """Keep a row as the copy of a log from before it lost records, and flag it for a build to warn of."""
+    def mark_cut(self, file_id: int, name: str, *, is_ordinary: bool = False) -> None:
+        """Keep a row as the copy of a log from before it lost records. A build warns of it, unless it is ordinary."""
         self.mark_gone(file_id)
         self.db.execute("UPDATE files SET cut = 1 WHERE id = ?", [file_id])
+        if is_ordinary:
+            return
         # Flag the earlier cuts too, since this row is deleted if it turns out to add nothing to them.
         self.db.execute(
             "UPDATE files SET unreported = 1 WHERE name_key = ? AND source = ? AND cut", [file_key(name), self.source]
@@ -98,7 +101,7 @@ class Store:
         change = compare(db, self.source, name_key, packed, replaces) if file.kind in LOGS else None
         if change:
             for cut in change.cut:
-                self.mark_cut(cut, file.name)
+                self.mark_cut(cut, file.name, is_ordinary=reader_named(file.reader).deletes_records)
             replaces = None if replaces in change.cut else replaces
             session = change.session or session  # An emptied log no longer says whose it is.
         if self._has_dropped:  # Dropped records may be in a log again, say from a backup.
@@ -109,8 +112,8 @@ class Store:
         version = reader_named(file.reader).version
         file_id = db.execute(
             "INSERT OR REPLACE INTO files (id, source, path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns,"
-            " name_key, session, digest, reader, warning) VALUES (:id, :source, :path, :kind, :name, :owner, :agent,"
-            " :run, :size, :mtime_ns, :ctime_ns, :name_key, :session, :digest, :version, :warning)",
+            " revision, name_key, session, digest, reader, warning) VALUES (:id, :source, :path, :kind, :name, :owner,"
+            " :agent, :run, :size, :mtime_ns, :ctime_ns, :revision, :name_key, :session, :digest, :version, :warning)",
             {
                 **file._asdict(),
                 "id": replaces,

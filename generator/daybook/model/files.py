@@ -22,7 +22,11 @@ class Source(NamedTuple):
 
 
 class SourceFile(NamedTuple):
-    """A file that discovery found in a source, with what its path says about it."""
+    """A log or a side file that discovery found in a source.
+
+    A log need not be a file of its own: it may be one session's rows in a database. Its reader then makes up `path` and
+    `name`, gives any measure of its bulk as `size`, and the time of its last change as `mtime_ns`.
+    """
 
     path: str  # within its home, with forward slashes
     kind: str
@@ -34,6 +38,7 @@ class SourceFile(NamedTuple):
     mtime_ns: int
     reader: str
     ctime_ns: int = 0
+    revision: str = ""  # The log is read again when this changes. Only its reader knows what it means.
 
     @property
     def basename(self) -> str:

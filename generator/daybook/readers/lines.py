@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any, BinaryIO
 
 import orjson
@@ -41,6 +41,17 @@ def parse_or_none(data: bytes) -> Any:
         return parse(data)
     except orjson.JSONDecodeError:
         return None
+
+
+def has_string_starting(path: str, prefix: str) -> bool:
+    """Return whether a file has a JSON string that starts so, without parsing it. An unreadable file has none."""
+    wanted, carried = f'"{prefix}'.encode("utf-8", "replace"), b""
+    with suppress(OSError), open(path, "rb") as stream:
+        while chunk := stream.read(1 << 20):
+            if wanted in carried + chunk:
+                return True
+            carried = chunk[-len(wanted) :]
+    return False
 
 
 def _open_plain(path: str) -> BinaryIO:

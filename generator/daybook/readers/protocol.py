@@ -1,5 +1,6 @@
 """Defines all that the rest of daybook may ask about a coding agent's files. Only a reader knows their field names."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +16,7 @@ from daybook.readers.fields import Json
 
 @dataclass
 class Listing:
-    """Holds the files of an agent's home, found by name and `stat` alone."""
+    """Holds the logs and side files of an agent's home, found without reading their records."""
 
     files: list[SourceFile] = field(default_factory=list)
     warnings: list[BuildWarning] = field(default_factory=list)
@@ -54,17 +55,22 @@ class Replayer(Protocol):
 
 
 class Reader(Protocol):
+    """Reads one agent's logs. A reader that inherits from this class gets the defaults that most agents need."""
+
     name: str
     """This names the agent, as in `meta.agent`. The ledger stores it, so it never changes."""
 
     home_variable: str
-    """The agent finds its home by this environment variable."""
+    """The agent finds its home by this environment variable. It is empty if the agent has none of its own."""
 
     usual_homes: Sequence[str]
     """The agent keeps a user's logs here, as in `~/.claude`. Each stays one source when the user's home moves."""
 
-    is_read_by_default: bool
+    is_read_by_default: bool = False
     """If true, its homes are read when no source is named. A new reader says no: upgrades must publish nothing new."""
+
+    deletes_records: bool = False
+    """If true, the agent's undo deletes records. The ledger keeps them as always, but does not warn of the loss."""
 
     version: int
     """Raise it when the same file would give other facts: files that still exist are then read again.
@@ -74,7 +80,7 @@ class Reader(Protocol):
 
     def default_homes(self) -> list[Path]:
         """Return where the agent now keeps its logs, the agent's own choice first. A usual home may be absent."""
-        ...
+        return [Path(os.path.expanduser(os.environ.get(self.home_variable) or self.usual_homes[0]))]
 
     def homes_of(self, source: Path) -> list[Path]:
         """Return the homes with this agent's logs that an absolute path stands for."""
@@ -82,13 +88,21 @@ class Reader(Protocol):
 
     def stands_for(self, source: Path, home: Path) -> bool:
         """Return whether a home, perhaps since deleted, is one of the many below a source. Neither path has links."""
-        ...
+        return False
 
     def discover(self, home: str) -> Listing: ...
 
     def with_owner(self, home: str, file: SourceFile) -> SourceFile:
         """Return the file with the kind, owner and agent that only its content tells. This is called before `scan`."""
-        ...
+        return file
+
+    def exists(self, home: str, path: str) -> bool:
+        """Return whether a log that was once listed with this path is still there."""
+        return os.path.isfile(os.path.join(home, path))
+
+    def may_name(self, home: str, file: SourceFile, prefix: str) -> bool:
+        """Return whether a log may hold a session or an agent whose id starts so, and which no log is named after."""
+        return False
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         """Return a file's facts. With `only_opening`, read a log only as far as its first message. Raises OSError."""
@@ -108,8 +122,9 @@ class Reader(Protocol):
 
     def resume_command(self, session: str) -> Sequence[str]: ...
 
-    def task_files(self, home: str, session: str) -> list[SourceFile]: ...
+    def task_files(self, home: str, session: str) -> list[SourceFile]:
+        return []
 
     def orphan_task_dirs(self, home: str) -> list[Path]:
         """Return the task folders whose session has no log. Raises DaybookError if the logs cannot all be listed."""
-        ...
+        return []

@@ -10,10 +10,11 @@ from daybook.model.files import SourceFile
 from daybook.readers.claude import discovery, scan, tasks, tools
 from daybook.readers.claude.walk import Walk
 from daybook.readers.fields import Json
-from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
+from daybook.readers.lines import has_string_starting
+from daybook.readers.protocol import Delegations, Entry, Listing, Reader, Replayer
 
 
-class ClaudeReader:
+class ClaudeReader(Reader):
     name = discovery.READER
     home_variable = "CLAUDE_CONFIG_DIR"
     usual_homes: Sequence[str] = discovery.USUAL_HOMES
@@ -34,8 +35,8 @@ class ClaudeReader:
         found = discovery.Discovery(home)
         return Listing(list(found.all_files()), found.warnings, found.set_aside, found.project_folders)
 
-    def with_owner(self, home: str, file: SourceFile) -> SourceFile:
-        return file
+    def may_name(self, home: str, file: SourceFile, prefix: str) -> bool:
+        return has_string_starting(f"{home}/{file.path}", prefix)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         return scan.scan(home, file, only_opening=only_opening)

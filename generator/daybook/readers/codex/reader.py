@@ -1,6 +1,5 @@
 """Implements the reader protocol for Codex. Most runs read no rollout, so that code is imported on first use."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -11,24 +10,18 @@ from daybook.model.headlines import CODEX
 from daybook.readers.codex import discovery, rollouts
 from daybook.readers.codex.walk import Walk
 from daybook.readers.fields import Json
-from daybook.readers.protocol import Delegations, Entry, Listing, Replayer
+from daybook.readers.lines import has_string_starting
+from daybook.readers.protocol import Delegations, Entry, Listing, Reader, Replayer
 
 
-class CodexReader:
+class CodexReader(Reader):
     name = CODEX
     home_variable = "CODEX_HOME"
     usual_homes: Sequence[str] = ("~/.codex",)
-    is_read_by_default = False
     version = 2
-
-    def default_homes(self) -> list[Path]:
-        return [Path(os.path.expanduser(os.environ.get(self.home_variable) or self.usual_homes[0]))]
 
     def homes_of(self, source: Path) -> list[Path]:
         return discovery.homes_of(source)
-
-    def stands_for(self, source: Path, home: Path) -> bool:
-        return False
 
     def discover(self, home: str) -> Listing:
         rollouts.forget_listing()
@@ -40,6 +33,9 @@ class CodexReader:
 
     def with_owner(self, home: str, file: SourceFile) -> SourceFile:
         return rollouts.with_owner(home, file)
+
+    def may_name(self, home: str, file: SourceFile, prefix: str) -> bool:
+        return has_string_starting(f"{home}/{file.path}", prefix)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         from daybook.readers.codex.log_facts import LogReader
@@ -65,9 +61,3 @@ class CodexReader:
 
     def resume_command(self, session: str) -> Sequence[str]:
         return "codex", "resume", session
-
-    def task_files(self, home: str, session: str) -> list[SourceFile]:
-        return []
-
-    def orphan_task_dirs(self, home: str) -> list[Path]:
-        return []

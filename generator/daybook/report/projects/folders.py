@@ -21,7 +21,9 @@ _TEMPORARY = re.compile(
     r"(?:(?:/private)?/(?:tmp|var/tmp|var/folders)|/dev|.*/AppData/Local/Temp|[a-z]:/(?:Windows/)?Te?mp)(?=/|$)",
     re.IGNORECASE,
 )
-_AGENT_HOME = re.compile(r"~/(?:\.claude[\w.-]*|\.config/claude|\.codex(?!/worktrees/))(?=/|$)")
+_AGENT_HOME = re.compile(
+    r"~/(?:\.claude[\w.-]*|\.config/claude|(?:\.codex|\.copilot|\.local/share/opencode)(?!/worktrees?/))(?=/|$)"
+)
 _AGENT_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]*")
 _WORKTREE = re.compile(r"(?:/\.claude/|/\.|(?<=[^/])[-.])worktrees(?:/[^/]*|$)|/\.conductor/[^/]+")
 _MANAGED_WORKTREE = re.compile(r"(?:(/\.codex[\w.-]*)/worktrees/[^/]+/([^/]+)|(/conductor)/workspaces/([^/]+)/[^/]+)")
