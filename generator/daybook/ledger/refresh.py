@@ -115,8 +115,9 @@ class _Source:
                 self._compare(file, known, reread=reread, by_ctime=by_ctime)
             else:
                 new.append(file)
-        for known in missing.values():
-            store.mark_gone(known.id)
+        for path, known in missing.items():
+            if not path.startswith(listing.unreadable):
+                store.mark_gone(known.id)
         for aside in listing.set_aside:
             if (known := missing.get(aside.path)) and _was_set_aside(known, aside):
                 store.mark_cut(known.id, aside.name)

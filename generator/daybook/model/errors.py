@@ -14,6 +14,9 @@ LINE_REFUSED = "claudecode_line_refused"
 UNKNOWN_FORMAT = "claudecode_unknown_format"
 NO_TIME = "claudecode_no_usable_time"
 LOG_CUT = "claudecode_log_cut"
+DATABASE_LOCKED = "database_locked"
+DATABASE_DAMAGED = "database_damaged"
+DATABASE_UNKNOWN = "database_unknown"
 PAGE_KEPT = "site_page_kept"
 PAGE_UNFILTERED = "site_page_unfiltered"
 PAGE_PARTIAL = "site_page_partial"
@@ -46,6 +49,9 @@ _MEANINGS = {
     UNKNOWN_FORMAT: "was skipped: it is not in a known format (UTF-8, with one of the agent's records on each line)",
     NO_TIME: "is on no day: none of its records has a usable timestamp",
     LOG_CUT: "or an agent's log has lost records, which still count; to drop them: daybook rebuild-index {session}",
+    DATABASE_LOCKED: "was not read: another program has it locked; what was archived still counts, so try again later",
+    DATABASE_DAMAGED: "was not read: it is damaged or is no database; what was archived still counts",
+    DATABASE_UNKNOWN: "was not read: its tables are not known; what was archived still counts; upgrade daybook",
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
     PAGE_UNFILTERED: "stays, since its log is gone, but the filter would now withhold it; --clean gives it up",
     PAGE_PARTIAL: "had a forgotten session, and so has also lost those that the ledger lacks",
