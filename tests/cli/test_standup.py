@@ -30,7 +30,7 @@ def test_it_says_what_was_done_what_is_open_and_what_went_wrong(daybook, home):
         "**shop**",
         "- Done: Fix the cart · 1 commit, 1 file (Round the total)",
         "- Worked on: Print receipts",
-        "- Open: Left in progress: Add tax (in “Fix the cart”)",
+        "- Open: Still marked in progress: Add tax (in “Fix the cart”)",
         "- Went wrong: Ended on an API error (in “Print receipts”) · Blocked: Write (rule)",
     ]
 
@@ -87,4 +87,6 @@ def test_work_left_in_progress_is_named_before_tasks_never_started(daybook, home
         home.session().title(name).prompt().commit(f"Mend {name}").task_create("Some day")
     home.session().title("Tax").prompt().task_create("Add tax").task_update(1, "in_progress")
 
-    assert note(daybook, home, "--all")[-1].startswith("- Open: Left in progress: Add tax (in “Tax”) · 1 task pending")
+    assert note(daybook, home, "--all")[-1].startswith(
+        "- Open: Still marked in progress: Add tax (in “Tax”) · 1 task pending"
+    )

@@ -60,7 +60,7 @@ def test_the_hours_add_up_as_printed(may, daybook, acme):
 
 def test_sessions_that_did_other_work_are_counted_and_listed_for_the_sender(may, daybook, acme):
     result = daybook.run("digest", may, *acme, "--all")
-    assert "Of the 0.51 hours, 0.17 come from sessions that also did other work" in result.stdout
+    assert "Of the 0.51 hours, 0.17 come from sessions that also worked on other projects" in result.stdout
     assert re.findall(r"^- .*", result.stderr, re.MULTILINE) == [
         "- s3: 0.17 hours on the statement, 6 May 2026, in shop"
     ]

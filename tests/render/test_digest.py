@@ -104,7 +104,7 @@ def test_what_needs_a_look_comes_worst_first_and_leaves_a_chosen_mode_out(home, 
 
     assert digest.partition("## Needs a look\n\n")[2].partition("\n\n")[0].splitlines() == [
         "- **Error** in “Tax” (`c`): Ended on an API error",
-        "- **Tasks** in “Tax” (`c`): Left in progress: Add tax",
+        "- **Tasks** in “Tax” (`c`): Still marked in progress: Add tax",
     ]
     assert "**open:** API error, 1 task" in digest
     assert "Friction" not in digest

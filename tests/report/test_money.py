@@ -53,7 +53,7 @@ def test_the_manuals_example(home, daybook):
     digest = daybook.run("digest", home, "--week", "2026-W20", "--summary").stdout
     (project,) = site.root.glob("projects/*.md")
     for text in (digest, site.text("weeks/2026-W20.md"), project.read_text("utf-8")):
-        assert "1. **Carrying on past 200,000 tokens of context: about $2.46** (35%)" in text.replace("\\$", "$")
+        assert "1. **Compact at 200,000 tokens of context: about $2.46** (35%)" in text.replace("\\$", "$")
         assert "In Claude Code, run `/compact` before a break" in text
 
 

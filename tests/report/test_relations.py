@@ -33,12 +33,12 @@ def test_pages_lists_and_standups_fold_a_helper_run_under_its_caller(daybook, ho
     headless(home).commit("Round the total")
     site = daybook.build(home)
     assert site.text(f"days/{DAY}.html").count('<article class="card"') == 1
-    assert "1 agent run that it started, $0.02 more" in site.text("sessions/boss.html")
+    assert "1 agent run that it started, $0.02 on top of its own cost" in site.text("sessions/boss.html")
     assert 'href="../sessions/boss.html">session boss' in site.text("sessions/aide.html")
     (row,) = daybook.run("list", home, "--all").stdout.splitlines()
     assert row.endswith("Task of boss [1 helper run]")
     assert daybook.run("standup", home, "--all").stdout.splitlines()[3:] == [
-        "- Done: Task of boss · 1 commit (Round the total) · 1 agent run that it started, $0.02 more"
+        "- Done: Task of boss · 1 commit (Round the total) · 1 agent run that it started, $0.02 on top of its own cost"
     ]
 
 

@@ -29,7 +29,7 @@ def limit_summary(limit: Limit) -> str:
     """Say how near a limit came, or how often it was reached."""
     if limit.reached:
         return f"reached {_times(len(limit.reached))}"
-    return f"at most {limit.peak:g}% used"
+    return f"peaked at {limit.peak:g}%"
 
 
 def _times(count: int) -> str:
@@ -48,7 +48,7 @@ def reset_words(reached: Reached, clock: Clock) -> str:
 def lost_words(reached: Reached) -> str:
     """Say how long work was held up. With no later call in the report, the wait for the reset is only a bound."""
     if not reached.refused_at:
-        return "no call was refused"
+        return "no work was blocked in these logs"
     if not reached.lost_ms:
         return "a call was refused"
     return f"{'' if reached.resumed_at else 'up to '}{human.duration(reached.lost_ms)} lost"

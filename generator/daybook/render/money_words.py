@@ -18,10 +18,10 @@ _KINDS = {
     "other": "Web searches",
 }
 _TITLES = {
-    "premium_tier": "Paying extra for speed",
-    "cache_after_break": "Paying for the cache again after a break",
-    "cache_after_change": "Losing the cache to a change of model or tools",
-    "long_context": f"Carrying on past {LONG_CONTEXT:,} tokens of context",
+    "premium_tier": "Stop paying extra for speed",
+    "cache_after_break": "Avoid paying for the cache again after a break",
+    "cache_after_change": "Keep the cache by not changing model or tools",
+    "long_context": f"Compact at {LONG_CONTEXT:,} tokens of context",
 }
 # Backticks mark what the user types.
 _ADVICE = {
@@ -127,7 +127,7 @@ def saving_notes(spending: Spending) -> list[str]:
     if any(saving.kind == "long_context" for saving in spending.savings):
         notes.append(
             f"The figure for long context is an estimate: the cache reads saved by compacting at {LONG_CONTEXT:,} "
-            f"tokens to the first context plus a summary of {SUMMARY:,}, less the cost of that summary. "
+            f"tokens to the starting size plus a summary of {SUMMARY:,} tokens, less the cost of that summary. "
             "It assumes that the work would have gone as well."
         )
     if is_notable(money.cache_unknown, spending.spend):

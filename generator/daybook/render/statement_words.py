@@ -44,11 +44,12 @@ def statement_notes(statement: Statement, zone: str) -> Iterator[str]:
     if statement.mixed_hundredths:
         yield (
             f"Of the {decimal_hours(statement.hundredths)} hours, {decimal_hours(statement.mixed_hundredths)} come "
-            "from sessions that also did other work. Such a session counts only while it was in the folders of the "
+            "from sessions that also worked on other projects. "
+            "Such a session counts only while it was in the folders of the "
             "projects above, so these hours may include some of that other work."
         )
     else:
-        yield "None of these hours come from sessions that also did other work."
+        yield "None of these hours come from sessions that also worked on other projects."
 
 
 def mixed_session_lines(slices: Sequence[Slice]) -> Iterator[str]:

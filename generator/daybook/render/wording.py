@@ -31,7 +31,7 @@ from daybook.summary.slices import Total
 _SHOWN = 3
 _NAMES_PULL = re.compile(r"(?:Opened )?PR #([0-9]+):? ?")
 _NEXT = re.compile(r"(?is)\bnext(?: steps?| action| up)?(?:[:,]|(?<!next) (?:is|are)(?: to)?:?) (.+)")
-_STATES = {"unmerged": "not merged", "unknown": "not in the repository"}
+_STATES = {"unmerged": "not merged", "unknown": "outcome unknown"}
 _SPENDERS = {
     "main session": "Main session",
     "housekeeping": "Warm-ups and summaries",
@@ -87,7 +87,7 @@ def open_words(item: OpenItem, shown: int = _SHOWN, *, clock: Clock) -> str:
             branches = f" on {some(item.names, ', ', shown)}" if item.names else ""
             return f"{plural(item.size, 'commit')} not merged{branches}"
     if item.reason == "in_progress":
-        return f"Left in progress: {some(item.names, shown=shown)}"
+        return f"Still marked in progress: {some(item.names, shown=shown)}"
     return f"{plural(item.size, 'task')} pending" + (f": {some(item.names, shown=shown)}" if item.names else "")
 
 
@@ -108,7 +108,7 @@ def state_words(state: str) -> str:
 
 def evidence_words(commit: CommitRow) -> str:
     """Say that a commit was matched to its session by its lines, if the log does not show it being made."""
-    return "found by its lines" if commit.evidence == BY_LINES else ""
+    return "matched by the lines that the session wrote" if commit.evidence == BY_LINES else ""
 
 
 def as_of_words(date: str) -> str:
@@ -172,7 +172,7 @@ def helpers_words(session: Session) -> str:
         return ""
     runs, price = len({helper.id for helper in session.helpers}), cost(session.helpers_spend)
     kind = "review" if all(helper.is_review for helper in session.helpers) else "agent run"
-    return f"{plural(runs, kind)} that it started" + (f", {price} more" if price else "")
+    return f"{plural(runs, kind)} that it started" + (f", {price} on top of its own cost" if price else "")
 
 
 def unlogged_words(session: Session) -> str:
