@@ -17,6 +17,7 @@ LOG_CUT = "claudecode_log_cut"
 DATABASE_LOCKED = "database_locked"
 DATABASE_DAMAGED = "database_damaged"
 DATABASE_UNKNOWN = "database_unknown"
+OLD_SESSIONS = "opencode_old_sessions"
 PAGE_KEPT = "site_page_kept"
 PAGE_UNFILTERED = "site_page_unfiltered"
 PAGE_PARTIAL = "site_page_partial"
@@ -52,6 +53,7 @@ _MEANINGS = {
     DATABASE_LOCKED: "was not read: another program has it locked; what was archived still counts, so try again later",
     DATABASE_DAMAGED: "was not read: it is damaged or is no database; what was archived still counts",
     DATABASE_UNKNOWN: "was not read: its tables are not known; what was archived still counts; upgrade daybook",
+    OLD_SESSIONS: "holds sessions from OpenCode before 1.2 that its database lacks; such files are not read",
     PAGE_KEPT: "was left as it is: the ledger lacks the facts that it was drawn from",
     PAGE_UNFILTERED: "stays, since its log is gone, but the filter would now withhold it; --clean gives it up",
     PAGE_PARTIAL: "had a forgotten session, and so has also lost those that the ledger lacks",

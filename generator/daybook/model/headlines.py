@@ -6,7 +6,8 @@ from typing import Annotated, NamedTuple
 from daybook.model.text import OwnWords, PromptLine, RecapText
 
 CLAUDE_CODE, CODEX = "claude-code", "codex"
-PRODUCTS = {CLAUDE_CODE: "Claude Code", CODEX: "Codex"}
+OPENCODE = "opencode"
+PRODUCTS = {CLAUDE_CODE: "Claude Code", CODEX: "Codex", OPENCODE: "OpenCode"}
 """What people call each agent, by the name of its reader."""
 AgentName = Annotated[str, OwnWords(frozenset(PRODUCTS), is_open=True)]
 """The name of the reader whose logs a session came from."""
@@ -30,12 +31,12 @@ def product(agent: str) -> str:
 
 
 def short_id(session: str) -> str:
-    """Return the first eight characters of a session's id, or thirteen of a UUIDv7.
+    """Return the first eight characters of a session's id, or thirteen of a UUIDv7 or of one of OpenCode's.
 
-    A UUIDv7 opens with its time, so eight characters would be the same for all sessions of one minute.
+    Those open with their time, so eight characters would be the same for all sessions of one minute.
     """
     is_version_7 = session[8:9] == "-" and session[13:15] == "-7"
-    return session[:13] if is_version_7 else session[:8]
+    return session[:13] if is_version_7 or session.startswith("ses_") else session[:8]
 
 
 def title_of(session: str, stored: str, prompt: str, agent: str = CLAUDE_CODE) -> str:

@@ -11,6 +11,9 @@ KINDS = ("input", "output", "cache_write", "cache_read", "other")
 SAVINGS = ("premium_tier", "cache_after_break", "cache_after_change", "long_context")
 """The habits, in the order in which their dollars are taken, so that none counts twice."""
 
+LOCAL_PROVIDERS = ("ollama", "lmstudio", "llama.cpp", "llamacpp", "local")
+"""These run a model on the user's own machine. A model named as in `ollama/qwen3` therefore costs nothing."""
+
 LONG_CONTEXT, SUMMARY = 200_000, 20_000  # These are in tokens.
 ROUNDING_USD = 1e-6
 

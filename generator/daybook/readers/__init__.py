@@ -7,9 +7,10 @@ from daybook.model.errors import DaybookError
 from daybook.model.files import Source
 from daybook.readers.claude.reader import ClaudeReader
 from daybook.readers.codex.reader import CodexReader
+from daybook.readers.opencode.reader import OpenCodeReader
 from daybook.readers.protocol import Reader
 
-READERS: list[Reader] = [ClaudeReader(), CodexReader()]
+READERS: list[Reader] = [ClaudeReader(), CodexReader(), OpenCodeReader()]
 
 
 def reader_named(name: str) -> Reader:

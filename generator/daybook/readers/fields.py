@@ -80,6 +80,12 @@ def epoch_ms(holder: Json, name: str) -> int:
     return ms if ms < _LAST_TIME else 0
 
 
+def milliseconds(holder: Json, name: str) -> int:
+    """Return a field that holds milliseconds since 1970, or 0 if it is no valid time."""
+    ms = count(holder, name)
+    return ms if ms < _LAST_TIME else 0
+
+
 def tagged(source: str, tag: str) -> str:
     """Return what stands between `<tag>` and `</tag>` in a text."""
     return source.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

@@ -7,11 +7,13 @@ from functools import lru_cache
 from math import fsum
 
 from daybook.model.facts import StatedCost, Usage
+from daybook.model.money import LOCAL_PROVIDERS
 from daybook.report.cost.price_list import FAST, Rates, Tiers, listed
 from daybook.runtime.cache import CacheFolder
 
 _DAY_MS = 86_400_000
 _USUAL_RATIOS = Rates(input=1, output=5, cache_write=1.25, cache_write_1h=2, cache_read=0.1, searches=10)
+_FREE: Tiers = [(-1, Rates(0, 0, 0, 0, 0))]
 _REGIONAL = 1.1
 _REGION = re.compile(r"(?:^|/)(?!global\.)[a-z-]+\.anthropic\.")
 _ONE_PRICE = re.compile(r"(?!claude)|claude-(?:3|[a-z]+-4(?:-[01])?$)")  # The premium began with Sonnet 4.5.
@@ -49,7 +51,8 @@ class Prices:
         key = model, service or (FAST if usage.fast else ""), time // _DAY_MS
         tiers = self._tiers.get(key)
         if tiers is None:
-            tiers = self._tiers[key] = listed(*key, self._cache)
+            is_local = "/" in model and model.partition("/")[0] in LOCAL_PROVIDERS and not model.endswith("cloud")
+            tiers = self._tiers[key] = _FREE if is_local else listed(*key, self._cache)
         context = usage.context
         for start, rates in tiers:
             if context > start:
