@@ -21,8 +21,8 @@ class Listing:
     files: list[SourceFile] = field(default_factory=list)
     warnings: list[BuildWarning] = field(default_factory=list)
     set_aside: list[SourceFile] = field(default_factory=list)  # not to be read; each has its former path and name
-    unreadable: tuple[str, ...] = ()  # Logs whose paths start so could not be listed now, and are not taken as gone.
     project_folders: set[str] = field(default_factory=set)  # the names in `warnings` that spell a project's path
+    unreadable: tuple[str, ...] = ()  # Logs whose paths start so could not be listed now, and are not taken as gone.
 
 
 @dataclass(slots=True)

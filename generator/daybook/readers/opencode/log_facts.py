@@ -131,7 +131,8 @@ class LogReader:
         elif call.name == calls.TODOS and not call.has_failed:
             facts.checklists.append(calls.checklist_of(call.input, at))
         elif call.name == calls.SKILL and not call.has_failed:
-            if _NAME.fullmatch(skill := text(call.input, "name") or text(call.input, "id")):
+            skill = text(call.input, "name") or text(call.input, "id")
+            if _NAME.fullmatch(skill):
                 self._note(o.SKILL, skill)
         for patch in calls.patches_of(call):
             change = change_of(at, patch["path"], [line for hunk in patch["hunks"] for line in hunk])
