@@ -22,6 +22,7 @@ _FEATURES_OFF = [
 def _isolate(patch, folder):
     for name in ("HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
         patch.setenv(name, str(folder / name.lower()))
+    patch.setenv("COPILOT_HOME", str(folder / "copilot_home"))
     patch.setenv("CODEX_HOME", str(folder / "codex_home"))
     for name in ("WIN_PD_OVERRIDE_LOCAL_APPDATA", "WIN_PD_OVERRIDE_APPDATA"):
         patch.setenv(name, str(folder / "appdata"))

@@ -6,8 +6,8 @@ from typing import Annotated, NamedTuple
 from daybook.model.text import OwnWords, PromptLine, RecapText
 
 CLAUDE_CODE, CODEX = "claude-code", "codex"
-OPENCODE = "opencode"
-PRODUCTS = {CLAUDE_CODE: "Claude Code", CODEX: "Codex", OPENCODE: "OpenCode"}
+OPENCODE, COPILOT = "opencode", "copilot"
+PRODUCTS = {CLAUDE_CODE: "Claude Code", CODEX: "Codex", OPENCODE: "OpenCode", COPILOT: "Copilot CLI"}
 """What people call each agent, by the name of its reader."""
 AgentName = Annotated[str, OwnWords(frozenset(PRODUCTS), is_open=True)]
 """The name of the reader whose logs a session came from."""

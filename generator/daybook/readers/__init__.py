@@ -7,10 +7,11 @@ from daybook.model.errors import DaybookError
 from daybook.model.files import Source
 from daybook.readers.claude.reader import ClaudeReader
 from daybook.readers.codex.reader import CodexReader
+from daybook.readers.copilot.reader import CopilotReader
 from daybook.readers.opencode.reader import OpenCodeReader
 from daybook.readers.protocol import Reader
 
-READERS: list[Reader] = [ClaudeReader(), CodexReader(), OpenCodeReader()]
+READERS: list[Reader] = [ClaudeReader(), CodexReader(), OpenCodeReader(), CopilotReader()]
 
 
 def reader_named(name: str) -> Reader:

@@ -5,7 +5,7 @@ from datetime import date
 from functools import lru_cache
 
 from daybook.model.clock import Clock
-from daybook.model.headlines import CODEX
+from daybook.model.headlines import CODEX, COPILOT
 from daybook.model.periods import bounds, is_week
 from daybook.model.reports import YOLO
 from daybook.model.spend import Spend
@@ -13,7 +13,7 @@ from daybook.model.spend import Spend
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MODES = {YOLO: "bypass permissions", "acceptEdits": "accept edits"}
-_OWN_MODES = {(CODEX, YOLO): "full access, no approvals"}
+_OWN_MODES = {(CODEX, YOLO): "full access, no approvals", (COPILOT, YOLO): "allow all"}
 _DECIDERS = {
     "person": "by a person",
     "rule": "by a rule",

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from daybook.model.combining import total_counts
-from daybook.model.headlines import CLAUDE_CODE, product
+from daybook.model.headlines import CLAUDE_CODE, COPILOT, product
 from daybook.model.money import LONG_CONTEXT, SUMMARY
 from daybook.model.outcomes import Friction
 from daybook.model.reports import Session
@@ -30,7 +30,11 @@ _ADVICE = {
     "cache_after_change": "choose the `/model` and the tools at the start, or `{clear}` before you change them.",
     "long_context": "run `/compact` when `{context}` shows {limit:,} tokens, and `{clear}` between tasks.",
 }
-_COMMANDS = {CLAUDE_CODE: {"clear": "/clear", "context": "/context"}, "codex": {"clear": "/new", "context": "/status"}}
+_COMMANDS = {
+    COPILOT: {"clear": "/new", "context": "/context"},
+    CLAUDE_CODE: {"clear": "/clear", "context": "/context"},
+    "codex": {"clear": "/new", "context": "/status"},
+}
 _PLAIN_ADVICE = {
     "premium_tier": "use the standard tier unless you are waiting for the answer.",
     "cache_after_break": "compact the conversation before a break.",
@@ -38,12 +42,15 @@ _PLAIN_ADVICE = {
     "long_context": "compact a long conversation, and start a new session for each task.",
 }
 _ACTIONS = {
-    "shell command": "Bash PowerShell BashOutput exec exec_command shell shell_command local_shell write_stdin",
-    "file edit": "Edit MultiEdit Write NotebookEdit apply_patch",
-    "file read": "Read view_image",
-    "file search": "Grep Glob LS",
-    "web request": "WebFetch WebSearch web_search",
-    "call to an agent": "Agent Task SendMessage spawn_agent send_input wait_agent",
+    "shell command": (
+        "Bash PowerShell BashOutput exec exec_command shell shell_command local_shell "
+        "write_stdin bash powershell read_bash"
+    ),
+    "file edit": "Edit MultiEdit Write NotebookEdit apply_patch create edit",
+    "file read": "Read view_image view",
+    "file search": "Grep Glob LS grep glob rg",
+    "web request": "WebFetch WebSearch web_search web_fetch",
+    "call to an agent": "Agent Task SendMessage spawn_agent send_input wait_agent task",
 }
 _ACTION_OF = {tool: action for action, tools in _ACTIONS.items() for tool in tools.split()}
 _PLURALS = {"file search": "file searches", "call to an agent": "calls to agents"}

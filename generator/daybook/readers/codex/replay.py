@@ -13,6 +13,7 @@ from daybook.readers.codex import walk as w
 from daybook.readers.codex.directives import as_markdown
 from daybook.readers.excerpts import checklist_view, first_text, questions_view
 from daybook.readers.fields import Json, count, items, mapping, mappings, text
+from daybook.readers.patches import Change, proposed_changes
 from daybook.readers.protocol import Delegations, Entry
 
 Events = Iterator[ReplayEvent]
@@ -56,7 +57,7 @@ class Replay:
             case w.RESULT if call := self._open.pop(text(record, "call_id"), None):
                 yield from self._result(call, calls.result_of(record), entry)
             case w.CHANGES:
-                self._changes += map(work.Change.as_patch, work.recorded_changes(record))
+                self._changes += map(Change.as_patch, work.recorded_changes(record))
             case w.REPORT if text(record, "text") or record["is_final"]:  # Messages before the last are encrypted.
                 yield self._report(record["author"], record["text"] or (_ENCRYPTED if record["is_encrypted"] else ""))
             case w.ROLLBACK if (turns := count(record, "num_turns")) > 0 and self._standing:
@@ -99,7 +100,7 @@ class Replay:
         self._open[call.id] = call
         source, is_script = text(call.input, "input"), call.name == calls.SCRIPT
         patches = scripts.patches_of(source) if is_script else [source] if call.name == calls.PATCH else []
-        if changes := [change for patch in patches for change in work.proposed_changes(patch)]:
+        if changes := [change for patch in patches for change in proposed_changes(patch)]:
             files, patch = [change.path for change in changes], [change.as_patch() for change in changes]
             script = {"input": scripts.without_patches(source)} if is_script else {}
             yield self._event("tool.call", span, name=call.name, input={**script, "files": files}, patch=patch)

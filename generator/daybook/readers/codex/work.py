@@ -5,11 +5,9 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from daybook.model.events import FilePatch
 from daybook.model.facts import Facts, Launch
 from daybook.model.findings import change_of
 from daybook.model.outcomes import CheckRun
@@ -18,32 +16,13 @@ from daybook.readers.codex import calls, scripts
 from daybook.readers.codex.calls import Call, Result
 from daybook.readers.codex.walk import Walk
 from daybook.readers.fields import Json, ident, mapping, mappings, text
+from daybook.readers.patches import Change, lines_in, proposed_changes
 from daybook.readers.shell.commands import Execution
 from daybook.readers.shell.evidence import ShellReader
 
 _SWITCHED = re.compile(r"^Switched to (?:a new )?branch '([^'\n]{1,250})'$", re.MULTILINE)
 _KEPT_OUTPUT = 1_000_000  # of a command that runs on: its summary comes last
 _STATUSES = ("pending", "in_progress", "completed")
-
-_FILE = re.compile(r"\*\*\* (?:Add File|Update File|Delete File|(Move to)): (.+)")
-
-
-class Change(NamedTuple):
-    path: str
-    lines: Sequence[str]  # of a unified diff, without the file's header
-
-    @property
-    def added(self) -> int:
-        return sum(line.startswith("+") for line in self.lines)
-
-    @property
-    def removed(self) -> int:
-        return sum(line.startswith("-") for line in self.lines)
-
-    def as_patch(self) -> FilePatch:
-        runs = groupby(self.lines, key=lambda line: line.startswith("@@"))
-        hunks = [[line or " " for line in run if line[:1] in "+- "] for is_header, run in runs if not is_header]
-        return FilePatch(path=self.path, added=self.added, removed=self.removed, hunks=list(filter(None, hunks)))
 
 
 def recorded_changes(event: Json) -> list[Change]:
@@ -54,27 +33,10 @@ def recorded_changes(event: Json) -> list[Change]:
     for path in mapping(event, "changes"):
         change = mapping(mapping(event, "changes"), path)
         sign = "-" if change.get("type") == "delete" else "+"
-        lines = _lines(text(change, "unified_diff")) or [sign + line for line in _lines(text(change, "content"))]
+        lines = lines_in(text(change, "unified_diff")) or [sign + line for line in lines_in(text(change, "content"))]
         first = next((at for at, line in enumerate(lines) if line.startswith("@@")), 0)
         changes.append(Change(text(change, "move_path") or path, lines[first:]))
     return changes
-
-
-def proposed_changes(patch: str) -> list[Change]:
-    """Return the changes that the text of a patch asks for."""
-    files: list[tuple[str, list[str]]] = []
-    for line in _lines(patch.partition("*** Begin Patch")[2].partition("\n*** End Patch")[0]):
-        if (named := _FILE.match(line)) and named[1] and files:
-            files[-1] = named[2].strip(), files[-1][1]
-        elif named:
-            files.append((named[2].strip(), []))
-        elif files and not line.startswith("***"):
-            files[-1][1].append(line)
-    return [Change(path, lines) for path, lines in files]
-
-
-def _lines(content: str) -> list[str]:
-    return content.removesuffix("\n").split("\n") if content else []
 
 
 class _Unfinished(NamedTuple):
