@@ -7,6 +7,7 @@ import pytest
 
 from tests.logs import Home
 from tests.logs.codex import CodexHome
+from tests.logs.copilot import CopilotHome
 from tests.support import CORPUS, Daybook, Tab
 
 _BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser"  # the quickest first
@@ -55,6 +56,11 @@ def home(tmp_path):
 @pytest.fixture
 def codex(tmp_path):
     return CodexHome(tmp_path / "codex")
+
+
+@pytest.fixture
+def copilot(tmp_path):
+    return CopilotHome(tmp_path / "copilot")
 
 
 @pytest.fixture

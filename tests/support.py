@@ -8,8 +8,6 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from daybook.cli import main
-from tests.logs import Home
-from tests.logs.codex import CodexHome
 
 ROOT = Path(__file__).parent.parent
 WEEK = ROOT / "fixtures" / "week"
@@ -64,7 +62,7 @@ class Daybook:
 
     def run(self, command, source, *args, code=0):
         """`source` is a built home, which is written first, or a folder. The zone is UTC unless `args` name one."""
-        root = source.write() if isinstance(source, Home | CodexHome) else source
+        root = source.write() if hasattr(source, "write") else source
         zone = [] if "--tz" in args else ["--tz", "UTC"]
         words = [command, "--source", root, "--ledger", self.ledger, *zone, *args]
         result = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)

@@ -176,7 +176,7 @@ class LogReader:
             self._note(o.ASKED, _ASKING[call.name])
 
     def _result(self, entry: Entry) -> None:
-        facts, (call, row, started) = self.facts, self._open.pop(entry.record["toolCallId"])
+        facts, (call, row, started) = self.facts, self._open.pop(text(entry.record, "toolCallId"))
         result = e.result_of(entry.record, self._permissions.pop(call.id, ""))
         self._was_refused = result.by == "person"
         if call.name == e.SPAWN and result.is_error and not any(one.call == call.id for one in facts.answers):
