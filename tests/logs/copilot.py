@@ -95,7 +95,7 @@ class Session:
 
     def reply(self, text="Done.", **tokens):
         counts = self._request(**tokens)
-        self.totals[self.model].update(counts)
+        self.totals[self.model].update(counts, count=1)
         if self.home.has_usage_events:
             self.event("session.usage_record", usage={"model": self.model, **counts})
         else:
@@ -142,6 +142,8 @@ class Session:
 
     def shutdown(self):
         metrics = {model: {"usage": dict(counts)} for model, counts in self.totals.items()}
+        for metric in metrics.values():
+            metric["requests"] = {"count": metric["usage"].pop("count")}
         return self.event("session.shutdown", modelMetrics=metrics)
 
     def rewind(self):

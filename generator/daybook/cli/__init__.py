@@ -70,7 +70,7 @@ class _Daybook(click.Group):
 )
 @click.version_option(VERSION, prog_name="daybook")
 def main() -> None:
-    """A logbook of what Claude Code and Codex did each day.
+    """A logbook of what Claude Code, Codex, OpenCode and Copilot CLI did each day.
 
     Start with `daybook build --open --out ~/daybook-site`. An ID is any unique prefix of a session's id.
     """

@@ -25,7 +25,7 @@ common = _group(
         "--source",
         multiple=True,
         metavar="[NAME=]PATH",
-        help="A Claude or Codex home, Cowork folder or shared file; repeatable. "
+        help="A Claude, Codex, OpenCode or Copilot home, a Cowork folder or a shared file; repeatable. "
         "Default: $CLAUDE_CONFIG_DIR, else ~/.claude and ~/.config/claude.",
     ),
     click.option("--tz", metavar="ZONE", help="An IANA time zone. Default: the site's, else the machine's."),

@@ -119,7 +119,7 @@ def chain(prefix: str, depth: int | None, as_json: bool, **flags: Any) -> None:
 @click.option("--print", "only_print", is_flag=True, help="Print the command instead of running it.")
 @shared.common
 def resume(prefix: str, latest: bool, only_print: bool, **flags: Any) -> None:
-    """Resume a session in Claude Code or Codex, warning of its forks."""
+    """Resume a session in the agent that wrote it, warning of its forks."""
     from daybook.commands.resume import resumption
     from daybook.render.terminal.listing import describe_node
 

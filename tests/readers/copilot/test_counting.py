@@ -48,20 +48,19 @@ def test_a_fork_counts_only_its_own_work(daybook, any_home):
 
 
 def test_midnight_divides_a_session(daybook, any_home):
-    any_home.session(at="2026-05-17T23:58:00Z").prompt().reply().at("2026-05-18T00:01:00Z").bash("ls").reply().shutdown()
+    any_home.session(at="2026-05-17T23:58:00Z").prompt().reply().at("2026-05-18T00:01:00Z").bash(
+        "ls"
+    ).reply().shutdown()
     site = daybook.build(any_home, *JSON)
     assert [site.day(day)["totals"]["tokens"] for day in site.days()] == [requests(1), requests(2)]
 
 
 def test_a_rewind_stays_paid_for_and_gets_no_warning(daybook, any_home):
-    session = any_home.session().prompt().reply().prompt().reply().shutdown()
+    session = any_home.session().prompt().reply(input=150).prompt().reply(input=50).shutdown()
     daybook.build(any_home, *JSON)
-    session.rewind().prompt().reply(input=200).shutdown()
+    session.rewind().prompt().reply().shutdown()
     site = daybook.build(any_home, *JSON, "--strict")
-    if any_home.has_table or any_home.has_usage_events:
-        assert tokens(site) == requests(3) | {"input": 400}
-    else:  # The total is spread over the two replies that are left, and the ledger already had the first.
-        assert 40 < tokens(site)["output"] <= 60
+    assert tokens(site) == requests(3)
     assert site.day()["warnings"] == []
 
 

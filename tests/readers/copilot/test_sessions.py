@@ -96,7 +96,7 @@ def test_resume_search_and_share(daybook, copilot, tmp_path):
 
 
 def test_advice_has_copilots_commands(daybook, copilot):
-    s = copilot.session().prompt()
+    s = copilot.session().prompt().reply()
     for _ in range(40):
         s.reply(cache_read=400_000)
     assert "In Copilot CLI, run `/compact` when `/context`" in daybook.build(copilot).text("weeks/2026-W20.md")

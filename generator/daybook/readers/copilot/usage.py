@@ -13,6 +13,7 @@ from daybook.model.keys import key_of
 from daybook.readers.fields import Json, count, ident, mapping, text, timestamp
 
 _COUNTS = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
+_MOST_REWOUND = 10_000  # A larger count of requests is damage, and must not fill the memory.
 
 
 class Request(NamedTuple):
@@ -55,22 +56,25 @@ class Requests:
     def at_shutdown(self, shutdown: Json) -> Iterator[tuple[int, Request]]:
         """Yield what a run added to the totals, if nothing else told of it, each part with the position of a reply.
 
-        A model's total is spread evenly over its replies. As one request it would be priced as a huge context.
+        A model's total is spread evenly over its requests. As one request it would be priced as a huge context.
         """
         replies, is_itemised = self._replies, self._is_itemised
         self._replies, self._is_itemised = defaultdict(list), False
         every = sorted(at for places in replies.values() for at in places)
         metrics = mapping(shutdown, "modelMetrics")
         for model in metrics:
-            now = [count(mapping(mapping(metrics, model), "usage"), name) for name in _COUNTS]
+            usage, requests = (mapping(mapping(metrics, model), name) for name in ("usage", "requests"))
+            now = [count(requests, "count"), *(count(usage, name) for name in _COUNTS)]
             added = [new - old for new, old in zip(now, self._totals.get(model, [0] * len(now)), strict=True)]
             self._totals[model] = now
-            if is_itemised or not any(added):
+            if is_itemised or not any(added[1:]):
                 continue
-            added = now if min(added) < 0 else added  # Older versions began again from zero when resumed.
-            places = replies.get(model) or every
+            made, *tokens = now if min(added) < 0 else added  # Older versions began again from zero when resumed.
+            places = replies.get(model) or every[: made or 1]
+            # Rewound requests go with the first reply, so a ledger that saw them before does not count them again.
+            places = places[:1] * min(made - len(places), _MOST_REWOUND) + places
             for n, at in enumerate(places):
-                share = {name: (total + n) // len(places) for name, total in zip(_COUNTS, added, strict=True)}
+                share = {name: (total + n) // len(places) for name, total in zip(_COUNTS, tokens, strict=True)}
                 request = self._request("total", {**share, "model": model}, 0, MAIN)
                 yield at, request._replace(key=key_of(f"share of {request.key}"))
 
