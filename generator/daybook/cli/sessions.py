@@ -133,8 +133,9 @@ def resume(prefix: str, latest: bool, only_print: bool, **flags: Any) -> None:
     if not plan.has_log:
         raise DaybookError(f"the log of {plan.session} is gone, so {plan.product} cannot resume it")
     if not plan.is_in_usual_home:
-        product, variable = plan.product, plan.reader.home_variable
-        tell(f"note: this session's log is not in {product}'s usual folder; set {variable} to the one it came from.")
+        variable = plan.reader.home_variable
+        advice = f"set {variable} to the one it came from" if variable else "it may not be found"
+        tell(f"note: this session's log is not in {plan.product}'s usual folder; {advice}.")
     if plan.is_folder_gone or (plan.folder and not only_print and plan.folder != plan.existing_folder):
         tell(f"note: the session's folder is gone, so it is resumed in {plan.existing_folder or 'this one'}.")
     if only_print:

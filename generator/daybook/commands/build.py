@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from daybook.ledger.survey import unread_homes
 from daybook.model.errors import BuildWarning, DaybookError
+from daybook.model.headlines import product
 from daybook.model.spend import total_spend
 from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
 from daybook.pipeline.catalog import Catalog, open_catalog
+from daybook.privacy.sanitize import sanitize
+from daybook.readers import usual_name
 from daybook.render.human import plural
 from daybook.runtime.workers import Progress
 from daybook.site.drawing import Drawn, draw_site
@@ -74,6 +78,8 @@ def _build(
             spans = spans_of(catalog)
             if "git" not in given:
                 plan.notes.extend(_mention_of_git(catalog, recorder))
+            if not recorder.has_succeeded:
+                plan.notes.extend(_mention_of_unread_homes(options))
             catalog.outlines.clear()  # the plan has all that is needed, and a large site needs the room
             # Report, gate and render: a changed session becomes gated cards, and cards become pages.
             drawn = draw_site(site, plan, catalog)
@@ -103,6 +109,14 @@ def _mention_of_git(catalog: Catalog, recorder: Recorder) -> list[str]:
     recorder.knows_of_git = any(os.path.isabs(one) and os.path.exists(os.path.join(one, ".git")) for one in folders)
     note = "note: with --git, the site also says what was merged, and finds the commits that the logs do not show."
     return [note] if recorder.knows_of_git else []
+
+
+def _mention_of_unread_homes(options: Options) -> list[str]:
+    return [
+        f"note: {sanitize(usual_name(home.home) or home.home)} has {product(home.reader)} logs, which are not read; "
+        "to add them, name it beside your other sources, with --source or in the config."
+        for home in unread_homes(options.homes)
+    ]
 
 
 def _unpriced(manifest: Manifest) -> list[str]:

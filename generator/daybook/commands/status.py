@@ -9,14 +9,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from daybook.ledger.survey import DAMAGED, NEWER, Survey, logs_in, survey
+from daybook.ledger.survey import DAMAGED, NEWER, Survey, survey, unread_homes
 from daybook.model.clock import now_ms
 from daybook.model.errors import DaybookError, UsageError
 from daybook.model.files import Source
 from daybook.options.config import default_config
 from daybook.options.paths import expanded
 from daybook.options.settings import Options, options_from, settings_from, site_folder
-from daybook.readers import READERS, identify
 from daybook.report.cost.prices import model_name
 from daybook.scheduling.installing import scheduler_of
 from daybook.scheduling.job import Job, homes_missed_by, saved_job
@@ -90,7 +89,7 @@ def status(flags: Mapping[str, Any]) -> Status:
         options,
         now_ms(),
         _sources(options, found, list(spans.values()) if options.ledger.is_file() else []),
-        _other_homes(options),
+        unread_homes(options.homes),
         build,
         job,
         _state_of(job) if job else "",
@@ -143,12 +142,6 @@ def _sources(options: Options, found: Survey, spans: Sequence[Span]) -> list[Sou
     for file in options.shared:
         rows.append(SourceStatus(file.path, file.label, "", True, *found.shared.get(file.path, ("", ""))))
     return rows
-
-
-def _other_homes(options: Options) -> list[Source]:
-    """Return the homes that have logs but are not being read, because their agent is read only when named."""
-    folders = (folder for reader in READERS if not reader.is_read_by_default for folder in reader.default_homes())
-    return [home for folder in folders for home in identify(folder) if home.home not in options.homes and logs_in(home)]
 
 
 def _state_of(job: Job) -> str:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from daybook.ledger.codec import encode
 from daybook.ledger.database import json_array
+from daybook.model.errors import BuildWarning
 from daybook.model.facts import FORGOTTEN, MAIN, Facts, Fork, Place
 from daybook.model.files import SourceFile
 from daybook.model.keys import session_key
 from daybook.model.layout import fields_of
 from daybook.readers import reader_named
+from daybook.readers.database import UnreadableDatabaseError
 
 _KEYS_AT_ONCE = 50_000
 
@@ -31,6 +33,7 @@ class Scanned(NamedTuple):
     listed: SourceFile
     file: SourceFile  # This is the listed file with its owning session filled in.
     packed: Packed | None  # It is None if the file could not be read.
+    cause: BuildWarning | None = None  # This says why not, where more is known than that.
 
 
 def pack(facts: Facts) -> Packed:
@@ -53,6 +56,8 @@ def scan_batch(home: str, batch: list[SourceFile], forgotten: Set[int]) -> list[
             results.append(Scanned(listed, file, pack(scrubbed(reader.scan(home, file), forgotten))))
         except FileNotFoundError:
             continue  # The agent deleted it after it was listed.
+        except UnreadableDatabaseError as error:
+            results.append(Scanned(listed, listed, None, error.warning))
         except (OSError, MemoryError):
             results.append(Scanned(listed, listed, None))
     return results

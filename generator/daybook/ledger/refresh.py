@@ -176,10 +176,10 @@ class _Source:
         jobs = [(self.home, batch, self.forgotten) for batch in _batches(files)]
         due = time.monotonic() + _COMMIT_EVERY_S
         for results in workers.run("Reading logs", scan_batch, jobs, is_heavy=len(jobs) > 2):
-            for listed, file, packed in results:
+            for listed, file, packed, cause in results:
                 replaces = self.stale.pop(listed)
                 if packed is None:
-                    self.result.warnings.append(BuildWarning(FILE_SKIPPED, file.basename))
+                    self.result.warnings.append(cause or BuildWarning(FILE_SKIPPED, file.basename))
                 elif session_key(packed.session) not in self.forgotten:
                     self.store.put(file, packed, replaces)
                     self.result.read += 1

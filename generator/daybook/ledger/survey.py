@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from daybook.ledger.schema import APPLICATION_ID, VERSION
 from daybook.model.files import LOGS, Source, SourceFile
 from daybook.model.keys import file_key, session_key
-from daybook.readers import reader_named, usual_name
+from daybook.readers import READERS, identify, reader_named, usual_name
 from daybook.runtime.locks import peek
 
 READY, ABSENT, BUSY, NEWER, DAMAGED = "ready", "absent", "busy", "newer", "damaged"
@@ -48,6 +48,12 @@ def survey(ledger: Path, sources: Sequence[Source]) -> Survey:
 def logs_in(source: Source) -> list[SourceFile]:
     """Return a source's session logs and agent logs that are not empty."""
     return [file for file in reader_named(source.reader).discover(source.home).files if file.kind in LOGS and file.size]
+
+
+def unread_homes(read: Collection[str]) -> list[Source]:
+    """Return the homes that have logs but are not being read, because their agent is read only when named."""
+    folders = (folder for reader in READERS if not reader.is_read_by_default for folder in reader.default_homes())
+    return [home for folder in folders for home in identify(folder) if home.home not in read and logs_in(home)]
 
 
 def _unarchived(db: sqlite3.Connection, home: str, logs: list[SourceFile]) -> list[SourceFile]:

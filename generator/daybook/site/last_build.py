@@ -59,7 +59,7 @@ class Recorder:
         self._out = os.path.realpath(out)
         self._path = _file(ledger, out)
         self._started = now_ms()
-        self.knows_of_git = False
+        self.knows_of_git = self.has_succeeded = False
 
     @contextmanager
     def failures(self) -> Iterator[None]:
@@ -85,6 +85,7 @@ class Recorder:
         """
         before = _read(self._path)
         self.knows_of_git = bool(before and before.knows_of_git)
+        self.has_succeeded = bool(before and before.succeeded)
         self._write(self._begun(before or LastBuild(self._out)))
         try:
             yield
