@@ -14,10 +14,12 @@ from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of, file_key
 from daybook.model.reports import Session
 from daybook.pipeline.conversations import LogGroup, holders_of, log_groups, turns_of
+from daybook.readers import reader_named
 from daybook.render.paths import Links, anchor, page_name, transcript_link, transcript_path
 from daybook.render.search.files import SearchEntry, call, place, search_file, turn_entries
 from daybook.render.transcripts.prose import RecordingProse
 from daybook.render.transcripts.turns import Heading, Turn, headings_of
+from daybook.report.history import Log
 from daybook.report.sessions import SessionReport
 from daybook.site.folder import Files, Folder
 from daybook.site.manifest import Content, TranscriptPage
@@ -53,6 +55,16 @@ class _Draft:
         return TranscriptPage(self.thread, self.day, self.part, *held, grants, self.logs, files)
 
 
+def _is_whole(logs: Sequence[Log]) -> bool:
+    """Return whether each log is still there, or is only an earlier state of one that is, from before an undo."""
+    living = {log.stored.file.name for log in logs if not log.stored.is_gone}
+    return all(
+        stored.is_cut and stored.file.name in living and reader_named(stored.file.reader).deletes_records
+        for log in logs
+        if (stored := log.stored).is_gone
+    )
+
+
 class Transcripts:
     """Draws and writes the transcript pages of one session."""
 
@@ -74,12 +86,10 @@ class Transcripts:
         """Write the session's transcript pages, and return them along with the old pages that stay.
 
         `kept_pages` were drawn from a log that has since been cut or deleted. Each stays, unless the remaining logs
-        hold all of its thread and day.
+        hold all of its thread and day, other than what the user undid in the agent.
         """
         ident = self.tools.gate.ident
-        whole = {
-            (ident(t), day) for (t, day), logs in self._holders.items() if not any(log.stored.is_gone for log in logs)
-        }
+        whole = {(ident(thread), day) for (thread, day), logs in self._holders.items() if _is_whole(logs)}
         self.pages = [page for page in kept_pages if page.place not in whole]
         kept = {page.place for page in self.pages}
         self._parts = {page.place: page.part for page in sorted(self.pages, key=lambda page: page.part)}
