@@ -31,6 +31,7 @@ class Refreshed:
     warnings: list[BuildWarning] = field(default_factory=list)
     # These warnings cost no day anything, because the ledger still has the facts.
     archived: list[BuildWarning] = field(default_factory=list)
+    unreadable: set[str] = field(default_factory=set)  # These sessions are in a database that cannot be read now.
 
 
 def refresh(
@@ -116,7 +117,9 @@ class _Source:
             else:
                 new.append(file)
         for path, known in missing.items():
-            if not path.startswith(listing.unreadable):
+            if path.startswith(listing.unreadable):
+                self.result.unreadable.update(column(store.db, "SELECT session FROM files WHERE id = ?", [known.id]))
+            else:
                 store.mark_gone(known.id)
         for aside in listing.set_aside:
             if (known := missing.get(aside.path)) and _was_set_aside(known, aside):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from daybook.model.combining import total_counts
-from daybook.model.headlines import CLAUDE_CODE, COPILOT, product
+from daybook.model.headlines import CLAUDE_CODE, COPILOT, OPENCODE, product
 from daybook.model.money import LONG_CONTEXT, SUMMARY
 from daybook.model.outcomes import Friction
 from daybook.model.reports import Session
@@ -34,6 +34,11 @@ _COMMANDS = {
     COPILOT: {"clear": "/new", "context": "/context"},
     CLAUDE_CODE: {"clear": "/clear", "context": "/context"},
     "codex": {"clear": "/new", "context": "/status"},
+    OPENCODE: {"clear": "/new"},
+}
+_OWN_ADVICE = {
+    (OPENCODE, "cache_after_change"): "choose from `/models` and set the tools at the start, or run `/new` first.",
+    (OPENCODE, "long_context"): "run `/compact` when the context reaches {limit:,} tokens, and `/new` between tasks.",
 }
 _PLAIN_ADVICE = {
     "premium_tier": "use the standard tier unless you are waiting for the answer.",
@@ -46,11 +51,11 @@ _ACTIONS = {
         "Bash PowerShell BashOutput exec exec_command shell shell_command local_shell "
         "write_stdin bash powershell read_bash"
     ),
-    "file edit": "Edit MultiEdit Write NotebookEdit apply_patch create edit",
-    "file read": "Read view_image view",
-    "file search": "Grep Glob LS grep glob rg",
-    "web request": "WebFetch WebSearch web_search web_fetch",
-    "call to an agent": "Agent Task SendMessage spawn_agent send_input wait_agent task",
+    "file edit": "Edit MultiEdit Write NotebookEdit apply_patch create edit write patch",
+    "file read": "Read view_image view read",
+    "file search": "Grep Glob LS grep glob rg list",
+    "web request": "WebFetch WebSearch web_search web_fetch webfetch websearch",
+    "call to an agent": "Agent Task SendMessage spawn_agent send_input wait_agent task subagent",
 }
 _ACTION_OF = {tool: action for action, tools in _ACTIONS.items() for tool in tools.split()}
 _PLURALS = {"file search": "file searches", "call to an agent": "calls to agents"}
@@ -112,7 +117,8 @@ def saving_advice(saving: Saving) -> list[list[str]]:
     by_words: dict[str, list[str]] = {}
     for agent in saving.agents:
         if agent in _COMMANDS:
-            words = _ADVICE[saving.kind].format(**_COMMANDS[agent], limit=LONG_CONTEXT)
+            advice = _OWN_ADVICE.get((agent, saving.kind), _ADVICE[saving.kind])
+            words = advice.format(**_COMMANDS[agent], limit=LONG_CONTEXT)
             by_words.setdefault(words, []).append(product(agent))
     sentences = [f"In {' and '.join(agents)}, {words}" for words, agents in by_words.items()]
     return [sentence.split("`") for sentence in sentences or [_PLAIN_ADVICE[saving.kind].capitalize()]]

@@ -33,6 +33,7 @@ class SessionJob(NamedTuple):
     extract_digest: str  # The ledger keeps the session's extract under this digest.
     kept_pages: Sequence[TranscriptPage]
     is_frozen: bool  # If so, its pages stay, and only its cards are made, for days that are not frozen.
+    is_readable: bool = True  # If its logs cannot be read now, only its kept transcripts are listed.
 
 
 class DayJob(NamedTuple):
@@ -116,6 +117,8 @@ class _Planner:
         selection, outline = self.selection, self.catalog.outlines[session]
         selected = selection.selected(session) if selection.chains.has_relatives(session) else None
         logs = self.settings.options.privacy.transcripts and outline.logs_digest
+        if logs and session in self.catalog.refreshed.unreadable:
+            logs = "unreadable"  # Its transcripts stay as they are, and are drawn again once they can be.
         return digest_of(
             self.settings.digest, selection.digest(session), logs, selected and (selected.kin, selected.kin_by_day)
         )
@@ -179,6 +182,7 @@ class _Planner:
                 extract_digest=digest_of(for_extracts, self.selection.digest(session)),
                 kept_pages=kept.transcripts.get(name, ()),
                 is_frozen=is_frozen,
+                is_readable=session not in self.catalog.refreshed.unreadable,
             )
             plan.sessions.append(job)
 

@@ -154,7 +154,7 @@ class Keeper:
         page's thread is looked for in that day's records.
         """
         ledger, session = self._catalog.ledger, self._ids.get(name)
-        if not all(map(ledger.is_present, page.logs)):
+        if session in self._catalog.refreshed.unreadable or not all(map(ledger.is_present, page.logs)):
             return False
         if not session or page.day not in ledger.cards.of(session):
             return True

@@ -124,7 +124,7 @@ def rename_tables(home):
 
 @pytest.mark.parametrize(("harm", "cause"), [(lock, "locked"), (damage, "damaged"), (rename_tables, "not known")])
 def test_an_unreadable_database_is_warned_of_and_loses_nothing(daybook, opencode, harm, cause):
-    session = opencode.session().prompt("Hello").reply("A reply to keep")
+    session = opencode.session().prompt("Hello").reply("A reply to keep in /home/ada/kept")
     opencode.close()
     whole = opencode.path.read_bytes()
     transcripts = daybook.build(opencode.root, "--transcripts").containing("A reply to keep")
@@ -135,11 +135,13 @@ def test_an_unreadable_database_is_warned_of_and_loses_nothing(daybook, opencode
     assert site.session(session.id)["tokens"]["output"] == 10
     assert site.containing("A reply to keep") == transcripts != []
     assert daybook.run("resume", opencode.root, session.id, "--print").stdout  # It refuses a log that is gone.
-    # New settings draw every page again, and so ask for the rows that cannot be read.
-    assert "opencode.db" in daybook.build(opencode.root, "--transcripts", "--no-redact", "--yes", code=None).result.stderr
+    # New settings draw every page again, except the transcripts, whose rows cannot be read.
+    redrawn = "--transcripts", "--no-redact", "--yes"
+    assert daybook.build(opencode.root, *redrawn).containing("A reply to keep") == transcripts
+    assert not site.containing("/home/ada/kept")
     opencode.close()
     opencode.path.write_bytes(whole)
-    assert daybook.build(opencode.root, "--transcripts", "--strict").containing("A reply to keep") == transcripts
+    assert daybook.build(opencode.root, *redrawn, "--strict").containing("A reply to keep in /home/ada/kept")
 
 
 @pytest.mark.parametrize("data", [None, 7, "{", "[]", b"\xff", '{"role": "assistant", "tokens": 1, "content": [1]}'])

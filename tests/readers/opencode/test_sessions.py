@@ -120,6 +120,14 @@ def test_cost_is_the_list_price_or_else_the_agents_estimate(
     assert ("≈" in site.page(session.id).read_text("utf-8")) == bool(approximate)
 
 
+def test_savings_are_advised_in_the_agents_own_commands(daybook, opencode):
+    session = opencode.session().prompt("Start").reply("Hi", cache={"write": 150_000, "read": 0})
+    for hour in (11, 13, 15):
+        session.at(f"2026-05-17T{hour}:00:00").prompt("Back").reply("Hi", cache={"write": 151_000, "read": 0})
+    pages = daybook.build(opencode.root)
+    assert pages.containing("In OpenCode, run `/compact` before a break, or `/new`")
+
+
 def test_resume_prints_the_agents_command(daybook, opencode):
     session = opencode.session().prompt("Hello").reply("Hi")
     assert daybook.run("resume", opencode.root, session.id[:13], "--print").stdout.endswith(

@@ -1,6 +1,7 @@
 """Reads OpenCode's tool calls: how each ended, what it changed, and how a transcript shows it."""
 
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
 from daybook.model.diff import diff_lines
@@ -9,13 +10,13 @@ from daybook.model.tasks import Checklist
 from daybook.readers.excerpts import checklist_view, first_text, questions_view
 from daybook.readers.fields import Json, blocks, count, mapping, mappings, text, texts
 from daybook.readers.opencode.walk import DECLINED
+from daybook.readers.patches import Change, lines_in, proposed_changes
 
 SHELLS, SPAWNS, PATCHES = ("bash", "shell"), ("task", "subagent"), ("apply_patch", "patch")
 TODOS, QUESTION, SKILL = "todowrite", "question", "skill"
 
 _KINDS = {"read": "read", "glob": "search", "grep": "search", "list": "search", "webfetch": "web", "websearch": "web"}
 _STATUSES = ("pending", "in_progress", "completed")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 _REPORT = re.compile(r"<(task|subagent) [^>\n]*>\s*(?:<task_result>)?(.*?)(?:</task_result>\n)?</\1>\s*", re.DOTALL)
 _RUNS_ON = re.compile(r'<(?:task|subagent) [^>\n]*state="running"')
 
@@ -95,30 +96,22 @@ def patches_of(call: Call) -> list[FilePatch]:
     files = mappings(call.metadata, "files") or [mapping(call.metadata, "filediff")]
     patches = [_recorded(file, path) for file in files if file]
     if not patches and path:
-        patches = [_patch(path, [_compared(*edit) for edit in _edits_in(call.name, call.input)])]
+        patches = [Change(path, _compared(*edit)).as_patch() for edit in _edits_in(call.name, call.input)]
+    patches = patches or [change.as_patch() for change in proposed_changes(text(call.input, "patchText"))]
     return [patch for patch in patches if patch["path"]]
 
 
 def _recorded(file: Json, path: str) -> FilePatch:
     path = path or text(file, "movePath") or text(file, "filePath") or text(file, "file")
-    hunks: list[list[str]] = []
-    for line in (text(file, "patch") or text(file, "diff")).split("\n"):
-        if line.startswith("@@"):
-            hunks.append([])
-        elif hunks and line.startswith(("+", "-", " ")):
-            hunks[-1].append(line)
-    if hunks := list(filter(None, hunks or [_compared(text(file, "before"), text(file, "after"))])):
-        return _patch(path, hunks)
+    diff = lines_in(text(file, "patch") or text(file, "diff"))
+    body = list(dropwhile(lambda line: not line.startswith("@@"), diff))
+    if lines := body or _compared(text(file, "before"), text(file, "after")):
+        return Change(path, lines).as_patch()
     return FilePatch(path=path, added=count(file, "additions"), removed=count(file, "deletions"), hunks=[])
 
 
 def _compared(old: str, new: str) -> list[str]:
     return [sign + line for sign, line in diff_lines(old, new)]
-
-
-def _patch(path: str, hunks: list[list[str]]) -> FilePatch:
-    signs = [line[0] for hunk in hunks for line in hunk]
-    return FilePatch(path=path, added=signs.count("+"), removed=signs.count("-"), hunks=list(filter(None, hunks)))
 
 
 def _path_in(arguments: Json) -> str:
@@ -146,8 +139,8 @@ def describe(name: str, arguments: Json) -> ToolView:
         return ToolView("command", code, code, "javascript")
     if name in ("write", "edit") and (path := _path_in(arguments)):
         return ToolView("edit", path, edits=_edits_in(name, arguments))
-    if name in PATCHES and (files := _PATCHED_FILE.findall(text(arguments, "patchText"))):
-        return ToolView("edit", ", ".join(files))
+    if name in PATCHES and (changes := proposed_changes(text(arguments, "patchText"))):
+        return ToolView("edit", ", ".join(change.path for change in changes))
     if name in SPAWNS:
         return ToolView("agent", text(arguments, "description"), prose=text(arguments, "prompt"))
     if name == TODOS and (checklist := checklist_of(arguments, 0)).texts:

@@ -55,8 +55,9 @@ def draw_sessions(settings: SiteSettings, jobs: Sequence[SessionJob]) -> DrawnSe
 
 def _draw_session(settings: SiteSettings, folder: Folder, job: SessionJob, made: SessionCards) -> SessionEntry:
     options, (session, redactions) = settings.options, made.whole()
-    pages = job.kept_pages if session.is_withheld else []
-    if options.privacy.transcripts and options.formats != ("json",) and not session.is_withheld:
+    can_draw = job.is_readable and not session.is_withheld
+    pages = [] if can_draw else job.kept_pages
+    if options.privacy.transcripts and options.formats != ("json",) and can_draw:
         from daybook.site.pages.transcripts import Transcripts  # This loads markdown-it and Pygments.
 
         pages = Transcripts(settings, folder, made.report, session).draw(job.kept_pages)
