@@ -123,3 +123,11 @@ def test_a_field_of_the_wrong_type_is_no_traceback(daybook, copilot, junk):
             s.events[-1]["data"][name] = junk
         s.events += (event | {"id": copilot.new_id(), name: junk} for name in ("data", "timestamp", "agentId"))
     assert daybook.build(copilot, "--transcripts").days() == [DAY]
+
+
+def test_a_transcript_goes_on_after_a_rewind(daybook, copilot):
+    s = copilot.session().prompt().reply("First answer.").prompt().reply("Undone answer.")
+    daybook.build(copilot, "--transcripts")
+    s.rewind().prompt().reply("Last answer.")
+    page = daybook.build(copilot, "--transcripts", "--strict").text(f"sessions/{s.id}/{DAY}.md")
+    assert (page.count("First answer."), page.count("Last answer.")) == (1, 1)
