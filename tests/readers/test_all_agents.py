@@ -1,7 +1,6 @@
 """Four agents that worked in one repository make one report."""
 
 from tests.logs.opencode import OpenCodeHome
-
 from tests.support import DAY
 
 
