@@ -70,7 +70,7 @@ def test_any_file_can_be_found_with_all_its_sessions(daybook, home, visit):
     rare.click()
     assert tab.page.locator(".touched > li:visible").count() == 1
     links = tab.page.locator(".touched a:visible").evaluate_all("all => all.map(a => a.getAttribute('href'))")
-    assert sorted(links) == sorted(f"../sessions/s{number}.html" for number in range(12))
+    assert sorted(links) == sorted(f"../sessions/s{number}.html?project=shop" for number in range(12))
     assert tab.errors == []
 
 

@@ -124,7 +124,7 @@ def test_resume_runs_codex_in_the_threads_folder(daybook, codex, tmp_path):
     result = daybook.run("resume", codex, t.id[:8], "--print")
     assert result.stdout.endswith(f" codex resume {t.id}\n")
     assert str(tmp_path) in result.stdout
-    assert "Codex finds it only if CODEX_HOME names that" in result.stderr
+    assert "not in Codex's usual folder; set CODEX_HOME" in result.stderr
 
 
 def test_no_page_calls_a_codex_session_claudes(daybook, codex):
