@@ -4,7 +4,9 @@ After raising it, record the new facts with `python -m tests.ledger.test_reader_
 """
 
 import json
+import tempfile
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,8 @@ import pytest
 from daybook.model.keys import digest_of
 from daybook.model.layout import fields_of
 from daybook.readers import READERS
+from tests.logs.copilot import CopilotHome
+from tests.logs.opencode import OpenCodeHome
 from tests.support import CASES, CODEX, ROOT, WEEK
 
 RECORD = Path(__file__).with_name("reader_versions.json")
@@ -27,21 +31,40 @@ def by_name(facts):
     return sorted(named.items())
 
 
-def content(path):
-    """A title is listed as a file inside the index that holds it."""
+def invented_homes(folder):
+    """Write the homes that hold databases, which are not kept as fixtures."""
+    copilot = CopilotHome(folder / "copilot")
+    session = copilot.session().prompt().bash("pytest", "1 failed in 0.1s", code=1).commit("Mend the cart")
+    session.spawn("Check the tax")
+    session.compact().reply().fork().prompt().reply()
+    yield copilot.write()
+    for generation in (1, 2):
+        with closing(OpenCodeHome(folder / f"opencode-{generation}", generation)) as opencode:
+            session = opencode.session().prompt("Mend the cart").shell("pytest", "1 failed in 0.1s", exit=1)
+            session.shell("git commit -m Mend", "[main abc1234] Mend").spawn("Check the tax")
+            session.reply("Done.").fork().prompt("Go on").reply("Done.")
+        yield opencode.root
+
+
+def content(home, file):
+    """A title is listed as a file inside the index that holds it, and a log in a database is known by its home."""
+    path = home / file.path
+    if home not in HOMES:
+        return home.name.encode()
     return (path if path.exists() else path.parent).read_bytes()
 
 
 def observed(reader):
     """A digest of each file's facts, under its name and content, so that editing a fixture changes no entry."""
-    return {
-        f"{file.basename} {zlib.crc32(file.name.encode() + content(home / file.path)):08x}": digest_of(
-            by_name(reader.scan(str(home), file))
-        )
-        for home in HOMES
-        if reader.homes_of(home)
-        for file in reader.discover(str(home)).files
-    }
+    with tempfile.TemporaryDirectory() as folder:
+        return {
+            f"{file.basename} {zlib.crc32(file.name.encode() + content(home, file)):08x}": digest_of(
+                by_name(reader.scan(str(home), file))
+            )
+            for home in [*HOMES, *invented_homes(Path(folder))]
+            if reader.homes_of(home)
+            for file in reader.discover(str(home)).files
+        }
 
 
 def changed(recorded, now):

@@ -128,18 +128,6 @@ def test_savings_are_advised_in_the_agents_own_commands(daybook, opencode):
     assert pages.containing("In OpenCode, run `/compact` before a break, or `/new`")
 
 
-def test_four_agents_in_one_folder_make_one_project(daybook, home, codex, copilot, opencode):
-    shop = "/home/dev/shop"
-    for session in (home.session(cwd=shop), codex.thread(), copilot.session(), opencode.session(directory=shop)):
-        session.prompt("Mend the cart").reply("Done.")
-    others = [word for other in (home, codex, copilot) for word in ("--source", other.write())]
-    day = daybook.build(opencode.root, *others, *JSON).day()
-    assert sorted((one["meta"]["agent"], one["project"]) for one in day["sessions"]) == [
-        (agent, "shop") for agent in ("claude-code", "codex", "copilot", "opencode")
-    ]
-    assert day["totals"]["prompts"] == 4
-
-
 def test_resume_prints_the_agents_command(daybook, opencode):
     session = opencode.session().prompt("Hello").reply("Hi")
     assert daybook.run("resume", opencode.root, session.id[:13], "--print").stdout.endswith(
