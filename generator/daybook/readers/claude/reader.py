@@ -1,4 +1,4 @@
-"""Implements the reader protocol for Claude Code."""
+"""Implements the reader protocol for Claude Code. Many runs read no log, so that code is imported on first use."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -7,8 +7,7 @@ from pathlib import Path
 from daybook.model.events import ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import SourceFile
-from daybook.readers.claude import discovery, scan, tasks, tools
-from daybook.readers.claude.walk import Walk
+from daybook.readers.claude import discovery
 from daybook.readers.fields import Json
 from daybook.readers.lines import has_string_starting
 from daybook.readers.protocol import Delegations, Entry, Listing, Reader, Replayer
@@ -39,20 +38,26 @@ class ClaudeReader(Reader):
         return has_string_starting(f"{home}/{file.path}", prefix)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
-        return scan.scan(home, file, only_opening=only_opening)
+        from daybook.readers.claude.scan import scan
+
+        return scan(home, file, only_opening=only_opening)
 
     def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
+        from daybook.readers.claude.walk import Walk
+
         return iter(Walk(home, file))
 
     def replayer(
         self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
     ) -> Replayer:
-        from daybook.readers.claude.replay import Replay  # most runs replay nothing
+        from daybook.readers.claude.replay import Replay
 
         return Replay(span, thread, delegations, parent_span)
 
     def describe(self, tool: str, arguments: Json) -> ToolView:
-        return tools.describe(tool, arguments)
+        from daybook.readers.claude.tools import describe
+
+        return describe(tool, arguments)
 
     def resume_command(self, session: str) -> Sequence[str]:
         return "claude", "--resume", session
@@ -61,4 +66,6 @@ class ClaudeReader(Reader):
         return discovery.task_files(home, session)
 
     def orphan_task_dirs(self, home: str) -> list[Path]:
-        return tasks.orphans_in(Path(home))
+        from daybook.readers.claude.tasks import orphans_in
+
+        return orphans_in(Path(home))
