@@ -114,3 +114,10 @@ def test_an_id_that_a_command_would_misread_is_refused(daybook, home, root, laun
 def test_a_folder_with_control_characters_is_not_printed(daybook, home):
     home.session("s1", cwd="/srv/\x1b[2Jshop").prompt()
     assert daybook.run("resume", home, "s1", "--print", code=1).stdout == ""
+
+
+def test_an_agent_in_the_current_folder_is_not_run(daybook, home, root, launched, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path / "bin")
+    monkeypatch.setenv("PATH", ".")
+    assert "not on the PATH" in daybook.run("resume", home, "root", code=1).stderr
+    assert launched() is None

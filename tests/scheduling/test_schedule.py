@@ -234,3 +234,13 @@ def test_a_build_in_another_folder_points_to_the_scheduled_site(user, monkeypatc
     monkeypatch.chdir(user.bin)
     assert "to add to that one, give --out ~/daybook-site" in user.run("build").stderr
     assert "another site" not in user.run("build", "--out", "daybook-site").stderr
+
+
+def test_task_scheduler_gets_the_real_paths_of_a_redirected_folder(user):
+    user.has("windows")
+    (user.home / "private").mkdir()
+    (user.home / ".local").symlink_to(user.home / "private")
+    user.run("schedule", "--at", "6:30")
+    real = user.home / "private/share/daybook"
+    assert windows_job(user)[0][-1] == str(real / "daily-build.py")
+    assert f"/XML {real}/daily-build.xml" in (user.bin / "calls").read_text()

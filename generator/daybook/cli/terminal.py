@@ -1,6 +1,7 @@
 """Prints results to stdout, and progress, warnings, summaries and errors to stderr."""
 
 import os
+import shutil
 import sys
 import time
 import warnings
@@ -55,12 +56,17 @@ def has_person() -> bool:
 
 def confirm(question: str) -> bool:
     """Ask a yes-or-no question. No is the default, and the end of input means no."""
-    _to_stderr(f"\r\x1b[K{redacted(question)} [y/N] ")
+    _to_stderr(f"{_erase_line()}{redacted(question)} [y/N] ")
     return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
 
 
 def _write(line: str) -> None:
-    _to_stderr(f"\r\x1b[K{line}\n" if sys.stderr.isatty() else f"{line}\n")
+    _to_stderr(f"{_erase_line()}{line}\n" if sys.stderr.isatty() else f"{line}\n")
+
+
+def _erase_line() -> str:
+    """Return the text that clears the cursor's line. Windows' classic console would print an escape code as text."""
+    return f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r" if sys.platform == "win32" else "\r\x1b[K"
 
 
 def _to_stderr(text: str) -> None:
@@ -112,7 +118,7 @@ class Bar(Progress):
         if sys.stderr.isatty() and (done == total or time.monotonic() >= self._due):
             self._due = time.monotonic() + 0.1
             bar = f"{label} [{'#' * (_BAR_WIDTH * done // total):-<{_BAR_WIDTH}}] {100 * done // total}%"
-            _to_stderr(f"\r\x1b[K{bar}" + ("\r\x1b[K" if done == total else ""))
+            _to_stderr(f"{_erase_line()}{bar}" + (_erase_line() if done == total else ""))
 
     def waiting(self) -> None:
         _write("Waiting for another daybook to finish.")

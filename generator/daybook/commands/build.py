@@ -10,6 +10,7 @@ from daybook.ledger.survey import unread_homes
 from daybook.model.errors import BuildWarning, DaybookError
 from daybook.model.headlines import product
 from daybook.model.spend import total_spend
+from daybook.options.paths import warn_if_in_store_app
 from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
 from daybook.pipeline.catalog import Catalog, open_catalog
 from daybook.privacy.sanitize import sanitize
@@ -85,6 +86,7 @@ def _build(
             drawn = draw_site(site, plan, catalog)
             catalog.ledger.mark_cuts_reported(plan.warnings)
         recorder.finish(visibility_of(site.settings), spans, _unpriced(plan.manifest), len(plan.warnings), clean=clean)
+    warn_if_in_store_app(options.ledger)
     return _result(site, plan, drawn)
 
 

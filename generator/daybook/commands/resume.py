@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -16,6 +15,7 @@ from daybook.privacy.sanitize import sanitize
 from daybook.readers import identify, reader_named
 from daybook.readers.protocol import Reader
 from daybook.report.projects.folders import normal, worktree_of
+from daybook.runtime.programs import find_program
 
 
 class Resumption(NamedTuple):
@@ -64,12 +64,12 @@ class Resumption(NamedTuple):
     def launch(self) -> int:
         """Run the agent on the session, and return its exit code."""
         name, *arguments = self.reader.resume_command(self.session)
-        program = shutil.which(name)
+        program = find_program(name, allow_batch=True)
         if not program:
             raise DaybookError(f"{name} is not on the PATH; --print shows the command")
         before = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is now the agent's to handle
         try:
-            return subprocess.run([os.path.abspath(program), *arguments], cwd=self.existing_folder or None).returncode
+            return subprocess.run([program, *arguments], cwd=self.existing_folder or None).returncode
         finally:
             signal.signal(signal.SIGINT, before)
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from daybook.model.errors import GIT_FAILED, GIT_MISSING, GIT_NO_REPOSITORY, GIT_REFUSED, GIT_TIMEOUT, GitError
+from daybook.runtime.programs import find_program
 
 TIME_LIMIT_SECONDS = 30.0
 _LONGEST_LINE = 1 << 20
@@ -42,10 +43,8 @@ _CAUSES = (
 
 
 def find_git() -> str:
-    """Return the full path of git, or "". The current folder is never searched, since it may be anyone's repository."""
-    name = "git.exe" if sys.platform == "win32" else "git"
-    paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
-    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), "")
+    """Return the full path of git, or "" if it is not installed."""
+    return find_program("git")
 
 
 def run_git(

@@ -10,6 +10,7 @@ from daybook.model.errors import UsageError, caution
 from daybook.model.files import readable
 
 _VARIABLE = re.compile(r"\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)\}|%([A-Za-z_]\w*)%", re.ASCII)
+_STORE_APP = re.compile(r"[/\\]Packages[/\\][^/\\]+[/\\]LocalCache[/\\]", re.IGNORECASE)
 
 
 def expanded(path: str | Path) -> Path:
@@ -71,3 +72,12 @@ def _value(variable: re.Match[str]) -> str:
 def data_folder() -> Path:
     """Return the folder where daybook keeps the ledger and the daily build's files."""
     return platformdirs.user_data_path("daybook", appauthor=False).absolute()
+
+
+def warn_if_in_store_app(ledger: Path) -> None:
+    """Warn if Windows has redirected the ledger into a Microsoft Store app's folder. The file must exist."""
+    if _STORE_APP.search(real := os.path.realpath(ledger)):
+        caution(
+            f"the ledger is really at {real}, which Windows deletes when the Microsoft Store's Python is reset or "
+            "removed; move it out of AppData, and name its new place with `ledger` in the config"
+        )

@@ -1,8 +1,12 @@
 """Writes a file whole or not at all, by writing a draft and renaming it."""
 
 import os
+import sys
+import time
 from contextlib import suppress
 from pathlib import Path
+
+_PAUSES_S = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 4)
 
 
 def write_atomically(target: Path, data: bytes, *, drafts: Path | None = None, is_durable: bool = False) -> None:
@@ -20,8 +24,17 @@ def write_atomically(target: Path, data: bytes, *, drafts: Path | None = None, i
             if is_durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        draft.replace(target)
+        _replace(draft, target)
     except BaseException:  # Remove the draft after Ctrl-C too.
         with suppress(OSError):
             draft.unlink()
         raise
+
+
+def _replace(draft: Path, target: Path) -> Path:
+    """Rename the draft. Windows refuses while Defender, the indexer or OneDrive has either file open, so wait there."""
+    for pause in _PAUSES_S if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return draft.replace(target)
+        time.sleep(pause)
+    return draft.replace(target)

@@ -1,7 +1,6 @@
 """Chooses the scheduler, and writes and removes only files that carry daybook's mark."""
 
 import os
-import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from daybook.model.errors import DaybookError
 from daybook.options.paths import data_folder
 from daybook.runtime.files import write_atomically
+from daybook.runtime.programs import find_program
 from daybook.scheduling.cron import Cron
 from daybook.scheduling.job import MARK, Job, job_file, saved_job
 from daybook.scheduling.launchd import Launchd
@@ -50,10 +50,11 @@ def printout(scheduler: Scheduler, job: Job) -> bytes:
 
 def install(scheduler: Scheduler, job: Job) -> bool:
     """Set up the job and return whether anything changed. If the scheduler refuses, put the files back as they were."""
-    if isinstance(scheduler, Cron) and not shutil.which("crontab"):
+    if isinstance(scheduler, Cron) and not find_program("crontab"):
         raise DaybookError(
             "found neither a systemd user session nor crontab; --print shows the job for another scheduler"
         )
+    data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)  # Its real path is known only once it exists.
     files = {**_files_of(scheduler, job), job_file(): job.to_bytes()}
     before = {path: path.read_bytes() for path in files if path.exists()}
     for path in scheduler.paths():
@@ -61,7 +62,6 @@ def install(scheduler: Scheduler, job: Job) -> bool:
             raise DaybookError(f"{path} was not written by daybook: move it aside")
     if before == files and scheduler.is_active():
         return False
-    data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         _write(files)
         scheduler.start(job)

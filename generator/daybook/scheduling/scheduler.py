@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from daybook.model.errors import DaybookError
+from daybook.runtime.programs import find_program
 from daybook.scheduling.job import Job
 
 _TIMEOUT_S = 20
@@ -37,9 +38,12 @@ class Scheduler(Protocol):
 
 def attempt(*command: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     """Run a scheduler's program, such as `crontab`, and leave its exit code for the caller to judge."""
+    if not (program := find_program(command[0])):
+        raise DaybookError(f"cannot run {command[0]}: it is not on the PATH")
+    environment = {**os.environ, "LC_ALL": "C"}
     try:
         return subprocess.run(
-            command, input=given, capture_output=True, timeout=_TIMEOUT_S, env={**os.environ, "LC_ALL": "C"}
+            command, executable=program, input=given, capture_output=True, timeout=_TIMEOUT_S, env=environment
         )
     except OSError as error:
         raise DaybookError(f"cannot run {command[0]}: {error.strerror}") from None

@@ -2,11 +2,11 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 import platformdirs
 
+from daybook.runtime.programs import find_program
 from daybook.scheduling.job import MARK, Job
 from daybook.scheduling.scheduler import attempt, run
 
@@ -15,7 +15,7 @@ _SYSTEMCTL = ("systemctl", "--user")
 
 
 def has_user_manager() -> bool:
-    return bool(shutil.which("systemctl")) and not attempt(*_SYSTEMCTL, "show-environment").returncode
+    return bool(find_program("systemctl")) and not attempt(*_SYSTEMCTL, "show-environment").returncode
 
 
 class Systemd:

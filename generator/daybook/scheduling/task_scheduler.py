@@ -4,6 +4,7 @@ A task cannot set variables, so it runs a small Python script that does.
 """
 
 import getpass
+import os
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -31,7 +32,8 @@ class TaskScheduler:
     catches_up = "A run that is missed starts once you are logged in again."
 
     def paths(self) -> list[Path]:
-        return [data_folder() / "daily-build.xml", data_folder() / "daily-build.py"]
+        # The Microsoft Store's Python has its files redirected, and other programs see them only at their real paths.
+        return [Path(os.path.realpath(data_folder() / name)) for name in ("daily-build.xml", "daily-build.py")]
 
     def contents(self, job: Job) -> list[bytes]:
         windowless = Path(job.python).with_name("pythonw.exe")
