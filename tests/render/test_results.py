@@ -125,7 +125,7 @@ def test_a_week_lists_each_piece_once_under_its_state(draw, kind):
         "Add the queue",
         "Reverted: 1 commit · $4.00",
         "Cache the rates",
-        "matched by the lines that the session wrote",
+        "credited to the session because it holds its edits",
         "1 task completed",
         "Edits in no commit: notes.md and 2 more",
         "1 commit not merged on topic",
@@ -138,7 +138,7 @@ def test_a_week_lists_each_piece_once_under_its_state(draw, kind):
 @pytest.mark.parametrize("kind", ["html", "md"])
 def test_a_day_has_no_later_knowledge(draw, kind):
     text = draw(f"day.{kind}", day=day_of("2026-05-12", [MAIN]))
-    assert "matched by the lines that the session wrote" in text
+    assert "credited to the session because it holds its edits" in text
     assert [word for word in ("merged", "reverted", "no commit", "notes.md", "1 Jun") if word in text.lower()] == []
 
 

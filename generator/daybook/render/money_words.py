@@ -140,7 +140,8 @@ def saving_notes(spending: Spending) -> list[str]:
     if any(saving.kind == "long_context" for saving in spending.savings):
         notes.append(
             f"The figure for long context is an estimate: the cache reads saved by compacting at {LONG_CONTEXT:,} "
-            f"tokens to the starting size plus a summary of {SUMMARY:,} tokens, less the cost of that summary. "
+            f"tokens to the conversation’s starting size plus a summary of {SUMMARY:,} tokens, "
+            "less the cost of that summary. "
             "It assumes that the work would have gone as well."
         )
     if is_notable(money.cache_unknown, spending.spend):

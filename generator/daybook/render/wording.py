@@ -108,11 +108,11 @@ def state_words(state: str) -> str:
 
 def evidence_words(commit: CommitRow) -> str:
     """Say that a commit was matched to its session by its lines, if the log does not show it being made."""
-    return "matched by the lines that the session wrote" if commit.evidence == BY_LINES else ""
+    return "credited to the session because it holds its edits" if commit.evidence == BY_LINES else ""
 
 
 def as_of_words(date: str) -> str:
-    return f"Repository as of {short_date(date)}"
+    return f"Merge status as of {short_date(date)}"
 
 
 def outcome_spends(outcomes: Sequence[Share]) -> list[Spend]:
