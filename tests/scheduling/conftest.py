@@ -2,13 +2,14 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from daybook.cli import main
-from daybook.scheduling import installing
+from daybook.scheduling import cron, installing
 from daybook.scheduling.launchd import Launchd
 from daybook.scheduling.task_scheduler import TaskScheduler
 from tests.logs import Home
@@ -22,7 +23,8 @@ case "$*" in $(cat "$state/refuse")) echo "not allowed" >&2; exit 1;; esac
 _STAND_INS = {
     "systemd": (
         "systemctl",
-        'case $2 in enable) echo on > "$state/job";; disable) : > "$state/job";; is-*) test -s "$state/job";; esac',
+        'case $2 in enable) echo on > "$state/job";; disable) : > "$state/job";; is-*) test -s "$state/job";;'
+        ' show-environment) cat "$state/environment";; esac',
     ),
     "launchd": (
         "launchctl",
@@ -50,6 +52,11 @@ class User:
         self.job = self.bin / "job"  # what the scheduler holds
         self.job.touch()
         self.refuse("nothing")
+        (self.bin / "environment").touch()  # what systemd's user manager has
+        patch.setattr(cron, "_PROCESSES", folder / "proc")
+        self.runs("init", "cron")
+        (folder / "tmp").mkdir()
+        patch.setattr(tempfile, "tempdir", str(folder / "tmp"))  # the checkout itself may be in the real one
         patch.setenv("PATH", str(self.bin))
         patch.delenv("XDG_DATA_HOME")
         patch.delenv("XDG_CONFIG_HOME")
@@ -73,6 +80,14 @@ class User:
         (self.bin / program).chmod(0o755)
         if other := {"launchd": Launchd, "windows": TaskScheduler}.get(scheduler):
             self.patch.setattr(installing, "platform_schedulers", lambda: [other()])
+
+    def runs(self, *programs):
+        """Make these the machine's processes, numbered from 1. None is one that the user may not see."""
+        shutil.rmtree(self.folder / "proc", ignore_errors=True)
+        for number, name in enumerate(programs, 1):
+            if name:
+                (self.folder / f"proc/{number}").mkdir(parents=True)
+                (self.folder / f"proc/{number}/comm").write_text(f"{name}\n")
 
     def refuse(self, pattern):
         (self.bin / "refuse").write_text(pattern)

@@ -8,6 +8,7 @@ from daybook.commands.status import SourceStatus, Status, price_lines
 from daybook.model.clock import Clock
 from daybook.privacy.gate import Gate
 from daybook.render.human import date_range, moment, plural
+from daybook.scheduling import cron
 from daybook.scheduling.job import Job
 
 _PROBLEMS = {
@@ -20,6 +21,7 @@ _PROBLEMS = {
     "site_missing": "The site is gone from its folder; `daybook build --all` with that --out draws it again.",
     "not_scheduled": "No daily build is set up; `daybook schedule` does that.",
     "schedule_stopped": "The daily build may not run; run `daybook schedule` again, with its options.",
+    "cron_not_running": cron.NOT_RUNNING,
     "source_not_scheduled": "The daily build reads another folder than the agent now uses; schedule it again.",
 }
 _OUTCOMES = {

@@ -63,6 +63,10 @@ def schedule(at: datetime, only_print: bool, remove: bool, yes: bool, **flags: A
     tell(f"Every day at {job.at}, {scheduler.name} builds {out}")
     if earlier and (earlier.at, earlier.out) != (job.at, job.out):
         tell(f"That replaces the job that built {earlier.out} at {earlier.at}.")
+    if earlier and (dropped := earlier.settings_beyond(job)):
+        tell(f"Dropped from the job: {', '.join(dropped)}")
+    if earlier and (added := job.settings_beyond(earlier)):
+        tell(f"Added to the job: {', '.join(added)}")
     tell(f"{scheduler.catches_up} `daybook status` says how it went.")
     if is_new:
         command = "daybook build --all --git" if ["--git"] in job.options else "daybook build --all"

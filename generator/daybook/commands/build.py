@@ -1,16 +1,18 @@
 """Implements `build`, which turns logs into a site."""
 
 import os
+import sys
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from daybook.ledger.survey import unread_homes
-from daybook.model.errors import BuildWarning, DaybookError
+from daybook.model.errors import BuildWarning, DaybookError, UsageError
 from daybook.model.headlines import product
 from daybook.model.spend import total_spend
-from daybook.options.paths import warn_if_in_store_app
+from daybook.options.paths import expanded, warn_if_in_store_app
 from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
 from daybook.pipeline.catalog import Catalog, open_catalog
 from daybook.privacy.sanitize import sanitize
@@ -48,15 +50,31 @@ class BuildResult:
 def build_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
     """Merge the flags with the config. If the config cannot be read, record a failed build."""
     named = {name: value for name, value in flags.items() if value is not None}
-    with Recorder(ledger_file(named), site_folder(named)).failures():
+    with Recorder(ledger_file(named), site_folder(named)).failures(lambda: _is_mistyped(named)):
         return settings_from(flags)
 
 
 def build_site(given: Mapping[str, Any], progress: Progress, may_remove: Question | None = None) -> BuildResult:
     """Write or extend a site, and record how that ended. `may_remove` is asked before new settings remove pages."""
     recorder = Recorder(ledger_file(given), site_folder(given))
-    with recorder.failures():
+    with recorder.failures(lambda: _is_mistyped(given)):
         return _build(given, progress, may_remove, recorder)
+
+
+def _is_mistyped(given: Mapping[str, Any]) -> bool:
+    """Return whether wrong usage lies in flags that were just typed, and not in the config or in the daily job."""
+    from daybook.scheduling.job import saved_job
+
+    if (job := saved_job()) and sys.orig_argv[1:] == job.command[1:]:
+        return False
+    if (config := given.get("config")) and not os.path.isfile(expanded(config)):
+        return True
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            options_from(settings_from({"config": config}), site_zone="UTC")
+    except UsageError:
+        return False
+    return True
 
 
 def _build(

@@ -2,6 +2,8 @@
 
 import os
 import re
+import sys
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +12,7 @@ from daybook.commands.build import options_for_site
 from daybook.git.program import find_git
 from daybook.model.errors import DaybookError, caution
 from daybook.options.settings import Options, ledger_file, options_from, settings_from, site_folder
+from daybook.scheduling import cron
 from daybook.scheduling.installing import choose_scheduler
 from daybook.scheduling.job import Job, pinned_job, saved_job
 from daybook.scheduling.scheduler import Scheduler
@@ -59,7 +62,10 @@ def propose(flags: Mapping[str, Any], hour: int, minute: int) -> Proposal:
             )
         drops = record.showing._replace(since=wanted.since).beyond(wanted)
     _warn_of_gaps(given, options)
+    _warn_if_temporary(Path(sys.prefix))
     scheduler = choose_scheduler()
+    if isinstance(scheduler, cron.Cron) and cron.is_daemon_missing():
+        caution(cron.NOT_RUNNING)
     job = pinned_job(flags, out, hour, minute)._replace(scheduler=scheduler.name)
     return Proposal(scheduler, job, out, manifest is None, drops, saved_job())
 
@@ -80,6 +86,17 @@ def _warn_of_gaps(given: Mapping[str, Any], options: Options) -> None:
     for source in options.sources:
         if not os.path.exists(source.home):
             caution(f"the source {source.home} is missing, so the daily build has nothing to read there")
+
+
+def _warn_if_temporary(environment: Path) -> None:
+    """Warn if daybook is installed in the temporary folder, or in a cache such as those of `uvx` and `pipx run`."""
+    # Only folders above it are asked for the tag, because uv also tags the environments that it keeps.
+    is_cached = any(os.path.exists(folder / "CACHEDIR.TAG") for folder in environment.parents)
+    if is_cached or environment.resolve().is_relative_to(Path(tempfile.gettempdir()).resolve()):
+        caution(
+            f"daybook runs from a temporary install in {environment}, and the daily build stops when that is cleared; "
+            "install it with `uv tool install` or `pipx install`, and schedule it again"
+        )
 
 
 def _site(given: Mapping[str, Any]) -> Path:

@@ -17,6 +17,7 @@ from daybook.options.config import default_config
 from daybook.options.paths import expanded
 from daybook.options.settings import Options, options_from, settings_from, site_folder
 from daybook.report.cost.prices import model_name
+from daybook.scheduling.cron import Cron, is_daemon_missing
 from daybook.scheduling.installing import scheduler_of
 from daybook.scheduling.job import Job, homes_missed_by, saved_job
 from daybook.site.last_build import OK, RUNNING, LastBuild, Span, all_builds, last_build
@@ -52,6 +53,7 @@ class Status(NamedTuple):
     config: Path
     is_site_gone: bool
     homes_not_scheduled: list[Path]
+    is_cron_missing: bool
 
     @property
     def problems(self) -> list[str]:
@@ -67,6 +69,7 @@ class Status(NamedTuple):
             "site_missing": self.is_site_gone,
             "not_scheduled": not self.job,
             "schedule_stopped": self.job and self.job_state != "active",
+            "cron_not_running": self.is_cron_missing,
             "source_not_scheduled": self.homes_not_scheduled,
         }
         return [code for code, applies in found.items() if applies]
@@ -99,6 +102,7 @@ def status(flags: Mapping[str, Any]) -> Status:
         expanded(given["config"]) if "config" in given else default_config(),
         is_site_gone=bool(build and build.outcome == OK and not Path(build.out, MANIFEST_FILE).is_file()),
         homes_not_scheduled=homes_missed_by(followed) if followed and "source" not in given else [],
+        is_cron_missing=bool(job and job.scheduler == Cron.name and is_daemon_missing()),
     )
 
 

@@ -6,13 +6,17 @@ A line's length is limited, so it runs a script.
 import os
 import re
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from daybook.options.paths import data_folder
 from daybook.scheduling.job import MARK, Job, log_file
 from daybook.scheduling.scheduler import attempt, failure, run
 
+NOT_RUNNING = "cron is not running, so the daily build will not start; `sudo service cron start` usually starts it."
+
 _END = f" # {MARK}"
+_PROCESSES = Path("/proc")
 
 
 class Cron:
@@ -41,6 +45,18 @@ class Cron:
 
     def is_active(self) -> bool:
         return any(_is_own(line) and not line.lstrip().startswith(b"#") for line in _table())
+
+
+def is_daemon_missing() -> bool:
+    """Return whether it is certain that no cron is running, as is usual under WSL and in containers."""
+    names = {}
+    for path in _PROCESSES.glob("[0-9]*/comm"):
+        with suppress(OSError):  # The process has ended, or is hidden.
+            names[path.parent.name] = path.read_bytes().strip()
+    # Where the first process is hidden, so are all of root's. systemd-cron runs crontabs with no daemon of its own.
+    if "1" not in names or (names["1"] == b"systemd" and os.path.exists("/lib/systemd/system/cron.target")):
+        return False
+    return not any(name.endswith((b"cron", b"crond")) and name != b"anacron" for name in names.values())
 
 
 def _quoted(path: str) -> str:

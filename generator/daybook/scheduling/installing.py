@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from daybook.model.errors import DaybookError
+from daybook.model.errors import DaybookError, caution
 from daybook.options.paths import data_folder
 from daybook.runtime.files import write_atomically
 from daybook.runtime.programs import find_program
@@ -72,10 +72,12 @@ def install(scheduler: Scheduler, job: Job) -> bool:
         for path in files.keys() - before.keys():
             with suppress(OSError):
                 path.unlink()
-        with suppress(OSError, DaybookError):
+        try:
             _write(before)
             if earlier := saved_job():
                 scheduler.start(earlier)
+        except (OSError, DaybookError):
+            caution("the earlier job could not be put back, so there may be no daily build; see `daybook status`")
         raise
     return True
 

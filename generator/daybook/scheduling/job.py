@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -44,6 +45,16 @@ class Job(NamedTuple):
 
     def values_of(self, flag: str) -> list[str]:
         return [option[1] for option in self.options if option[0] == flag]
+
+    def settings_beyond(self, other: "Job") -> list[str]:
+        """Return the options and variables that this job has and the other lacks, apart from the site's folder."""
+        options = [
+            shlex.join(option) for option in self.options if option not in other.options and option[0] != "--out"
+        ]
+        variables = [
+            f"{name}={value}" for name, value in self.environment.items() if other.environment.get(name) != value
+        ]
+        return options + variables
 
     def to_bytes(self) -> bytes:
         return json.dumps({"note": MARK, "job": self._asdict()}, indent=2).encode() + b"\n"

@@ -2,13 +2,16 @@
 
 import os
 import plistlib
+import time
 from pathlib import Path
 
 from daybook.model.errors import DaybookError
 from daybook.scheduling.job import MARK, Job, log_file
-from daybook.scheduling.scheduler import attempt, run
+from daybook.scheduling.scheduler import attempt, failure, run
 
 _LABEL = "daybook.build"
+_GONE, _IO_ERROR, _IN_PROGRESS, _ALREADY_IN_PROGRESS = 3, 5, 36, 37  # These are exit codes of launchctl.
+_PAUSES_S = (0.5, 1, 2, 4, 8, 8)  # launchd gives a running job 20 seconds to end.
 
 
 class Launchd:
@@ -37,11 +40,20 @@ class Launchd:
     def start(self, job: Job) -> None:
         self.stop()  # launchd reads the file only as it loads it
         run("launchctl", "enable", f"{_domain()}/{_LABEL}")
-        run("launchctl", "bootstrap", _domain(), str(self.paths()[0]))
+        # `bootout` returns before the old job is gone, and until then `bootstrap` fails.
+        for pause in (0, *_PAUSES_S):
+            time.sleep(pause)
+            done = attempt("launchctl", "bootstrap", _domain(), str(self.paths()[0]))
+            if done.returncode not in (_IO_ERROR, _ALREADY_IN_PROGRESS):
+                break
+        if done.returncode:
+            raise failure(done)
 
     def stop(self) -> None:
         if self.is_active():
-            run("launchctl", "bootout", f"{_domain()}/{_LABEL}")
+            done = attempt("launchctl", "bootout", f"{_domain()}/{_LABEL}")
+            if done.returncode not in (0, _GONE, _IN_PROGRESS):
+                raise failure(done)
 
     def is_active(self) -> bool:
         return not attempt("launchctl", "print", f"{_domain()}/{_LABEL}").returncode

@@ -1,16 +1,21 @@
 """Schedules the build on Linux, as a systemd user timer."""
 
+import codecs
 import os
 import re
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import platformdirs
 
+from daybook.model.errors import DaybookError
 from daybook.runtime.programs import find_program
 from daybook.scheduling.job import MARK, Job
 from daybook.scheduling.scheduler import attempt, run
 
 _SERVICE, _TIMER = "daybook-build.service", "daybook-build.timer"
+_UNITS = Path("systemd", "user")
 _SYSTEMCTL = ("systemctl", "--user")
 
 
@@ -23,7 +28,19 @@ class Systemd:
     catches_up = "A run that is missed starts on waking or at the next login."
 
     def paths(self) -> list[Path]:
-        return [platformdirs.user_config_path() / "systemd" / "user" / name for name in (_SERVICE, _TIMER)]
+        return [self._config_folder / _UNITS / name for name in (_SERVICE, _TIMER)]
+
+    @cached_property
+    def _config_folder(self) -> Path:
+        """Return the user manager's config folder. It does not see an XDG_CONFIG_HOME that only the shell sets."""
+        usual, of_shell = Path.home() / ".config", platformdirs.user_config_path()
+        with suppress(DaybookError):
+            if not (shown := attempt(*_SYSTEMCTL, "show-environment")).returncode:
+                # A value with a space or the like is printed as $'...', with C's escapes.
+                if found := re.search(rb"^XDG_CONFIG_HOME=(?:\$'(/.*)'|(/.*))$", shown.stdout, re.MULTILINE):
+                    return Path(os.fsdecode(found[2] or codecs.decode(found[1], "unicode_escape").encode("latin-1")))
+                return usual
+        return of_shell if os.path.exists(of_shell / _UNITS / _TIMER) else usual
 
     def contents(self, job: Job) -> list[bytes]:
         # systemd refuses a program whose path has a quote or the like, though an argument may have anything.

@@ -5,13 +5,13 @@ The records are in `<ledger>.builds/` and not in the site, whose own bytes may n
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from daybook.model.clock import now_ms
-from daybook.model.errors import DaybookError
+from daybook.model.errors import DaybookError, UsageError
 from daybook.model.keys import digest_of
 from daybook.model.named_json import NewerDataError, as_object, from_json
 from daybook.pipeline.catalog import Catalog
@@ -59,19 +59,21 @@ class Recorder:
         self._out = os.path.realpath(out)
         self._path = _file(ledger, out)
         self._started = now_ms()
-        self.knows_of_git = self.has_succeeded = False
+        self.knows_of_git = self.has_succeeded = self._has_begun = False
 
     @contextmanager
-    def failures(self) -> Iterator[None]:
+    def failures(self, is_mistyped: Callable[[], bool]) -> Iterator[None]:
         """Record any error or interruption, and raise it again. Wrap the whole build in this.
 
-        A site that was never begun gets no record, so wrong usage writes nothing.
+        A site that was never begun gets no record. Nor does wrong usage, if `is_mistyped` blames the flags for it.
         """
         try:
             yield
         except Declined:
             raise
         except (Exception, KeyboardInterrupt) as error:
+            if isinstance(error, UsageError) and not self._has_begun and is_mistyped():
+                raise
             if record := _read(self._path):
                 outcome = INTERRUPTED if isinstance(error, KeyboardInterrupt) else FAILED
                 self._write(self._begun(record)._replace(ended=now_ms(), outcome=outcome, error=_reason(error)))
@@ -83,6 +85,7 @@ class Recorder:
 
         Enter this while holding the site's lock: "running" with the lock free means that the build was killed.
         """
+        self._has_begun = True
         before = _read(self._path)
         self.knows_of_git = bool(before and before.knows_of_git)
         self.has_succeeded = bool(before and before.succeeded)
