@@ -167,8 +167,9 @@ class Look:
             newest = max(repository.newest_time() for repository in project.repositories)
             for session in {*sessions, *match.commits}:
                 commits, pulls = match.commits.get(session, []), match.pulls.get(session, [])
-                # A session that did no work has nothing to date, and so need not change with every commit.
-                time = newest if commits or _work_of(self._traces[session]) else 0
+                # Only commits and pull requests are dated, so a session with neither need not change with every commit.
+                trace = self._traces[session]
+                time = newest if commits or trace.commits or trace.pulls else 0
                 read = sorted({*sessions.get(session, ()), *(one.checkout for one in commits)})
                 # Where some history is missing, an edit that is in no commit may yet be in one.
                 whole = [] if flaws & {errors.GIT_SHALLOW, errors.GIT_PARTIAL} else read
