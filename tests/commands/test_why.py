@@ -143,6 +143,29 @@ def test_a_repository_leads_through_a_squash_and_keeps_other_projects_out(dayboo
     assert daybook.json("why", home, "cart.py:3")[0]["reason"].startswith("Wrote this line")
 
 
+def test_a_folder_that_is_gone_is_left_for_the_build_to_mention(daybook, home, shop):
+    assert "git_folder_gone" not in daybook.run("why", home, "#7", "--repo", shop).stderr
+    assert "git_folder_gone: blog" in daybook.build(home, "--git").result.stderr
+
+
+def test_only_the_repositories_behind_the_answer_are_warned_of(daybook, home, shop, tmp_path):
+    for name in ("wiki", "notes"):
+        (folder := tmp_path / name).mkdir()
+        git(folder, "init", "-b", "main")
+        commit(folder, name, "Start", "08:00")
+        commit(folder, f"{name}!", "Go on", "08:01")
+        git(tmp_path, "clone", "--depth=1", folder.as_uri(), f"{name}-copy")
+        home.session(name, cwd=f"{folder}-copy").prompt().create(f"{name}.md", TIP)
+
+    def shallow(*args):
+        lines = daybook.run("why", home, *args).stderr.splitlines()
+        return sorted(line.split()[2] for line in lines if "git_shallow_clone" in line)
+
+    assert shallow("#7", "--repo", shop) == []
+    assert shallow(f"{tmp_path}/wiki-copy/wiki.md") == ["wiki-copy"]
+    assert shallow("fedcba9", "--git") == ["notes-copy", "wiki-copy"]
+
+
 def test_a_line_that_has_moved_since_head_is_still_that_line(daybook, home, shop, monkeypatch):
     monkeypatch.chdir(shop)
     (shop / "cart.py").write_text(f"{TAX}written_by_a_person = True\n")

@@ -112,7 +112,9 @@ def test_the_lines_for_an_unpriced_model_price_it(user):
     user.logs.write()
     user.run("build", "--all")
     (unpriced,) = status(user)["unpriced_models"]
-    assert '[prices."house/llm-1.5"]' in user.run("status").stdout
+    printed = user.run("status").stdout
+    assert "Costs leave out 1 model with no known price." in printed and '[prices."house/llm-1.5"]' in printed
+    assert "(Claude Code)" in printed
     user.configure(unpriced["config"].replace("0.0", "2.0"))
     assert status(user)["unpriced_models"] == []
     user.run("build", "--all")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from daybook.commands.status import SourceStatus, Status, price_lines
 from daybook.model.clock import Clock
+from daybook.model.headlines import product
 from daybook.privacy.gate import Gate
 from daybook.render.human import date_range, moment, plural
 from daybook.scheduling import cron
@@ -60,7 +61,7 @@ class StatusText:
             yield from _row("Source", *self._source(source))
         for home in status.other_homes:
             advice = "To archive them, name it beside your other sources, with --source or in the config."
-            yield from _row("Not read", f"{safe(home.home)} has {home.reader} logs", advice)
+            yield from _row("Not read", f"{safe(home.home)} has {product(home.reader)} logs", advice)
         yield from _row("Last build", *self._build())
         if job := status.job:
             yield from _row("Schedule", *self._schedule(job))
@@ -70,14 +71,15 @@ class StatusText:
         state = _LEDGER_STATES.get(status.ledger_state, "")
         yield from _row("Ledger", f"{safe(str(status.options.ledger))}, {size}{state}")
         if status.unpriced:
+            lack = f"Costs leave out {plural(len(status.unpriced), 'model')} with no known price."
             advice = f"Add these lines to the end of {safe(str(status.config))}, with dollars per million tokens:"
-            yield from _row("Unpriced", plural(len(status.unpriced), "model"), advice)
+            yield from _row("Prices", lack, advice)
             for model in status.unpriced:
                 yield from _row("", *price_lines(safe(model)).splitlines())
 
     def _source(self, source: SourceStatus) -> Iterator[str]:
         name = self._safe(f"{source.label}={source.path}" if source.label else source.path)
-        yield f"{name} ({source.agent or 'shared file'})" if source.exists else f"{name} is missing"
+        yield f"{name} ({product(source.agent) or 'shared file'})" if source.exists else f"{name} is missing"
         if source.first_day and source.last_day:
             yield f"archived: {date_range([source.first_day, source.last_day])}"
         if source.agent and source.exists:

@@ -42,6 +42,7 @@ _PULL_URL = re.compile(r"https?://.*?/(?:pull|merge_requests)/([0-9]{1,9})(?:[/?
 _MERGE_OF = re.compile(r"^Merge pull request #([0-9]{1,9})\b|\(#([0-9]{1,9})\)$")
 _MERGE_REQUEST = re.compile(r"^See merge request \S*!([0-9]{1,9})$", re.MULTILINE)
 _LINE = re.compile(r"(.+):([0-9]{1,9})")
+_NO_DAY = "0001-01-01"  # A range that ends here holds no session.
 
 
 class Question(NamedTuple):
@@ -69,7 +70,9 @@ def why(flags: Mapping[str, Any], typed: str, progress: Progress) -> Answer:
     if not flags.get("repo") and given.get("git", True) and (here := _repository_here(question)):
         repositories.insert(0, here)
         options = options._replace(git=True, repos=tuple(dict.fromkeys((Path(here.folder), *options.repos))))
-    with open_catalog(options, progress) as catalog:
+    # A folder that is gone is mentioned only once, by the first run whose range has it. That is left to a report.
+    with open_catalog(options._replace(range=options.range._replace(until=_NO_DAY)), progress) as opened:
+        catalog = opened.within(options.range)
         tools, selection = Toolkit(catalog.options), Selection(catalog)
         target = _from_git(question, repositories, selection) or _from_logs(question, selection)
         authors = []
@@ -78,9 +81,23 @@ def why(flags: Mapping[str, Any], typed: str, progress: Progress) -> Answer:
                 sites = [site_folder(given), *(Path(build.out) for build in all_builds(options.ledger))]
                 author = author._replace(edit=_with_turn(author.edit, tools, cards, sites))
             authors.append(author)
+        catalog.git_problems = _related_problems(target, authors, selection)
         warnings, notes = warnings_of(selection), notes_of(selection)
     gated = tools.gate.report(authors)[0]
     return Answer(gated, bool(question.pull), options.zone, tools.gate.report(warnings)[0], notes)
+
+
+def _related_problems(target: Target, authors: Sequence[Author], selection: Selection) -> Sequence[tuple[str, str]]:
+    """Return git's problems with the repositories that were named, or that belong to the question or its answer.
+
+    While nothing ties the question to a project, any of them may be why it has no answer.
+    """
+    problems, named = selection.catalog.git_problems, selection.catalog.options.repos
+    if target.projects is None and not authors:
+        return problems
+    projects = {*(target.projects or ()), *(one.project for author in authors for one in author.session.portions)}
+    folders = {folder for folder, place in selection.places.items() if place.project in projects}
+    return [(folder, code) for folder, code in problems if folder in folders or Path(folder) in named]
 
 
 def _parsed(typed: str) -> Question:
@@ -148,8 +165,8 @@ def _within(repositories: Sequence[Repository], selection: Selection) -> Target:
     }
     if not projects:
         hashes = {sha: card.id for card in texts_in(selection.catalog, selection) for sha in card.hashes}
-        sessions = {hashes[sha] for one in repositories for sha in one.resolve_all(hashes)}
-        shown = (days for session, days in selection.shown.items() if session in sessions - selection.withheld)
+        sessions = {hashes[sha] for one in repositories for sha in one.resolve_all(hashes)} - selection.withheld
+        shown = (days for session, days in selection.shown.items() if session in sessions)
         projects = {selection.project_of(days[-1]) for days in shown}
     remotes |= {owner_and_name(place.remote) for place in places if place.remote and place.project in projects}
     return Target(repositories=sorted(remotes), projects=sorted(projects))
