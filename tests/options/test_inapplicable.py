@@ -100,3 +100,10 @@ def test_a_zone_with_no_name_is_not_taken_for_utc(machine, variable, named):
 def test_a_zone_that_tzlocal_misses_is_used_where_it_is_certain(machine, variable, zone):
     machine(variable, None)
     assert machine_zone() == zone
+
+
+@pytest.mark.parametrize(("rate", "is_doubtful"), [("1.200", True), ("1200", False), ("120.50", False)])
+def test_a_rate_that_may_have_a_thousands_separator_warns(home, daybook, config, rate, is_doubtful):
+    path = config(f'[clients.acme]\nprojects = "shop"\nhourly_rate = {rate}')
+    said = daybook.build(home, "--config", path).result.stderr
+    assert said.count("write thousands without a separator") == is_doubtful

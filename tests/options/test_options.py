@@ -107,6 +107,13 @@ def test_a_wrong_output_folder_is_named_in_one_line(home, daybook, tmp_path, out
         ("[prices.mine]\ninput = nan\noutput = 1", "'prices.mine.input'"),
         ('exclude_project = "a"\nexclude-project = "b"', "'exclude-project' is set twice"),
         ("\ntz = UTC", "line 2"),
+        *((f"[clients.a]\nhourly_rate = {rate}\n", "a bare number") for rate in ("120,50", "$120", "120 €", "9 EUR")),
+        *(
+            (text, "put a name with")
+            for text in ("[plans]\nClaude Code = 1", "[clients.Acme GmbH]", "[clients.Müller]")
+        ),
+        *((text, "text in straight quotes") for text in ("tz = UTC\r\n", "project = [shop]", "tz = “UTC”")),
+        *((f"git = {word}", "true or false, in lower case") for word in ("True", "yes")),
         ('tz = "UTC"'.encode("utf-16"), "UTF-8"),
     ],
 )
@@ -114,6 +121,17 @@ def test_a_wrong_config_is_named_in_one_line(home, daybook, config, text, named)
     line = one_line(daybook.build(home, "--config", config(text), code=2).result)
     assert "daybook.toml" in line
     assert named in line
+
+
+@pytest.mark.parametrize("url", ["https://example.com/a/b.git", "git@example.com:a/b.git"])
+def test_a_repository_is_not_named_by_its_url(home, daybook, config, url):
+    for flags in (("--repo", url), ("--config", config(f'repo = "{url}"'))):
+        assert "takes a folder and no URL" in daybook.build(home, *flags, code=2).result.stderr
+
+
+def test_a_plan_may_bear_the_products_name(config):
+    plans = options(config=config('[plans]\n"Copilot CLI" = 10\nClaudeCode = 200')).plans
+    assert plans == (("claude-code", 200), ("copilot", 10))
 
 
 def test_the_users_config_is_read_unasked():

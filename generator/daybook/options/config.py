@@ -32,6 +32,14 @@ _SETTINGS = (*_TEXTS, *_PATHS, *_LISTS, *_SWITCHES, "jobs")
 # Under [aliases], `theme` or `source` may be the name of a folder. These can only be misplaced settings.
 _NEVER_FOLDERS = ("exclude_project", "include_prompts", "no_redact", "tz", "since")
 _CONTROL = re.compile(r"[\x00-\x1f]")
+# Much of the world writes 1200 as 1.200, which to TOML is 1.2.
+_GROUPED_RATE = re.compile(r"^[ \t]*hourly[-_]rate[ \t]*=[ \t]*([1-9]\d{0,2}\.\d\d0)\b", re.IGNORECASE | re.MULTILINE)
+_SLIPS = {  # Each is the start of a line that is not TOML, with what to do about it.
+    r"(?:\[[\w.-]*)?\w+ +\w|[^=\"']*[^\x00-\xa0][^=\"']*[=\]]": "put a name with a space or an accent in quotes",
+    r"[^=]*= *(?:[$€£¥] *\d|\d[\d.]*(?:,\d| *[$€£¥]| *[A-Za-z]{3}$))": "write a bare number, such as 1200.50",
+    r"[^=]*= *(?:True|TRUE|False|FALSE|(?i:yes|no|on|off))\s*(?:#|$)": "write true or false, in lower case",
+    r"[^=]*= *\[? *(?!true|false)[^\s\d\"'\[{+-]": "put text in straight quotes",
+}
 PRICE_KEYS = ("input", "output", "cache_write", "cache_write_1h", "cache_read")
 
 NOT_A_PATTERN = (re.error, OverflowError, RecursionError, ValueError)
@@ -46,7 +54,7 @@ def read_config(named: Path | None) -> dict[str, Any]:
     if not named and not path.exists():
         return {}
     try:
-        document = tomllib.loads(config_bytes(path).decode("utf-8-sig"))
+        document = _parsed(config_bytes(path).decode("utf-8-sig"))
         known = (*_SETTINGS, *_TABLES)
         return {key: _checked(key, value, path.parent) for key, value in _with_known_keys(document, known).items()}
     except OSError as error:
@@ -55,6 +63,19 @@ def read_config(named: Path | None) -> dict[str, Any]:
         raise UsageError(f"config file {path.name}: save it as UTF-8") from None
     except (ValueError, UsageError, RecursionError) as error:
         raise UsageError(f"config file {path.name}: {error}") from None
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    """Parse TOML, and explain the slips that its own messages do not. No line is quoted, since it may be a secret."""
+    if grouped := _GROUPED_RATE.search(text):
+        caution(f"hourly_rate = {grouped[1]} is read as {float(grouped[1])}; write thousands without a separator")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(at[1]) - 1 if at else -1].strip()
+        advice = next((f"; {advice}" for slip, advice in _SLIPS.items() if re.match(slip, line)), "")
+        raise UsageError(f"{error}{advice}") from None
 
 
 def default_config() -> Path:
@@ -212,28 +233,35 @@ def _rates(key: str, table: object) -> tuple[float, ...]:
     rates = _with_known_keys(table, PRICE_KEYS, f"{key}.")
     for name in {"input", "output", *rates}:
         rate: Any = rates.get(name)
-        is_price = type(rate) in (int, float) and 0 <= rate < 1e6
-        _require(rate, is_price, f"{key}.{name}", "a number without quotes, in dollars per million tokens")
+        _require(rate, _is_price(rate), f"{key}.{name}", "a number without quotes, in dollars per million tokens")
     # Anthropic's usual ratios to the input price.
     usual = {"cache_write": 1.25, "cache_write_1h": 2.0, "cache_read": 0.1}
     return tuple(float(rates[name] if name in rates else rates["input"] * usual[name]) for name in PRICE_KEYS)
 
 
+def _is_price(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < 1e6
+
+
 def _plans(table: Any) -> dict[str, float]:
     """Return each agent's monthly price. An agent may be spelled as people write it, such as "Claude Code"."""
     plans: dict[str, float] = {}
+    agents = {_letters(name): agent for agent, product in PRODUCTS.items() for name in (agent, product)}
     for spelled, price in _require(table, type(table) is dict, "plans", "a table, such as [plans] codex = 20").items():
-        agent, key = re.sub(r"[\s_]+", "-", spelled.strip().lower()), f"plans.{spelled}"
+        agent, key = agents.get(_letters(spelled)), f"plans.{spelled}"
         if place := _where_it_belongs(_key(spelled)):
             raise UsageError(f"unknown key '{key}': it belongs {place}")
-        if agent not in PRODUCTS:
+        if not agent:
             raise UsageError(f"'{key}' names no agent; choose from {', '.join(PRODUCTS)}")
         if agent in plans:
             raise UsageError(f"'{key}' is set twice")
-        is_price = type(price) in (int, float) and 0 <= price < 1e6
         wanted = f"dollars a month, as a number without quotes or a sign, such as 200; it is {price!r:.40}"
-        plans[agent] = float(_require(price, is_price, key, wanted))
+        plans[agent] = float(_require(price, _is_price(price), key, wanted))
     return plans
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.lower())
 
 
 def _clients(table: Any) -> list[Client]:

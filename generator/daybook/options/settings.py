@@ -1,6 +1,7 @@
 """Settles what a run is to do: flags first, then the config file, then the defaults."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from fnmatch import fnmatch
@@ -152,7 +153,7 @@ def options_from(
     theme = expanded(settings["theme"]).absolute() if "theme" in settings else None
     if theme and not theme.is_dir():
         raise UsageError(f"--theme: {settings['theme']} is not a folder")
-    repos = tuple(expanded(path).absolute() for path in _as_list(settings.get("repo", ())))
+    repos = tuple(map(_repository, _as_list(settings.get("repo", ()))))
     git = bool(settings.get("git", repos))
     privacy = _privacy(settings)
     return Options(
@@ -185,6 +186,15 @@ def ledger_file(settings: Mapping[str, Any]) -> Path:
 
 def site_folder(settings: Mapping[str, Any]) -> Path:
     return expanded(settings.get("out", "daybook-site")).absolute()
+
+
+def _repository(spelled: str | Path) -> Path:
+    path = expanded(spelled).absolute()
+    if re.search(r"/(?:(?:https?|ssh|git):/|git@[\w.-]+:)", path.as_posix()) and not os.path.exists(path):
+        raise UsageError(
+            "--repo, or 'repo' in the config, takes a folder and no URL: daybook never fetches, so clone it"
+        )
+    return path
 
 
 def _as_list(value: Any) -> list[Any]:
