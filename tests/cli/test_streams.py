@@ -40,6 +40,12 @@ def test_a_build_needs_no_one_to_listen(run, tmp_path, redirection):
     assert (tmp_path / "daybook-site/data/sessions/s1.json").exists()
 
 
+@posix
+def test_sharing_needs_no_stdout(run, tmp_path):
+    assert run("share --all -o ada.daybook >&-").returncode == 0
+    assert b'"s1"' in (tmp_path / "ada.daybook").read_bytes()
+
+
 def test_click_is_told_to_leave_globs_alone_on_windows(monkeypatch):
     monkeypatch.setattr(click.Group, "main", lambda self, **options: options)
     assert main() == {"windows_expand_args": False}

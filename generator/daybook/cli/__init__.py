@@ -15,7 +15,7 @@ from daybook.cli.terminal import cautions_told, failures_explained, use_rules_of
 from daybook.model import VERSION
 from daybook.model.errors import DaybookError
 
-_WRITE_FILES = ("build", "export", "gallery", "rebuild-index", "forget")  # these can do without a stdout
+_WRITE_FILES = ("build", "export", "share", "gallery", "rebuild-index", "forget")  # these can do without a stdout
 _GROUPS = {
     "Every day": ("build", "standup", "digest", "list", "resume"),
     "Find and inspect": ("search", "why", "show", "chain", "tasks", "replay"),
