@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from daybook.commands.digest import with_conversations
 from daybook.commands.statement import statement
 from daybook.model.errors import DaybookError, UsageError
 from daybook.options.settings import Options
@@ -26,29 +27,23 @@ def export(options: Options, prefix: str | None, progress: Progress, *, is_summa
         tools = Toolkit(catalog.options)
         selection = Selection(catalog)
         if prefix is None:
-            return _summary(catalog, selection, tools) if is_summary else _of_range(catalog, selection, tools)
+            return _of_range(catalog, selection, tools, is_summary=is_summary)
         if (session := catalog.find(prefix)) not in selection.shown:
             raise DaybookError(f"session {session} has no activity in this range and these projects")
         return _of_session(SessionCards(tools, catalog.ledger, selection.selected(session)), selection, tools)
 
 
-def _summary(catalog: Catalog, selection: Selection, tools: Toolkit) -> Document:
+def _of_range(catalog: Catalog, selection: Selection, tools: Toolkit, *, is_summary: bool) -> Document:
     report = range_report(catalog, selection, tools.gate)
-    text = tools.theme.render("summary.html", links=InnerLinks(), embedded=tools.theme.embedded(), **report._asdict())
-    return Document(text, len(selection.shown), report.redactions, report.warnings, notes_of(selection))
-
-
-def _of_range(catalog: Catalog, selection: Selection, tools: Toolkit) -> Document:
-    report = range_report(catalog, selection, tools.gate)
-    anchors = {f"day-{day.date}" for day in report.days}
-    conversations = []
-    if catalog.options.privacy.transcripts:
-        for session in selection.shown:
-            cards = SessionCards(tools, catalog.ledger, selection.selected(session))
-            conversations.append(conversation_of(tools, cards, anchors))
-    anchors.update(anchor("session", conversation.session.id) for conversation in conversations)
-    report = report._replace(redactions=report.redactions + sum(one.redactions for one in conversations))
-    text = _export(tools, anchors, session=None, conversations=conversations, **report._asdict())
+    if is_summary:
+        text = tools.theme.render(
+            "summary.html", links=InnerLinks(), embedded=tools.theme.embedded(), **report._asdict()
+        )
+    else:
+        anchors = {f"day-{day.date}" for day in report.days}
+        report, conversations = with_conversations(report, selection, tools, anchors, "html")
+        anchors.update(anchor("session", conversation.session.id) for conversation in conversations)
+        text = _export(tools, anchors, session=None, conversations=conversations, **report._asdict())
     return Document(text, len(selection.shown), report.redactions, report.warnings, notes_of(selection))
 
 

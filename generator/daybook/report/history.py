@@ -121,7 +121,7 @@ class History:
         self._prompts = self.by_day(lambda facts: facts.prompts)
 
     def uncount_first_prompt(self) -> None:
-        """Stop counting the first prompt as one, since in a helper run it is its caller's words and no person's."""
+        """Take the first prompt out of the count. In a helper run it was written by the caller, not by a person."""
         for log in self.logs[:1]:
             for at in islice((at for at, flags in enumerate(log.flags) if flags & f.PROMPT and log.days[at]), 1):
                 tally = self.tallies[log.days[at]][f.MAIN]
@@ -183,6 +183,10 @@ class History:
             return only  # Most sessions stay in one place.
         every = self.over(days)
         return f.Place._make(_most_frequent(main, name) or _most_frequent(every, name) for name in f.Place._fields)
+
+    def lacks(self, field: str, day: str) -> bool:
+        """Return whether any of the day's logs was last read before daybook collected this field of the facts."""
+        return any(not log.facts.knows(field) and day in log.days for log in self.logs)
 
     def first_prompt(self, days: Iterable[str]) -> str:
         """Return the first prompt of these days. A slash command makes a poor title, so it is the last resort."""

@@ -29,8 +29,7 @@ class LimitHistory:
             {Refusal(one.time, one.limit_id, one.minutes, one.resets_at) for one in stated if one.is_refusal}
         )
         cuts = sorted([*(one.time for one in refusals), *(one.time for one in readings if one.percent >= FULL)])
-        is_partial = any(not log.facts.knows("limits") and day in log.days for log in self._history.logs)
-        return Limits(readings, refusals, self._spending(day, cuts), is_partial)
+        return Limits(readings, refusals, self._spending(day, cuts), self._history.lacks("limits", day))
 
     def fallbacks(self, day: str) -> list[Fallback]:
         return [

@@ -66,7 +66,7 @@ class Outline(NamedTuple):
     test_runs: Sequence[tuple[int, str, str, bool]] = ()  # a time, a folder, a branch, and whether the run failed
     origins: Sequence[tuple[str, str]] = ()  # checkouts, each with the remote that a log names as its origin
     clones: Sequence[tuple[str, str]] = ()  # pairs of checkouts that were one project to whoever shared it
-    errands: Sequence[Purpose] = ()  # what each of its launches was for
+    errands: Sequence[Purpose] = ()  # what it was working on at each of its launches
     pulls: Sequence[KnownPull] = ()  # those that it opened
     missing_pulls: Sequence[str] = ()  # the branches and `#number`s of its commits that name no pull request of its own
     reviewed: str = ""  # the branch, if it did nothing but review that
@@ -156,7 +156,7 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
 
 
 def _errands(launches: Iterable[Dated[Launch]], purposes: Purposes) -> list[Purpose]:
-    """Return what the call behind each launch went into. Of commits that were made together, the largest has it."""
+    """Return what the session was working on at each launch. Of commits made together, that is the largest."""
     targets = (purposes.at(one.fact.start, one.thread) for one in launches)
     return [max(target, key=lambda pair: pair[1])[0] for target in targets]
 

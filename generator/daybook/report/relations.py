@@ -1,4 +1,4 @@
-"""Finds what sessions' logs say about each other: who started whom, and who cleared or opened what."""
+"""Finds what sessions' logs say about each other: who started whom, fixed failing tests or opened a pull request."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -18,10 +18,8 @@ class Related(NamedTuple):
 
     caller: str = ""  # This session is a helper run of that one.
     helpers: tuple[str, ...] = ()  # Its helper runs and theirs, oldest first.
-    cleared: tuple[
-        tuple[int, int], ...
-    ] = ()  # Each pairs a failed test run's time with that of the run that cleared it.
-    errand: Purpose | None = None  # A helper run or a review was for this, unless it has commits of its own.
+    cleared: tuple[tuple[int, int], ...] = ()  # the times of a failed test run and of the run that cleared it
+    errand: Purpose | None = None  # the work that a helper run or a review served, unless it made commits itself
     pulls: tuple[tuple[str, KnownPull], ...] = ()  # Others opened these for its commits. Each is under its name.
     outside: tuple[Location, ...] = ()  # The filter keeps these locations out. The report's selection adds them.
 
@@ -60,7 +58,10 @@ def relations_of(
 def _errand(
     session: str, calls: Mapping[str, tuple[str, Purpose | None]], reviews: Mapping[str, KnownPull]
 ) -> Purpose | None:
-    """Return what a helper run's call went into. A review that this gives no pull request has its branch's."""
+    """Return the commit or pull request that a helper run's caller was working on when it started the run.
+
+    A review that gets no pull request this way counts for that of the branch which it reviewed.
+    """
     errand, above, seen = None, session, set()
     while above in calls and above not in seen and not (errand and errand.locations):
         seen.add(above)
@@ -90,9 +91,10 @@ def _pulls(
 def _calls(
     outlines: Collection[Outline], person_of: Callable[[Outline], str], project_of: Callable[[str], object]
 ) -> dict[str, tuple[str, Purpose | None]]:
-    """Map each headless session to its caller and its errand, if just one call was running its program when it began.
+    """Map each headless session to its caller, and to what the caller was working on.
 
-    An errand in another project is left out, since the helper run's card would name that project.
+    Just one call must have been running its program when it began. Work in another project is left out,
+    since the helper run's card would name that project.
     """
     headless = grouped(
         (one for one in outlines if one.is_headless and one.days),

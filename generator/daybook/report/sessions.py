@@ -123,12 +123,11 @@ class SessionReport:
     def _with_outcomes(self, card: Session, day: str) -> Session:
         """Add to a card how the day went and what it left open."""
         incidents, rebuilds = [found.fact for found in self._incidents[day]], self._contexts.rebuilds[day]
-        is_partial = any(not log.facts.knows("incidents") and day in log.days for log in self.history.logs)
         card = card._replace(
             clues=self._clues.on(day) if self._clues else card.clues,
             recap=self._recaps[day][-1].fact.text if self._recaps[day] else "",
             last_check=self._open.last_check(day),
-            friction=friction_of(incidents, rebuilds, is_partial=is_partial),
+            friction=friction_of(incidents, rebuilds, is_partial=self.history.lacks("incidents", day)),
             extensions=extensions_of(incidents, card.tools),
             context=thinned(self._contexts.sizes[day]),
             moments=self._moments(day),

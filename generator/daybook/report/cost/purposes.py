@@ -15,7 +15,7 @@ from daybook.model.work import NO_EDITS, UNCOMMITTED, UNKNOWN, CommitRow, FileCh
 from daybook.report.history import Dated, History
 from daybook.report.projects.locations import Locations
 from daybook.report.work.changes import Done, WorkHistory
-from daybook.report.work.pulls import Purpose
+from daybook.report.work.pulls import NO_BRANCH, Purpose
 
 Target = tuple[tuple[Purpose, int], ...]
 """The purposes of one stretch, each with a weight. Only commits that were made together share a stretch."""
@@ -31,7 +31,7 @@ class _Event(NamedTuple):
     kind: int
     thread: str
     target: Target
-    has_tail: bool  # It completes its commit, which also has what follows.
+    has_tail: bool  # What follows it, such as a push or a review, goes to the same target.
 
 
 class Timeline(NamedTuple):
@@ -182,7 +182,7 @@ class Purposes:
             for log in self._history.logs
             if len({place.branch for place in log.facts.places}) > 1
             for day, time, at, place in zip(log.days, log.times, log.threads, log.places, strict=True)
-            if day and log.facts.names[at] == thread and (branch := log.facts.places[place].branch) not in ("", "HEAD")
+            if day and log.facts.names[at] == thread and (branch := log.facts.places[place].branch) not in NO_BRANCH
         )
         # A record's branch may lag behind the switch that came just before a commit.
         made = sorted((time, done.row.branch) for done in self._work.every_commit for time in done.made_at)

@@ -132,7 +132,7 @@ class ProjectFilter:
         return {folder for location in known for folder in self._around(location)}
 
     def _repositories_named(self, pattern: str, *, is_exclusion: bool) -> set[str]:
-        """Return the repositories that reports name as the pattern does, unless it matches some folder."""
+        """Return the repositories whose name in a report matches the pattern, or none if it matches some folder."""
         if self._matches_a_folder(pattern, is_exclusion=is_exclusion):
             return set()
         found: set[str] = set()

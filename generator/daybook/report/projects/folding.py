@@ -151,7 +151,7 @@ class Checkouts:
 
     @cached_property
     def _hints(self) -> dict[str, set[str]]:
-        """Map each root to its main remote and every origin that it has had."""
+        """Map each folder that `_root_of` gives to its main remote and every origin that it has had."""
         counts, hints = self._evidence(self._root)
         for root, own in counts.items():
             hints[root] |= _keys(own, None)
@@ -169,7 +169,7 @@ class Checkouts:
 
     @cached_property
     def _contested(self) -> set[str]:
-        """Return the stand-ins whose worktrees have different remotes, and so are of several repositories."""
+        """Return the stand-ins, as `managed_worktree` gives them, whose worktrees are from different remotes."""
         hints = defaultdict(list)
         for root, own in self._hints.items():
             if own:

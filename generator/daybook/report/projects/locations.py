@@ -13,6 +13,7 @@ from daybook.report.findings import SessionFindings
 from daybook.report.history import Dated, History
 from daybook.report.projects import folders
 from daybook.report.projects.remotes import owner_and_name, remote_of_pull
+from daybook.report.work.pulls import NO_BRANCH
 
 
 class Locations:
@@ -28,7 +29,7 @@ class Locations:
     def started_in_git(self) -> bool:
         """Return whether the logs name a git branch for the folder that the session started in."""
         places = (place for log in self._history.logs for place in log.facts.places)
-        return any(place.branch not in ("", "HEAD") and place.cwd == self._history.started_in for place in places)
+        return any(place.branch not in NO_BRANCH and place.cwd == self._history.started_in for place in places)
 
     def main(self, day: str) -> Location:
         """Return the location in which most of the day's messages were written."""

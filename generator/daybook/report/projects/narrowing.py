@@ -107,9 +107,9 @@ def _with_own_links(portion: Portion, opened: set[object]) -> Portion:
 
 
 def with_all_shares(session: Session) -> Session:
-    """Make the shares add up to the card's spend and active time.
+    """Make a card's shares, which divide it by outcome and pull request, add up to its spend and active time.
 
-    A card from before shares has none, and active time changes where portions are left out or joined.
+    A card from an earlier release has none, and active time changes where portions are left out or joined.
     """
     portions, missing = [], session.figures.active_ms
     for portion in session.portions:

@@ -195,7 +195,7 @@ class Division:
 
 
 def _turns(parts: Sequence[_Part]) -> list[list[Interval]]:
-    """Give each active moment to the part that has the next record, since the parts' own intervals may overlap."""
+    """Give each active moment to the part that has the next record, so that no moment is counted twice."""
     turns: list[list[Interval]] = [[] for _ in parts]
     for (start, _), (end, at) in pairwise(sorted((time, at) for at, part in enumerate(parts) for time in part.times)):
         if end - start <= IDLE_MS:

@@ -50,7 +50,7 @@ class WorkHistory:
     """Lists a session's commits, pull requests and changed files by day. Files have their full paths."""
 
     def __init__(self, history: History, locations: Locations, others: Iterable[tuple[str, KnownPull]] = ()) -> None:
-        """`others` has the pull requests of other sessions that this one may refer to, each under its name."""
+        """Gather the work. `others` has the pull requests of other sessions that this one may refer to, by name."""
         self._locations, self._others = locations, dict(others)
         logged = _amended(_commits(history, locations))
         opened, linked = _pull_requests(history, locations, logged)

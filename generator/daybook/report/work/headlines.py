@@ -1,4 +1,4 @@
-"""Finds what may head a session's day: its plan, and a gist of what it did.
+"""Finds what a session's headline for a day can be made from: its plan, and a gist of what it did.
 
 No text is shortened here, because the privacy gate must see it whole first.
 """
@@ -12,7 +12,7 @@ from daybook.model.headlines import Clues
 from daybook.model.work import total_commits, total_files
 from daybook.report.history import History
 from daybook.report.work.changes import WorkHistory
-from daybook.report.work.pulls import USUAL_BRANCHES
+from daybook.report.work.pulls import NO_BRANCH, USUAL_BRANCHES
 from daybook.report.work.tasks import TaskHistory, own_tasks
 
 # These steps surround the work, and say little of what it was.
@@ -47,7 +47,7 @@ class ClueFinder:
         history, work = self._history, self._work
         commits = [one.subject for one in total_commits(done.row for done in work.logged_commits[day]) if one.subject]
         branch = history.place([day]).branch
-        where = f" on {branch}" if branch not in ("", "HEAD") else ""
+        where = f" on {branch}" if branch not in NO_BRANCH else ""
         if work.logged_pulls[day] and (pull := work.logged_pulls[day][0].row).number:
             subject, more = pull.title or _most_telling(commits), len(work.logged_pulls[day]) - 1
             first = f"PR #{pull.number}: {subject}" if subject else f"Opened PR #{pull.number}{where}"

@@ -1,7 +1,6 @@
 """Finds what a session left open at the end of each day, on evidence alone."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -35,12 +34,13 @@ class OpenItems:
         last = next((found for found in reversed(self._checks) if found.day <= day), None)
         if not last or last.fact.is_unjudged:
             return None
-        is_news = last.day == day if last.fact.passed else self._cleared_on.get(last.time, "9") > day
+        cleared_on = self._cleared_on.get(last.time)
+        is_news = last.day == day if last.fact.passed else not cleared_on or cleared_on > day
         return o.Check(last.time, last.fact.passed) if is_news else None
 
     def of(self, card: Session) -> list[o.OpenItem]:
         """List what a day's card leaves open, worst first. It must already have its agents, tasks and last check."""
-        items = [*_failed_agents(card), *_unfinished_tasks(card, partial(_has_outrun_its_list, self._history))]
+        items = [*_failed_agents(card), *_unfinished_tasks(card, self._history)]
         if card.last_check and not card.last_check.passed:
             items.append(o.OpenItem("checks", card.last_check.time))
         if card.days[0] in self._worked_through:
@@ -141,7 +141,7 @@ def _name(agent: Agent) -> str:
     return agent.description or agent.name or f"agent {agent.id}"
 
 
-def _has_outrun_its_list(history: History, day: str) -> bool:
+def _is_list_stale(history: History, day: str) -> bool:
     """Return whether a session committed after it last changed its tasks, and then ended the day with an answer.
 
     An agent often forgets to tick a task off, so the list then no longer says what is in progress.
@@ -162,10 +162,10 @@ def _has_outrun_its_list(history: History, day: str) -> bool:
     return False
 
 
-def _unfinished_tasks(card: Session, is_out_of_date: Callable[[str], bool]) -> Iterator[o.OpenItem]:
+def _unfinished_tasks(card: Session, history: History) -> Iterator[o.OpenItem]:
     unfinished = [task for task in own_tasks(card.task_lists) if task.status != "completed"]
     started = [task for task in unfinished if task.status == "in_progress"]
-    if started and is_out_of_date(card.days[0]):
+    if started and _is_list_stale(history, card.days[0]):
         started = []
     if unfinished:
         subjects = [task.subject for task in started or unfinished]

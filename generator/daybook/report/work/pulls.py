@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from daybook.model.places import UNPLACED, Location
 from daybook.model.work import MERGED, UNKNOWN, PullRow
 
-USUAL_BRANCHES = ("", "main", "master", "HEAD")
+NO_BRANCH = ("", "HEAD")  # A log has one of these outside a repository, or when no branch is checked out.
+USUAL_BRANCHES = (*NO_BRANCH, "main", "master")
 
 
 class Purpose(NamedTuple):
@@ -45,7 +46,7 @@ class KnownPull(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """List the names by which another session's work may refer to it: its number, and its branch if it is sure."""
+        """List the names by which another session may know it: its number, and the branch it was opened from."""
         has_branch = self.is_opened and self.branch not in USUAL_BRANCHES
         return [f"#{self.row.number}", *([self.branch] if has_branch else [])] if self.row.number else []
 
@@ -75,5 +76,5 @@ def pull_by_branch(pulls: Iterable[KnownPull], location: Location, branch: str, 
         if same:
             return next((pull for pull in same if pull.time >= time), same[-1])
     following = next((pull for pull in near if pull.is_opened and pull.time >= time), None)
-    is_unnamed = branch in ("", "HEAD") or (following and not following.branch and branch not in USUAL_BRANCHES)
+    is_unnamed = branch in NO_BRANCH or (following and not following.branch and branch not in USUAL_BRANCHES)
     return following if is_unnamed else None
