@@ -10,6 +10,7 @@ NPM := npm --prefix $(EXTENSION)
 
 demo: $(VENV)/has-run
 	@rm -rf build/demo
+	@$(BIN)/python fixtures/history/load.py
 	@$(BIN)/daybook build --config fixtures/demo.toml --ledger build/demo/ledger.sqlite --all --clean
 
 test: $(VENV)/has-test

@@ -42,6 +42,7 @@ jobs:
       - run: python -m pip install --constraint constraints.txt --editable '.[test]'
       - name: Build the sample site, and compare it with the committed one
         run: |
+          python fixtures/history/load.py
           daybook build --config fixtures/demo.toml --all --out "$RUNNER_TEMP/site" --ledger "$RUNNER_TEMP/ledger.sqlite"
           diff -r --exclude=.daybook "$RUNNER_TEMP/site" site
       - name: Use the runner's Chrome for the browser tests

@@ -38,13 +38,13 @@ _VERSIONS = {"legacy": "0.130.0", "paginated": "0.177.3", "bare": ""}
 class CodexHome:
     """`usage(thread)` gives a call's default tokens, and `pace(thread)` the seconds that a step takes."""
 
-    def __init__(self, root, *, usage=lambda thread: {}, pace=lambda thread: 1):
-        self.root, self.usage, self.pace = Path(root).absolute(), usage, pace
+    def __init__(self, root, *, seed="codex", usage=lambda thread: {}, pace=lambda thread: 1):
+        self.root, self.seed, self.usage, self.pace = Path(root).absolute(), seed, usage, pace
         self.threads, self.index, self._issued = [], [], 0
 
     def digest(self):
         self._issued += 1
-        return hashlib.sha256(f"codex {self._issued}".encode()).hexdigest()
+        return hashlib.sha256(f"{self.seed} {self._issued}".encode()).hexdigest()
 
     def new_id(self, when):
         """A UUIDv7, which opens with its time."""

@@ -108,7 +108,7 @@ def test_the_policy_stops_a_script_that_got_into_a_page(week, visit, tmp_path):
         ("chore/slog", "branch"),
         ("calendar feed", "task"),
         ("deprecation collect", "agent"),
-        ("53e6504", "commit"),
+        ("38a69ec", "commit"),
         ("gauge/poller.go", "file"),
     ],
 )
