@@ -1,11 +1,13 @@
-"""Picks what is kept of a plan, a recap or a prompt, and builds the views of tools that every agent has."""
+"""Picks what is kept of a plan, a recap or a prompt, and reads and shows the tools that every agent has."""
 
 import re
+from collections.abc import Iterable
 
 from daybook.model.events import ToolView
 from daybook.model.tasks import Checklist
 from daybook.readers.fields import Json, mappings, text
 
+TASK_STATUSES = ("pending", "in_progress", "completed")
 _LIMIT = 8000
 _HEADING = re.compile(r"^#{1,3}[ \t]+(.*)", re.MULTILINE)
 _LABEL = re.compile(r"(?:implementation )?plan\b\s*(?:[:–—-]\s*|$)", re.IGNORECASE)
@@ -35,6 +37,17 @@ def questions_view(asked: list[Json]) -> ToolView:
         for question in asked
     ]
     return ToolView("question", questions[0][0], questions=questions)
+
+
+def checklist_in(listed: Iterable[Json], name: str, at: int) -> Checklist:
+    """Return a checklist of the items that have text in the named field. An unknown status counts as pending."""
+    todos = [todo for todo in listed if text(todo, name)]
+    return Checklist(at, [text(todo, name) for todo in todos], [task_status(todo) for todo in todos])
+
+
+def task_status(task: Json) -> str:
+    status = text(task, "status").strip().lower()
+    return status if status in TASK_STATUSES else "pending"
 
 
 def checklist_view(checklist: Checklist, prose: str = "") -> ToolView:

@@ -65,8 +65,14 @@ def texts(content: list[Json]) -> list[str]:
 
 def timestamp(record: Json) -> int:
     """Return a record's time in UTC milliseconds, or 0 if it has no valid one."""
+    value = record.get("timestamp")
+    return parse_time(value) if type(value) is str else 0
+
+
+def parse_time(spelled: str) -> int:
+    """Return an ISO 8601 time in UTC milliseconds, or 0 if it is invalid. One with no offset is taken as UTC."""
     try:
-        moment = datetime.fromisoformat(text(record, "timestamp").upper())
+        moment = datetime.fromisoformat(spelled.upper())
     except ValueError:
         return 0
     since = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from daybook.model.diff import diff_lines
 from daybook.model.events import FilePatch
 
 _FILE = re.compile(r"\*\*\* (?:Add File|Update File|Delete File|(Move to)): (.+)")
@@ -39,6 +40,11 @@ def proposed_changes(patch: str) -> list[Change]:
         elif files and not line.startswith("***"):
             files[-1][1].append(line)
     return [Change(path, lines) for path, lines in files]
+
+
+def compared(old: str, new: str) -> list[str]:
+    """Return the lines of a diff between two texts, each opening with its sign."""
+    return [sign + line for sign, line in diff_lines(old, new)]
 
 
 def lines_in(content: str) -> list[str]:

@@ -12,6 +12,7 @@ from daybook.model.events import ReplayEvent, ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import SourceFile
 from daybook.readers.fields import Json
+from daybook.readers.lines import has_string_starting
 
 
 @dataclass
@@ -103,7 +104,7 @@ class Reader(Protocol):
 
     def may_name(self, home: str, file: SourceFile, prefix: str) -> bool:
         """Return whether a log may hold a session or an agent whose id starts so, and which no log is named after."""
-        return False
+        return has_string_starting(os.path.join(home, file.path), prefix)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         """Return a file's facts. With `only_opening`, read a log only as far as its first message. Raises OSError."""

@@ -230,6 +230,13 @@ def test_a_scratch_folder_or_a_probe_is_not_the_projects_tests(command):
     assert run_of(command, RED, failed=True, cwd="/srv/shop") is None
 
 
+@pytest.mark.parametrize("folder", ["/dev/shm", "C:/Temp", "c:/windows/temp", "/private/var/folders/ab/cd/T"])
+def test_each_systems_temporary_folder_is_scratch(folder):
+    assert run_of(f"cd {folder}/try && pytest", RED, failed=True, cwd="/srv/shop") is None
+    assert run_of(f"cd {folder}/try && pytest", RED, failed=True, cwd=f"{folder}/shop") is None
+    assert of("cd api && pytest", RED, failed=True, cwd=f"{folder}/shop") is False
+
+
 def test_a_project_in_a_temporary_folder_has_tests():
     assert of("cd api && pytest", RED, failed=True, cwd="/tmp/shop") is False
 

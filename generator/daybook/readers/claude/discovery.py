@@ -14,11 +14,11 @@ from typing import NamedTuple
 from daybook.model import files
 from daybook.model.errors import DIR_MISSING, FILE_SKIPPED, BuildWarning
 from daybook.model.files import SourceFile, readable
+from daybook.model.headlines import CLAUDE_CODE
 
 USUAL_HOMES = ("~/.claude", "~/.config/claude")
 _COWORK = ("local-agent-mode-sessions", "*", "*", "*", ".claude")  # an organisation, an account, a task
 
-READER = "claude-code"
 _SET_ASIDE = ".jsonl.superseded-"
 _LIKE_A_LOG = re.compile(r"(projects/.+\.jsonl(?:\.record)?)(\.(?:gz|zstd?|bz2|xz|lz4|br|zip|7z))?", re.IGNORECASE)
 _SUBAGENTS = r"(?P<owner>[^/]+)/subagents/(?:workflows/(?P<run>[^/]+)/)?"
@@ -195,8 +195,8 @@ class Discovery:
         except OSError:
             status = None
         if status and stat.S_ISREG(status.st_mode):
-            return SourceFile(*named, status.st_size, status.st_mtime_ns, READER, status.st_ctime_ns)
-        self.skipped.append(SourceFile(*named, 0, 0, READER))  # opening a FIFO would block for ever
+            return SourceFile(*named, status.st_size, status.st_mtime_ns, CLAUDE_CODE, status.st_ctime_ns)
+        self.skipped.append(SourceFile(*named, 0, 0, CLAUDE_CODE))  # opening a FIFO would block for ever
         self.warnings.append(BuildWarning(FILE_SKIPPED, self.skipped[-1].basename))
         return None
 
@@ -204,7 +204,7 @@ class Discovery:
         if named := _classify(former_path):
             with suppress(OSError):
                 status = entry.stat(follow_symlinks=False)
-                self.set_aside.append(SourceFile(*named, status.st_size, status.st_mtime_ns, READER))
+                self.set_aside.append(SourceFile(*named, status.st_size, status.st_mtime_ns, CLAUDE_CODE))
 
     def _unlisted(self, folder: str, *, is_absent: bool) -> None:
         if not is_absent:

@@ -7,14 +7,14 @@ from pathlib import Path
 from daybook.model.events import ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import SourceFile
+from daybook.model.headlines import CLAUDE_CODE
 from daybook.readers.claude import discovery
 from daybook.readers.fields import Json
-from daybook.readers.lines import has_string_starting
 from daybook.readers.protocol import Delegations, Entry, Listing, Reader, Replayer
 
 
 class ClaudeReader(Reader):
-    name = discovery.READER
+    name = CLAUDE_CODE
     home_variable = "CLAUDE_CONFIG_DIR"
     usual_homes: Sequence[str] = discovery.USUAL_HOMES
     is_read_by_default = True
@@ -33,9 +33,6 @@ class ClaudeReader(Reader):
     def discover(self, home: str) -> Listing:
         found = discovery.Discovery(home)
         return Listing(list(found.all_files()), found.warnings, found.set_aside, found.project_folders)
-
-    def may_name(self, home: str, file: SourceFile, prefix: str) -> bool:
-        return has_string_starting(f"{home}/{file.path}", prefix)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         from daybook.readers.claude.scan import scan

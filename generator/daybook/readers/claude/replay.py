@@ -1,7 +1,6 @@
 """Turns one thread of a log into replay events, lazily and in file order."""
 
-from collections.abc import Callable, Iterator
-from datetime import datetime
+from collections.abc import Callable
 from typing import Any
 
 from daybook.model.agents import Agent
@@ -24,19 +23,15 @@ from daybook.readers.claude.usage import SYNTHETIC
 from daybook.readers.claude.walk import COPIED
 from daybook.readers.fields import Json, blocks, count, mapping, tagged, text, texts
 from daybook.readers.protocol import Delegations, Entry
+from daybook.readers.replay import USAGE_FIELDS, Events, ThreadReplay, images_payload
 
-Events = Iterator[ReplayEvent]
 _OUTPUT_TAGS = ("local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr")
-_USAGE_FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-class Replay:
-    def __init__(
-        self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
-    ) -> None:
-        self.span, self.thread, self.delegations, self.parent_span = span, thread, delegations, parent_span
+class Replay(ThreadReplay):
+    def __init__(self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None) -> None:
+        super().__init__(span, thread, delegations, parent_span)
         self.calls, self.prompts = Calls(), Prompts()
-        self._ts: datetime | None = None
         self._modes = {"permission": "default"}
         self._running: dict[str, ToolCall] = {}  # background calls
         self._tasks: dict[str, str] = {}  # the latest call that launched each background task
@@ -66,15 +61,11 @@ class Replay:
             yield from self._leave_plan_mode()
         elif entry.type in ("attachment", "queue-operation"):
             content, typed = queued_content(record), self.prompts.from_attachment(record)
-            if typed is None and content and self.thread != MAIN:
+            if typed is None and content and self._thread != MAIN:
                 typed = message_to_agent(mapping(record, "attachment"), content)
             if typed is not None:
                 yield self._prompt(record, typed, content)
             yield from self._notices(entry)
-
-    def _event(self, kind: EventKind, span: str = "", /, **payload: Any) -> ReplayEvent:
-        parent = self.span if span else self.parent_span
-        return ReplayEvent(kind, self._ts, self.span, span or self.span, parent, payload)
 
     def _mode(self, track: str, value: str) -> ReplayEvent:
         self._modes[track] = value
@@ -85,7 +76,7 @@ class Replay:
 
     def _prompt(self, record: Json, typed: str, content: list[Json]) -> ReplayEvent:
         extras, self._is_past_opening = _images(content), True
-        if self.thread != MAIN:
+        if self._thread != MAIN:
             typed = unwrapped(typed)
         elif rewound := self._rewinds.prompt(record, typed):
             extras["rewound"] = rewound
@@ -95,18 +86,18 @@ class Replay:
         """Return whether this is the call that started a fork agent, which its log repeats before its prompt."""
         if self._is_past_opening or call.name not in ("", *agents.SPAWNERS):
             return False
-        return call.id == self.parent_span or text(call.input, "subagent_type") == "fork"
+        return call.id == self._parent_span or text(call.input, "subagent_type") == "fork"
 
     def _user(self, entry: Entry) -> Events:
         record = entry.record
         content = blocks(mapping(record, "message"))
-        if self.thread == MAIN and text(record, "permissionMode") not in ("", self._modes["permission"]):
+        if self._thread == MAIN and text(record, "permissionMode") not in ("", self._modes["permission"]):
             yield self._mode("permission", text(record, "permissionMode"))
         for outcome in self.calls.close(entry, content):
             if not self._is_own_spawn(outcome.call):
                 yield from self._outcome(outcome, entry)
         typed = self.prompts.from_user(record, content)
-        if typed is None and self.thread != MAIN:
+        if typed is None and self._thread != MAIN:
             typed = message_to_agent(record, content)
         if typed is not None:
             yield self._prompt(record, typed, content)
@@ -132,7 +123,7 @@ class Replay:
             error = mapping(record, "error")
             said = f"{count(error, 'status') or ''} {text(error, 'type')}".strip()
             yield self._event("notice", type="api_error", text=said)
-        elif self.thread == MAIN and (typed := self.prompts.from_system(record)):
+        elif self._thread == MAIN and (typed := self.prompts.from_system(record)):
             yield self._prompt(record, typed, [])
         elif subtype == "local_command":
             yield from self._command_output(text(record, "content"))
@@ -154,7 +145,7 @@ class Replay:
                 text(record, "uuid") if refusal else "",
                 text=said or text(record, "apiRefusalExplanation"),
                 model=None if model == SYNTHETIC else model,
-                usage={field: count(usage, field) for field in _USAGE_FIELDS},
+                usage={field: count(usage, field) for field in USAGE_FIELDS},
                 refusal=refusal or None,
             )
         for block in content:
@@ -166,13 +157,12 @@ class Replay:
         yield self._event("tool.call", call.id, name=call.name, input=call.input)
         yield self._event("approval.requested", call.id, tool=call.name)
         if call.name in agents.SPAWNERS:
-            child = self._child(call)
-            if child:
+            if child := self._delegations().child_of(call.id, self._thread):
                 yield from self._stage(child)
             said = {name: text(call.input, name) for name in ("description", "subagent_type", "prompt")}
             yield self._event("agent.spawn", call.id, **said, child_session_id=child.id if child else None)
         elif call.name == workflows.WORKFLOW:
-            run = self.delegations().workflows.get(call.id) or workflows.workflow_call(call, 0)
+            run = self._delegations().workflows.get(call.id) or workflows.workflow_call(call, 0)
             self._phase = ""
             yield self._event("workflow.start", call.id, name=run.name, phases=list(run.phases))
             for agent in self._run_folder_agents(call):
@@ -180,22 +170,19 @@ class Replay:
                 said = {"description": agent.description, "subagent_type": agent.agent_type, "prompt": ""}
                 yield self._of_run(call, "agent.spawn", agent, **said)
 
-    def _child(self, call: ToolCall) -> Agent | None:
-        return self.delegations().child_of(call.id, self.thread)
-
     def _run_folder_agents(self, call: ToolCall) -> list[Agent]:
         """Return a workflow's agents that have no call of their own. Their events stand at its start and end."""
-        delegations = self.delegations()
+        delegations = self._delegations()
         run = delegations.workflows.get(call.id)
         return [delegations.by_id[agent] for agent in run.agents if not delegations.by_id[agent].call] if run else []
 
     def _of_run(self, call: ToolCall, kind: EventKind, agent: Agent, **payload: Any) -> ReplayEvent:
-        return ReplayEvent(kind, self._ts, self.span, agent.id, call.id, {**payload, "child_session_id": agent.id})
+        return ReplayEvent(kind, self._ts, self._span, agent.id, call.id, {**payload, "child_session_id": agent.id})
 
     def _stage(self, agent: Agent) -> Events:
         if agent.phase and agent.phase != self._phase:
             self._phase = agent.phase
-            run = next((run for run in self.delegations().workflows.values() if run.run_id == agent.run_id), None)
+            run = next((run for run in self._delegations().workflows.values() if run.run_id == agent.run_id), None)
             yield self._event("workflow.stage", run.call if run else "", phase=agent.phase)
 
     def _outcome(self, outcome: Outcome, entry: Entry) -> Events:
@@ -225,9 +212,8 @@ class Replay:
         read_result = workflows.result if call.name == workflows.WORKFLOW else agents.result
         answer = read_result(outcome, 0, entry.time)
         if answer.status == "running":
-            child = self._child(call)
             self._running[call.id] = call
-            self._tasks.update(dict.fromkeys(filter(None, (answer.task, child and child.id)), call.id))
+            self._tasks.update(dict.fromkeys(filter(None, (answer.task, self._child_id(call.id))), call.id))
         else:
             said = "\n".join(texts(blocks(outcome.details))) or outcome.text
             yield from self._end(call, agents.Notice("", "", answer.status, said, *agents.result_figures(outcome)))
@@ -265,11 +251,10 @@ class Replay:
                 )
             yield self._event("workflow.end", call.id, status=end.status)
             return
-        child = self._child(call)
         yield self._event(
             "agent.return",
             call.id,
-            child_session_id=child.id if child else None,
+            child_session_id=self._child_id(call.id),
             status=end.status,
             token_count=end.tokens or None,
             duration_ms=end.duration_ms or None,
@@ -279,5 +264,4 @@ class Replay:
 
 def _images(content: list[Json]) -> Json:
     sources = [mapping(block, "source") for block in content if block.get("type") == "image"]
-    images = [{"media_type": text(source, "media_type"), "data": text(source, "data")} for source in sources]
-    return {"images": images} if images else {}
+    return images_payload((text(source, "media_type"), text(source, "data")) for source in sources)

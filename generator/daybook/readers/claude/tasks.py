@@ -12,22 +12,17 @@ from daybook.readers.claude.agents import SPAWNERS
 from daybook.readers.claude.calls import Calls, Outcome
 from daybook.readers.claude.discovery import Discovery
 from daybook.readers.claude.walk import Walk
+from daybook.readers.excerpts import TASK_STATUSES, checklist_in, task_status
 from daybook.readers.fields import UUID, Json, as_ident, blocks, ident, items, mapping, mappings, text
 from daybook.readers.protocol import Entry
 
 TASK_TOOLS = ("TaskCreate", "TaskUpdate")
 CHECKLIST_TOOL = "TodoWrite"
-_STATUSES = ("pending", "in_progress", "completed")
 _CREATED = re.compile(r"Task #(\w+) created")
 _LOOKUPS = ("TaskList", "TaskGet")
 _LISTED = re.compile(r"^#(\w+) \[(\w+)\] (.+?)(?: \[blocked by [^\]\n]*\])?$", re.MULTILINE)
 _GOT = re.compile(r"\ATask #(\w+): (.+)")
 _FAILURE = re.compile(r"\s*(?:Task (?:#?\w+ )?not found|Error\b|Failed\b|<tool_use_error>|TaskCompleted hook)")
-
-
-def _status(holder: Json) -> str:
-    status = text(holder, "status").strip().lower()
-    return status if status in _STATUSES else "pending"
 
 
 def _ids(holder: Json, name: str) -> list[str]:
@@ -42,7 +37,7 @@ def task_file(value: object) -> Task | None:
         ident(value, "id"),
         text(value, "subject"),
         text(value, "description"),
-        _status(value),
+        task_status(value),
         text(value, "owner"),
         _ids(value, "blocks"),
         _ids(value, "blockedBy"),
@@ -57,10 +52,7 @@ def watermark(data: bytes) -> int:
 
 def checklist(value: object, at: int) -> Checklist | None:
     """Return the checklist in a list of todos, or None if the value is no list."""
-    if type(value) is not list:
-        return None
-    todos = [todo for todo in value if type(todo) is dict and text(todo, "content")]
-    return Checklist(at, [text(todo, "content") for todo in todos], [_status(todo) for todo in todos])
+    return checklist_in((one for one in value if type(one) is dict), "content", at) if type(value) is list else None
 
 
 def has_failed(outcome: Outcome) -> bool:
@@ -87,7 +79,7 @@ def _listing(outcome: Outcome, at: int) -> TaskListing | None:
         rows = [(ident(task, "id"), text(task, "status"), text(task, "subject")) for task in tasks if ident(task, "id")]
     elif not (rows := _LISTED.findall(outcome.text)) and outcome.text.strip() != "No tasks found":
         return None
-    statuses = [status if status in _STATUSES else "" for _, status, _ in rows]
+    statuses = [status if status in TASK_STATUSES else "" for _, status, _ in rows]
     return TaskListing(at, [row[0] for row in rows], [row[2] for row in rows], statuses)
 
 
@@ -108,7 +100,7 @@ def task_change(outcome: Outcome, at: int) -> TaskChange | None:
         task_id,
         text(arguments, "subject"),
         text(arguments, "description"),
-        status if status in ("", "deleted") else _status(arguments),
+        status if status in ("", "deleted") else task_status(arguments),
         text(arguments, "owner"),
         _ids(arguments, "addBlocks"),
         _ids(arguments, "addBlockedBy"),

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from daybook.model.diff import diff_lines
 from daybook.model.facts import Facts
 from daybook.model.findings import change_of
 from daybook.model.work import Commit, FileChange, PullRequest, Worktree
 from daybook.readers.claude.calls import Outcome
 from daybook.readers.fields import Json, count, ident, items, mapping, mappings, text
+from daybook.readers.patches import compared
 from daybook.readers.protocol import Entry
 from daybook.readers.shell import forges
 from daybook.readers.shell.commands import Execution
@@ -142,7 +142,7 @@ def file_change(outcome: Outcome, at: int, *, was_changed: bool) -> FileChange:
         path = text(details, "filePath") or path
     if not lines:
         pairs = [_what_ran(details)] if was_changed else edits(outcome.call.input)
-        lines = [sign + line for old, new in pairs for sign, line in diff_lines(old, new)]
+        lines = [line for old, new in pairs for line in compared(old, new)]
     return change_of(at, path, lines)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from daybook.model.agents import Answer, Run, RunAgent, WorkflowCall
 from daybook.readers.claude.agents import outcome_status, status_of
 from daybook.readers.claude.calls import Outcome, ToolCall
-from daybook.readers.fields import Json, count, ident, items, mappings, text
+from daybook.readers.fields import Json, count, ident, items, mappings, milliseconds, text
 
 WORKFLOW = "Workflow"
 _META = re.compile(r"export\s+const\s+meta\s*=\s*(?=\{)")
@@ -14,7 +14,6 @@ _META_LIMIT = 20_000
 _TOKEN = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|(['"`])((?:\\.|(?!\1)[^\\])*+)\1?|\w+|[{}\[\]:,]""", re.DOTALL)
 _TASK_ID = re.compile(r"Task ID: (\w+)")
 _RUN_ID = re.compile(r"^Run ID: ([\w-]+)", re.MULTILINE)
-_LAST_TIME = 7_000_000_000_000
 _LONGEST_RUN = 10**10
 
 
@@ -77,7 +76,7 @@ def run_file(value: Json) -> tuple[Run, list[RunAgent]]:
             text(entry, "label"),
             text(entry, "phaseTitle"),
             status_of(text(entry, "state")),
-            start if (start := count(entry, "startedAt")) < _LAST_TIME else 0,
+            milliseconds(entry, "startedAt"),
             min(count(entry, "durationMs"), _LONGEST_RUN),
         )
         for entry in mappings(value, "workflowProgress")

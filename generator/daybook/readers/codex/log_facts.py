@@ -5,7 +5,6 @@ import re
 from daybook.model import facts as f
 from daybook.model import outcomes as o
 from daybook.model.agents import AgentMeta, Answer, Opening
-from daybook.model.clock import SLOT_MS
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
 from daybook.model.work import Push
@@ -17,35 +16,37 @@ from daybook.readers.codex.work import WorkReader
 from daybook.readers.excerpts import first_line, plan_heading
 from daybook.readers.fields import Json, count, text
 from daybook.readers.protocol import Entry
+from daybook.readers.recorder import Recorder
 from daybook.readers.shell.forges import remote_of
 
-_ROLES = {w.PROMPT: f.USER, w.RESULT: f.USER, w.REPLY: f.ASSISTANT, w.THINKING: f.ASSISTANT, w.CALL: f.ASSISTANT}
+_ROLES = {
+    w.PROMPT: f.USER | f.PROMPT,
+    w.RESULT: f.USER,
+    w.REPLY: f.ASSISTANT,
+    w.THINKING: f.ASSISTANT,
+    w.CALL: f.ASSISTANT,
+}
 _LIMIT = re.compile(r"usage_limit|rate.?limit|usage limit|\b429\b", re.IGNORECASE)
 _BOLD_HEADING = re.compile(r"\A\s*\*\*(.+)\*\*[ \t]*$", re.MULTILINE)
 _STANDARD_TIERS = ("", "default", "auto", "standard")
-_NAME = re.compile(r"[\w.:-]{1,200}")
 
 
-class LogReader:
+class LogReader(Recorder):
     def __init__(self, home: str, file: SourceFile) -> None:
-        self.file, self.walk, self.facts = file, w.Walk(home, file), f.Facts(session=file.owner)
+        super().__init__(file.owner)
+        self.file, self.walk = file, w.Walk(home, file)
         self.work = WorkReader(self.facts, self.walk)
         self.limits = LimitReader(self.facts)
-        self.at = -1  # the latest record
-        self._first_own = -1
-        self._names: dict[str, int] = {}
-        self._places: dict[f.Place, int] = {}
+        self._first_own = -1  # This is the position of the first record that is no copy.
         self._open: dict[str, tuple[calls.Call, int]] = {}  # each with its row
-        self._modes = {"mode": "normal"}
-        self._new_modes: dict[str, str] = {}
         self._awaiting_usage: int | None = None  # the latest reply, until its usage has come
         self._counted: set[int] = set()
-        self._searches, self._prompt_slot = 0, -1
+        self._searches = 0
 
     def read(self, *, only_opening: bool = False) -> f.Facts:
         for entry in self.walk:
-            if entry.type == w.COPIED:
-                self._copy(entry)
+            if entry.type == w.COPIED:  # It is another session's work, so only its key is kept, and it counts nowhere.
+                self._add_record(entry.key, entry.time, f.COPY, entry.thread, f.Place("", "", ""))
                 continue
             if entry.key and entry.type != w.USAGE:
                 self._record(entry, _ROLES.get(entry.type, 0))
@@ -54,30 +55,13 @@ class LogReader:
                 break
         return self._finish()
 
-    def _copy(self, entry: Entry) -> None:
-        """Keep the key of a record that is another session's work, marked so that it counts nowhere."""
-        self.at += 1
-        place = self._places.setdefault(f.Place("", "", ""), len(self._places))
-        self.facts.records.add(entry.key, entry.time, f.COPY, place, self._name(entry.thread))
-
     def _record(self, entry: Entry, role: int) -> None:
         walk, facts, is_main = self.walk, self.facts, entry.thread == f.MAIN
-        self.at += 1
+        self._add_record(entry.key, entry.time, role, entry.thread, f.Place(walk.cwd, walk.branch, walk.header.version))
         if self._first_own < 0:
             self._first_own = self.at
-        flags = role
-        if role and not is_main:
-            flags |= f.SIDECHAIN
-        elif entry.type == w.PROMPT:
-            flags |= f.PROMPT
-        place = self._places.setdefault(f.Place(walk.cwd, walk.branch, walk.header.version), len(self._places))
-        facts.records.add(entry.key, entry.time, flags, place, self._name(entry.thread))
         if role == f.ASSISTANT:
             self._awaiting_usage = self.at
-        if self._new_modes:
-            changed = {track: mode for track, mode in self._new_modes.items() if self._modes.get(track) != mode}
-            facts.modes += (f.Mode(self.at, track, mode) for track, mode in changed.items() if is_main)
-            self._modes, self._new_modes = self._modes | changed, {}
         if role and not (is_main or facts.openings):
             prompt = first_line(text(entry.record, "text")) if entry.type == w.PROMPT else ""
             facts.openings.append(Opening(self.at, entry.thread, 0, "", 0, walk.header.is_guardian, prompt))
@@ -91,9 +75,8 @@ class LogReader:
                 self._result(entry)
             case w.USAGE:
                 self._usage(entry)
-            case w.PROMPT if entry.thread == f.MAIN and entry.time // SLOT_MS != self._prompt_slot:
-                self._prompt_slot = entry.time // SLOT_MS  # only a slot's first can be the first of a day
-                self.facts.prompts.append(f.Prompt(at, first_line(text(record, "text")), is_command=False))
+            case w.PROMPT if entry.thread == f.MAIN:
+                self._keep_prompt(text(record, "text"), entry.time)
             case w.SETTINGS:
                 self._new_modes |= w.modes_in(record)
             case w.LIMITS:
@@ -116,17 +99,15 @@ class LogReader:
                 self._note(o.COMPACTION)
             case w.REVIEW:
                 self._note(o.COMMAND, "review")
-            case w.SKILL if _NAME.fullmatch(text(record, "name")):
-                self._note(o.SKILL, text(record, "name"))
+            case w.SKILL:
+                self._note_skill(text(record, "name"))
             case w.PLAN if entry.thread == f.MAIN:
                 self._note(o.ASKED, "plan")
                 if heading := plan_heading(_BOLD_HEADING.sub(r"# \1", text(record, "text")[:1000])):
                     self.facts.recaps.append(o.Recap(self.at, "plan", heading))
             case w.ERROR:
                 said = f"{text(record, 'codex_error_info')} {text(record, 'message')[:1000]}"
-                kind = o.RATE_LIMIT if _LIMIT.search(said) else o.API_ERROR
-                self._note(kind)
-                self._note(o.GAVE_UP, kind)
+                self._note_failure(is_limit=bool(_LIMIT.search(said)))
                 self.limits.failed(entry, said, self.at)
                 self._end(entry, "failed")
             case w.ABORT:
@@ -187,18 +168,10 @@ class LogReader:
         self.facts.usage.add(key, at, model, is_fast, *_tokens_of(usage), self._searches, 0, tier)
         self._awaiting_usage, self._searches = None, 0
 
-    def _note(self, kind: str, name: str = "") -> None:
-        self.facts.incidents.append(o.Incident(max(self.at, 0), kind, name))
-
-    def _name(self, name: str) -> int:
-        return self._names.setdefault(name, len(self._names))
-
     def _finish(self) -> f.Facts:
-        facts, header, lines = self.facts, self.walk.header, self.walk.lines
-        facts.names, facts.places = list(self._names), list(self._places)
-        facts.lines, facts.malformed, facts.refused = lines.total, lines.malformed, lines.refused
-        facts.checksum, facts.is_headless = lines.checksum, header.is_headless
-        facts.unknown_format = int(lines.total > 0 and not (header.id or facts.records))
+        facts, header = self.facts, self.walk.header
+        self._finish_lines(self.walk.lines, has_header=bool(header.id))
+        facts.is_headless = header.is_headless
         remote, path = remote_of(header.remote), header.remote.removeprefix("file://")
         facts.origin = remote or (path.rstrip("/") if path.startswith("/") and len(path) < 1000 else "")
         if self._first_own >= 0 and remote:

@@ -10,7 +10,6 @@ from daybook.model.headlines import CODEX
 from daybook.readers.codex import discovery, rollouts
 from daybook.readers.codex.walk import Walk
 from daybook.readers.fields import Json
-from daybook.readers.lines import has_string_starting
 from daybook.readers.protocol import Delegations, Entry, Listing, Reader, Replayer
 
 
@@ -33,9 +32,6 @@ class CodexReader(Reader):
 
     def with_owner(self, home: str, file: SourceFile) -> SourceFile:
         return rollouts.with_owner(home, file)
-
-    def may_name(self, home: str, file: SourceFile, prefix: str) -> bool:
-        return has_string_starting(f"{home}/{file.path}", prefix)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         from daybook.readers.codex.log_facts import LogReader

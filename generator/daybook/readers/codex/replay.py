@@ -1,13 +1,11 @@
 """Turns a rollout into replay events, lazily and in file order, and describes its tool calls for a transcript."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
-from typing import Any
+from collections.abc import Callable, Iterable
 
 from daybook.model.agents import Answer
 from daybook.model.clock import utc
-from daybook.model.events import EventKind, FilePatch, ReplayEvent, ToolView
+from daybook.model.events import FilePatch, ReplayEvent, ToolView
 from daybook.readers.codex import agents, calls, scripts, work
 from daybook.readers.codex import walk as w
 from daybook.readers.codex.directives import as_markdown
@@ -15,20 +13,17 @@ from daybook.readers.excerpts import checklist_view, first_text, questions_view
 from daybook.readers.fields import Json, count, items, mapping, mappings, text
 from daybook.readers.patches import Change, proposed_changes
 from daybook.readers.protocol import Delegations, Entry
+from daybook.readers.replay import Events, ThreadReplay, images_payload
 
-Events = Iterator[ReplayEvent]
 _IMAGE = re.compile(r"data:([\w/+.-]+);base64,(.*)", re.DOTALL)
 _ENCRYPTED = "[Codex encrypted this message.]"
 _NOTICES = {w.COMPACTION: "compaction", w.ABORT: "interrupt"}
 
 
-class Replay:
-    def __init__(
-        self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
-    ) -> None:
-        self._span, self._thread, self._delegations, self._parent_span = span, thread, delegations, parent_span
-        self._ts: datetime | None = None
-        self._modes, self._model = {"mode": "normal"}, ""
+class Replay(ThreadReplay):
+    def __init__(self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None) -> None:
+        super().__init__(span, thread, delegations, parent_span)
+        self._model = ""
         self._open: dict[str, calls.Call] = {}
         self._changes: list[FilePatch] = []  # recorded just before the result of their call
         self._running: dict[str, str] = {}  # the call that spawned each agent that has not ended
@@ -40,7 +35,8 @@ class Replay:
         self._ts, record = utc(entry.time) if entry.time else None, entry.record
         match entry.type:
             case w.SETTINGS:
-                yield from self._settings(record)
+                self._model = text(record, "model") or self._model
+                yield from self._set_modes(w.modes_in(record))
             case w.PROMPT:
                 words = text(record, "text") or (_ENCRYPTED if record.get("is_encrypted") else "")
                 yield self._prompt(words, items(record, "images"))
@@ -73,10 +69,6 @@ class Replay:
             case kind if kind in _NOTICES:
                 yield self._event("notice", type=_NOTICES[kind])
 
-    def _event(self, kind: EventKind, span: str = "", /, **payload: Any) -> ReplayEvent:
-        parent = self._span if span else self._parent_span
-        return ReplayEvent(kind, self._ts, self._span, span or self._span, parent, payload)
-
     def _prompt(self, words: str, images: Iterable[str]) -> ReplayEvent:
         self._standing.append(self._prompts)
         self._prompts += 1
@@ -87,13 +79,6 @@ class Replay:
         child = self._children.get(author) or (author if author in self._delegations().by_id else None)
         name = author.rpartition("/")[2]
         return self._event("notice", type="report", text=as_markdown(said), name=name, child_session_id=child)
-
-    def _settings(self, settings: Json) -> Events:
-        self._model = text(settings, "model") or self._model
-        for track, mode in w.modes_in(settings).items():
-            if self._modes.get(track) != mode:
-                self._modes[track] = mode
-                yield self._event("mode.changed", **{track: mode})
 
     def _call(self, call: calls.Call, entry: Entry) -> Events:
         span = call.id or f"{abs(entry.key):x}"
@@ -108,9 +93,7 @@ class Replay:
             yield self._event("tool.call", span, name=call.name, input=call.input)
         yield self._event("approval.requested", span, tool=call.name)
         if call.name == calls.SPAWN:
-            child = self._delegations().child_of(call.id, self._thread)
-            child_id = child.id if child else None
-            if child_id:
+            if child_id := self._child_id(call.id):
                 self._running[child_id] = span
             spawn = agents.spawn_of(call, 0)
             said = {
@@ -121,39 +104,25 @@ class Replay:
             yield self._event("agent.spawn", span, **said, child_session_id=child_id)
 
     def _result(self, call: calls.Call, result: calls.Result, entry: Entry) -> Events:
-        status = "denied" if result.denial else "approved"
-        by = {"decided_by": result.by} if result.by else {}
-        yield self._event(
-            "approval.decided",
-            call.id,
-            tool=call.name,
-            status=status,
-            decision_reason=result.denial or None,
-            edit_diff=None,
-            **by,
-        )
+        yield self._decided(call.id, call.name, result.denial, result.by)
         changes = {"patch": self._changes} if self._changes else {}
         self._changes = []
         shown = agents.reports_in(call, result) or result.text
         images = _images(w.images_in(entry.record, "output"))
         yield self._event("tool.result", call.id, text=shown, is_error=result.is_error, **changes, **images)
-        if call.name == calls.SPAWN and (child := self._delegations().child_of(call.id, self._thread)):
-            self._children[text(calls.json_object(result.text), "task_name") or child.id] = child.id
+        if call.name == calls.SPAWN and (child := self._child_id(call.id)):
+            self._children[text(calls.json_object(result.text), "task_name") or child] = child
         yield from self._returns(agents.answers_in(call, result, 0, entry.time))
 
     def _returns(self, answers: Iterable[Answer]) -> Events:
         """Yield an event for each agent that ended. Its report is in the result or notice that tells of its end."""
         for answer in answers:
             if answer.source == "notice" and (span := self._running.pop(answer.task, "")):
-                unknown = dict.fromkeys(("token_count", "duration_ms", "final_message_summary"))
-                yield self._event("agent.return", span, child_session_id=answer.task, status=answer.status, **unknown)
+                yield self._returned(span, answer.task, answer.status)
 
 
 def _images(addresses: Iterable[str]) -> Json:
-    """Return a payload's images. One that the log does not hold is empty, so that a page can say it is left out."""
-    found = map(_IMAGE.fullmatch, addresses)
-    images = [{"media_type": match[1] if match else "", "data": match[2] if match else ""} for match in found]
-    return {"images": images} if images else {}
+    return images_payload((one[1], one[2]) if one else ("", "") for one in map(_IMAGE.fullmatch, addresses))
 
 
 def describe(name: str, arguments: Json) -> ToolView:

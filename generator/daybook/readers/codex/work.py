@@ -15,14 +15,13 @@ from daybook.model.tasks import Checklist
 from daybook.readers.codex import calls, scripts
 from daybook.readers.codex.calls import Call, Result
 from daybook.readers.codex.walk import Walk
+from daybook.readers.excerpts import checklist_in
 from daybook.readers.fields import Json, ident, mapping, mappings, text
 from daybook.readers.patches import Change, lines_in, proposed_changes
-from daybook.readers.shell.commands import Execution
+from daybook.readers.shell.commands import KEPT_OUTPUT, Execution
 from daybook.readers.shell.evidence import ShellReader
 
 _SWITCHED = re.compile(r"^Switched to (?:a new )?branch '([^'\n]{1,250})'$", re.MULTILINE)
-_KEPT_OUTPUT = 1_000_000  # of a command that runs on: its summary comes last
-_STATUSES = ("pending", "in_progress", "completed")
 
 
 def recorded_changes(event: Json) -> list[Change]:
@@ -51,9 +50,7 @@ class WorkReader:
     def __init__(self, facts: Facts, walk: Walk) -> None:
         self._facts, self._walk, self._shell = facts, walk, ShellReader(facts)
         self._started = 0  # This is when the call whose result is being read was made.
-        self._running: dict[
-            str, tuple[str, str, int]
-        ] = {}  # by process: the command line, its output so far, its start
+        self._running: dict[str, tuple[str, str, int]] = {}  # Each process has its line, output so far and start.
         self._patched: set[str] = set()
         self._has_executions = False  # This is true once Codex is seen to record the commands of scripts.
         self._unfinished: dict[str, _Unfinished] = {}  # These are kept by command line.
@@ -157,7 +154,7 @@ class WorkReader:
             return
         self._runs_on |= may_run_on or bool(result.process)
         if result.process:
-            self._running[result.process] = line, result.text[-_KEPT_OUTPUT:], self._started
+            self._running[result.process] = line, result.text[-KEPT_OUTPUT:], self._started
             return
         # A script does not pass its commands' exit codes on. That is as if a last command had hidden them.
         shown = line if result.exit_code is not None else f"{line}\ntrue"
@@ -183,6 +180,4 @@ def _folder_of(url: str, cwd: str) -> str:
 
 def checklist_of(arguments: Json, at: int) -> Checklist:
     """Return the checklist in the arguments of an `update_plan` call."""
-    steps = [step for step in mappings(arguments, "plan") if text(step, "step")]
-    statuses = [status if (status := text(step, "status")) in _STATUSES else "pending" for step in steps]
-    return Checklist(at, [text(step, "step") for step in steps], statuses)
+    return checklist_in(mappings(arguments, "plan"), "step", at)

@@ -7,14 +7,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from daybook.model.diff import diff_lines
 from daybook.model.facts import MAIN
 from daybook.model.files import SourceFile
 from daybook.model.keys import key_of
 from daybook.model.reports import YOLO
-from daybook.readers.fields import Json, ident, mapping, text, timestamp
+from daybook.readers.fields import Json, ident, mapping, parse_time, text, timestamp
 from daybook.readers.lines import Lines
-from daybook.readers.patches import Change, proposed_changes
+from daybook.readers.patches import Change, compared, proposed_changes
 from daybook.readers.protocol import Entry
 
 START, RESUME, MOVED, INFO = "session.start", "session.resume", "session.context_changed", "session.info"
@@ -52,7 +51,7 @@ class Events:
         for event in self.lines:
             kind, data, time = text(event, "type"), mapping(event, "data"), timestamp(event) or time
             if kind == START and not self.started:
-                self.started = timestamp({"timestamp": data.get("startTime")})
+                self.started = parse_time(text(data, "startTime"))
             elif time < self.started and not seen:  # A copy keeps its old times, and comes before all else.
                 self.has_copied = True
                 if kind == SHUTDOWN:
@@ -132,7 +131,5 @@ def changes_of(call: Call, result: Json) -> list[Change]:
         return proposed_changes(text(call.input, "input") or text(call.input, "patch"))
     _, header, hunks = text(mapping(result, "result"), "detailedContent").partition("\n@@")
     new = text(call.input, "file_text") or text(call.input, "new_str")
-    lines = (
-        f"@@{hunks}".rstrip("\n").split("\n") if header else map("".join, diff_lines(text(call.input, "old_str"), new))
-    )
-    return [Change(path, list(lines))] if (path := text(call.input, "path")) else []
+    lines = f"@@{hunks}".rstrip("\n").split("\n") if header else compared(text(call.input, "old_str"), new)
+    return [Change(path, lines)] if (path := text(call.input, "path")) else []

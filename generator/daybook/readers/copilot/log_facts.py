@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from daybook.model import facts as f
 from daybook.model import outcomes as o
 from daybook.model.agents import Answer, Opening, Spawn
-from daybook.model.clock import SLOT_MS
 from daybook.model.files import SourceFile
 from daybook.model.findings import change_of
 from daybook.model.keys import key_of
@@ -16,34 +15,31 @@ from daybook.readers.copilot import discovery
 from daybook.readers.copilot import events as e
 from daybook.readers.copilot.usage import Request, Requests
 from daybook.readers.excerpts import first_line
-from daybook.readers.fields import UUID, count, ident, mapping, text, timestamp
+from daybook.readers.fields import UUID, count, ident, mapping, parse_time, text
 from daybook.readers.protocol import Entry
-from daybook.readers.shell.commands import Execution
+from daybook.readers.recorder import Recorder
+from daybook.readers.shell.commands import KEPT_OUTPUT, Execution
 from daybook.readers.shell.evidence import ShellReader
 
 _ROLES = {e.PROMPT: f.USER, e.RESULT: f.USER, e.REPLY: f.ASSISTANT}
+_SHELL_READERS = tuple(f"read_{shell}" for shell in e.SHELLS)
 _STATUSES = {"done": "completed", "in_progress": "in_progress"}
 _ASKING = {e.QUESTION: "question", e.PLAN: "plan"}
 _CHANGES_TODOS = re.compile(r"\b(?:into|update|delete\s+from)\s+\W?todos\b", re.IGNORECASE)
 _FORK_NAME = re.compile(r"\(fork[ 0-9]*\)")
 _QUOTED = re.compile(r'"[^"]*"')
 _SHELL_ID = re.compile(r"shellId: ([\w-]+)")
-_NAME = re.compile(r"[\w.:-]{1,200}")
-_KEPT_OUTPUT = 1_000_000  # This much is kept of a command that runs on, whose summary comes last.
 
 
-class LogReader:
+class LogReader(Recorder):
     def __init__(self, home: str, file: SourceFile) -> None:
-        self.events, self.facts = e.Events(home, file), f.Facts(session=file.owner)
-        self.at = -1  # This is the position of the latest record.
+        super().__init__(file.owner)
+        self.events = e.Events(home, file)
         self._requests = Requests(file.owner, discovery.usage_rows(home, file))
         self._todos = discovery.listed_todos(home, file)
-        self._name, self._is_user_named = discovery.name_in(discovery.folder_of(home, file))
+        self._title, self._is_user_named = discovery.name_in(discovery.folder_of(home, file))
         self._shell = ShellReader(self.facts)
-        self._names: dict[str, int] = {}
-        self._places: dict[f.Place, int] = {}
-        self._place, self._model, self._prompt_slot = f.Place("", "", ""), "", -1
-        self._modes, self._new_modes = {"mode": "normal"}, dict[str, str]()
+        self._place, self._model = f.Place("", "", ""), ""
         self._open: dict[str, tuple[e.Call, int, int]] = {}  # Each call has its row and its time.
         self._permissions: dict[str, str] = {}  # These are by call.
         self._running: dict[str, Execution] = {}  # These are by shell.
@@ -57,32 +53,18 @@ class LogReader:
                 self._count(self._requests.rows_until(entry.time))
             if entry.key:
                 role = _ROLES.get(entry.type, 0) | (f.PROMPT if entry.type == e.PROMPT and e.is_typed(entry) else 0)
-                self._record(entry.key, entry.time, role, entry.thread)
+                self._add_record(entry.key, entry.time, role, entry.thread, self._place)
             self._take(entry)
             if only_opening and entry.key:
                 break
         else:
             self._count(self._requests.rows_until(math.inf))
-        facts, lines = self.facts, self.events.lines
-        facts.names, facts.places = list(self._names), list(self._places)
-        facts.lines, facts.malformed, facts.refused = lines.total, lines.malformed, lines.refused
-        facts.checksum = lines.checksum
-        facts.unknown_format = int(lines.total > 0 and not (self.events.started or facts.records))
-        return facts
-
-    def _record(self, key: int, time: int, flags: int, thread: str) -> None:
-        self.at += 1
-        flags |= f.SIDECHAIN if flags and thread != f.MAIN else 0
-        place = self._places.setdefault(self._place, len(self._places))
-        self.facts.records.add(key, time, flags, place, self._index(thread))
-        if self._new_modes and thread == f.MAIN:
-            changed = {track: mode for track, mode in self._new_modes.items() if self._modes.get(track) != mode}
-            self.facts.modes += (f.Mode(self.at, track, mode) for track, mode in changed.items())
-            self._modes, self._new_modes = self._modes | changed, {}
+        self._finish_lines(self.events.lines, has_header=bool(self.events.started))
+        return self.facts
 
     def _mark(self, entry: Entry) -> None:
-        """Add a record for a fact from beside the events, so that the ledger keeps it if its file is later lost."""
-        self._record(key_of(f"beside {entry.key}"), entry.time, 0, entry.thread)
+        """Add a record for a title or a to-do list, so that the ledger keeps it if the file that held it is lost."""
+        self._add_record(key_of(f"beside {entry.key}"), entry.time, 0, entry.thread, self._place)
 
     def _take(self, entry: Entry) -> None:
         data, is_main = entry.record, entry.thread == f.MAIN
@@ -99,7 +81,7 @@ class LogReader:
                 self._model = text(data, "model") or self._model
                 self._requests.replied(self._model, self.at)
                 if (request := self._unanswered.pop(entry.thread, None)) is not None:
-                    self.facts.records.put(request, "flags", 0)
+                    self.facts.records.put(request, "flags", 0)  # It no longer stands in for a reply.
             case e.CALL:
                 self._call(entry)
             case e.PERMISSION:
@@ -123,13 +105,11 @@ class LogReader:
         match entry.type:
             case e.ERROR:
                 is_limit = data.get("statusCode") == 429 or text(data, "errorType") in ("rate_limit", "quota")
-                kind = o.RATE_LIMIT if is_limit else o.API_ERROR
-                self._note(kind)
-                self._note(o.GAVE_UP, kind)
+                self._note_failure(is_limit=is_limit)
             case e.ABORT if is_main and not self._was_refused:  # A person's refusal also aborts the turn.
                 self._note(o.INTERRUPTION)
-            case e.SKILL if _NAME.fullmatch(text(data, "name")):
-                self._note(o.SKILL, text(data, "name"))
+            case e.SKILL:
+                self._note_skill(text(data, "name"))
             case e.AGENT_START | e.AGENT_END | e.AGENT_FAILURE if self.at >= 0:
                 call, is_start = text(data, "toolCallId"), entry.type == e.AGENT_START
                 source, agent = "result" if is_start else "notice", call if is_main else entry.thread
@@ -150,25 +130,24 @@ class LogReader:
         self._was_refused = False
         if is_first and entry.thread != f.MAIN:
             self.facts.openings.append(Opening(self.at, entry.thread, 0, "", 0, False, first_line(words)))
-        if e.is_typed(entry) and entry.time // SLOT_MS != self._prompt_slot:
-            self._prompt_slot = entry.time // SLOT_MS  # Only a slot's first can be the first of a day.
-            self.facts.prompts.append(f.Prompt(self.at, first_line(words), is_command=False))
+        if e.is_typed(entry):
+            self._keep_prompt(words, entry.time)
         if is_first and entry.thread == f.MAIN and self._has_title(words, entry.time):
-            self.facts.titles.append(f.Title(f.CUSTOM if self._is_user_named else f.GENERATED, self._name))
+            self.facts.titles.append(f.Title(f.CUSTOM if self._is_user_named else f.GENERATED, self._title))
             self._mark(entry)
 
     def _has_title(self, first_prompt: str, time: int) -> bool:
         """Return whether the session's name is a title. It starts as the first prompt, which is private by default."""
-        if not self._name or _FORK_NAME.search(self._name):  # A fork is named after its parent, whatever that was.
+        if not self._title or _FORK_NAME.search(self._title):  # A fork is named after its parent, whatever that was.
             return False
         # A rewind may have deleted the prompt that gave the name. Only the usage table would show that.
         is_first = time <= self._requests.first_row_time and not self.events.has_copied
-        return self._is_user_named or (is_first and _letters(self._name) not in _letters(first_prompt))
+        return self._is_user_named or (is_first and _letters(self._title) not in _letters(first_prompt))
 
     def _call(self, entry: Entry) -> None:
         call = e.call_of(entry.record)
         self._open[call.id] = call, len(self.facts.calls), entry.time
-        self.facts.calls.add(entry.key, self.at, self._index(call.name), False)
+        self.facts.calls.add(entry.key, self.at, self._name(call.name), False)
         if call.name == e.SPAWN and call.id:
             description, kind, brief = (text(call.input, name) for name in ("description", "agent_type", "prompt"))
             self.facts.spawns.append(Spawn(self.at, call.id, description, kind, "", first_line(brief), 0, "", ""))
@@ -201,11 +180,11 @@ class LogReader:
         line, shell = text(call.input, "command"), ident(call.input, "shellId")
         if call.name in e.SHELLS and ShellReader.cares_about(line):
             ran = Execution(line, "", False, self._place.cwd, call.name == "powershell", started=started)
-        elif call.name.removeprefix("read_") in e.SHELLS and call.name not in e.SHELLS and shell in self._running:
+        elif call.name in _SHELL_READERS and shell in self._running:
             ran = self._running.pop(shell)
         else:
             return
-        ran = ran._replace(output=ran.output[-_KEPT_OUTPUT:] + result.text, failed=result.is_error)
+        ran = ran._replace(output=ran.output[-KEPT_OUTPUT:] + result.text, failed=result.is_error)
         if result.exit_code is not None or result.is_error:
             self._shell.read(ran, self.at)
         elif named := _SHELL_ID.findall(result.text[-1000:]) or shell.split():
@@ -214,26 +193,20 @@ class LogReader:
     def _checklist(self) -> Checklist:
         """Return the to-do list. A fork's leaves out finished items older than itself, which may be its parent's."""
         since = self.events.started - 1000 if self.events.has_copied else 0  # The table's times are in seconds.
-        own = [one for one in self._todos if one[1] != "done" or timestamp({"timestamp": one[2]}) >= since]
+        own = [one for one in self._todos if one[1] != "done" or parse_time(one[2]) >= since]
         return Checklist(self.at, [one[0] for one in own], [_STATUSES.get(one[1], "pending") for one in own])
 
     def _count(self, requests: Iterable[Request]) -> None:
-        """Record requests. One that has no reply, as when it was rewound, stands as a message, to keep its day."""
+        """Record requests. Each counts as a reply until its own comes, so that a rewound one keeps its day active."""
         for request in requests:
             time = request.time or self.events.started
-            self._record(request.key, time, f.ASSISTANT, request.thread)
+            self._add_record(request.key, time, f.ASSISTANT, request.thread, self._place)
             self._unanswered[request.thread] = self.at
             self._add_usage(request, self.at)
 
     def _add_usage(self, request: Request, at: int) -> None:
-        model = self._index(request.model or self._model or "unknown model")
+        model = self._name(request.model or self._model or "unknown model")
         self.facts.usage.add(request.key, at, model, False, *request.tokens, 0, 0, 0)
-
-    def _note(self, kind: str, name: str = "") -> None:
-        self.facts.incidents.append(o.Incident(max(self.at, 0), kind, name))
-
-    def _index(self, name: str) -> int:
-        return self._names.setdefault(name, len(self._names))
 
 
 def _letters(words: str) -> str:

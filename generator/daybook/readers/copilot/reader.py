@@ -9,7 +9,6 @@ from daybook.model.files import SourceFile
 from daybook.model.headlines import COPILOT
 from daybook.readers.copilot import discovery
 from daybook.readers.fields import Json
-from daybook.readers.lines import has_string_starting
 from daybook.readers.protocol import Delegations, Entry, Listing, Reader, Replayer
 
 
@@ -25,9 +24,6 @@ class CopilotReader(Reader):
 
     def discover(self, home: str) -> Listing:
         return discovery.discover(home)
-
-    def may_name(self, home: str, file: SourceFile, prefix: str) -> bool:
-        return has_string_starting(f"{home}/{file.path}", prefix)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         from daybook.readers.copilot.log_facts import LogReader

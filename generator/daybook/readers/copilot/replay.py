@@ -1,28 +1,22 @@
 """Turns a Copilot session into replay events, lazily and in file order, and describes its tool calls."""
 
-from collections.abc import Callable, Iterator
-from datetime import datetime
-from typing import Any
+from collections.abc import Callable
 
 from daybook.model.clock import utc
-from daybook.model.events import EventKind, ReplayEvent, ToolView
+from daybook.model.events import ToolView
 from daybook.model.facts import MAIN
 from daybook.readers.copilot import events as e
 from daybook.readers.excerpts import first_text
 from daybook.readers.fields import Json, items, mapping, text
 from daybook.readers.protocol import Delegations, Entry
+from daybook.readers.replay import Events, ThreadReplay
 
-Events = Iterator[ReplayEvent]
 _KINDS = {"view": "read", "grep": "search", "rg": "search", "glob": "search", "web_fetch": "web", "web_search": "web"}
 
 
-class Replay:
-    def __init__(
-        self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None = None
-    ) -> None:
-        self._span, self._thread, self._delegations, self._parent_span = span, thread, delegations, parent_span
-        self._ts: datetime | None = None
-        self._modes = {"mode": "normal"}
+class Replay(ThreadReplay):
+    def __init__(self, span: str, thread: str, delegations: Callable[[], Delegations], parent_span: str | None) -> None:
+        super().__init__(span, thread, delegations, parent_span)
         self._open: dict[str, e.Call] = {}
         self._permissions: dict[str, str] = {}  # These are by call.
         self._was_refused = False
@@ -52,13 +46,8 @@ class Replay:
                 yield self._event("notice", type="compaction")
             case e.ABORT if not self._was_refused:
                 yield self._event("notice", type="interrupt")
-            case _ if (modes := e.modes_in(entry)) and not modes.items() <= self._modes.items():
-                self._modes |= modes
-                yield self._event("mode.changed", **modes)
-
-    def _event(self, kind: EventKind, span: str = "", /, **payload: Any) -> ReplayEvent:
-        parent = self._span if span else self._parent_span
-        return ReplayEvent(kind, self._ts, self._span, span or self._span, parent, payload)
+            case _:
+                yield from self._set_modes(e.modes_in(entry))
 
     def _call(self, call: e.Call) -> Events:
         self._open[call.id] = call
@@ -83,17 +72,13 @@ class Replay:
     def _result(self, call: e.Call, data: Json) -> Events:
         result = e.result_of(data, self._permissions.pop(call.id, ""))
         self._was_refused = result.by == "person"
-        decided = {"status": "denied" if result.denial else "approved", "decision_reason": result.denial or None}
-        by = {"decided_by": result.by} if result.by else {}
-        yield self._event("approval.decided", call.id, tool=call.name, **decided, edit_diff=None, **by)
+        yield self._decided(call.id, call.name, result.denial, result.by)
         changes = [] if result.is_error else [change.as_patch() for change in e.changes_of(call, data)]
         patch = {"patch": changes} if changes else {}
         yield self._event("tool.result", call.id, text=result.text, is_error=result.is_error, **patch)
         is_waited_for = call.name == e.SPAWN and call.input.get("mode") != "background"
         if is_waited_for and (child := self._delegations().by_call.get(call.id)) and child.has_log:
-            unknown = dict.fromkeys(("token_count", "duration_ms", "final_message_summary"))
-            status = "failed" if result.is_error else "completed"
-            yield self._event("agent.return", call.id, child_session_id=child.id, status=status, **unknown)
+            yield self._returned(call.id, child.id, "failed" if result.is_error else "completed")
 
 
 def describe(name: str, arguments: Json) -> ToolView:

@@ -4,19 +4,17 @@ import re
 from itertools import dropwhile
 from typing import NamedTuple
 
-from daybook.model.diff import diff_lines
 from daybook.model.events import FilePatch, ToolView
 from daybook.model.tasks import Checklist
-from daybook.readers.excerpts import checklist_view, first_text, questions_view
+from daybook.readers.excerpts import checklist_in, checklist_view, first_text, questions_view
 from daybook.readers.fields import Json, blocks, count, mapping, mappings, text, texts
 from daybook.readers.opencode.walk import DECLINED
-from daybook.readers.patches import Change, lines_in, proposed_changes
+from daybook.readers.patches import Change, compared, lines_in, proposed_changes
 
 SHELLS, SPAWNS, PATCHES = ("bash", "shell"), ("task", "subagent"), ("apply_patch", "patch")
 TODOS, QUESTION, SKILL = "todowrite", "question", "skill"
 
 _KINDS = {"read": "read", "glob": "search", "grep": "search", "list": "search", "webfetch": "web", "websearch": "web"}
-_STATUSES = ("pending", "in_progress", "completed")
 _REPORT = re.compile(r"<(task|subagent) [^>\n]*>\s*(?:<task_result>)?(.*?)(?:</task_result>\n)?</\1>\s*", re.DOTALL)
 _RUNS_ON = re.compile(r'<(?:task|subagent) [^>\n]*state="running"')
 
@@ -96,7 +94,7 @@ def patches_of(call: Call) -> list[FilePatch]:
     files = mappings(call.metadata, "files") or [mapping(call.metadata, "filediff")]
     patches = [_recorded(file, path) for file in files if file]
     if not patches and path:
-        patches = [Change(path, _compared(*edit)).as_patch() for edit in _edits_in(call.name, call.input)]
+        patches = [Change(path, compared(*edit)).as_patch() for edit in _edits_in(call.name, call.input)]
     patches = patches or [change.as_patch() for change in proposed_changes(text(call.input, "patchText"))]
     return [patch for patch in patches if patch["path"]]
 
@@ -105,13 +103,9 @@ def _recorded(file: Json, path: str) -> FilePatch:
     path = path or text(file, "movePath") or text(file, "filePath") or text(file, "file")
     diff = lines_in(text(file, "patch") or text(file, "diff"))
     body = list(dropwhile(lambda line: not line.startswith("@@"), diff))
-    if lines := body or _compared(text(file, "before"), text(file, "after")):
+    if lines := body or compared(text(file, "before"), text(file, "after")):
         return Change(path, lines).as_patch()
     return FilePatch(path=path, added=count(file, "additions"), removed=count(file, "deletions"), hunks=[])
-
-
-def _compared(old: str, new: str) -> list[str]:
-    return [sign + line for sign, line in diff_lines(old, new)]
 
 
 def _path_in(arguments: Json) -> str:
@@ -124,11 +118,8 @@ def _edits_in(name: str, arguments: Json) -> list[tuple[str, str]]:
 
 def checklist_of(arguments: Json, at: int) -> Checklist:
     """Return the checklist in the arguments of a `todowrite` call. A cancelled item is no longer on it."""
-    todos = [
-        todo for todo in mappings(arguments, "todos") if text(todo, "content") and todo.get("status") != "cancelled"
-    ]
-    statuses = [status if (status := text(todo, "status")) in _STATUSES else "pending" for todo in todos]
-    return Checklist(at, [text(todo, "content") for todo in todos], statuses)
+    todos = (todo for todo in mappings(arguments, "todos") if todo.get("status") != "cancelled")
+    return checklist_in(todos, "content", at)
 
 
 def describe(name: str, arguments: Json) -> ToolView:

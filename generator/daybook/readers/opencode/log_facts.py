@@ -7,7 +7,6 @@ import shlex
 from daybook.model import facts as f
 from daybook.model import outcomes as o
 from daybook.model.agents import AgentMeta, Answer, Opening, Spawn
-from daybook.model.clock import SLOT_MS
 from daybook.model.files import SourceFile
 from daybook.model.findings import change_of
 from daybook.model.keys import key_of
@@ -17,25 +16,23 @@ from daybook.readers.fields import count, mapping, text
 from daybook.readers.opencode import calls
 from daybook.readers.opencode import walk as w
 from daybook.readers.protocol import Entry
+from daybook.readers.recorder import Recorder
 from daybook.readers.shell.commands import Execution
 from daybook.readers.shell.evidence import ShellReader
 
-_ROLES = {w.PROMPT: f.USER, w.RESULT: f.USER, w.REPLY: f.ASSISTANT, w.CALL: f.ASSISTANT}
+_ROLES = {w.PROMPT: f.USER | f.PROMPT, w.RESULT: f.USER, w.REPLY: f.ASSISTANT, w.CALL: f.ASSISTANT}
 _ENDS = {"succeeded": "completed", "failed": "failed", "interrupted": "stopped"}
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT")
-_NAME = re.compile(r"[\w.:-]{1,200}")
 _DEAREST_USD = 1e6  # No request costs this much, so such an estimate is damage.
 
 
-class LogReader:
+class LogReader(Recorder):
     def __init__(self, home: str, file: SourceFile) -> None:
-        self.file, self.walk, self.facts = file, w.Walk(home, file), f.Facts(session=file.owner)
+        super().__init__(file.owner)
+        self.file, self.walk = file, w.Walk(home, file)
         self.shell = ShellReader(self.facts)
-        self.at = -1  # This is the position of the latest record.
-        self._names: dict[str, int] = {}
         self._open: dict[str, tuple[int, int]] = {}  # Each call that has not ended has its row and its time.
         self._estimates: dict[str, list[tuple[float, int, int, int, int]]] = {}  # These are kept by model.
-        self._mode, self._prompt_slot = "normal", -1
 
     def read(self, *, only_opening: bool = False) -> f.Facts:
         for entry in self.walk:
@@ -52,9 +49,8 @@ class LogReader:
             return
         self._record(entry)
         match entry.type:
-            case w.PROMPT if is_main and entry.time // SLOT_MS != self._prompt_slot:
-                self._prompt_slot = entry.time // SLOT_MS  # Only a slot's first prompt can be the first of a day.
-                self.facts.prompts.append(f.Prompt(self.at, first_line(text(record, "text")), is_command=False))
+            case w.PROMPT if is_main:
+                self._keep_prompt(text(record, "text"), entry.time)
             case w.REPLY:
                 self._usage(entry)
             case w.COMPACTION:
@@ -65,26 +61,21 @@ class LogReader:
             case w.RESULT:
                 self._result(calls.call_of(record), entry)
             case w.ERROR:
-                is_limit = count(record, "status") == 429 or "rate-limit" in text(record, "type")
-                self._note(kind := o.RATE_LIMIT if is_limit else o.API_ERROR)
-                self._note(o.GAVE_UP, kind)
+                self._note_failure(is_limit=count(record, "status") == 429 or "rate-limit" in text(record, "type"))
             case w.ABORT if is_main:
                 self._note(o.INTERRUPTION)
 
     def _record(self, entry: Entry) -> None:
-        facts, flags, is_prompt = self.facts, _ROLES.get(entry.type, 0), entry.type == w.PROMPT
-        self.at += 1
-        if entry.thread == f.MAIN:
-            flags |= f.PROMPT if is_prompt else 0
-            if (mode := w.mode_of(entry.record)) not in ("", self._mode):
-                self._mode = mode
-                facts.modes.append(f.Mode(self.at, "mode", mode))
-        elif flags:
-            flags |= f.SIDECHAIN
-            if not facts.openings:
-                brief = first_line(text(entry.record, "text")) if is_prompt else ""
-                facts.openings.append(Opening(self.at, entry.thread, 0, "", 0, False, brief))
-        facts.records.add(entry.key, entry.time, flags, 0, self._name(entry.thread))
+        role = _ROLES.get(entry.type, 0)
+        self._new_modes |= w.modes_in(entry.record)
+        self._add_record(entry.key, entry.time, role, entry.thread, self._place())
+        if role and entry.thread != f.MAIN and not self.facts.openings:
+            brief = first_line(text(entry.record, "text")) if entry.type == w.PROMPT else ""
+            self.facts.openings.append(Opening(self.at, entry.thread, 0, "", 0, False, brief))
+
+    def _place(self) -> f.Place:
+        """Return the folder and version of the whole session. OpenCode records no branch."""
+        return f.Place(self.walk.session.directory, "", self.walk.session.version)
 
     def _usage(self, entry: Entry) -> None:
         tokens = sent, output, written, read = w.tokens_of(entry.record)
@@ -131,9 +122,7 @@ class LogReader:
         elif call.name == calls.TODOS and not call.has_failed:
             facts.checklists.append(calls.checklist_of(call.input, at))
         elif call.name == calls.SKILL and not call.has_failed:
-            skill = text(call.input, "name") or text(call.input, "id")
-            if _NAME.fullmatch(skill):
-                self._note(o.SKILL, skill)
+            self._note_skill(text(call.input, "name") or text(call.input, "id"))
         for patch in calls.patches_of(call):
             change = change_of(at, patch["path"], [line for hunk in patch["hunks"] for line in hunk])
             facts.file_changes.append(change._replace(added=patch["added"], removed=patch["removed"]))
@@ -148,15 +137,9 @@ class LogReader:
         ran = Execution(line, call.output, call.is_error or not has_exited, cwd)
         self.shell.read(ran._replace(may_run_on=not has_exited, started=started), self.at)
 
-    def _note(self, kind: str, name: str = "") -> None:
-        self.facts.incidents.append(o.Incident(self.at, kind, name))
-
-    def _name(self, name: str) -> int:
-        return self._names.setdefault(name, len(self._names))
-
     def _finish(self) -> f.Facts:
         facts, walk, session = self.facts, self.walk, self.walk.session
-        facts.names, facts.places = list(self._names), [f.Place(session.directory, "", session.version)]
+        facts.names, facts.places = list(self._names), [self._place()]
         facts.lines, facts.malformed, facts.checksum = walk.rows, walk.malformed, walk.checksum
         for model, requests in self._estimates.items():
             sent, output, written, read = (sum(column) for column in zip(*(one[1:] for one in requests), strict=True))

@@ -1,4 +1,7 @@
-"""Reads a session's own messages from both generations of tables, in the form of 2.x. Facts and replay share this."""
+"""Reads a session's own messages from the tables of any version, in the form that OpenCode 2.x gives them.
+
+Facts and replay share this reading.
+"""
 
 import errno
 import heapq
@@ -178,7 +181,7 @@ def tokens_of(message: Json) -> tuple[int, int, int, int]:
     return sent, output, written, read
 
 
-def mode_of(message: Json) -> str:
-    """Return the mode that a message was written in, or "" if it does not tell. Planning is an agent of its own."""
+def modes_in(message: Json) -> dict[str, str]:
+    """Return the mode that a message was written in, by track, if it tells. Planning is an agent of its own."""
     agent = text(message, "agent")
-    return "" if agent in ("", "compaction") else "plan" if agent == "plan" else "normal"
+    return {} if agent in ("", "compaction") else {"mode": "plan" if agent == "plan" else "normal"}

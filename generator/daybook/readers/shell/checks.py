@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from daybook.model.outcomes import CheckRun
 from daybook.readers.shell import runners
-from daybook.readers.shell.commands import Command, Execution, parse, program_name
+from daybook.readers.shell.commands import TEMPORARY, Command, Execution, parse, program_name
 from daybook.readers.shell.runners import RUNNERS, Runner
 
 _MOST_WORDS = 40
@@ -26,9 +26,6 @@ _PREFIX = re.compile(r"(?:\S+:test\S*:|\S+ test\S*:|\[\S*test\S*\]) ")  # names 
 _NEVER_STARTED = re.compile(r"command not found|: not found$|is not recognized as |: No module named pytest$")
 _LINES = re.compile(r"(?:-n|--lines=|-)?(\d{1,9})")
 _KEEP_THE_END = frozenset({"tail", "tee", "cat", "echo"})
-_TEMPORARY = re.compile(
-    r"(?:(?:/private)?(?:/var)?/tmp|(?:/private)?/var/folders/[^/]+/[^/]+/T|.*/AppData/Local/Temp)(?:/[^/]+|$)"
-)
 _NAMES_TEMPORARY = re.compile(r"\bmktemp\b|\bcd \"?\$\{?TMPDIR")
 _TEST_FILE = re.compile(r"(?:_test|\.test|[._]spec|(?:^|/)test_\w+)\.(?:go|py|rb|[cm]?[jt]sx?)$")
 _RESTORES = re.compile(
@@ -110,7 +107,7 @@ def _is_throwaway(commands: list[Command], position: int, ran: Execution) -> boo
     if command.has_moved and not command.folder and _NAMES_TEMPORARY.search(ran.command):
         return True
     # A project may itself lie in a temporary folder, so only a move to another such folder counts.
-    scratch, own = _TEMPORARY.match(command.folder), _TEMPORARY.match(ran.cwd.replace("\\", "/"))
+    scratch, own = TEMPORARY.match(command.folder), TEMPORARY.match(ran.cwd.replace("\\", "/"))
     if scratch and not (own and scratch[0].removeprefix("/private") == own[0].removeprefix("/private")):
         return True
     removed = (word for later in commands[position + 1 :] if later.program == "rm" for word in later.words[1:])

@@ -12,6 +12,15 @@ from typing import NamedTuple
 from daybook.model.work import UNKNOWN_FOLDER
 from daybook.readers.shell.variables import UNKNOWN, Variables, assignments, expanded, updated
 
+KEPT_OUTPUT = 1_000_000
+"""While a command runs on, this many of the last characters of its output are kept, since a summary comes last."""
+TEMPORARY = re.compile(
+    r"(?:(?:/private)?(?:(?:/var)?/tmp|/var/folders(?:/[^/]+/[^/]+/T)?)|/dev/shm|.*/AppData/Local/Temp"
+    r"|[a-z]:/(?:Windows/)?Te?mp)(?:/[^/]*|$)",
+    re.IGNORECASE,
+)
+"""This matches the start of a path in a system's temporary folder, up to and including the first name below that."""
+
 _DEEPEST = 12  # groups, substitutions and `sh -c` nested deeper than this are read as plain text
 _LONGEST_PATH = 1000
 _SPACE = re.compile(r"(?:[ \t\r]|[\\`]\r?\n|#[^\n]*)*")
@@ -44,7 +53,7 @@ _WRAPPERS = {
     "command": (),
     "rtk": (),
 }
-# These words of `rtk` run the command that follows them. Any other word names the program itself.
+# `rtk` is a wrapper that shortens a command's output. After these words of its own comes the command that it runs.
 _RTK_RUNS = frozenset({"proxy", "err", "test", "summary"})
 
 
@@ -70,8 +79,6 @@ class Command:
     """A line's success says nothing of a command in an `if`, loop, function or piped group or after `!` or `||`."""
     is_redirected: bool = False
     """This is true if its standard output goes to a file."""
-    is_rewritten: bool = False
-    """This is true if it stands behind `rtk`, which prints its own short form of the output."""
     inner: list["Command"] = field(default_factory=list)
     """These are the commands in its `$(…)`."""
     variables: Variables = field(default_factory=dict)
@@ -261,11 +268,9 @@ class _Parser:
                 else:
                     words.append(word)
         command.words = _unwrapped(words)
-        if prefix := words[: len(words) - len(command.words)]:
-            command.is_rewritten = "rtk" in map(program_name, prefix) and "proxy" not in prefix
         command.program = program_name(command.words[0]) if command.words else ""
         shell.run(command, words, keyword, is_fallback=operator == "||")
-        if prefix:
+        if prefix := words[: len(words) - len(command.words)]:
             _apply_prefix(command, prefix)
         group = group or self._script(command, depth)
         for member in group:

@@ -9,6 +9,7 @@ from daybook.model.work import UNKNOWN_FOLDER, PullRequest
 from daybook.readers.shell.commands import Command
 from daybook.readers.shell.git_commands import uses_of
 
+_PROGRAMS = ("gh", "glab", "hub")
 _URL = r"(https?://[\w.:-]{1,250}/([\w./-]{1,300}?)/(?:pull|(?:-/)?merge_requests)/([0-9]{1,9}))(?![\w#/])"
 _ANYWHERE = re.compile(_URL)
 _ALONE = re.compile(rf"^ {{0,4}}{_URL} *$", re.MULTILINE)
@@ -52,9 +53,7 @@ def existed(output: str) -> set[str]:
 
 def opened(commands: list[Command], output: str, at: int, *, failed: bool) -> list[PullRequest]:
     """Return the pull requests that a command line opened, as far as its output proves them."""
-    uses = [
-        _Use(position, command, _opens(words)) for position, command, words in uses_of(("gh", "glab", "hub"), commands)
-    ]
+    uses = [_Use(position, command, _opens(words)) for position, command, words in uses_of(_PROGRAMS, commands)]
     openers = [(use.position, use.command) for use in uses if use.opens]
     if not openers:
         return []
@@ -89,12 +88,12 @@ def opened(commands: list[Command], output: str, at: int, *, failed: bool) -> li
 
 def folders_of(commands: list[Command]) -> set[str]:
     """Return the folders in which a line uses a forge."""
-    return {_folder_of(command) for _, command, _ in uses_of(("gh", "glab", "hub"), commands)}
+    return {_folder_of(command) for _, command, _ in uses_of(_PROGRAMS, commands)}
 
 
 def asked_titles(commands: list[Command]) -> list[str]:
     """Return the title that each command to open a pull request gives it, or "" where only the shell knew it."""
-    return [_title(words) for _, _, words in uses_of(("gh", "glab", "hub"), commands) if _opens(words)]
+    return [_title(words) for _, _, words in uses_of(_PROGRAMS, commands) if _opens(words)]
 
 
 def fills_title(commands: list[Command]) -> bool:
@@ -141,7 +140,7 @@ def defers_merge(line: str, output: str) -> bool:
 
 def _folder_of(command: Command) -> str:
     """Return the folder of a forge's command, which is not known behind a program such as `ssh` or `xargs`."""
-    return command.named_folder if command.program in ("gh", "glab", "hub") else UNKNOWN_FOLDER
+    return command.named_folder if command.program in _PROGRAMS else UNKNOWN_FOLDER
 
 
 def _is_directed(command: Command) -> bool:

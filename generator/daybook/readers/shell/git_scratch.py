@@ -5,12 +5,9 @@ from itertools import takewhile
 
 from daybook.model.work import Clone
 from daybook.readers.shell import forges
-from daybook.readers.shell.commands import Command, Execution, parse, resolve
+from daybook.readers.shell.commands import TEMPORARY, Command, Execution, parse, resolve
 from daybook.readers.shell.git_commands import GitCall, git_calls, uses_of
 
-_TEMPORARY = re.compile(
-    r"(?:/(?:tmp|var/tmp|var/folders|dev/shm)|.*/AppData/Local/Temp|[a-z]:/(?:Windows/)?Te?mp)(?=/|$)", re.IGNORECASE
-)
 _UNNAMED = "/tmp/mktemp"  # This stands for a folder whose name only the shell knew. It is never stored.
 _MKTEMP = re.compile(r"\$\(mktemp\b[^()\n]{0,200}\)|`mktemp\b[^`\n]{0,200}`")
 _ASSIGNED = re.compile(r"""\b(\w{1,50})=["']?(/(?:private/)?tmp/[\w./-]{1,200})""")
@@ -31,7 +28,7 @@ class ScratchRepositories:
         for call, twin in zip(calls, named, strict=False):
             folder = _plain(twin.runs_in)
             made = _made_by(twin, folder, known)
-            if made and _TEMPORARY.match(made[0]):
+            if made and TEMPORARY.match(made[0]):
                 known[made[0]] = made[1]
             if _lies_in_scratch(folder, known):
                 found.add(call)
@@ -56,7 +53,7 @@ def clones_in(commands: list[Command], calls: list[GitCall]) -> list[Clone]:
         if words[1:3] == ["repo", "clone"] and (operands := list(takewhile(lambda word: word != "--", words[3:]))):
             remote = forges.remote_of(operands[0]) or forges.remote_of(f"github.com:{operands[0]}")
             found.append(Clone(command.path(_target(operands), command.folder), remote))
-    return [clone for clone in found if _TEMPORARY.match(_plain(clone.folder))]
+    return [clone for clone in found if TEMPORARY.match(clone.folder)]
 
 
 def _target(operands: list[str]) -> str:
