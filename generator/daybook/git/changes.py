@@ -90,7 +90,7 @@ def _is_version(change: Change, commit: GitCommit, patch: Patch, graph: Graph) -
     if shared and shared * 2 > min(len(change.marks), len(patch.marks)):
         return change.subject == commit.subject or bool(_long(change.marks.intersection(patch.marks)))
     # With other lines, it is an amend only if it has taken the other's place.
-    are_both_merged = commit.sha in graph.merged
+    are_both_merged = commit.sha in graph.merged  # Merged commits are grouped first, so the change is merged too.
     return change.subject == commit.subject and not are_both_merged
 
 

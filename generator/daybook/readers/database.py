@@ -5,12 +5,14 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from daybook.model.errors import DATABASE_DAMAGED, DATABASE_LOCKED, DATABASE_UNKNOWN, FILE_SKIPPED, BuildWarning
 from daybook.model.files import readable
 
 _WAIT_S = 0.5
+_SMALLEST_PAGE = 512
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_TRANSACTION)
 _CAUSES = {
     sqlite3.SQLITE_BUSY: DATABASE_LOCKED,
@@ -47,7 +49,9 @@ def read_only(path: str, tables: Collection[str]) -> Iterator[sqlite3.Connection
         raise UnreadableDatabaseError(FILE_SKIPPED, path)
     # SQLite would leave `-wal` and `-shm` files beside a database that no one has open, unless it is called immutable.
     is_at_rest = not any(os.path.exists(os.path.realpath(path) + suffix) for suffix in ("-wal", "-journal"))
-    address = f"{Path(os.path.abspath(path)).as_uri()}?mode=ro{'&immutable=1' if is_at_rest else ''}"
+    if is_at_rest and before and before[0] % _SMALLEST_PAGE:  # SQLite would fill a cut last page with zeros.
+        raise UnreadableDatabaseError(DATABASE_DAMAGED, path)
+    address = f"{uri_of(Path(os.path.abspath(path)))}?mode=ro{'&immutable=1' if is_at_rest else ''}"
     cause = ""
     try:
         with closing(sqlite3.connect(address, uri=True, timeout=_WAIT_S, isolation_level=None)) as db:
@@ -61,6 +65,11 @@ def read_only(path: str, tables: Collection[str]) -> Iterator[sqlite3.Connection
         cause = DATABASE_LOCKED
     if cause:
         raise UnreadableDatabaseError(cause, path)
+
+
+def uri_of(path: PurePath) -> str:
+    """Return the address by which SQLite opens a file. SQLite refuses a host, so a server is left in the path."""
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
 
 
 def tables_in(db: sqlite3.Connection) -> set[str]:

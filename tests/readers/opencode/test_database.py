@@ -1,6 +1,7 @@
 """OpenCode's database is live, holds credentials, and may be locked or damaged."""
 
 import sqlite3
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
@@ -108,6 +109,18 @@ def test_a_secret_in_a_conversation_is_redacted(daybook, opencode):
     assert site.containing(body) == []
 
 
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (PurePosixPath("/home/ada/c#?/opencode.db"), "file:///home/ada/c%23%3F/opencode.db"),
+        (PureWindowsPath(r"C:\Users\Ada L\opencode.db"), "file:///C:/Users/Ada%20L/opencode.db"),
+        (PureWindowsPath(r"\\wsl.localhost\Ubuntu\opencode.db"), "file:////wsl.localhost/Ubuntu/opencode.db"),
+    ],
+)
+def test_a_databases_address_names_no_host_even_on_a_network_share(path, uri):
+    assert database.uri_of(path) == uri
+
+
 def lock(home):
     home.open()
     home.db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
@@ -117,12 +130,29 @@ def damage(home):
     home.path.write_bytes(b"not a database " * 500)
 
 
+def empty(home):
+    home.path.write_bytes(b"")
+
+
+def cut_last_page(home):
+    home.path.write_bytes(home.path.read_bytes()[:-100])
+
+
 def rename_tables(home):
     home.open()
     home.db.execute(f"ALTER TABLE {'session' if home.generation == 1 else 'session_v2'} RENAME TO session_v9")
 
 
-@pytest.mark.parametrize(("harm", "cause"), [(lock, "locked"), (damage, "damaged"), (rename_tables, "not known")])
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (lock, "locked"),
+        (damage, "damaged"),
+        (empty, "damaged"),
+        (cut_last_page, "damaged"),
+        (rename_tables, "not known"),
+    ],
+)
 def test_an_unreadable_database_is_warned_of_and_loses_nothing(daybook, opencode, harm, cause):
     session = opencode.session().prompt("Hello").reply("A reply to keep in /home/ada/kept")
     opencode.close()

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from daybook.model.errors import DIR_MISSING, OLD_SESSIONS, BuildWarning
+from daybook.model.errors import DATABASE_DAMAGED, DIR_MISSING, OLD_SESSIONS, BuildWarning
 from daybook.model.files import AGENT_LOG, SESSION_LOG, SourceFile, readable
 from daybook.model.headlines import OPENCODE
 from daybook.model.keys import digest_of
@@ -48,6 +48,8 @@ def list_sessions(home: str) -> Listing:
     for database in databases:
         try:
             with read_only(f"{home}/{database}", TABLES) as db:
+                if not tables_in(db):  # An empty file passes for a database, but no upgrade would help to read it.
+                    raise UnreadableDatabaseError(DATABASE_DAMAGED, database)
                 logs = list(_logs(db, database))
             listing.files += logs
         except UnreadableDatabaseError as error:
