@@ -11,27 +11,31 @@ from typing import NamedTuple
 
 import orjson
 
+# Variables that begin with these could point a program at the user's own logs, settings or caches.
+_PERSONAL = "XDG_", "PYTHON", "CLAUDE_", "CCUSAGE_", "COPILOT_", "OPENCODE_"
+
 
 class Measure(NamedTuple):
     seconds: float
     peak_mb: float  # of the largest process, workers included
-    said: str
+    said: str  # on standard output
     cpu_seconds: float  # of the process and all that it started
 
 
 def measure(command: Sequence[object], scratch: Path, claude_home: Path | None = None) -> Measure:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "PYTHON"))}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(_PERSONAL)}
     environment |= {"HOME": str(scratch), "CLAUDE_CONFIG_DIR": str(claude_home or scratch / "none")}
     environment["CODEX_HOME"] = str(scratch / "none")
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), env=environment, stdout=output, stderr=output)
+        process = subprocess.Popen(list(map(str, command)), env=environment, stdout=output, stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         output.seek(0)
-        said = output.read().decode(errors="replace")
+        errors.seek(0)
+        said, complaints = (stream.read().decode(errors="replace") for stream in (output, errors))
     if status:
-        sys.exit(f"{command[0]} failed:\n{said[-2000:]}")
+        sys.exit(f"{command[0]} failed:\n{(said + complaints)[-2000:]}")
     peak_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     return Measure(seconds, peak_mb, said, usage.ru_utime + usage.ru_stime)
 
