@@ -1,5 +1,6 @@
 """Search and inline agents from `file://` in Firefox. Playwright drives only its own build, so these use Marionette."""
 
+import importlib.util
 import os
 import random
 import re
@@ -10,6 +11,10 @@ import pytest
 
 from tests.searching import CASES, IN_VIEW, fill, talk
 from tests.support import DAY
+
+# Firefox looks up Mozilla's hosts as it starts, even with the settings that Marionette gives it.
+# It must not use the system's proxy either, which would look them up for it.
+OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}
 
 
 class Firefox:
@@ -38,25 +43,36 @@ class Firefox:
 @pytest.fixture(scope="module")
 def firefox(tmp_path_factory):
     program = os.environ.get("DAYBOOK_FIREFOX") or shutil.which("firefox") or shutil.which("firefox-esr")
+    stop = pytest.fail if os.environ.get("DAYBOOK_REQUIRE_BROWSER") else pytest.skip
     if not program:
-        pytest.skip("these need Firefox on the PATH, or named by DAYBOOK_FIREFOX")
-    marionette = pytest.importorskip("marionette_driver", reason="these need the `firefox` extra")
+        stop("these need Firefox on the PATH, or named by DAYBOOK_FIREFOX")
+    if not importlib.util.find_spec("marionette_driver"):
+        stop("these need the `firefox` extra")
+    from marionette_driver import Wait
+    from marionette_driver.marionette import Marionette
+
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     folder = tmp_path_factory.mktemp("firefox")
-    driver = marionette.marionette.Marionette(
-        app="fxdesktop",
-        bin=program,
-        port=port,
-        headless=True,
-        workspace=str(folder),
-        gecko_log=str(folder / "gecko.log"),
-    )
-    driver.start_session()
-    driver.timeout.implicit = 15
-    yield Firefox(driver, marionette.Wait)
-    driver.quit()
-    driver.cleanup()
+    with pytest.MonkeyPatch.context() as patch:
+        # With this, Firefox stops rather than connect to any address outside the machine.
+        patch.setenv("MOZ_DISABLE_NONLOCAL_CONNECTIONS", "1")
+        driver = Marionette(
+            app="fxdesktop",
+            bin=program,
+            port=port,
+            headless=True,
+            prefs=OFFLINE,
+            workspace=str(folder),
+            gecko_log=str(folder / "gecko.log"),
+        )
+    try:
+        driver.start_session()
+        driver.timeout.implicit = 15
+        yield Firefox(driver, Wait)
+        driver.quit()
+    finally:
+        driver.cleanup()
 
 
 def test_cases(firefox, daybook, home):
