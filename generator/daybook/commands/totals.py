@@ -18,7 +18,7 @@ from daybook.summary.totals import Totals, rows_by
 def totals(options: Options, keys: Sequence[str], draw: Callable[[Totals], str], progress: Progress) -> Document:
     with open_catalog(options, progress) as catalog:
         gate, selection = Gate(catalog.options.privacy), Selection(catalog)
-        slices, redactions = gate.report(list(slices_in(catalog, selection)))
+        slices, redactions = slices_in(catalog, selection, gate)
         warnings, _ = gate.report(warnings_of(selection))
     total = total_of(slices)
     dates = options.range.since or total.first_day, options.range.until or total.last_day

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from math import fsum
-from operator import attrgetter
+from operator import attrgetter, call
 from typing import Any, NamedTuple, TypeVar
 
 Row = TypeVar("Row", bound=NamedTuple)
@@ -27,15 +27,15 @@ Name = TypeVar("Name", bound=Hashable)
 class Rule:
     """Makes one value of a field from its values in several rows, which come oldest first."""
 
-    combine: Callable[[list[Any]], Any]
+    combine: Callable[[Sequence[Any]], Any]
 
 
-_RULES: dict[type, list[tuple[str, Callable[[Any], Any], Callable[[list[Any]], Any]]]] = {}
+_RULES: dict[type, list[Callable[[Sequence[Any]], Any]]] = {}
 
 
 def combinable(kind: type[Row]) -> type[Row]:
     """Register the rules of a named tuple's fields. Raise TypeError if a field has none."""
-    _RULES[kind] = [(name, attrgetter(name), _rule_of(kind, name).combine) for name in kind._fields]
+    _RULES[kind] = [_rule_of(kind, name).combine for name in kind._fields]
     return kind
 
 
@@ -49,20 +49,27 @@ def _rule_of(kind: type, name: str) -> Rule:
     raise TypeError(f"{kind.__name__}.{name} does not declare how it combines")
 
 
-def _nested(kind: type[Row], parts: list[Row]) -> Row:
+def _nested(kind: type[Row], parts: Sequence[Row]) -> Row:
     """Add up a field whose own type is combinable. Most such values are empty, and add nothing."""
     filled = list(filter(any, parts)) or parts[:1]
     return filled[0] if len(filled) == 1 else combined(kind, filled)
 
 
-def combined(kind: type[Row], rows: Sequence[object], **given: object) -> Row:
+def combined(kind: type[Row], rows: Sequence[Any], **given: object) -> Row:
     """Add rows up into one `kind`, each field by its rule. `given` has the fields that the caller has worked out.
 
-    The rows may be of any type that has attributes of the same names. The sum of no rows has the fields' defaults.
+    The rows may be of any one type that has attributes of the same names. The sum of no rows has the fields' defaults.
     """
     if not rows:
         return kind(**given)  # type: ignore[call-overload, no-any-return]
-    return kind._make([given[name] if name in given else rule([*map(get, rows)]) for name, get, rule in _RULES[kind]])
+    if type(rows[0]) is kind:
+        columns: Iterable[Sequence[Any]] = zip(*rows, strict=True)
+    else:
+        columns = [() if name in given else [*map(attrgetter(name), rows)] for name in kind._fields]
+    if not given:
+        return kind._make(map(call, _RULES[kind], columns))
+    fields = zip(kind._fields, _RULES[kind], columns, strict=True)
+    return kind._make([given[name] if name in given else rule(column) for name, rule, column in fields])
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Name]) -> dict[Name, list[Item]]:
@@ -109,7 +116,7 @@ def each_by(attribute: str) -> Rule:
     )
 
 
-def _not_given(_: list[Any]) -> None:
+def _not_given(_: Sequence[Any]) -> None:
     raise TypeError("a field that depends on other fields was not given to `combined`")
 
 

@@ -10,7 +10,6 @@ from daybook.model.cards import Card
 from daybook.model.keys import digest_of
 from daybook.model.limits import Limits
 from daybook.model.money import Money
-from daybook.model.named_json import from_json, to_json
 from daybook.model.outcomes import Extensions, Friction
 from daybook.model.reports import Session
 from daybook.model.work import Work
@@ -19,6 +18,7 @@ from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog
 from daybook.pipeline.selection import SelectedSession, Selection
 from daybook.pipeline.toolkit import Toolkit, worker_ledger
+from daybook.privacy.gate import Gate
 from daybook.render.search.entries import card_texts
 from daybook.report.cost.price_list import price_list_digest
 from daybook.runtime.fingerprint import code_digest
@@ -38,13 +38,9 @@ class CardTexts(NamedTuple):
     pulls: Sequence[int]
 
 
-def slices_in(catalog: Catalog, selection: Selection) -> Iterator[Slice]:
-    """Yield the slices of every session in a report, with only their figures and commits.
-
-    They have passed the privacy gate, but come back from the ledger as plain text.
-    """
-    lines = (line for extract in _extracts(catalog, selection, "slices") for line in extract.splitlines())
-    return (from_json(Slice, orjson.loads(line)) for line in lines)
+def slices_in(catalog: Catalog, selection: Selection, gate: Gate) -> tuple[list[Slice], int]:
+    """Return a report's gated slices, with only their figures and commits, and the number of values redacted."""
+    return gate.stored(Slice, (row for rows in _extracts(catalog, selection, "slices") for row in orjson.loads(rows)))
 
 
 def texts_in(catalog: Catalog, selection: Selection) -> Iterator[CardTexts]:
@@ -65,7 +61,7 @@ def settings_digest(options: Options) -> str:
 def extract_of(session: str, digest: str, cards: Sequence[Card]) -> Extract:
     """Reduce a session's cards to the figures and text that `totals` and `search` need."""
     sessions = [card.session for card in cards]
-    slices = b"".join(to_json(_figures_only(one)) for card in sessions for one in slices_of(card))
+    slices = orjson.dumps([_figures_only(one) for card in sessions for one in slices_of(card)], default=list)
     texts = [(one.id, one.days[0], one.project, one.headline, card_texts(one), *_work_of(one)) for one in sessions]
     return Extract(session, digest, slices.decode(), orjson.dumps(texts).decode())
 

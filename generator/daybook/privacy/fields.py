@@ -1,12 +1,13 @@
 """Walks a report and passes each text to a function, with the role that its field's type gives it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import compress
-from typing import Any
+from typing import Any, TypeVar
 
 from daybook.model.shapes import Fixed, Many, Named, Nullable, Scalar, Shape, shape_of
 
+Row = TypeVar("Row")
 OnText = Callable[[str, object], str]  # a text and its role
 _Mapper = Callable[[Any, OnText], Any]
 _SEQUENCES = list, tuple
@@ -23,6 +24,12 @@ def map_texts(value: Any, on_text: OnText) -> Any:
     if type(value) in _SEQUENCES:
         return tuple([map_texts(item, on_text) for item in value])
     return _mapper_of(type(value))(value, on_text)  # type: ignore[arg-type]
+
+
+def rebuilt(kind: type[Row], values: Sequence[Any], on_text: OnText) -> Row:
+    """Do as `map_texts` does for a report that was stored as nested lists, and return it as a `kind` again."""
+    row: Row = _mapper_of(kind)(values, on_text)  # type: ignore[arg-type]
+    return row
 
 
 @cache
@@ -56,8 +63,8 @@ def _row_mapper(kind: type[tuple[Any, ...]], fields: tuple[Shape, ...]) -> _Mapp
     def mapped(row: Any, on_text: OnText) -> Any:
         if len(row if type(row) is kind else _sequence(row)) != len(mappers):
             raise ValueError(f"{len(row)} values stand where a report has {len(mappers)}")
-        if holds_only_numbers and type(row) is kind and _NUMBERS.issuperset(map(type, row)):
-            return row
+        if holds_only_numbers and _NUMBERS.issuperset(map(type, row)):
+            return row if type(row) is kind else tuple.__new__(kind, row)
         items = list(row)
         for at in compress(places, row):
             if type(item := items[at]) is not int:

@@ -14,7 +14,7 @@ from daybook.model.events import FilePatch, GatedEvent, ReplayEvent
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of
 from daybook.model.text import DATE, STATUSES, Level, OwnWords, SafeText, hashed_id
-from daybook.privacy.fields import map_texts
+from daybook.privacy.fields import OnText, map_texts, rebuilt
 from daybook.privacy.redact import Redactor
 from daybook.privacy.sanitize import nfc, sanitize
 
@@ -103,14 +103,13 @@ class Gate:
         Passing a report through a second time changes nothing.
         """
         marked: set[str] = set()
+        return map_texts(raw, self._marking(marked)), self._markers_in(marked)
 
-        def on_text(text: str, role: object) -> str:
-            safe = self._field(text, role)
-            if "[redacted:" in safe:
-                marked.add(safe)
-            return safe
-
-        return map_texts(raw, on_text), self._markers_in(marked)
+    def stored(self, kind: type[Value], rows: Iterable[Sequence[Any]]) -> tuple[list[Value], int]:
+        """Do as `report` does for reports of one kind that were stored as nested lists of their fields."""
+        marked: set[str] = set()
+        on_text = self._marking(marked)
+        return [rebuilt(kind, row, on_text) for row in rows], self._markers_in(marked)
 
     def event(self, raw: ReplayEvent) -> tuple[GatedEvent, int]:
         """Return an event with only what the detail level allows, made safe, and the number of markers made."""
@@ -131,6 +130,17 @@ class Gate:
                 payload[key] = self._prompt(self.text(value))
         ids = self.ident(raw.session_id), self.ident(raw.span_id), raw.parent_span_id and self.ident(raw.parent_span_id)
         return GatedEvent(raw.kind, raw.ts, *ids, payload), sum(counts)
+
+    def _marking(self, marked: set[str]) -> OnText:
+        """Return a function that makes a field's text safe, and adds it to `marked` if something in it is redacted."""
+
+        def on_text(text: str, role: object) -> str:
+            safe = self._field(text, role)
+            if "[redacted:" in safe:
+                marked.add(safe)
+            return safe
+
+        return on_text
 
     def _markers_in(self, texts: Iterable[str]) -> int:
         """Count the redaction markers in the texts.

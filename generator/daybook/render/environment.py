@@ -8,15 +8,19 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context, Macro
 from markupsafe import Markup, escape
 
+from daybook.model.text import Presentable
+
 
 class _Context(Context):
     def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        """Call a macro directly. Jinja would first inspect it to learn which context it takes, on every call."""
-        if type(function) is not Macro:
+        """Call a macro or a method directly. Jinja would first inspect it to learn which context it takes."""
+        if type(function) is Macro:
+            arguments = self.eval_ctx, *arguments
+        elif not isinstance(getattr(function, "__self__", None), Presentable):
             return super().call(function, *arguments, **keywords)
         keywords.pop("_loop_vars", None)
         keywords.pop("_block_vars", None)
-        return function(self.eval_ctx, *arguments, **keywords)
+        return function(*arguments, **keywords)
 
 
 class _CodeGenerator(CodeGenerator):

@@ -13,8 +13,9 @@ from pathlib import Path
 import orjson
 
 from daybook.model.cards import Card
-from daybook.model.named_json import NewerDataError, from_json, to_json
+from daybook.model.named_json import NewerDataError
 from daybook.model.text import DATE
+from daybook.runtime.fingerprint import code_digest
 from daybook.site.folder import CARDS, SLICES
 from daybook.site.manifest import DayEntry
 from daybook.site.manifest_formats import newer_site
@@ -82,7 +83,14 @@ def slices_path(date: str) -> str:
 
 
 def slices_file(slices: Iterable[Slice]) -> bytes:
-    return b"".join(map(to_json, slices))
+    """Encode slices as lists of their fields, which are quick to read, below a line that vouches for them."""
+    rows = orjson.dumps(list(slices), default=list, option=orjson.OPT_APPEND_NEWLINE)
+    return _seal(rows) + b"\n" + rows
+
+
+def _seal(rows: bytes) -> bytes:
+    """Return a checksum that also covers daybook's code, since another version may order the fields differently."""
+    return orjson.dumps([code_digest(""), zlib.crc32(rows)])
 
 
 def gated_slices(
@@ -109,10 +117,10 @@ def _of_totals(settings: SiteSettings, day: DayEntry) -> tuple[Sequence[Slice], 
 
 @lru_cache(_DAYS_KEPT)
 def _of_day(settings: SiteSettings, date: str, _drawn_from: str) -> tuple[Sequence[Slice], int]:
-    """Read a day's slices and gate them. If their file is damaged, cut them from the day's cards again."""
-    try:
-        lines = (settings.out / slices_path(date)).read_bytes().splitlines()
-        slices = [from_json(Slice, orjson.loads(line)) for line in lines]
-    except (OSError, ValueError, NewerDataError):
-        slices = [one for card in read_cards(settings.out, date) for one in slices_of(card.session)]
-    return settings.tools.gate.report(slices)
+    """Read a day's slices and gate them. If their file is damaged or outdated, cut them from the cards again."""
+    gate = settings.tools.gate
+    with suppress(OSError):
+        seal, _, rows = (settings.out / slices_path(date)).read_bytes().partition(b"\n")
+        if seal == _seal(rows):
+            return gate.stored(Slice, orjson.loads(rows))
+    return gate.report([one for card in read_cards(settings.out, date) for one in slices_of(card.session)])
