@@ -1,5 +1,6 @@
 """A Jinja environment that gives the same output as the stock one, with less work for each value and macro call."""
 
+import re
 from collections.abc import MutableMapping
 from typing import Any
 
@@ -8,7 +9,9 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context, Macro
 from markupsafe import Markup, escape
 
-from daybook.model.text import Presentable
+from daybook.model.text import Presentable, SafeText
+
+_NEEDS_ESCAPE = re.compile("[&<>'\"]").search
 
 
 class _Context(Context):
@@ -48,4 +51,6 @@ class FastEnvironment(Environment):
             return value  # type: ignore[return-value]
         if kind is int or kind is float:
             return str(value)
+        if (kind is SafeText or kind is str) and not _NEEDS_ESCAPE(value):  # type: ignore[arg-type]
+            return value  # type: ignore[return-value]
         return "" if kind is Undefined else escape(value)  # `{{ a if b }}` is undefined when `b` is false

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of
@@ -13,6 +14,7 @@ from daybook.model.text import Presentable, SafeText, hashed_id, require_gated
 _PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com[0-9]|lpt[0-9])$)[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
 
 
+@lru_cache(4096)
 def page_name(gated_id: str) -> str:
     """Return an id as a file name: the id itself if that is safe on every system, or else its hash."""
     return gated_id if _PLAIN.fullmatch(gated_id) else hashed_id(gated_id)

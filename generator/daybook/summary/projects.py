@@ -6,6 +6,7 @@ that a daily build need not read every slice again.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import starmap
 from typing import Annotated, NamedTuple
 
 from daybook.model.combining import JOINED, UNION, combinable, combined, each_by, grouped, over_items
@@ -28,7 +29,6 @@ from daybook.summary.slices import (
     oldest_first,
     sessions_of,
     total_of,
-    totals_by,
 )
 
 
@@ -141,12 +141,17 @@ def rollup_of(slices: Sequence[Slice]) -> Rollup:
     changes = [ChangedFile(file, [key_of(one.session)]) for one in slices for file in one.work.files]
     total, has_shares = total_of(slices, month_of(slices[0].date)), any(one.shares for one in slices)
     pieces = pieces_of(slices) if has_shares else []
+
+    def part(name: str, own: Sequence[Slice]) -> Total:
+        """Add some of the slices up. Most projects have one folder, person or branch, whose sum is the whole."""
+        return total._replace(name=name) if len(own) == len(slices) else total_of(own, name)
+
     return Rollup(
         total,
-        totals_by(slices, lambda one: week_of(one.date)),
-        totals_by((one for one in slices if one.folder), lambda one: one.folder),
-        totals_by((one for one in slices if one.session), lambda one: one.person),
-        [_branch(name, own) for name, own in _latest_first(slices, lambda one: one.branch).items()],
+        list(starmap(part, grouped(slices, lambda one: week_of(one.date)).items())),
+        list(starmap(part, grouped((one for one in slices if one.folder), lambda one: one.folder).items())),
+        list(starmap(part, grouped((one for one in slices if one.session), lambda one: one.person).items())),
+        [_branch(part(name, own), own) for name, own in _latest_first(slices, lambda one: one.branch).items()],
         each_by("file.identity").combine([changes]),
         [piece for piece in pieces if piece.pull or piece.state in (UNMERGED, REVERTED)],
         shares_of(slices) if has_shares else [Share(composed("unknown"), None, total.figures.spend)],
@@ -202,10 +207,10 @@ def _by_caller(slices: Sequence[Slice]) -> list[Total]:
     return [total_of(own, name) for name, own in rows.items() if name]
 
 
-def _branch(name: str, slices: Sequence[Slice]) -> Branch:
+def _branch(total: Total, slices: Sequence[Slice]) -> Branch:
     opened = total_pulls(pull for one in slices for pull in one.work.pull_requests)
     linked = total_pulls(pull for one in slices for pull in one.work.linked_pull_requests)
-    return Branch(total_of(slices, name), opened, linked)
+    return Branch(total, opened, linked)
 
 
 def _branches(whole: Rollup, slices: Sequence[Slice], archived: Sequence[Rollup]) -> list[Branch]:
