@@ -117,9 +117,14 @@ class Checked(Presentable, Generic[Result]):
         self.value = value
 
 
+def checked_once(value: Any) -> Any:
+    """Wrap a value in `Checked`, unless it is one already."""
+    return value if isinstance(value, Checked) else Checked(value)
+
+
 def gated_value(value: Any) -> Any:
     """Return a value for output: the content of a `Checked`, or else the value itself once it has been checked."""
-    return (value if isinstance(value, Checked) else Checked(value)).value
+    return checked_once(value).value
 
 
 def gated_only(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -12,6 +12,7 @@ from daybook.model.limits import Limits
 from daybook.model.money import Money
 from daybook.model.outcomes import Extensions, Friction
 from daybook.model.reports import Session
+from daybook.model.text import require_gated
 from daybook.model.work import Work
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
@@ -61,6 +62,7 @@ def settings_digest(options: Options) -> str:
 def extract_of(session: str, digest: str, cards: Sequence[Card]) -> Extract:
     """Reduce a session's cards to the figures and text that `totals` and `search` need."""
     sessions = [card.session for card in cards]
+    require_gated(sessions)
     slices = orjson.dumps([_figures_only(one) for card in sessions for one in slices_of(card)], default=list)
     texts = [(one.id, one.days[0], one.project, one.headline, card_texts(one), *_work_of(one)) for one in sessions]
     return Extract(session, digest, slices.decode(), orjson.dumps(texts).decode())

@@ -44,13 +44,11 @@ class FastEnvironment(Environment):
         return {**self.globals, **(d or {})}
 
     @staticmethod
-    def escaped(value: object) -> str:
+    def escaped(value: Any) -> str:
         """Escape a value for HTML, without making a new `Markup` where there is nothing to escape."""
         kind = type(value)
-        if kind is Markup:
-            return value  # type: ignore[return-value]
+        if kind is Markup or ((kind is SafeText or kind is str) and not _NEEDS_ESCAPE(value)):
+            return value  # type: ignore[no-any-return]
         if kind is int or kind is float:
             return str(value)
-        if (kind is SafeText or kind is str) and not _NEEDS_ESCAPE(value):  # type: ignore[arg-type]
-            return value  # type: ignore[return-value]
         return "" if kind is Undefined else escape(value)  # `{{ a if b }}` is undefined when `b` is false

@@ -17,7 +17,7 @@ from daybook.model.errors import DaybookError
 from daybook.model.headlines import product, short_id
 from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
-from daybook.model.text import gated_value, require_gated
+from daybook.model.text import gated_value
 from daybook.privacy.gate import Privacy
 from daybook.render import human, limit_words, markdown_text, money_words, paths, wording
 from daybook.render.bytecode import TemplateCache
@@ -177,8 +177,7 @@ class Theme:
 
     def macros(self, template: str, image_source: Callable[[Mapping[str, str]], str], **context: Any) -> Any:
         """Return a template's macros, to be called from Python. `image_source` gives the address of an image."""
-        require_gated(list(context.values()))
-        context["image_source"] = image_source
+        context = {name: gated_value(value) for name, value in context.items()} | {"image_source": image_source}
         with self.explaining():
             return self._template(template).make_module(context)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from daybook.model.errors import DaybookError, UsageError
 from daybook.model.keys import digest_of
-from daybook.model.text import Checked
+from daybook.model.text import checked_once
 from daybook.options.paths import expanded
 from daybook.options.settings import Options
 from daybook.pipeline.toolkit import Toolkit
@@ -56,7 +56,7 @@ class Folder:
     def draw(self, tools: Toolkit, subject: Subject, name: str, view: View) -> Files:
         """Draw and write every page of one subject, such as a day, in each of the build's formats."""
         pages = pages_of(subject, name, tools.options.formats)
-        view = view._replace(values={key: Checked(value) for key, value in view.values.items()})
+        view = view._replace(values={key: checked_once(value) for key, value in view.values.items()})
         return [file for path, page in pages for file in self.write(path, page.draw(tools, view))]
 
     def size(self, path: str) -> int | None:

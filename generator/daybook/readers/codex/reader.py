@@ -7,8 +7,7 @@ from daybook.model.events import ToolView
 from daybook.model.facts import Facts
 from daybook.model.files import LOGS, SourceFile
 from daybook.model.headlines import CODEX
-from daybook.readers.codex import discovery, rollouts
-from daybook.readers.codex.walk import Walk
+from daybook.readers.codex import discovery
 from daybook.readers.fields import Json
 from daybook.readers.protocol import Delegations, Entry, Listing, Reader, Replayer
 
@@ -23,7 +22,9 @@ class CodexReader(Reader):
         return discovery.homes_of(source)
 
     def discover(self, home: str) -> Listing:
-        rollouts.forget_listing()
+        from daybook.readers.codex.rollouts import forget_listing
+
+        forget_listing()
         listing = Listing()
         listing.files = discovery.list_rollouts(home, listing.warnings)
         threads = {file.owner for file in listing.files}
@@ -31,7 +32,9 @@ class CodexReader(Reader):
         return listing
 
     def with_owner(self, home: str, file: SourceFile) -> SourceFile:
-        return rollouts.with_owner(home, file)
+        from daybook.readers.codex.rollouts import with_owner
+
+        return with_owner(home, file)
 
     def scan(self, home: str, file: SourceFile, *, only_opening: bool = False) -> Facts:
         from daybook.readers.codex.log_facts import LogReader
@@ -41,6 +44,8 @@ class CodexReader(Reader):
         return discovery.scan_title(home, file)
 
     def entries(self, home: str, file: SourceFile) -> Iterator[Entry]:
+        from daybook.readers.codex.walk import Walk
+
         return iter(Walk(home, file))
 
     def replayer(

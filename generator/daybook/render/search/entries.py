@@ -1,24 +1,27 @@
 """Collects the texts that can be searched for: those that a session's pages show, as they show them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Mapping
 from html import unescape
+from typing import TYPE_CHECKING
 
 from daybook.model.reports import Session
-from daybook.model.text import gated_only
 from daybook.model.work import total_pulls
 from daybook.render.human import brief
-from daybook.render.transcripts.excerpts import Excerpt
-from daybook.render.transcripts.turns import Step, Turn
+
+if TYPE_CHECKING:  # Most runs draw no conversation.
+    from daybook.render.transcripts.excerpts import Excerpt
+    from daybook.render.transcripts.turns import Step, Turn
 
 Text = tuple[str, str]  # Holds the kind of text, and the text.
 
 _TAG = re.compile(r"<[^>]*>")
 
 
-@gated_only
 def card_texts(session: Session) -> list[Text]:
-    """Return the searchable texts of a session's card, each with its kind."""
+    """Return the searchable texts of a session's card, each with its kind. The caller checks that it is gated."""
     return [(kind, str(text)) for kind, text in dict.fromkeys(_of_card(session)) if text]
 
 

@@ -1,10 +1,12 @@
 """Writes the data that pages load on demand. It is script and not JSON, since pages opened from disk cannot fetch."""
 
+from __future__ import annotations
+
 import re
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
@@ -13,8 +15,10 @@ from daybook.model.text import gated_only
 from daybook.render.paths import page_name
 from daybook.render.search.entries import card_texts, turn_texts
 from daybook.render.search.rules import fold
-from daybook.render.transcripts.turns import Turn
 from daybook.summary.days import Day
+
+if TYPE_CHECKING:  # Most runs draw no conversation.
+    from daybook.render.transcripts.turns import Turn
 
 SearchEntry = tuple[str, str, str]  # Holds the kind, the text and a link from the site's root.
 Group = tuple[str, Sequence[SearchEntry]]  # The string tells the reader where the entries are from.

@@ -8,6 +8,7 @@ from pathlib import Path
 from daybook.model.cards import Card
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
+from daybook.model.text import checked_once
 from daybook.render.paths import page_name
 from daybook.render.search.files import Group, arguments_of, day_groups, filters_of
 from daybook.site.cards import cards_path, read_card_lines, slices_file, slices_path
@@ -42,11 +43,12 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     slices = slices_file(one for session in sessions for one in slices_of(session))
     files = [*files, *folder.write(slices_path(job.date), slices)]
     redactions = sum(count for _, count in gated.values())
+    checked = checked_once(day)
     view = View(
-        {"day": day, "before": job.before, "after": job.after, "redactions": redactions},
+        {"day": checked, "before": job.before, "after": job.after, "redactions": redactions},
         places_by_format(settings.options.formats, {gated[name][0].id: own for name, own in pages.items()}),
         searches,
-        filters_of([*day_groups(day), *said]) if said is not None and "html" in settings.options.formats else None,
+        filters_of([*day_groups(checked), *said]) if said is not None and "html" in settings.options.formats else None,
     )
     files = [*files, *folder.draw(settings.tools, "day", job.date, view)]
     in_transcripts = sum(page.redactions for own in pages.values() for page in own)

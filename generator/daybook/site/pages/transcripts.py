@@ -13,6 +13,7 @@ from markupsafe import Markup
 from daybook.model.facts import MAIN
 from daybook.model.keys import digest_of, file_key
 from daybook.model.reports import Session
+from daybook.model.text import Checked
 from daybook.pipeline.conversations import LogGroup, holders_of, log_groups, turns_of
 from daybook.readers import reader_named
 from daybook.render.paths import Links, anchor, page_name, transcript_link, transcript_path
@@ -74,6 +75,7 @@ class Transcripts:
         self.report, self.session = report, session
         self.formats = [name for name in ("html", "md") if name in settings.options.formats]
         self.agents = {agent.id: agent for agent in session.agents}
+        self._session, self._agents = Checked(session), Checked(self.agents)  # Every page and format is given these.
         self.pages: list[TranscriptPage] = []
         self._holders = holders_of(report)
         self._days: dict[str, list[str]] = {}  # Lists the days on which each thread has a page.
@@ -106,9 +108,9 @@ class Transcripts:
                     path = transcript_path(self.session.id, thread, day, 1)
                     key = anchor("thread", self.session.id, thread)
                     places[key] = min(path, places.get(key, path))
-            context = {"links": Links(_ROOT, name, places), "agents": self.agents}
+            context = {"links": Links(_ROOT, name, places), "agents": self._agents}
             self._macros[name] = self.tools.theme.macros(
-                f"parts/turn.{name}", self._image, session=self.session, **context
+                f"parts/turn.{name}", self._image, session=self._session, **context
             )
         for thread, day in planned:
             self._days.setdefault(thread, []).append(day)
@@ -188,7 +190,7 @@ class Transcripts:
         agent = self.agents.get(draft.thread)
         in_heading = f"{session.project} {agent.label if agent else session.headline}".count("[redacted:")
         context: dict[str, object] = {
-            "session": session,
+            "session": self._session,
             "agent": agent,
             "date": draft.day,
             "part": draft.part,
