@@ -167,3 +167,9 @@ def test_an_empty_range_says_when_the_nearest_activity_was(home, daybook):
     assert "No activity in the chosen projects." in daybook.run("list", home, "--project", "other").stderr
     home.session(at="2026-05-14T12:00").prompt().touch("2026-05-14T13:00")
     assert "the nearest log was last written on 2026-05-14." in daybook.run("digest", home).stderr
+
+
+def test_a_source_that_is_some_other_file_is_told_what_a_source_must_be(daybook, tmp_path):
+    (tmp_path / "events.jsonl").write_text("{}\n")
+    said = daybook.run("list", tmp_path / "events.jsonl").stderr
+    assert "events.jsonl is not a file that `share` wrote; for an agent's logs, name their folder" in said

@@ -6,6 +6,7 @@ from daybook.model.agents import Agent
 from daybook.model.events import ReplayEvent
 from daybook.model.reports import Session
 from daybook.model.tasks import Task
+from daybook.model.text import require_gated
 from daybook.privacy.gate import Gate, Privacy
 from tests.planted import noise, pem_lines
 from tests.support import DAY
@@ -18,6 +19,15 @@ def gated_input(arguments):
     event = ReplayEvent("tool.call", None, "s", "call", "s", {"name": "Tool", "input": arguments})
     safe, count = Gate(Privacy(transcripts=True)).event(event)
     return safe.payload["input"], count
+
+
+def test_a_report_that_was_stored_as_lists_is_gated_like_any_other():
+    raw = Session("s", [DAY], 1, 2, stored_title=f"Rotate {TOKEN}", prompt="Do it", agents=[Agent("a1", "main")])
+    stored = json.loads(json.dumps([raw]))
+    (safe,), count = Gate(Privacy()).stored(Session, stored)
+    assert (safe.stored_title, safe.prompt, count) == ("Rotate [redacted:github-token]", "", 1)
+    assert (safe.agents[0].id, safe.figures.spend.tokens.total) == ("a1", 0)
+    require_gated(safe)
 
 
 def configured(daybook, text):

@@ -2,9 +2,10 @@ import pytest
 from jinja2 import Environment, StrictUndefined, UndefinedError, pass_context
 from markupsafe import Markup
 
+from daybook.model.text import SafeText
 from daybook.render.environment import FastEnvironment
 
-VALUES = ["<b>&'\"", Markup("<i>"), 3, 1.5, True, None, ["<"]]
+VALUES = ["<b>&'\"", *"<>&'\"", "plain", SafeText("a"), SafeText("<a>"), Markup("<i>"), 3, 1.5, True, None, ["<"]]
 
 
 @pytest.mark.parametrize(

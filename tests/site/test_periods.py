@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from daybook.site import cards
 from tests.logs import Home
 from tests.support import Daybook
 
@@ -57,6 +58,23 @@ def test_a_week_is_compared_with_the_one_before_like_for_like(daybook, new_year)
     assert "nothing to compare" in site.text("weeks/2025-W52.md")
     assert "| Change |" in site.text("weeks/2026-W01.md")
     assert "<b>+50%</b> from 4<" in site.text("weeks/2026-W01.html")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda stored: stored.replace(b'"shop"', b'"chop"'),
+        lambda stored: stored.replace(b"[", b"{"),
+        lambda stored: b'["%s"' % (b"0" * 20) + stored[23:].replace(b'"shop"', b'"chop"'),
+    ],
+    ids=["edited", "no JSON", "of another version"],
+)
+def test_a_week_is_drawn_from_cards_where_a_days_slices_cannot_be_trusted(daybook, new_year, tmp_path, damage):
+    slices = daybook.build(new_year, "--until", "2025-12-31").root / ".daybook/slices/2025-12-29.jsonl"
+    slices.write_bytes(damage(slices.read_bytes()))
+    cards._of_day.cache_clear()
+    week = data(daybook.build(new_year), "2026-W01")
+    assert {one["project"]: one["sessions"] for one in week["projects"]} == {"shop": 3, "blog": 3}
 
 
 def test_a_finished_week_is_whole_although_its_last_days_were_idle(daybook, new_year):

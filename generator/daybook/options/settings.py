@@ -267,6 +267,8 @@ def _sources(
         if given and is_shared_file(folder):
             shared.append(SharedFile(os.path.realpath(folder), readable(label or folder.stem), bool(label)))
             continue
+        if given and os.path.isfile(folder):
+            caution(f"--source: {folder.name} is not a file that `share` wrote; for an agent's logs, name their folder")
         found, itself = identify(folder, readable(label)), unidentified(folder, readable(label))
         named.append(found[0] if found and folder.name == "projects" else itself)
         if found:
