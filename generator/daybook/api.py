@@ -95,7 +95,7 @@ def session_has_tasks(session_id: str, source: Sources = None) -> bool:
 
 
 def find_orphan_task_dirs(source: Sources = None) -> list[Path]:
-    """Return the task folders named by a UUID that no transcript has. Raise if the transcripts cannot all be listed."""
+    """Return the task folders named by a UUID that no log has. Raise if the logs cannot all be listed."""
     return find_orphans(_sources(source))
 
 

@@ -160,7 +160,7 @@ def replay(prefix: str, **flags: Any) -> None:
 
 @click.command()
 @click.argument("prefix", metavar="[ID]", required=False)
-@click.option("--orphans", is_flag=True, help="List the task folders whose session has no transcript.")
+@click.option("--orphans", is_flag=True, help="List the task folders whose session has no log.")
 @click.option("--move", is_flag=True, help="With --orphans, move them into tasks/.bak/.")
 @shared.as_json
 @shared.common
