@@ -1,15 +1,18 @@
 """Markdown is judged by what a viewer that allows HTML makes of it."""
 
+import json
 import random
 import re
+import shlex
 
 import cmarkgfm
 import pytest
 from cmarkgfm.cmark import Options
+from jinja2 import Environment, nodes
 from markdown_it import MarkdownIt
 
 from daybook.render.markdown_text import code, fenced, inline, quoted
-from tests.support import DAY, WEEK
+from tests.support import DAY, ROOT, WEEK
 
 VIEWER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 VIEWER.validateLink = lambda url: True
@@ -210,3 +213,44 @@ def test_text_is_escaped_once(daybook, home):
     assert "on a&b" in page
     assert "it's (rule)" in page
     assert "Fix \\*all\\* of it" in page
+
+
+def test_no_text_is_escaped_as_html_or_left_live(daybook, home):
+    text = "it's <b> & \"so\" *live*"
+    for at in ("2026-05-16T09:00", "2026-05-17T09:00"):
+        s = home.session(cwd=f"/srv/{text}", at=at, branch=text, model=text).title(text).permission_mode(text)
+        s.prompt(text).edit(text, "", text).commit(text.replace('"', ""))
+        s.bash(f"gh pr create --title {shlex.quote(text)}", f"https://github.com/acme/shop/pull/{at[8:10]}")
+        s.task_create(text, text).task_update(1, "completed", owner=text).todo_write({text: "in_progress"})
+        s.tool("Skill", {"skill": text}).deny(text, kind="permission-rule").spawn(text, text, type=text).fail(text)
+        s.workflow(text, [text]).agent(text, text).finish().finish()
+        s.reply(text).system("away_summary", content=f"Next: {text}")
+    config = daybook.folder / "config.toml"
+    config.write_text(f"[clients.{json.dumps(text)}]\nprojects = ['*']\n", "utf-8")
+
+    site = daybook.build(home, "--transcripts", "--format", "md")
+    pages = {name: site.text(name) for name in site.files() if name.endswith(".md")}
+    pages["digest"] = daybook.run("digest", home, "--all", "--recaps").stdout
+    pages["standup"] = daybook.run("standup", home, "--all", "--recaps").stdout
+    pages["statement"] = daybook.run("digest", home, "--all", "--config", config, "--client", text).stdout
+    pages["why"] = daybook.run("why", home, "https://github.com/acme/shop/pull/17").stdout
+
+    assert "acme/shop/pull/17): it's \\<b> & \"so\" \\*live\\*" in pages[f"days/{DAY}.md"]
+    for name, page in pages.items():
+        body = re.sub(r"(?s)\A---\n.*?\n---\n|\n> [^\n]*", "", page)  # A quoted reply keeps its emphasis.
+        assert "live" in page, name
+        assert not re.findall(r"&(?:amp|lt|gt|#\d+);", page), name
+        assert not re.findall("<b>|<em>live", VIEWER.render(body)), name
+
+
+def test_no_template_joins_text_to_markup_with_a_tilde():
+    """Jinja would escape that text as HTML, and the Markdown escaping would then pass it over."""
+    makes_markup = ("safe", "code", "joined", "fenced", "quoted", "yaml")
+    joins = [
+        (path.name, part)
+        for path in (ROOT / "themes").rglob("*.md")
+        for join in Environment().parse(path.read_text("utf-8")).find_all(nodes.Concat)
+        for part in join.find_all((nodes.Filter, nodes.Call))
+    ]
+    assert len(joins) > 20
+    assert [name for name, part in joins if type(part) is nodes.Call or part.name in makes_markup] == []
