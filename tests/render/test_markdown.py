@@ -216,7 +216,7 @@ def test_text_is_escaped_once(daybook, home):
 
 
 def test_no_text_is_escaped_as_html_or_left_live(daybook, home):
-    text = "it's <b> & \"so\" *live*"
+    text = 'it\'s <b> & "so" *live*'
     for at in ("2026-05-16T09:00", "2026-05-17T09:00"):
         s = home.session(cwd=f"/srv/{text}", at=at, branch=text, model=text).title(text).permission_mode(text)
         s.prompt(text).edit(text, "", text).commit(text.replace('"', ""))
@@ -235,7 +235,7 @@ def test_no_text_is_escaped_as_html_or_left_live(daybook, home):
     pages["statement"] = daybook.run("digest", home, "--all", "--config", config, "--client", text).stdout
     pages["why"] = daybook.run("why", home, "https://github.com/acme/shop/pull/17").stdout
 
-    assert "acme/shop/pull/17): it's \\<b> & \"so\" \\*live\\*" in pages[f"days/{DAY}.md"]
+    assert 'acme/shop/pull/17): it\'s \\<b> & "so" \\*live\\*' in pages[f"days/{DAY}.md"]
     for name, page in pages.items():
         body = re.sub(r"(?s)\A---\n.*?\n---\n|\n> [^\n]*", "", page)  # A quoted reply keeps its emphasis.
         assert "live" in page, name

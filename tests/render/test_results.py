@@ -184,3 +184,15 @@ def test_a_pull_request_with_no_title_takes_its_first_commits_subject(draw, kind
 def test_a_day_has_no_title_that_only_git_knows():
     own = card("s", "2026-05-12", [], Work(pull_requests=[TAX._replace(from_git="title"), QUEUE]))
     assert [pull.title for pull in day_of("2026-05-12", [own]).sessions[0].work.pull_requests] == ["", QUEUE.title]
+
+
+def test_a_pull_request_is_listed_only_under_its_own_project(daybook, home):
+    s = home.session(cwd="/srv/shop", branch="photos").prompt().edit()
+    s.set(cwd="/srv/servers", gitBranch="main").edit().commit("Make room").set(cwd="/srv/shop", gitBranch="photos")
+    s.set(cwd="/srv/servers").reply().set(cwd="/srv/shop").edit().commit("Keep a small copy")
+    s.bash("gh pr create --title Photos", "https://github.com/acme/store/pull/3").set(cwd="/srv/servers").reply()
+    site = daybook.build(home)
+    week = orjson.loads(site.text("data/weeks/2026-W20.json"))
+    listed = {one["project"]: [pull["number"] for pull in one.get("pull_requests", [])] for one in week["projects"]}
+    assert listed == {"shop": [3], "servers": []}
+    assert ["store#3" in site.text(f"projects/{name}.md") for name in ("shop", "servers")] == [True, False]

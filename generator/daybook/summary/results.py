@@ -135,12 +135,13 @@ def dated_commits(slices: Sequence[Slice]) -> Iterator[tuple[Slice, CommitRow]]:
 
 
 def pieces_of(slices: Sequence[Slice]) -> list[Piece]:
-    """List the pull requests that these slices opened or spent something on, and their commits, oldest first."""
-    parts = []
+    """List the project's pull requests that these slices opened or spent on, and their commits, oldest first."""
+    parts, spent_on = [], {share.pull for one in slices for share in one.shares if share.pull}
+    ours = _own_pulls(spent_on, slices) if spent_on else ()
     for one in slices:
         if one.session:
             parts += [_part(one, pull) for pull in one.work.pull_requests]
-            parts += [_part(one, share.pull, share) for share in one.shares if share.pull]
+            parts += [_part(one, share.pull, share) for share in one.shares if share.pull in ours]
     # A later day, or another session, may know of a pull request's merge.
     links = [pull for one in slices for pull in one.work.linked_pull_requests]
     known = total_pulls([*(part.pull for part in parts if part.pull), *links])
@@ -155,6 +156,28 @@ def pieces_of(slices: Sequence[Slice]) -> list[Piece]:
         candidates = by_number.get(commit.pull, ()) if commit.pull else by_title.get(commit.subject, ())
         parts.append(_part(one, pull_of(commit, candidates))._replace(commits=[commit]))
     return total_pieces(parts)
+
+
+def _own_pulls(pulls: Iterable[PullRow], slices: Sequence[Slice]) -> set[PullRow]:
+    """Return the pull requests that belong to these slices' project, by its name, its commits or those it opened.
+
+    A session may spend time in one project on its way to a pull request in another, which is listed only there.
+    """
+    commits = [commit for one in slices for commit in one.work.commits]
+    numbers = {commit.pull for commit in commits if commit.pull}
+    names = {
+        "",
+        *(one.project for one in slices),
+        *(pull.repository for one in slices for pull in one.work.pull_requests),
+    }
+    names = {name.rpartition("/")[2].casefold() for name in names}
+    return {
+        pull
+        for pull in pulls
+        if pull.repository.rpartition("/")[2].casefold() in names
+        or pull.number in numbers
+        or any(f"/{pull.repository}/" in commit.url for commit in commits)
+    }
 
 
 def _part(one: Slice, pull: PullRow | None, share: Share | None = None) -> Piece:
