@@ -184,3 +184,19 @@ def test_why_follows_a_squash_that_names_no_pull_request(daybook, home, repo, se
     squash = repo.commit("Sell things", by="bob")
     rows = json.loads(daybook.run("why", home, squash, "--json", "--repo", repo.folder).stdout)
     assert [row["id"] for row in rows] == [session.id]
+
+
+def test_an_edit_is_open_only_until_a_later_commit_changes_its_file(daybook, home, repo, session):
+    def left_open():
+        shown = daybook.json("show", home, session.id, "--git")
+        assert [row["outcome"] for row in shown["cost_by_outcome"]] == ["uncommitted"]
+        return [name for item in shown["open"] for name in item["names"]]
+
+    repo.edit(session, "README.md", code("notes"))
+    repo.git("stash", "--include-untracked")
+    assert left_open() == ["README.md", "src/cart.py"]
+    repo.write("src/cart.py", code("basket"))
+    repo.commit("Add a basket", by="bob")
+    assert left_open() == ["README.md"]
+    repo.folder.rename(repo.folder.with_name("moved"))
+    assert left_open() == ["README.md"]

@@ -69,6 +69,7 @@ class Match:
         self._on_branch: dict[str, list[FoundCommit]] = defaultdict(list)
         self._find_commits(changes)
         self._find_pulls()
+        self.overtaken = self._overtaken(changes)
 
     def _named_commits(self) -> tuple[dict[str, str], dict[str, GitCommit]]:
         """Look up the hashes in the logs and in earlier findings. Git keeps a commit for a while after its branch."""
@@ -198,6 +199,20 @@ class Match:
         top = next((one for one in (*above, *tops) if lies_in(checkout, one) or lies_in(one, checkout)), checkout)
         folders = {posixpath.relpath(f"/{top}/{posixpath.dirname(path)}", f"/{checkout}") for path in paths}
         return sorted("" if folder == "." else folder for folder in folders)[:_MOST_FOLDERS]
+
+    def _overtaken(self, changes: Sequence[Change]) -> dict[str, list[int]]:
+        """List, by session, the records of the edits that no commit holds, though a later one changed their file.
+
+        Such an edit was most likely undone or written over, so it is not waiting to be committed.
+        """
+        latest = {path: change.authored for change in changes for path in change.patch.added}
+        held = {record for commits in self.commits.values() for found in commits for record in found.edits}
+        records = defaultdict(list)
+        for edit in (edit for edit in self._evidence.edits if edit.record not in held):
+            names = edit.path.split("/")  # An edit has a full path, and a commit only its end.
+            if any(latest.get("/".join(names[at:]), 0) > edit.time for at in range(len(names))):
+                records[edit.session].append(edit.record)
+        return records
 
     def _find_pulls(self) -> None:
         branches = {one.pull.url: one.pull.branch for one in self._evidence.pulls if one.pull.url and one.pull.branch}

@@ -55,6 +55,7 @@ class Findings(NamedTuple):
     repositories: Sequence[tuple[str, int]] = ()  # Each checkout that was read whole, and its newest commit's time.
     commits: Sequence[FoundCommit] = ()
     pulls: Sequence[FoundPull] = ()
+    overtaken: Sequence[Key] = ()  # No commit holds the edits at these records, but a later one changed their files.
 
 
 def line_hashes(lines: Iterable[str]) -> list[int]:

@@ -173,7 +173,8 @@ class Look:
                 read = sorted({*sessions.get(session, ()), *(one.checkout for one in commits)})
                 # Where some history is missing, an edit that is in no commit may yet be in one.
                 whole = [] if flaws & {errors.GIT_SHALLOW, errors.GIT_PARTIAL} else read
-                fresh[session].append(Findings([(one, time) for one in whole], commits, pulls))
+                overtaken = match.overtaken.get(session, [])
+                fresh[session].append(Findings([(one, time) for one in whole], commits, pulls, overtaken))
             codes |= flaws
         for session, parts in fresh.items():
             earlier = self._store.of(session) or Findings()
@@ -310,10 +311,14 @@ def _updated(earlier: Findings, parts: Sequence[Findings]) -> Findings:
     pulls = [one for part in parts for one in part.pulls]
     known = {(one.url, one.number) for one in pulls if one.state != UNKNOWN}
     pulls += [one for one in earlier.pulls if (one.url, one.number) not in known]
+    overtaken = {record for part in parts for record in part.overtaken}
+    if any(checkout not in times for checkout, _ in earlier.repositories):
+        overtaken.update(earlier.overtaken)
     return Findings(
         sorted((dict(earlier.repositories) | times).items()),
         sorted(map(_most_settled, grouped(commits, lambda one: one.sha or one.made[0]).values()), key=_commit_order),
         sorted(map(_most_settled, grouped(pulls, lambda one: (one.url, one.number)).values())),
+        sorted(overtaken),
     )
 
 

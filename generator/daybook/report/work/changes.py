@@ -52,6 +52,7 @@ class WorkHistory:
     def __init__(self, history: History, locations: Locations, others: Iterable[tuple[str, KnownPull]] = ()) -> None:
         """Gather the work. `others` has the pull requests of other sessions that this one may refer to, by name."""
         self._locations, self._others = locations, dict(others)
+        self.overtaken = frozenset(history.findings.overtaken if history.findings else ())
         logged = _amended(_commits(history, locations))
         opened, linked = _pull_requests(history, locations, logged)
         self.logged_commits, self.logged_pulls = _by_day(logged), _by_day(opened)  # These have nothing of git's.

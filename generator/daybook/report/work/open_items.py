@@ -54,8 +54,16 @@ class OpenItems:
 def unlanded(
     work: WorkHistory, uncommitted: Iterable[tuple[Dated[FileChange], str, Location]], day: str
 ) -> Iterator[o.OpenItem]:
-    """Yield the edits that git has in no commit, and the branches that it has not merged, of the work up to a day."""
-    if edits := [(found.time, relative_path(path, at.checkout)) for found, path, at in uncommitted if found.day <= day]:
+    """Yield the edits that git has in no commit, and the branches that it has not merged, of the work up to a day.
+
+    An edit is left out once a later commit has changed its file.
+    """
+    edits = [
+        (found.time, relative_path(path, at.checkout))
+        for found, path, at in uncommitted
+        if found.day <= day and found.record not in work.overtaken
+    ]
+    if edits:
         paths = sorted({path for _, path in edits})
         yield o.OpenItem(UNCOMMITTED, max(edits)[0], "", paths, len(paths))
     listed = (done for on, commits in work.commits.items() if on <= day for done in commits)
