@@ -31,7 +31,7 @@ def test_it_says_what_was_done_what_is_open_and_what_went_wrong(daybook, home):
         "- Done: Fix the cart · 1 commit, 1 file (Round the total)",
         "- Worked on: Print receipts",
         "- Open: Still marked in progress: Add tax (in “Fix the cart”)",
-        "- Went wrong: Ended on an API error (in “Print receipts”) · Blocked: Write (rule)",
+        "- Went wrong: Ended on an API error (in “Print receipts”) · Blocked: file edit (Write) by a rule",
     ]
 
 

@@ -211,7 +211,7 @@ def test_text_is_escaped_once(daybook, home):
 
     assert '### Q&A: it\'s "a < b"\n' in page
     assert "on a&b" in page
-    assert "it's (rule)" in page
+    assert "it's by a rule" in page
     assert "Fix \\*all\\* of it" in page
 
 

@@ -21,9 +21,9 @@ def test_help_lists_each_command_once_and_the_everyday_ones_first():
 def test_setbacks_are_said_in_words_and_their_counts_add_up():
     tools = [("Bash", 5), ("Edit", 3), ("Read", 2), ("Grep", 2)]
     assert friction_words(Friction(tool_errors=12, failing_tools=tools, compactions=1, cache_rebuilds=2)) == [
-        "12 failed tool calls (5 in Bash, 3 in Edit, 2 in Read, 2 in other tools)",
+        "12 failed tool calls (5 shell commands, 3 file edits, 2 file reads, 2 file searches)",
         "conversation summarised to make room once",
-        "cache lost and paid for again 2 times",
+        "cache lost and paid for again twice",
     ]
 
 
@@ -87,3 +87,29 @@ def test_in_print_a_month_has_one_column_and_no_line_that_counts_the_rest(dayboo
     assert page.locator(".rest > details > summary:visible").count() == 0
     widths = [side.bounding_box()["width"] for side in page.locator(".sides > div").all()]
     assert widths == [page.locator(".review").bounding_box()["width"]] * 2
+
+
+def test_a_tool_is_named_by_what_it_does(daybook, home):
+    s = home.session("s1").prompt().edit().create("new.py", "").tool("Juggle")
+    s.deny("exec_command", kind="permission-rule").reply()
+    site = daybook.build(home)
+    page = site.text("sessions/s1.html")
+    assert dict(re.findall(r"<li>([\w ]+) <strong>(\d+)", page)) == {
+        "file edits": "2",
+        "Juggle": "1",
+        "shell commands": "1",
+    }
+    assert "1 tool call denied" in page
+    texts = [page, site.text(f"days/{DAY}.html"), site.text(f"days/{DAY}.md"), daybook.run("show", home, "s1").stdout]
+    for text in texts:
+        assert text.count("exec_command") == text.count("shell command (exec_command)") == 1
+
+
+def test_markdown_has_no_table_of_one_week_month_project_or_folder_and_one_heading_for_cost(daybook, home):
+    home.session("s1", branch="").prompt().spawn().finish().reply()
+    site = daybook.build(home)
+    for name in ("index.md", "projects/shop.md", "months/2026-05.md"):
+        text = site.text(name)
+        assert re.findall(r"(?m)^\| (?:Week|Month|Project|Folder) ", text) == []
+        assert re.findall(r"(?im)^#.*cost.*", text) == ["## Where the cost went"]
+    assert ">Week</th>" not in site.text("projects/shop.html")

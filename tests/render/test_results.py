@@ -15,6 +15,7 @@ from daybook.render.data.sessions import day_data, session_data
 from daybook.render.data.summaries import project_data, review_data
 from daybook.render.paths import Links
 from daybook.render.theme import Theme
+from daybook.render.views import leading_pieces
 from daybook.summary.days import day_of
 from daybook.summary.projects import Rollup, project_history, rollup_of
 from daybook.summary.reviews import Coverage, period_review
@@ -196,3 +197,10 @@ def test_a_pull_request_is_listed_only_under_its_own_project(daybook, home):
     listed = {one["project"]: [pull["number"] for pull in one.get("pull_requests", [])] for one in week["projects"]}
     assert listed == {"shop": [3], "servers": []}
     assert ["store#3" in site.text(f"projects/{name}.md") for name in ("shop", "servers")] == [True, False]
+
+
+@pytest.mark.parametrize(("merged", "shown"), [(1, ["merged", "unmerged"]), (5, ["merged", "merged", "unmerged"])])
+def test_the_index_keeps_a_row_for_work_that_is_waiting(merged, shown):
+    work = Work([commit(str(n), f"Change {n}", "merged") for n in range(merged)], [QUEUE])
+    review = period_review(REVIEW.name, slices_of(card("s", "2026-05-12", [], work)), [], Coverage())
+    assert [piece.state for piece in leading_pieces(review.projects[0].results, 3)] == shown

@@ -1,6 +1,7 @@
 """How near a plan's limits came, what used them up, and what the plan was worth."""
 
 import json
+import re
 import shutil
 from datetime import datetime
 
@@ -199,3 +200,41 @@ def test_the_limits_reached_in_the_corpora(daybook, folder, day, expected):
     limits = daybook.build(root, "--day", day, "--format", "json").day(day)["limits"]
     resets = [(limit["window_minutes"], one["resets_at"]) for limit in limits for one in limit["reached"]]
     assert [(minutes, datetime.fromisoformat(time).timestamp()) for minutes, time in resets] == expected
+
+
+@pytest.mark.parametrize("is_refused", [True, False])
+def test_a_session_s_page_names_the_limit_that_stopped_it_and_does_not_blame_the_wait(home, daybook, is_refused):
+    session = home.session("s1", at=f"{DAY}T12:00:00Z").prompt().reply(cache_write=900_000).prompt()
+    if is_refused:
+        refuse(session)
+    session.wait(7200).prompt().reply(cache_write=900_000, cache_read=0)
+    page = daybook.build(home).text("sessions/s1.html")
+    assert ("Stopped by the Claude Code five-hour limit at 12:00; reset at 13:00" in page) == is_refused
+    assert ("before a break" in page) != is_refused
+
+
+@pytest.mark.parametrize("kind", ["html", "md"])
+def test_what_used_a_limit_up_is_labelled(refused, daybook, kind):
+    text = daybook.build(refused, *config(daybook)).text(f"weeks/2026-W20.{kind}").partition("up to that moment")[2]
+    assert re.findall(r"By project|Costliest sessions|\$\d", text) == [
+        "$7",
+        "By project",
+        "$5",
+        "$2",
+        "Costliest sessions",
+        "$5",
+        "$2",
+    ]
+
+
+@pytest.mark.parametrize("kind", ["html", "md"])
+def test_the_spend_of_the_only_session_at_a_limit_is_said_once(home, daybook, kind):
+    refuse(working(home, "s1", "12:00", 4).prompt())
+    text = daybook.build(home, *config(daybook)).text(f"weeks/2026-W20.{kind}").partition("up to that moment")[2]
+    assert re.findall(r"By project|all in|Work of s1|\$\d", text) == ["$4", "all in", "Work of s1"]
+
+
+def test_a_limit_shows_on_a_day_where_nothing_else_needs_a_look(home, daybook, visit):
+    refuse(working(home, "s1", "12:00", 1).prompt()).wait(7200).prompt().reply()
+    page = visit(daybook.build(home).root / f"days/{DAY}.html").page
+    assert page.get_by_text("five-hour limit reached").is_visible()

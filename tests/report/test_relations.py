@@ -102,7 +102,7 @@ def test_an_agent_with_no_log_has_an_unknown_cost_and_what_its_parent_was_told(d
     (agent,) = site.session("s")["agents"]
     assert (agent["cost_usd"], agent["tool_calls"], agent["context_tokens"]) == (None, 19, 48_000)
     for page in ("sessions/s.html", f"days/{DAY}.md"):
-        assert "1 agent left no log, so its cost is unknown and not included." in site.text(page)
+        assert "The cost leaves out 1 sub-agent for which no log was found." in site.text(page)
 
 
 def test_a_sessions_page_says_what_its_days_call_it(daybook, home):

@@ -116,7 +116,7 @@ def test_an_agent_between_anothers_runs_is_not_beside_it(s, daybook, home):
 def test_a_pending_badge_becomes_a_past_peak(s, daybook, home):
     agent = s.spawn(background=True)
     s.end_turn(pending_agents=1)
-    assert daybook.build(home).containing("at peak") == []
+    assert daybook.build(home).containing("in the background") == []
     agent.finish()
-    said = daybook.build(home).containing("had 1 background agent pending at peak")
+    said = daybook.build(home).containing("ran 1 agent in the background")
     assert said == [f"days/{DAY}.html", f"days/{DAY}.md", "sessions/s1.html"]

@@ -118,7 +118,7 @@ def test_a_week_that_the_site_has_in_part_gives_no_percentage(daybook, new_year)
     page = daybook.build(new_year, "--since", "2025-12-26").text("weeks/2026-W01.md")
     assert "on record only from Fri 26 Dec" in page
     assert "| Before |" in page
-    assert "%" not in page.partition("## Cost by kind")[0]  # What follows has shares of the cost.
+    assert "%" not in page.partition("## Where the cost went")[0]  # What follows has shares of the cost.
 
 
 def test_what_is_open_goes_by_each_sessions_last_card(daybook, home):

@@ -69,7 +69,7 @@ def test_pending_agents_have_a_badge(daybook, home, visit):
 
 def test_corpus_badges_workflow_and_denial_are_visible(corpus_site, visit):
     for prefix, texts in {
-        "79322395": ["had 3 background agents pending at peak", "killed"],
+        "79322395": ["ran 3 agents in the background", "killed"],
         "be498d73": ["trivial-fanout", "Fan-out"],
         "db57d2ab": ["Denied", "by a person"],
     }.items():

@@ -78,6 +78,13 @@ def _session(name: str, title: str, start: int = 0, **rest: Any) -> Session:
     return Session(name, [_DAY], _at(start), _at(start + 45), title, **known)
 
 
+def _with_portion(card: Session) -> Session:
+    """Put all of a card's work in one portion, since a review is added up from portions."""
+    amounts = card.figures, card.active, card.models, card.work
+    portion = Portion(card.project, "", card.branch, *amounts, shares=card.shares, money=card.money)
+    return card._replace(portions=[portion])
+
+
 def _sessions() -> dict[str, Session]:
     run = {"run_id": "wf_1", "agent_type": "workflow-subagent"}
     return {
@@ -149,6 +156,7 @@ def _sessions() -> dict[str, Session]:
             other_approvals=34,
             open=[OpenItem("error", _at(175), RATE_LIMIT)],
             friction=Friction(api_errors=3, rate_limits=2),
+            limits=Limits(refusals=[Refusal(_at(175), "", FIVE_HOURS, _at(300))]),
             fallbacks=[Fallback(0, "claude-opus-4-6", "claude-sonnet-4-6", "overloaded")],
         ),
         "fork": _session(
@@ -243,15 +251,12 @@ def _with_findings() -> Session:
     ]
     left = [OpenItem("uncommitted", 0, "", ["docs/tax.md"], 1), OpenItem("unmerged", 0, "", ["queue"], 1)]
     work = Work(commits, [tax, queue], ["Map the checkout code"])
-    card = _session("3e8c5a17", "Mend the checkout", work=work, shares=shares, open=left)
-    portion = Portion("shop", "", "main", card.figures, card.active, card.models, work, shares=shares, money=card.money)
-    return card._replace(portions=[portion])
+    return _with_portion(_session("3e8c5a17", "Mend the checkout", work=work, shares=shares, open=left))
 
 
 def _at_a_limit() -> list[Slice]:
     """Return the slices of a session that filled a window and was refused, for each agent."""
-    card = _session("7b2e9d40", "Move tax into its own module")
-    card = card._replace(portions=[Portion("shop", "", "main", card.figures, card.active, card.models)])
+    card = _with_portion(_session("7b2e9d40", "Move tax into its own module"))
     start, hour = card.start, 3_600_000
     reset, full = start + 5 * hour, start + 3 * hour
     readings = [Reading(start + n * hour, "codex", FIVE_HOURS, reset, used) for n, used in enumerate((4, 35, 80, 100))]
@@ -263,22 +268,7 @@ def _at_a_limit() -> list[Slice]:
 def _reviews(gate: Gate) -> dict[str, Review]:
     def slices(*days: str) -> list[Slice]:
         cards = [
-            card._replace(
-                days=[day],
-                sources=[("ada", "sam")[number % 2]],
-                portions=[
-                    Portion(
-                        card.project,
-                        "",
-                        card.branch,
-                        card.figures,
-                        card.active,
-                        card.models,
-                        card.work,
-                        money=card.money,
-                    )
-                ],
-            )
+            _with_portion(card)._replace(days=[day], sources=[("ada", "sam")[number % 2]])
             for number, card in enumerate(_sessions().values())
             for day in days[number % len(days) :][:2]
         ]

@@ -28,12 +28,8 @@ def limit_name(limit: Limit) -> str:
 def limit_summary(limit: Limit) -> str:
     """Say how near a limit came, or how often it was reached."""
     if limit.reached:
-        return f"reached {_times(len(limit.reached))}"
+        return f"reached {human.times(len(limit.reached))}"
     return f"peaked at {limit.peak:g}%"
-
-
-def _times(count: int) -> str:
-    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
 
 
 def reset_words(reached: Reached, clock: Clock) -> str:
@@ -63,7 +59,7 @@ def plan_words(plan: Plan) -> str:
         share = f"{ratio:.1f} times" if ratio >= 1 else "under 1% of" if ratio < 0.01 else f"{int(ratio * 100)}% of"
         words += f": {share} the price"
     if plan.reached:
-        return f"{words}. A limit was reached {'at least ' if plan.is_partial else ''}{_times(plan.reached)}."
+        return f"{words}. A limit was reached {'at least ' if plan.is_partial else ''}{human.times(plan.reached)}."
     if plan.is_partial:
         return f"{words}. Whether a limit was reached is not known for every session."
     return f"{words}. The logs show no limit reached."
@@ -76,4 +72,4 @@ def fallback_words(fallbacks: Sequence[Fallback]) -> str:
         + (f" from {human.brief(one.original, 60)}{_TRIGGERS.get(one.trigger, '')}" if one.original else "")
         for one in fallbacks
     )
-    return "Fell back " + "; ".join(words + (f" ({_times(n)})" if n > 1 else "") for words, n in changes.items())
+    return "Fell back " + "; ".join(words + (f" ({human.times(n)})" if n > 1 else "") for words, n in changes.items())

@@ -1,11 +1,9 @@
-"""Words cost by kind, savings and failed calls, so that HTML and Markdown say them alike."""
+"""Words cost by kind and savings, so that HTML and Markdown say them alike."""
 
 from typing import NamedTuple
 
-from daybook.model.combining import total_counts
-from daybook.model.headlines import CLAUDE_CODE, COPILOT, OPENCODE, product
+from daybook.model.headlines import CLAUDE_CODE, CODEX, COPILOT, OPENCODE, product
 from daybook.model.money import LONG_CONTEXT, SUMMARY
-from daybook.model.outcomes import Friction
 from daybook.model.reports import Session
 from daybook.render.human import dollars, period_title, plural
 from daybook.summary.money import Saving, Spending, is_notable
@@ -33,7 +31,7 @@ _ADVICE = {
 _COMMANDS = {
     COPILOT: {"clear": "/new", "context": "/context"},
     CLAUDE_CODE: {"clear": "/clear", "context": "/context"},
-    "codex": {"clear": "/new", "context": "/status"},
+    CODEX: {"clear": "/new", "context": "/status"},
     OPENCODE: {"clear": "/new"},
 }
 _OWN_ADVICE = {
@@ -46,20 +44,6 @@ _PLAIN_ADVICE = {
     "cache_after_change": "choose the model and the tools at the start of a session.",
     "long_context": "compact a long conversation, and start a new session for each task.",
 }
-_ACTIONS = {
-    "shell command": (
-        "Bash PowerShell BashOutput exec exec_command shell shell_command local_shell "
-        "write_stdin bash powershell read_bash"
-    ),
-    "file edit": "Edit MultiEdit Write NotebookEdit apply_patch create edit write patch",
-    "file read": "Read view_image view read",
-    "file search": "Grep Glob LS grep glob rg list",
-    "web request": "WebFetch WebSearch web_search web_fetch webfetch websearch",
-    "call to an agent": "Agent Task SendMessage spawn_agent send_input wait_agent task subagent",
-}
-_ACTION_OF = {tool: action for action, tools in _ACTIONS.items() for tool in tools.split()}
-_PLURALS = {"file search": "file searches", "call to an agent": "calls to agents"}
-_FEWEST_FAILURES, _USUAL_FAILURES = 5, 0.15
 
 
 class KindRow(NamedTuple):
@@ -149,17 +133,3 @@ def saving_notes(spending: Spending) -> list[str]:
     if spending.savings and (untold := money.untold(spending.spend)):
         notes.append(f"What could be saved of the {dollars(untold)} that an older daybook recorded is not known.")
     return notes
-
-
-def failure_words(friction: Friction, calls: int = 0) -> str:
-    """Say which tool calls failed, by what the tools do. Return "" unless unusually many of `calls` did."""
-    if friction.tool_errors < max(_FEWEST_FAILURES, calls * _USUAL_FAILURES):
-        return ""
-    actions = total_counts((_action(tool), count) for tool, count in friction.failing_tools)
-    parts = [f"{count:,} {_PLURALS.get(action, action + 's') if count > 1 else action}" for action, count in actions]
-    among = f" of {calls:,}" if calls >= friction.tool_errors else ""
-    return f"{friction.tool_errors:,}{among} tool calls failed: {', '.join(parts)}"
-
-
-def _action(tool: str) -> str:
-    return "MCP server call" if tool.startswith("mcp__") else _ACTION_OF.get(tool, "other call")

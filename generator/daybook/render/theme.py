@@ -19,7 +19,7 @@ from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.text import gated_value
 from daybook.privacy.gate import Privacy
-from daybook.render import human, limit_words, markdown_text, money_words, paths, wording
+from daybook.render import human, limit_words, markdown_text, money_words, paths, tool_words, wording
 from daybook.render.bytecode import TemplateCache
 from daybook.render.charts import calendars, geometry, lanes
 from daybook.render.charts.context import context_chart
@@ -37,19 +37,21 @@ from daybook.render.views import (
     failures,
     gist,
     is_past_peak,
+    leading_pieces,
     list_name,
     namesake,
     nest,
+    own_spending,
     shipped_first,
     task_groups,
     task_statuses,
+    times_stopped,
     tree,
     trouble_first,
 )
 from daybook.render.wording import review_figures, review_notes, review_title, shipped_counts
 from daybook.summary.days import people_of
 from daybook.summary.limits import times_reached
-from daybook.summary.money import session_spending
 from daybook.summary.results import known_outcomes, latest_as_of
 from daybook.summary.sessions import helper_ids, whole_sessions
 
@@ -85,16 +87,19 @@ _FILTERS = (
     short_id,
     week_of,
     money_words.cost_reason,
-    money_words.failure_words,
     money_words.kind_rows,
     money_words.percent,
     money_words.saving_advice,
     money_words.saving_comparison,
     money_words.saving_notes,
     money_words.saving_title,
-    session_spending,
+    own_spending,
     decimal_hours,
     statement_period,
+    tool_words.blocked_calls,
+    tool_words.calls_by_action,
+    tool_words.failure_words,
+    tool_words.tool_name,
     wording.approval_facts,
     wording.chain_marks,
     wording.spenders,
@@ -126,6 +131,8 @@ _FUNCTIONS = (
     nest,
     tree,
     times_reached,
+    times_stopped,
+    leading_pieces,
     trouble_first,
     paths.anchor,
     helper_ids,

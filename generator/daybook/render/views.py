@@ -1,4 +1,4 @@
-"""Arranges sessions, agents and tasks for templates: nests them into trees, and sorts and groups them."""
+"""Arranges sessions, agents and tasks for templates: nests them into trees, and picks, sorts and groups them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -8,11 +8,14 @@ from daybook.model.facts import MAIN
 from daybook.model.reports import Session
 from daybook.model.spend import Spend
 from daybook.model.tasks import Task, TaskList
-from daybook.model.work import CommitRow, PullRow, Work
+from daybook.model.work import UNMERGED, CommitRow, PullRow, Work
 from daybook.render.paths import anchor
 from daybook.report.agents.trees import beside_agents, workflow_spend
 from daybook.summary.days import Day, Project, day_of
-from daybook.summary.results import pull_of
+from daybook.summary.limits import Limit, Reached, limits_of, times_reached
+from daybook.summary.money import Spending, session_spending
+from daybook.summary.results import Piece, Results, pull_of
+from daybook.summary.slices import whole_slice
 
 DEEPEST = 8
 """Levels below this are listed flat and name their parent: a narrow page has no room to indent them."""
@@ -79,6 +82,27 @@ def tree(session: Session) -> Tree:
 def is_past_peak(peak: int, delegates: Sequence[Agent | Workflow]) -> bool:
     """Return whether the logs show that fewer than `peak` of these agents or workflows are still running."""
     return bool(delegates) and sum(one.status in ("running", "continues") for one in delegates) < peak
+
+
+def times_stopped(session: Session) -> list[tuple[Limit, Reached]]:
+    """List each time that a plan's limit refused one of a session's calls."""
+    reached = times_reached(limits_of([whole_slice(session)])) if session.limits.refusals else []
+    return [(limit, one) for limit, one in reached if one.refused_at]
+
+
+def own_spending(session: Session) -> Spending:
+    """Say where a session's money went. One that had to wait for a limit gets no advice on breaks."""
+    spending = session_spending(session)
+    if not session.limits.refusals:
+        return spending
+    return spending._replace(savings=[one for one in spending.savings if one.kind != "cache_after_break"])
+
+
+def leading_pieces(results: Results, count: int) -> list[Piece]:
+    """Pick a project's first few pieces of work, and keep a place among them for one that is waiting to be merged."""
+    pieces = [piece for group in results.groups for piece in group.pieces]
+    waiting = [piece for piece in pieces if piece.state == UNMERGED][:1]
+    return pieces[:count] if not waiting or waiting[0] in pieces[:count] else [*pieces[: count - 1], *waiting]
 
 
 def failures(branches: Iterable[Branch[Agent]]) -> int:

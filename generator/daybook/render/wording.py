@@ -1,4 +1,4 @@
-"""Words open items, friction and reviews, so that pages, digests and the terminal all say them alike."""
+"""Words open items, outcomes, friction and reviews, so that pages, digests and the terminal all say them alike."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -23,7 +23,9 @@ from daybook.render.human import (
     period_title,
     plural,
     short_date,
+    times,
 )
+from daybook.render.tool_words import failed_actions
 from daybook.summary.results import Group, Piece
 from daybook.summary.reviews import ProjectReview, Review, Shipped
 from daybook.summary.slices import Total
@@ -36,6 +38,7 @@ _SPENDERS = {
     "main session": "Main session",
     "housekeeping": "Warm-ups and summaries",
     "unknown agent": "Other sub-agents",
+    "workflow-subagent": "Sub-agents of workflows",
     "withheld": "Sessions partly outside this report",
 }
 _OUTCOMES = {
@@ -43,7 +46,7 @@ _OUTCOMES = {
     "unmerged": "Waiting to be merged",
     "reverted": "Reverted",
     "uncommitted": "Edits in no commit",
-    "no-edits": "Work with no edits",
+    "no-edits": "Research (no edits)",
     "unknown": "Outcome unknown",
 }
 
@@ -178,39 +181,23 @@ def helpers_words(session: Session) -> str:
 def unlogged_words(session: Session) -> str:
     """Say that a session's cost lacks that of the agents which left no log, if it has any."""
     count = sum(bool(agent.start) and not agent.has_log for agent in session.agents)
-    whose = "its" if count == 1 else "their"
-    return f"{plural(count, 'agent')} left no log, so {whose} cost is unknown and not included." if count else ""
+    return f"The cost leaves out {plural(count, 'sub-agent')} for which no log was found." if count else ""
 
 
 def friction_words(friction: Friction) -> list[str]:
     """Return a phrase, such as `2 rate limits`, for each kind of friction that occurred."""
     other_errors = friction.api_errors - friction.rate_limits
     extra = f" ({dollars(friction.rebuild_usd)} extra)" if friction.rebuild_usd else ""
+    failed = f" ({failed_actions(friction)})" if friction.failing_tools else ""
     phrases = [
         (friction.rate_limits, plural(friction.rate_limits, "rate limit")),
         (other_errors, plural(other_errors, "other API error" if friction.rate_limits else "API error")),
-        (friction.tool_errors, plural(friction.tool_errors, "failed tool call") + _failing_tools(friction)),
+        (friction.tool_errors, plural(friction.tool_errors, "failed tool call") + failed),
         (friction.interruptions, plural(friction.interruptions, "interruption")),
-        (friction.compactions, f"conversation summarised to make room {_times(friction.compactions)}"),
-        (friction.cache_rebuilds, f"cache lost and paid for again {_times(friction.cache_rebuilds)}{extra}"),
+        (friction.compactions, f"conversation summarised to make room {times(friction.compactions)}"),
+        (friction.cache_rebuilds, f"cache lost and paid for again {times(friction.cache_rebuilds)}{extra}"),
     ]
     return [phrase for count, phrase in phrases if count]
-
-
-def _failing_tools(friction: Friction) -> str:
-    """Say in brackets which tools the failed calls were to, as in ` (5 in Bash, 2 in Edit)`."""
-    named = friction.failing_tools[:_SHOWN]
-    if named and named[0][1] == friction.tool_errors:
-        return f" (in {brief(named[0][0], 80)})"
-    rest = friction.tool_errors - sum(count for _, count in named)
-    parts = [f"{count:,} in {brief(name, 80)}" for name, count in named]
-    if named and rest > 0:
-        parts.append(f"{rest:,} in other tools")
-    return f" ({', '.join(parts)})" if parts else ""
-
-
-def _times(count: int) -> str:
-    return "once" if count == 1 else f"{count:,} times"
 
 
 def approval_facts(approval: Approval, session: Session) -> list[str]:

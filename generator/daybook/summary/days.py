@@ -7,7 +7,7 @@ from typing import NamedTuple
 from daybook.model.combining import combined
 from daybook.model.errors import BuildWarning
 from daybook.model.outcomes import LANDING_KINDS, Extensions, Friction, OpenItem
-from daybook.model.reports import Figures, Session
+from daybook.model.reports import Approval, Figures, Session
 from daybook.model.spend import Spend, total_spend
 from daybook.model.text import Date, composed
 from daybook.model.work import CommitRow, PullRow, Work, total_work
@@ -23,10 +23,11 @@ _GUARDS = ("rule", "hook", "classifier", "reviewer")
 class Concern(NamedTuple):
     """One line under "Needs a look"."""
 
-    kind: str  # worst first: error, checks, agent, question, denied, tasks
+    kind: str  # It is one of `_WORST_FIRST`.
     about: Session
-    details: Sequence[tuple[str, int]] = ()  # each text, and how often
+    details: Sequence[tuple[str, int]] = ()  # Each is a text and its count, for templates copied from older releases.
     item: OpenItem | None = None
+    denials: Sequence[Approval] = ()  # A concern has either these or an item.
 
     @property
     def session(self) -> str:
@@ -212,6 +213,6 @@ def _concerns(session: Session) -> Iterator[Concern]:
         if not item.is_under_way and (item.kind != "tasks" or item.reason == "in_progress"):
             kind = composed("agent") if item.kind == "agents" else item.kind
             yield Concern(kind, session, list(Counter(item.names).items()), item)
-    blocked = (one for one in session.approvals if one.kind == "denied" and one.by in _GUARDS)
-    if details := Counter(composed("{} ({})", one.tool or composed("a call"), one.by) for one in blocked):
-        yield Concern(composed("denied"), session, list(details.items()))
+    if blocked := [one for one in session.approvals if one.kind == "denied" and one.by in _GUARDS]:
+        details = Counter(composed("{} ({})", one.tool or composed("a call"), one.by) for one in blocked)
+        yield Concern(composed("denied"), session, list(details.items()), denials=blocked)

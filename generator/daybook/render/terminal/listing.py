@@ -10,6 +10,7 @@ from daybook.model.tasks import TaskList
 from daybook.model.text import gated_only
 from daybook.model.work import CommitRow
 from daybook.render import human, wording
+from daybook.render.tool_words import tool_name
 from daybook.render.views import list_name, task_groups
 from daybook.summary.open_work import OpenSession
 
@@ -92,7 +93,7 @@ def _details(session: Session, clock: Clock) -> dict[str, list[str]]:
     work, check = session.work, session.last_check
     files = [f"{file.path} (+{file.added:,} -{file.removed:,})" for file in work.files]
     denials = Counter(
-        f"{one.tool} ({', '.join(wording.approval_facts(one, session))})"
+        ", ".join([tool_name(one.tool) or "a call", *wording.approval_facts(one, session)])
         for one in session.approvals
         if one.kind == "denied"
     )
