@@ -7,15 +7,21 @@ from typing import NamedTuple
 import pytest
 
 from daybook.model.agents import Agent
+from daybook.model.cards import Card
 from daybook.model.clock import Clock
 from daybook.model.events import ReplayEvent
 from daybook.model.reports import Session
-from daybook.model.text import Date, Status, composed
+from daybook.model.spend import Tokens
+from daybook.model.text import Date, Status, checked_once, composed
+from daybook.pipeline.extracts import extract_of
 from daybook.privacy.gate import Gate, Privacy
 from daybook.render.data import sessions as data
 from daybook.render.paths import InnerLinks
+from daybook.render.search.files import day_groups
 from daybook.render.terminal import listing
 from daybook.render.theme import Theme
+from daybook.summary.days import Day
+from daybook.summary.slices import Total
 from tests.planted import noise
 
 TOKEN = "ghp_" + noise("construction", 36)
@@ -52,6 +58,27 @@ def test_a_value_that_belies_its_fields_type_is_an_error(wrong):
         gated(RAW._replace(**wrong))
 
 
+@pytest.mark.parametrize("stored", [[1, 2, TOKEN, 4], {TOKEN: 1, "b": 2, "c": 3, "d": 4}])
+def test_text_cannot_hide_among_stored_numbers(stored):
+    with pytest.raises(TypeError, match="stands where a report has"):
+        Gate(Privacy()).stored(Tokens, [stored])
+
+
+def gated_phases(phases):
+    event = ReplayEvent("workflow.start", None, "s", "s", None, {"phases": phases})
+    return Gate(Privacy()).event(event)[0].payload["phases"]
+
+
+def test_a_tuple_in_an_event_is_redacted_like_a_list():
+    assert gated_phases(("Map", TOKEN)) == ["Map", "[redacted:github-token]"]
+
+
+@pytest.mark.parametrize("phases", [{TOKEN}, TOKEN.encode(), Path(TOKEN)], ids=["set", "bytes", "path"])
+def test_an_event_that_holds_more_than_json_is_an_error(phases):
+    with pytest.raises(TypeError, match="cannot be made safe"):
+        gated_phases(phases)
+
+
 @pytest.mark.parametrize(
     "session",
     [RAW, gated(RAW)._replace(branch="raw"), gated(RAW)._replace(agents=[Agent("raw")])],
@@ -63,6 +90,9 @@ def test_no_output_takes_raw_text(session, tmp_path):
         lambda one: data.session_data(one, CLOCK),
         lambda one: list(listing.show_lines(one, None, [], CLOCK)),
         lambda one: theme.render("session.html", session=one, pages=[], links=InnerLinks(), redactions=0),
+        lambda one: list(day_groups(Day("2026-05-17", Total(), [], [one], [], []))),
+        lambda one: extract_of("s1", "", [Card(1, one, "", "")]),
+        lambda one: data.session_data(checked_once(one), CLOCK),
     ]
     for output in outputs:
         assert "A title" in str(output(gated(RAW)))

@@ -2,6 +2,7 @@ import pytest
 from jinja2 import Environment, StrictUndefined, UndefinedError, pass_context
 from markupsafe import Markup
 
+from daybook.model.clock import Clock
 from daybook.model.text import SafeText
 from daybook.render.environment import FastEnvironment
 
@@ -14,6 +15,7 @@ VALUES = ["<b>&'\"", *"<>&'\"", "plain", SafeText("a"), SafeText("<a>"), Markup(
         "{% for value in values %}{{ value }}{{ value if false }}{% endfor %}",
         "{% macro m(a, b='<') %}<p>{{ a }}{{ b }}{% endmacro %}{% for v in values %}{{ m(v) }}{% endfor %}",
         "{% macro m() %}{{ caller('<') }}{% endmacro %}{% call(v) m() %}{{ v }}{% endcall %}",
+        "{% for value in values %}{% set ms = loop.index %}{{ clock.iso(ms=ms) }}{{ clock.day(ms) }}{% endfor %}",
         "{% autoescape false %}{{ values[0] }}{% endautoescape %}",
         "{% autoescape values %}{{ values[0] }}{% endautoescape %}",
         "{% for value in values %}{% set inner = value %}{{ peek('inner') }}{% endfor %}",
@@ -24,7 +26,7 @@ def test_it_writes_what_stock_jinja_writes(source, finalize):
     def rendered(kind):
         environment = kind(autoescape=True, finalize=finalize)
         environment.globals["peek"] = pass_context(lambda context, name: context[name])
-        return environment.from_string(source).render(values=VALUES)
+        return environment.from_string(source).render(values=VALUES, clock=Clock("UTC"))
 
     assert rendered(FastEnvironment) == rendered(Environment)
 

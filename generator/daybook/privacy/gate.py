@@ -209,12 +209,14 @@ class Gate:
                     shown = f"{shown} ({len(safe) + 1})"
                 safe[shown] = self._nested(item, sanitize(names.get(key) or key), counts, depth + 1)
             return safe
-        if isinstance(value, list):
+        if isinstance(value, (list, tuple)):
             # In an argument list, a flag names the value that follows it.
             flags = [item.lstrip("-") if isinstance(item, str) and item.startswith("--") else name for item in value]
             pairs = zip(value, [name, *flags], strict=False)
             return self._read_together([self._nested(item, flag, counts, depth + 1) for item, flag in pairs], counts)
-        return value
+        if value is None or isinstance(value, (int, float)):
+            return value
+        raise TypeError(f"a {type(value).__name__} in an event cannot be made safe")
 
     def _read_together(self, items: list[Any], counts: list[int]) -> list[Any]:
         """Redact a list's texts joined up, since a file's lines or a command's words may hold a secret between them."""
