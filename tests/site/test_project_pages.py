@@ -96,6 +96,17 @@ def test_several_people_get_a_table(daybook, home, tmp_path):
     assert "By person" in site.text("projects/shop.html")
 
 
+def test_a_merge_that_names_no_address_is_listed_only_where_its_pull_request_was_opened(daybook, home):
+    home.session("opens", cwd="/srv/shop", branch="coupons").prompt().bash("gh pr create --title Coupons", PULL)
+    merges = home.session("merges", cwd="/srv/shop", branch="main").wait(days=1).prompt()
+    merges.bash("gh pr merge 7 -R example/shop", "")
+    listed = {
+        one["branch"]: ([(pull["number"], pull["state"]) for pull in one["pull_requests"]], one["linked_pull_requests"])
+        for one in project(daybook.build(home))["branches"]
+    }
+    assert listed == {"coupons": ([(7, "merged")], []), "main": ([], [])}
+
+
 def test_a_former_slug_leads_to_the_new_one(daybook, home, visit):
     home.session(cwd="/srv/a/api").prompt()
     assert project(daybook.build(home), "api")["project"] == "api"

@@ -219,13 +219,14 @@ def _branches(whole: Rollup, slices: Sequence[Slice], archived: Sequence[Rollup]
     for rollup in reversed(archived):
         for branch in rollup.branches:
             months[branch.total.name].append(rollup.total.name)
-    # A session names its pull request again after it has left that branch.
+    # A pull request may be named again on another branch, and a merge there often gives no address for it.
     every = [[pull for branch in whole.branches for pull in getattr(branch, name)] for name in ("opened", "linked")]
     opened = {pull.identity: pull for pull in opened_and_linked(*every)[0]}
+    known = {*opened, *((pull.repository, pull.number) for pull in opened.values() if pull.repository)}
     branches = [
         branch._replace(
             opened=[opened[pull.identity] for pull in branch.opened],
-            linked=[pull for pull in branch.linked if pull.identity not in opened],
+            linked=[pull for pull in branch.linked if pull.identity not in known],
             sessions=_by_session(recent.get(branch.total.name, [])),
             months=months[branch.total.name],
         )
