@@ -80,17 +80,12 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Name]) -> dict[Name, li
     return dict(groups)
 
 
-def ranked(counts: dict[str, int]) -> list[tuple[str, int]]:
-    """List names with their counts, the most frequent first."""
-    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-
-
 def total_counts(pairs: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
     """Add up the counts of each name, and list the most frequent first."""
     counts: dict[str, int] = defaultdict(int)
     for name, count in pairs:
         counts[name] += count
-    return ranked(counts)
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
 def most_used(pairs: Iterable[tuple[str, int]]) -> str:

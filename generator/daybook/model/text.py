@@ -62,13 +62,13 @@ Status = Annotated[str, OwnWords(STATUSES, is_open=True)]
 
 
 class SafeText(str):
-    """Text that has passed the gate. Only the gate and this module make it, and any change gives a plain `str`."""
+    """Text that has passed the gate, or that daybook made of such text. Any change to it gives a plain `str`."""
 
     __slots__ = ()
 
 
 class Presentable:
-    """A helper for templates, which holds only what it has made from gated values."""
+    """Marks a class that holds only gated values, so that `require_gated` need not look inside it."""
 
     __slots__ = ()
 

@@ -28,7 +28,7 @@ from daybook.summary.slices import Slice, slices_of
 
 
 class CardTexts(NamedTuple):
-    """This holds the text of one card that `search` looks through, and the work that `why` looks for."""
+    """The text of one card that `search` looks through, and the work that `why` looks for."""
 
     id: str
     date: str

@@ -107,7 +107,8 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _MASK = re.compile(r"[A-Za-z_-]{1,12}[_-][xX]{8,}")
-_PATH = re.compile(r"(?:~|\.{1,2}|/\.?[a-z]{3,}|/Users|/Volumes)/.*|/[a-z]+|~|[A-Za-z]:[\\/].*|https?://[^@]*")
+# A path or a URL only says where a secret is kept.
+_LOCATION = re.compile(r"(?:~|\.{1,2}|/\.?[a-z]{3,}|/Users|/Volumes)/.*|/[a-z]+|~|[A-Za-z]:[\\/].*|https?://[^@]*")
 _TOKEN = re.compile(r"[\w+/=.~:|%$!@#^&*-]{16,}", re.ASCII)
 _CHANGE = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]{2}")
 _ID = re.compile(r"(?:toolu|srvtoolu|msg|req|wf)_\w+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -144,7 +145,7 @@ def _meaning_within(words: str, *, is_env: bool) -> Meaning | None:
 
 def is_secret(meaning: Meaning, value: str) -> bool:
     """Return whether a literal value should be hidden, given what its name implies."""
-    if is_placeholder(value) or is_location(value):
+    if is_placeholder(value) or _LOCATION.fullmatch(value):
         return False
     if meaning.kind == "cookie":
         return looks_random(value) or re.match(r"[\w.-]+=\w", value) is not None
@@ -289,11 +290,6 @@ def is_placeholder(value: str) -> bool:
 def is_mask(value: str) -> bool:
     """Return whether a value is a token as documentation shows one: its prefix, and then only x."""
     return _MASK.fullmatch(value) is not None
-
-
-def is_location(value: str) -> bool:
-    """Return whether a value is a path or a URL, which only says where a secret is kept."""
-    return _PATH.fullmatch(value) is not None
 
 
 def looks_random(value: str) -> bool:

@@ -16,7 +16,7 @@ _NEEDS_ESCAPE = re.compile("[&<>'\"]").search
 
 class _Context(Context):
     def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        """Call a macro or a method directly. Jinja would first inspect it to learn which context it takes."""
+        """Call a macro or a method of ours directly. Jinja would first inspect it to learn which context it takes."""
         if type(function) is Macro:
             arguments = self.eval_ctx, *arguments
         elif not isinstance(getattr(function, "__self__", None), Presentable):

@@ -1,7 +1,8 @@
 """Reads the cards that a site keeps, and the slices that are cut from them.
 
 `.daybook/cards/<date>.jsonl` has a line for each session, in order of id. `.daybook/slices/<date>.jsonl` has the same
-day's slices, which spare a build the reading of every card of a project.
+day's slices, which spare a build the reading of every card of a project. Its first line is a checksum, and its second
+has each slice as a list of its fields, which is quick to read.
 """
 
 import zlib
@@ -22,6 +23,8 @@ from daybook.site.manifest_formats import newer_site
 from daybook.site.settings import SiteSettings
 from daybook.summary.days import slices_of_totals
 from daybook.summary.slices import Slice, slices_of
+
+_DAYS_CACHED = 100  # A day is read for its week and month, for the next of each, and for each of its projects.
 
 
 def cards_path(date: str) -> str:
@@ -75,15 +78,11 @@ def cards_starting(root: Path, prefix: str) -> list[Card]:
     return [card for date in dates for card in read_cards(root, date) if card.session.id.lower().startswith(wanted)]
 
 
-_DAYS_KEPT = 100  # a day serves its week and month, the next of each, and its projects
-
-
 def slices_path(date: str) -> str:
     return f"{SLICES}/{date}.jsonl"
 
 
 def slices_file(slices: Iterable[Slice]) -> bytes:
-    """Encode slices as lists of their fields, which are quick to read, below a line that vouches for them."""
     rows = orjson.dumps(list(slices), default=list, option=orjson.OPT_APPEND_NEWLINE)
     return _seal(rows) + b"\n" + rows
 
@@ -99,25 +98,22 @@ def gated_slices(
     """Return the days' slices, of one project or of all, with the number of values redacted in them."""
     slices, has_markers = list[Slice](), False
     for day in days:
-        own, redactions = (
-            _of_day(settings, day.totals.date, day.drawn_from) if _has_file(day) else _of_totals(settings, day)
-        )
+        if any(path == slices_path(day.totals.date) for path, _ in day.files):
+            own, redactions = _of_day(settings, day.totals.date, day.drawn_from)
+        else:
+            own, redactions = settings.tools.gate.report(slices_of_totals(day.totals))
         slices += (one for one in own if project in (None, one.project))
         has_markers |= bool(redactions)
+    # The slices are gated already. This pass only counts the markers of those that were picked, each text once.
     return settings.tools.gate.report(slices) if has_markers else (slices, 0)
 
 
-def _has_file(day: DayEntry) -> bool:
-    return any(path == slices_path(day.totals.date) for path, _ in day.files)
-
-
-def _of_totals(settings: SiteSettings, day: DayEntry) -> tuple[Sequence[Slice], int]:
-    return settings.tools.gate.report(slices_of_totals(day.totals))
-
-
-@lru_cache(_DAYS_KEPT)
+@lru_cache(_DAYS_CACHED)
 def _of_day(settings: SiteSettings, date: str, _drawn_from: str) -> tuple[Sequence[Slice], int]:
-    """Read a day's slices and gate them. If their file is damaged or outdated, cut them from the cards again."""
+    """Read a day's slices and gate them. If their file is damaged or outdated, cut them from the cards again.
+
+    `_drawn_from` changes with the day's cards, and is there only to keep the cache from giving old slices.
+    """
     gate = settings.tools.gate
     with suppress(OSError):
         seal, _, rows = (settings.out / slices_path(date)).read_bytes().partition(b"\n")

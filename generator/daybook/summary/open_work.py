@@ -84,7 +84,10 @@ def unsettled(slices: Sequence[Slice]) -> list[Slice]:
 
 
 def _last_cards(slices: Sequence[Slice]) -> Iterator[Slice]:
-    """Yield the slices that say how each session was left. A day of only housekeeping answers nothing."""
+    """Yield the slices that say how each session was left.
+
+    If its last days were only housekeeping, the errors, questions and agents of its last day of work are still open.
+    """
     last_days = {one.session: one.date for one in slices}
     last_worked = {one.session: one.date for one in slices if not one.is_housekeeping}
     for one in (one for one in slices if one.open):
@@ -95,7 +98,7 @@ def _last_cards(slices: Sequence[Slice]) -> Iterator[Slice]:
 
 
 class _LaterWork:
-    """Tells which open items a fork or another session went on to settle. Git has already spoken for its own."""
+    """Tells which open items a fork or another session went on to settle. Those that come from git stay open."""
 
     def __init__(self, slices: Sequence[Slice]) -> None:
         self._slices = grouped(slices, lambda one: one.session)
@@ -138,7 +141,7 @@ class _LaterWork:
         return self._ends.get((one.session, one.date), 0)
 
     def _in_forks(self, session: str) -> Iterator[Slice]:
-        """Yield the slices of a session's forks, and of their forks in turn, each with the time that its line left."""
+        """Yield the slices of all a session's descendants. `forked_at` is when their line split from this session."""
         waiting, seen = [(fork.session, fork.forked_at) for fork in self._forks.get(session, ())], {session}
         while waiting:
             name, forked_at = waiting.pop()

@@ -6,7 +6,6 @@ that a daily build need not read every slice again.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import starmap
 from typing import Annotated, NamedTuple
 
 from daybook.model.combining import JOINED, UNION, combinable, combined, each_by, grouped, over_items
@@ -140,18 +139,21 @@ def rollup_of(slices: Sequence[Slice]) -> Rollup:
     slices = oldest_first(slices)
     changes = [ChangedFile(file, [key_of(one.session)]) for one in slices for file in one.work.files]
     total, has_shares = total_of(slices, month_of(slices[0].date)), any(one.shares for one in slices)
-    pieces = pieces_of(slices) if has_shares else []
+    pieces, branches = pieces_of(slices) if has_shares else [], _latest_first(slices, lambda one: one.branch)
 
-    def part(name: str, own: Sequence[Slice]) -> Total:
-        """Add some of the slices up. Most projects have one folder, person or branch, whose sum is the whole."""
-        return total._replace(name=name) if len(own) == len(slices) else total_of(own, name)
+    def totals(groups: Mapping[str, Sequence[Slice]]) -> list[Total]:
+        """Add each group up. Most projects have one folder, person or branch, whose sum is the whole."""
+        return [
+            total._replace(name=name) if len(own) == len(slices) else total_of(own, name)
+            for name, own in groups.items()
+        ]
 
     return Rollup(
         total,
-        list(starmap(part, grouped(slices, lambda one: week_of(one.date)).items())),
-        list(starmap(part, grouped((one for one in slices if one.folder), lambda one: one.folder).items())),
-        list(starmap(part, grouped((one for one in slices if one.session), lambda one: one.person).items())),
-        [_branch(part(name, own), own) for name, own in _latest_first(slices, lambda one: one.branch).items()],
+        totals(grouped(slices, lambda one: week_of(one.date))),
+        totals(grouped((one for one in slices if one.folder), lambda one: one.folder)),
+        totals(grouped((one for one in slices if one.session), lambda one: one.person)),
+        list(map(_branch, totals(branches), branches.values())),
         each_by("file.identity").combine([changes]),
         [piece for piece in pieces if piece.pull or piece.state in (UNMERGED, REVERTED)],
         shares_of(slices) if has_shares else [Share(composed("unknown"), None, total.figures.spend)],

@@ -1,4 +1,4 @@
-"""The one sum. Cards are cut into slices, and any slices add up to a `Total`."""
+"""Cuts cards into slices, and adds any slices up to a `Total`. Days, periods and projects all use this one sum."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence

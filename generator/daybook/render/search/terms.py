@@ -1,4 +1,4 @@
-"""Splits a query into terms, and recognises what people paste: hashes, pull requests and paths.
+"""Makes a term of each word of a query, and recognises what people paste: hashes, pull requests and paths.
 
 `search_pasted.js` in the theme does the same.
 """
