@@ -13,6 +13,13 @@ SCRATCH = 1  # a temporary folder or the agent's own home: a visit there is no d
 ELSEWHERE = 2  # any other folder in which a file was edited
 UNPLACED = 3  # a commit or pull request whose folder the log does not establish: `folder` is where the session was
 
+TEMPORARY = re.compile(
+    r"(?:(?:/private)?(?:(?:/var)?/tmp|/var/folders(?:/[^/]+/[^/]+/T)?)|/dev/shm|.*/AppData/Local/Temp"
+    r"|[a-z]:/(?:Windows/)?Te?mp)(?:/[^/]*|$)",
+    re.IGNORECASE,
+)
+"""This matches the start of a path in a system's temporary folder, up to and including the first name below that."""
+
 _RESERVED = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
 
 

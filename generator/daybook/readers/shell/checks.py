@@ -11,8 +11,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from daybook.model.outcomes import CheckRun
+from daybook.model.places import TEMPORARY
 from daybook.readers.shell import runners
-from daybook.readers.shell.commands import TEMPORARY, Command, Execution, parse, program_name
+from daybook.readers.shell.commands import Command, Execution, parse, program_name
 from daybook.readers.shell.runners import RUNNERS, Runner
 
 _MOST_WORDS = 40

@@ -14,12 +14,6 @@ from daybook.readers.shell.variables import UNKNOWN, Variables, assignments, exp
 
 KEPT_OUTPUT = 1_000_000
 """While a command runs on, this many of the last characters of its output are kept, since a summary comes last."""
-TEMPORARY = re.compile(
-    r"(?:(?:/private)?(?:(?:/var)?/tmp|/var/folders(?:/[^/]+/[^/]+/T)?)|/dev/shm|.*/AppData/Local/Temp"
-    r"|[a-z]:/(?:Windows/)?Te?mp)(?:/[^/]*|$)",
-    re.IGNORECASE,
-)
-"""This matches the start of a path in a system's temporary folder, up to and including the first name below that."""
 
 _DEEPEST = 12  # groups, substitutions and `sh -c` nested deeper than this are read as plain text
 _LONGEST_PATH = 1000

@@ -3,9 +3,10 @@
 import re
 from itertools import takewhile
 
+from daybook.model.places import TEMPORARY
 from daybook.model.work import Clone
 from daybook.readers.shell import forges
-from daybook.readers.shell.commands import TEMPORARY, Command, Execution, parse, resolve
+from daybook.readers.shell.commands import Command, Execution, parse, resolve
 from daybook.readers.shell.git_commands import GitCall, git_calls, uses_of
 
 _UNNAMED = "/tmp/mktemp"  # This stands for a folder whose name only the shell knew. It is never stored.

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from daybook.model.places import TEMPORARY
+
 NO_PROJECT = "no project"
 
 # On a card a home folder is `~`, and `~name` once the card has come from someone else.
@@ -17,10 +19,6 @@ _HOME = re.compile(
 )
 _ROOT = re.compile(r"(?:[a-z]:)?/?(?:Users|home)?", re.IGNORECASE)
 _DRIVE = re.compile(r"[a-zA-Z]:")
-_TEMPORARY = re.compile(
-    r"(?:(?:/private)?/(?:tmp|var/tmp|var/folders)|/dev|.*/AppData/Local/Temp|[a-z]:/(?:Windows/)?Te?mp)(?=/|$)",
-    re.IGNORECASE,
-)
 _AGENT_HOME = re.compile(
     r"~/(?:\.claude[\w.-]*|\.config/claude|(?:\.codex|\.copilot|\.local/share/opencode)(?!/worktrees?/))(?=/|$)"
 )
@@ -84,8 +82,8 @@ def is_broad(folder: str) -> bool:
 
 
 def is_scratch(folder: str) -> bool:
-    """Return whether a folder lies in a temporary folder or in an agent's usual home."""
-    return bool(_TEMPORARY.match(folder) or _AGENT_HOME.match(from_home(folder)))
+    """Return whether a folder lies in a temporary folder, among the devices or in an agent's usual home."""
+    return bool(TEMPORARY.match(folder) or lies_in(folder, "/dev") or _AGENT_HOME.match(from_home(folder)))
 
 
 def upwards(folder: str) -> Iterator[str]:
