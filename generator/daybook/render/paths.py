@@ -14,7 +14,7 @@ from daybook.model.text import Presentable, SafeText, hashed_id, require_gated
 _PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com[0-9]|lpt[0-9])$)[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
 
 
-@lru_cache(4096)
+@lru_cache(4096, typed=True)  # Raw text must not come back as the gated text that equals it.
 def page_name(gated_id: str) -> str:
     """Return an id as a file name: the id itself if that is safe on every system, or else its hash."""
     return gated_id if _PLAIN.fullmatch(gated_id) else hashed_id(gated_id)

@@ -46,7 +46,7 @@ _OUTCOMES = {
     "unmerged": "Waiting to be merged",
     "reverted": "Reverted",
     "uncommitted": "Edits in no commit",
-    "no-edits": "Research (no edits)",
+    "no-edits": "No files edited",
     "unknown": "Outcome unknown",
 }
 
