@@ -4,6 +4,7 @@ import sys
 from array import array
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import orjson
@@ -78,8 +79,9 @@ class Card(NamedTuple):
 
 
 def packed_keys(keys: Iterable[int]) -> str:
-    """Pack record keys into the text that a card stores."""
-    return b64encode(_little_endian(array("q", sorted(keys)))).decode()
+    """Pack record keys into the text that a card stores, in order and each once."""
+    distinct = (key for key, _ in groupby(sorted(keys)))  # A set would double the memory that a giant log needs here.
+    return b64encode(_little_endian(array("q", distinct))).decode()
 
 
 def _little_endian(cells: "array[int]") -> "array[int]":

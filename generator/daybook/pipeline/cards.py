@@ -3,8 +3,9 @@
 Every output but a transcript starts here.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from daybook.ledger.queries import Ledger
 from daybook.model.cards import CARD_VERSION, Card, packed_keys
@@ -12,7 +13,7 @@ from daybook.model.combining import grouped
 from daybook.model.headlines import Clues
 from daybook.model.limits import NO_LIMITS
 from daybook.model.places import HIDDEN_FOLDER, Location
-from daybook.model.reports import HelperRun, Portion, Session
+from daybook.model.reports import HelperRun, Kin, Portion, Session
 from daybook.options.settings import Options
 from daybook.pipeline.archive import ArchivedSession
 from daybook.pipeline.catalog import Catalog
@@ -37,7 +38,7 @@ class SessionCards:
 
     @cached_property
     def cards(self) -> list[Card]:
-        return [self._card(day) for day in self._selected.days]
+        return list(map(self._card, self._selected.days, self._selected.kin_by_day))
 
     def whole(self) -> tuple[Session, int]:
         """Return the session merged over all its days in the report, and the number of values redacted in it."""
@@ -47,7 +48,7 @@ class SessionCards:
         # The cards have passed the gate already. Another pass serves only to count each redacted value once.
         return (whole, 0) if days and not (redactions or self._redactions) else gate.report(whole)
 
-    def _card(self, day: str) -> Card:
+    def _card(self, day: str, kin: Kin) -> Card:
         options = self._tools.options
         level = int(options.privacy.level)
         if stored := self._archived.cards.get(day):
@@ -65,7 +66,7 @@ class SessionCards:
             session = session._replace(prompt="", clues=Clues())
         portions = [self._testable(portion) for portion in session.portions]
         session = session._replace(
-            kin=self._selected.kin_by_day[day],
+            kin=kin,
             portions=portions,
             names_agent=self._selected.names_agent,
             started_by=self._selected.related.caller or session.started_by,
@@ -90,7 +91,7 @@ class SessionCards:
                 )
         return grouped(runs, lambda run: max((day for day in days if day <= run.date), default=""))
 
-    def _from_facts(self, report: SessionReport, day: str) -> tuple[Session, set[int]]:
+    def _from_facts(self, report: SessionReport, day: str) -> tuple[Session, Iterable[int]]:
         """Return a session's report for one day, and the keys of the records and task files behind it."""
         session, division = report.on(day), report.divided(day, self._places)
         portions, main = division.portions(), self._places.get(report.locations.main(day))
@@ -99,9 +100,9 @@ class SessionCards:
         session = session._replace(
             project=main.project if main else "", work=session.work._replace(commits=commits), portions=portions
         )
-        return session, division.keys() | (set() if self._selected.is_withheld else report.task_file_keys(day))
+        return session, chain(division.keys(), () if self._selected.is_withheld else report.task_file_keys(day))
 
-    def _continued(self, stored: Card) -> tuple[Session, set[int]]:
+    def _continued(self, stored: Card) -> tuple[Session, Iterable[int]]:
         """Return a stored card's session and keys, with what the logs have added to its day since."""
         day, rest, gate = stored.date, self._archived.rest, self._tools.gate
         main = self._places.get(Location(stored.folder, stored.folder))
@@ -127,7 +128,7 @@ class SessionCards:
             for a in session.agents
         ]
         task_lists = logged.task_lists or stored.session.task_lists
-        return session._replace(agents=agents, task_lists=task_lists, open=logged.open), stored.keys | keys
+        return session._replace(agents=agents, task_lists=task_lists, open=logged.open), chain(stored.keys, keys)
 
     def _idle_portion(self) -> Portion:
         """Return an empty portion for a day on which the session only passed through the folders inside the filter."""

@@ -1,6 +1,6 @@
 """Sets the boundaries of a report: which sessions it may speak of, and on which days."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class SelectedSession(NamedTuple):
     is_withheld: bool  # It, or an ancestor, also worked outside the filter.
     names_agent: bool
     kin: Kin
-    kin_by_day: Mapping[str, Kin]  # This holds its relatives as they stood on each day.
+    kin_by_day: Sequence[Kin]  # These are its relatives as they stood on each of `days`.
     related: Related = UNRELATED
     helpers: "Sequence[SelectedSession]" = ()  # These are its helper runs that the report may mention.
     is_caller_shown: bool = False
@@ -56,7 +56,7 @@ class Selection:
                 self._checkouts, options.projects, options.excluded, in_range, with_clones=bool(options.client)
             )
         self.shown: dict[str, Sequence[OutlineDay]] = {}
-        self._surroundings = cache(self._digest_around)
+        self._surroundings, self._places_on = cache(self._digest_around), cache(self._placed_locations)
         self._detours: dict[str, bool] = {}
         self.withheld: set[str] = set()
         # This lists the locations inside the filter, oldest first, and whether each is on a day that is shown.
@@ -87,18 +87,17 @@ class Selection:
     def selected(self, session: str) -> SelectedSession:
         """Return a session's shown days, projects and relatives, which a worker needs to report on it."""
         days = self.shown.get(session, ())
-        places = self._places_on((day.locations, day.filter) for day in days)
-        by_day = {day.date: self.chains.kin(session, day=day.date) for day in days}
+        dates = tuple(day.date for day in days)
         return SelectedSession(
             session,
-            list(by_day),
-            places,
+            dates,
+            self._places_on(_locations_by_day(days)),
             session in self.withheld,
             self._has_several_agents,
             self.chains.kin(session),
-            by_day,
+            tuple(self.chains.kin(session, day=date) for date in dates),
             self.related(session),
-            [self.selected(helper)._replace(helpers=()) for helper in self._shown_helpers(session)],
+            tuple(self.selected(helper)._replace(helpers=()) for helper in self._shown_helpers(session)),
             self.caller_of(session) in self.shown,
         )
 
@@ -138,7 +137,7 @@ class Selection:
 
     def _own_digest(self, session: str) -> str:
         outline, days = self.catalog.outlines[session], self.shown[session]
-        around = self._surroundings(tuple(outline.sources), tuple([(day.locations, day.filter) for day in days]))
+        around = self._surroundings(tuple(outline.sources), _locations_by_day(days))
         dates = "" if days is outline.days else " ".join(day.date for day in days)
         return f"{outline.digest} {around} {session in self.withheld} {dates}"
 
@@ -147,9 +146,10 @@ class Selection:
         labels = sorted(self.catalog.options.labels[self.catalog.ledger.homes[source]] for source in sources)
         return digest_of(labels, self._places_on(days), self._has_several_agents)
 
-    def _places_on(self, days: Iterable[_DayLocations]) -> list[tuple[Location, Placement]]:
+    def _placed_locations(self, days: tuple[_DayLocations, ...]) -> tuple[tuple[Location, Placement], ...]:
+        """Pair each location inside the filter with its project. Cached, so that sessions share the result."""
         locations = sorted({location for day in days for location in self._inside(*day)})
-        return [(location, self.places[self._checkouts.of(location)]) for location in locations]
+        return tuple((location, self.places[self._checkouts.of(location)]) for location in locations)
 
     def project_of(self, day: OutlineDay) -> str:
         """Return the name of a day's main project. The day must be one that is shown whole."""
@@ -207,6 +207,10 @@ class Selection:
         found = self._detours.get(outline.id, False)
         self._detours.update(dict.fromkeys(line, found))
         return found
+
+
+def _locations_by_day(days: Iterable[OutlineDay]) -> tuple[_DayLocations, ...]:
+    return tuple([(day.locations, day.filter) for day in days])
 
 
 def _by_start(outline: Outline) -> tuple[int, str]:

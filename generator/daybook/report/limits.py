@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from math import fsum
 
 from daybook.model.clock import SLOT_MS
@@ -11,7 +11,7 @@ from daybook.report.history import History
 
 
 class LimitHistory:
-    def __init__(self, history: History, calls: Mapping[str, Sequence[tuple[int, float]]]) -> None:
+    def __init__(self, history: History, calls: Mapping[str, Iterable[tuple[int, float]]]) -> None:
         """Prepare a session's limits. `calls` has the time and the cost of each API call, by day."""
         self._history = history
         self._stated = history.by_day(lambda facts: facts.limits)

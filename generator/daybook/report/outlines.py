@@ -85,7 +85,7 @@ class Outline(NamedTuple):
         return found._replace(
             fork=found.fork and Fork(*found.fork),
             days=tuple(map(OutlineDay._make, days)),
-            sources=tuple(found.sources),
+            sources=_shared(tuple(found.sources)),
             agent=sys.intern(found.agent),
             repository=sys.intern(found.repository),
             worktrees=tuple(map(tuple, found.worktrees)),  # type: ignore[arg-type]
@@ -105,7 +105,13 @@ _location = lru_cache(1 << 16)(Location)
 
 
 def _locations(rows: Iterable[Sequence[Any]]) -> tuple[Location, ...]:
-    return tuple([_location(*row) for row in rows])
+    return _shared(tuple([_location(*row) for row in rows]))
+
+
+@lru_cache(1 << 12)
+def _shared(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Return an equal tuple that was seen before, if there is one, so that many outlines hold it only once."""
+    return values
 
 
 def outline(history: History, cards: Sequence[Card] = ()) -> Outline:

@@ -50,7 +50,7 @@ def draw_site(site: Site, plan: Plan, catalog: Catalog) -> Drawn:
     is_afresh = site.known is not old
     if manifest == old and folder.holds(old.header.all_files) and not (plan.days or site.unfinished or is_afresh):
         return Drawn(0, 0)
-    folder.refuse_foreign(_planned_paths(settings, plan, folder), old.paths_not_kept_by(manifest))
+    folder.refuse_foreign(_planned_paths(settings, plan, folder), set(old.paths_not_kept_by(manifest)))
     mark_unfinished(settings.out, settings.grants)
     folder.remove_drafts()
     with _spool(settings.out) as spool:
@@ -118,11 +118,11 @@ def _unused(site: Site, manifest: Manifest, folder: Folder, *, is_afresh: bool) 
     if is_afresh or site.unfinished:  # there may be files that no manifest lists
         since_ns = site.unfinished.since_ns if site.unfinished and not is_afresh else 0
         unlisted = [path for path in folder.signed_files() if folder.mtime_ns(path) >= since_ns]
-        return {*site.old.paths(), *unlisted, *folder.card_files()} - manifest.paths()
-    unused = site.old.paths_not_kept_by(manifest)
+        return {*site.old.paths(), *unlisted, *folder.card_files()}.difference(manifest.paths())
+    unused = set(site.old.paths_not_kept_by(manifest))
     if not site.old.header.format:  # a salvaged manifest does not list the cards
         unused.update(folder.card_files())
-    return unused and unused - manifest.paths_not_kept_by(site.old)
+    return unused and unused.difference(manifest.paths_not_kept_by(site.old))
 
 
 @contextmanager

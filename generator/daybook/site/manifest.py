@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
+from functools import reduce
 from typing import NamedTuple
 
 import orjson
@@ -169,19 +170,18 @@ class Manifest:
     days: dict[str, DayEntry] = field(default_factory=dict)
     sessions: Entries = field(default_factory=Entries)
 
-    def paths_not_kept_by(self, other: "Manifest") -> set[str]:
-        """Return the paths of the header's files, and of each day and session that differs in the other manifest."""
-        files = list(self.header.all_files)
+    def paths_not_kept_by(self, other: "Manifest") -> Iterator[str]:
+        """Yield the paths of the header's files, and of each day and session that differs in the other manifest."""
+        yield from (path for path, _ in self.header.all_files)
         for date, day in self.days.items():
             if other.days.get(date) != day:
-                files += day.files
+                yield from (path for path, _ in day.files)
         for name, line in self.sessions.lines.items():
             if other.sessions.lines.get(name) != line:
-                files += self.sessions[name].all_files
-        return {path for path, _ in files}
+                yield from (path for path, _ in self.sessions[name].all_files)
 
-    def paths(self) -> set[str]:
-        """Return the path of every file that the manifest lists."""
+    def paths(self) -> Iterator[str]:
+        """Yield the path of every file that the manifest lists."""
         return self.paths_not_kept_by(Manifest())
 
     @property
@@ -189,6 +189,12 @@ class Manifest:
         return sum(day.redactions + day.transcript_redactions for day in self.days.values())
 
     def to_bytes(self) -> bytes:
-        lines = b"".join(self.sessions.lines[name] for name in sorted(self.sessions.lines))
+        lines = [self.sessions.lines[name] for name in sorted(self.sessions.lines)]
         days = [self.days[date] for date in sorted(self.days)]
-        return to_json(self.header._replace(format=FORMAT, days=days, checksum=zlib.crc32(lines))) + lines
+        header = self.header._replace(format=FORMAT, days=days, checksum=checksum_of(lines))
+        return b"".join([to_json(header), *lines])
+
+
+def checksum_of(lines: Iterable[bytes]) -> int:
+    """Return the CRC-32 of the lines, without joining them."""
+    return reduce(lambda checksum, line: zlib.crc32(line, checksum), lines, 0)

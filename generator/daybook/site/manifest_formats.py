@@ -1,8 +1,6 @@
 """Reads a site's manifest, in any format that a release wrote."""
 
-import zlib
 from collections.abc import Sequence
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,7 @@ import orjson
 from daybook.model.clock import Clock
 from daybook.model.errors import DaybookError
 from daybook.model.named_json import NewerDataError, from_json
-from daybook.site.manifest import FORMAT, MANIFEST_FILE, Header, Manifest, SessionEntry
+from daybook.site.manifest import FORMAT, MANIFEST_FILE, Header, Manifest, SessionEntry, checksum_of
 
 Json = dict[str, Any]
 
@@ -49,7 +47,7 @@ def _parsed(stored: Json, lines: Sequence[bytes]) -> Manifest:
     header = from_json(Header, _header_of_1(stored) if is_positional else stored)
     Clock(header.timezone)
     manifest = Manifest(header._replace(days=(), checksum=0), {day.totals.date: day for day in header.days})
-    if header.checksum and header.checksum == reduce(lambda crc, line: zlib.crc32(line, crc), lines, 0):
+    if header.checksum and header.checksum == checksum_of(lines):
         manifest.sessions.lines = {orjson.loads(line)["name"]: line for line in lines}
         return manifest
     for line in lines:  # Decoding every line finds damage before anything is written.

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,16 +103,23 @@ def _with_transcripts(manifest: Manifest, written: Manifest) -> Manifest:
 
 
 def _by_page_name(catalog: Catalog, settings: SiteSettings) -> dict[str, str]:
-    return {page_name(settings.tools.gate.ident(session)): session for session in catalog.outlines}
+    """Map each page name to its session's id. Nearly always the two are equal, and then one string serves as both."""
+    names = ((page_name(settings.tools.gate.ident(session)), session) for session in catalog.outlines)
+    return {session if name == session else name: session for name, session in names}
 
 
 class _LogFinder:
+    """Matches the sessions that a site's pages mention to their logs in the ledger, to salvage a manifest."""
+
     def __init__(self, catalog: Catalog, ids: dict[str, str]) -> None:
         self._ledger, self._ids = catalog.ledger, ids
-        self._by_start = {short_id(name): name for name in ids}
+
+    @cached_property
+    def _by_short_id(self) -> dict[str, str]:
+        return {short_id(name): name for name in self._ids}
 
     def name(self, mention: str) -> str:
-        return mention if mention in self._ids else self._by_start.get(mention, mention)
+        return mention if mention in self._ids else self._by_short_id.get(mention, mention)
 
     def logs(self, name: str, thread: str = "") -> Sequence[int]:
         """Return the keys of a session's logs, or only of those that hold the given thread.

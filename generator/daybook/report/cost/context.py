@@ -1,14 +1,17 @@
 """Measures each thread's context at each API call, and finds where its cache had to be written again."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from math import ceil
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from daybook.model.facts import Usage
 
 SMALLEST_REBUILD = 10_000  # tokens; less is the churn of any conversation
 _MOST_POINTS = 160
+
+Amount = TypeVar("Amount", int, float)
 
 
 class Rebuild(NamedTuple):
@@ -19,13 +22,29 @@ class Rebuild(NamedTuple):
     is_main: bool
 
 
+class Series(Generic[Amount]):
+    """Holds a time and an amount for each API call, in arrays, which take a seventh of the memory of tuples."""
+
+    def __init__(self, amounts: "array[Amount]") -> None:
+        """Start a series. `amounts` is an empty array of the type that the amounts have."""
+        self._times = array("q")
+        self._amounts: array[Amount] = amounts
+
+    def __iter__(self) -> Iterator[tuple[int, Amount]]:
+        return zip(self._times, self._amounts, strict=True)
+
+    def add(self, time: int, amount: Amount) -> None:
+        self._times.append(time)
+        self._amounts.append(amount)
+
+
 class Contexts:
     """Holds a session's context sizes, its cache rebuilds, and the time and cost of each API call, by day."""
 
     def __init__(self) -> None:
-        self.sizes: dict[str, list[tuple[int, int]]] = defaultdict(list)  # the main thread's, by day
+        self.sizes: dict[str, Series[int]] = defaultdict(lambda: Series(array("q")))  # These are the main thread's.
         self.rebuilds: dict[str, list[Rebuild]] = defaultdict(list)
-        self.costs: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        self.costs: dict[str, Series[float]] = defaultdict(lambda: Series(array("d")))
 
 
 def rewritten(before: Usage, call: Usage) -> int:
@@ -61,7 +80,7 @@ def as_if_cached(call: Usage, tokens: int) -> Usage:
     )
 
 
-def thinned(points: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+def thinned(points: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     """Thin a chart's points, keeping each interval's lowest and highest, so that no peak or compaction is lost."""
     points = sorted(points)
     if len(points) <= _MOST_POINTS:

@@ -123,7 +123,7 @@ def _spend(
         listed = prices.rates(model, usage, time, services[usage.tier])
         rates, context = listed or blended.get(model), usage.context
         usd = at_rates(usage, rates) if rates else 0
-        contexts.costs[day].append((time, usd))
+        contexts.costs[day].add(time, usd)
         place, units, is_listed = log.places[usage.at], round(usd * _PRICE_UNITS), listed is not None
         total, bill = sums[day, thread, model, place]
         total.add(usage, units, is_listed=is_listed, is_blended=model in blended)
@@ -141,7 +141,7 @@ def _spend(
         if not (own and context) or (own.before and own.before.at == usage.at):
             continue  # It is a search, or another model's part in a call.
         if facts.names[thread] == MAIN:
-            contexts.sizes[day].append((time, context))
+            contexts.sizes[day].add(time, context)
         if tokens := rewritten(own.before, usage) if own.before else 0:
             extra = max(0, usd - at_rates(as_if_cached(usage, tokens), rates)) if rates else 0
             contexts.rebuilds[day].append(Rebuild(time, extra, facts.names[thread] == MAIN))

@@ -1,9 +1,10 @@
 """Divides a session's day among checkouts and branches, each record by its own."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from daybook.model import facts as f
 from daybook.model.active_time import IDLE_MS, Interval, active_spans, union_ms
@@ -26,7 +27,7 @@ from daybook.report.work.pulls import Purpose
 @dataclass(slots=True)
 class _Part:
     flags: Counter[int] = field(default_factory=Counter)
-    times: list[int] = field(default_factory=list)
+    times: "array[int]" = field(default_factory=lambda: array("q"))
     tool_calls: int = 0
     denials: int = 0
     models: list[Spend] = field(default_factory=list)
@@ -37,7 +38,7 @@ class _Part:
     linked: list[PullRow] = field(default_factory=list)
     files: list[FileRow] = field(default_factory=list)
     visited: set[str] = field(default_factory=set)
-    keys: set[int] = field(default_factory=set)
+    keys: "array[int]" = field(default_factory=lambda: array("q"))
 
 
 class Division:
@@ -72,7 +73,7 @@ class Division:
                     part = parts.get(place) or parts.setdefault(place, self._at(log.facts.places[place]))
                     part.flags[flags] += 1
                     part.times.append(time)
-                    part.keys.add(key)
+                    part.keys.append(key)
 
     def add_usage(self, usages: Iterable[ThreadUsage], denied_at: Iterable[f.Place]) -> None:
         for used in usages:
@@ -108,9 +109,9 @@ class Division:
         used = (one for one in portions if one.figures.messages or one.models or any(one.work))
         return sorted(used, key=lambda one: (-one.figures.messages, one.folder, one.branch, one.visited))
 
-    def keys(self) -> set[int]:
-        """Return the keys of the records that the portions were made from."""
-        return set[int]().union(*(part.keys for part in self._parts.values()))
+    def keys(self) -> Iterator[int]:
+        """Yield the keys of the records that the portions were made from. A key may come more than once."""
+        return chain.from_iterable(part.keys for part in self._parts.values())
 
     def _with_shares(self, portion: Portion, place: Placement, part: _Part, active: Sequence[Interval]) -> Portion:
         """Divide a portion's spend, and the active time that it alone has, by outcome and pull request."""
@@ -173,7 +174,7 @@ class Division:
 
     def _of(self, done: Done[Row]) -> _Part:
         part = self._part(done.location, done.branch)
-        part.keys.add(done.record)
+        part.keys.append(done.record)
         return part
 
     def _part(self, location: Location, branch: str) -> _Part:
