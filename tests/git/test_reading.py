@@ -96,6 +96,16 @@ def test_an_absent_repository_is_mentioned_once(daybook, home, repo, tmp_path, g
     assert warning not in daybook.build(home, "--git").result.stderr
 
 
+@pytest.mark.parametrize("command", ["show", "export"])
+def test_a_command_that_does_not_mention_a_gone_folder_leaves_that_to_the_build(daybook, home, tmp_path, command):
+    session = home.session(cwd="/home/dev/shop")
+    session.prompt().commit()
+    words = {"show": [session.id], "export": ["--session", session.id, "-o", tmp_path / "one.html"]}[command]
+    result = daybook.run(command, home, *words, "--git")
+    assert result.exit_code == 0 and "git_folder_gone" not in result.stderr
+    assert "git_folder_gone: shop" in daybook.build(home, "--git").result.stderr
+
+
 def test_no_warning_names_a_project_that_is_filtered_out(daybook, home):
     home.session(cwd="/home/dev/secret").prompt().commit()
     home.session(cwd="/home/dev/shop").prompt().commit()

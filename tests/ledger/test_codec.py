@@ -14,6 +14,7 @@ import daybook as package
 from daybook.ledger.codec import Codec, decode, encode
 from daybook.model import facts as f
 from daybook.model.errors import DaybookError
+from daybook.model.keys import key_of
 from tests.support import COMMAND, Site
 
 NEW_FIELD = "    watermark: int = 0\n", "    watermark: int = 0\n    api_errors: int = 0\n"
@@ -132,6 +133,32 @@ def test_the_checksum_is_stored_but_is_no_part_of_the_digest():
     edited.usage.put(0, "output", 901)
     assert digest != encode(edited)[1]
     assert not decode(as_0_1_0_wrote_it()).knows("checksum")
+
+
+def large_sample():
+    facts = sample()
+    for number in range(20_000):
+        facts.records.add(key_of(str(number)), number, f.USER, 0, 0)
+    return facts
+
+
+def test_tables_of_many_pieces_come_back_whole():
+    facts = large_sample()
+    decoded = decode(encode(facts)[0])
+    for table in ("records", "usage", "calls"):
+        assert list(getattr(decoded, table)) == list(getattr(facts, table))
+
+
+@pytest.mark.parametrize("kept", [0, 40, 100_000, -1])
+def test_a_payload_that_was_cut_short_is_damaged(kept):
+    with pytest.raises(zlib.error):
+        decode(encode(large_sample())[0][:kept])
+
+
+def test_damage_that_breaks_the_json_is_reported_as_damage():
+    uncompressed = zlib.compress(zlib.decompress(encode(large_sample())[0]), 0)
+    with pytest.raises(zlib.error):
+        decode(uncompressed.replace(b'"session":', b'"session";'))
 
 
 def test_a_newer_format_is_refused():

@@ -21,7 +21,8 @@ def _looking_up(flags: dict[str, Any], *, days: int | None = None) -> Iterator["
     from daybook.pipeline.lookup import Lookup
     from daybook.pipeline.notices import notes_of, warnings_of
 
-    with open_catalog(shared.options_of(flags, days=days), Bar(), any_age=days is None) as catalog:
+    options = shared.options_of(flags, days=days)
+    with open_catalog(options, Bar(), any_age=days is None, mentions_absent=days is not None) as catalog:
         lookup = Lookup(catalog)
         warnings = warnings_of(lookup.selection) if days else catalog.refreshed.warnings
         warn(lookup.tools.gate.report(warnings)[0], notes_of(lookup.selection) if days else ())

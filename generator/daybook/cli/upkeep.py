@@ -106,7 +106,7 @@ def rebuild_index(prefix: str | None, **flags: Any) -> None:
     given = settings_from(flags)
     options = options_from(given, days=None)
     gate = Gate(options.privacy)
-    with open_catalog(options, Bar(), any_age=True, reread=True, writes=True) as catalog:
+    with open_catalog(options, Bar(), any_age=True, reread=True, writes=True, mentions_absent=False) as catalog:
         accepted = None if prefix is None else accept_cuts(catalog, site_folder(given), prefix)
         warnings = {*catalog.refreshed.warnings, *(warning for _, warning in catalog.flawed_files())}
         warn(gate.report(sorted(w for w in warnings if not (accepted and w == cut_warning(accepted.session))))[0])

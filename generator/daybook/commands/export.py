@@ -22,7 +22,10 @@ def export(options: Options, prefix: str | None, progress: Progress, *, is_summa
         if prefix is not None:
             raise UsageError("--client writes a statement for a range of days, so it cannot go with --session")
         return statement(options, options.client, "html", progress)
-    opening = open_range(options, progress) if prefix is None else open_catalog(options, progress, any_age=True)
+    if prefix is None:
+        opening = open_range(options, progress)
+    else:
+        opening = open_catalog(options, progress, any_age=True, mentions_absent=False)
     with opening as catalog:
         tools = Toolkit(catalog.options)
         selection = Selection(catalog)

@@ -26,7 +26,7 @@ def forget(options: Options, site: Path, prefix: str, progress: Progress) -> tup
 
     A whole id is forgotten even if neither had it.
     """
-    with open_catalog(options, progress, any_age=True, writes=True) as catalog:
+    with open_catalog(options, progress, any_age=True, writes=True, mentions_absent=False) as catalog:
         ledger, cards = catalog.everywhere(), cards_starting(site, prefix)
         known = [*ledger.sessions(), *sessions_with_cards(ledger.db)]
         known += _only_in({card.session.id for card in cards}, known)

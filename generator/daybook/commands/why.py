@@ -42,7 +42,6 @@ _PULL_URL = re.compile(r"https?://.*?/(?:pull|merge_requests)/([0-9]{1,9})(?:[/?
 _MERGE_OF = re.compile(r"^Merge pull request #([0-9]{1,9})\b|\(#([0-9]{1,9})\)$")
 _MERGE_REQUEST = re.compile(r"^See merge request \S*!([0-9]{1,9})$", re.MULTILINE)
 _LINE = re.compile(r"(.+):([0-9]{1,9})")
-_NO_DAY = "0001-01-01"  # A range that ends here holds no session.
 
 
 class Question(NamedTuple):
@@ -70,9 +69,7 @@ def why(flags: Mapping[str, Any], typed: str, progress: Progress) -> Answer:
     if not flags.get("repo") and given.get("git", True) and (here := _repository_here(question)):
         repositories.insert(0, here)
         options = options._replace(git=True, repos=tuple(dict.fromkeys((Path(here.folder), *options.repos))))
-    # A folder that is gone is mentioned only once, by the first run whose range has it. That is left to a report.
-    with open_catalog(options._replace(range=options.range._replace(until=_NO_DAY)), progress) as opened:
-        catalog = opened.within(options.range)
+    with open_catalog(options, progress, mentions_absent=False) as catalog:
         tools, selection = Toolkit(catalog.options), Selection(catalog)
         target = _from_git(question, repositories, selection) or _from_logs(question, selection)
         authors = []

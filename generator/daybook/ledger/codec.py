@@ -13,7 +13,7 @@ bytes. Tables are little-endian 64-bit integers, row by row.
 0.1.0 wrote no first line, and one object for both halves of the second.
 """
 
-import sys
+import io
 import zlib
 from array import array
 from collections.abc import Callable, Sequence
@@ -26,9 +26,12 @@ from daybook.ledger.first_layout import FIRST_LAYOUT, FIRST_TABLES
 from daybook.model.errors import DaybookError
 from daybook.model.facts import Facts
 from daybook.model.layout import Layout, fields_of, layout_of, names_in
+from daybook.model.rows import little_endian
 
 FORMAT = 2
 _OPENING = b'{"format":'
+_CELL_BYTES = 8
+_PIECE_BYTES = 1 << 16
 
 
 class _Stored(NamedTuple):
@@ -36,6 +39,26 @@ class _Stored(NamedTuple):
 
     layout: Layout
     unknown: frozenset[str]
+
+
+class _Decompressor(io.RawIOBase):
+    """Reads a payload as a file, decompressing a piece at a time, so that a giant log's tables are held only once."""
+
+    def __init__(self, payload: bytes) -> None:
+        self._payload, self._zlib = io.BytesIO(payload), zlib.decompressobj()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = b""
+        while not (data or self._zlib.eof):
+            piece = self._zlib.unconsumed_tail or self._payload.read(_PIECE_BYTES)
+            data = self._zlib.decompress(piece, len(buffer))
+            if not (piece or data or self._zlib.eof):
+                raise zlib.error("the payload was cut short")
+        buffer[: len(data)] = data
+        return len(data)
 
 
 class Codec:
@@ -57,7 +80,7 @@ class Codec:
 
     def encode(self, facts: Facts) -> tuple[bytes, str]:
         """Return the facts as stored bytes, and a digest that depends neither on zlib nor on the file's checksum."""
-        tables = {name: memoryview(_little_endian(getattr(facts, name).cells)) for name in self._tables}
+        tables = {name: memoryview(little_endian(getattr(facts, name).cells)) for name in self._tables}
         sizes = {name: table.nbytes for name, table in tables.items()}
         values = {name: value for name in self._plain if (value := getattr(facts, name)) or name in self._always}
         first_line = _line({"format": FORMAT, "layout": self._changes, "unknown": sorted(facts.unknown)})
@@ -69,21 +92,30 @@ class Codec:
         return b"".join([*pieces, packer.flush()]), hashed.hexdigest()
 
     def decode(self, payload: bytes) -> Facts:
-        """Return the facts in a payload of this or any earlier release."""
-        data = zlib.decompress(payload)
-        start = data.index(b"\n") + 1 if data.startswith(_OPENING) else 0
-        stored = self._first_lines.get(data[:start]) or self._read_first_line(data[:start])
-        end = data.index(b"\n", start) + 1
-        line = orjson.loads(memoryview(data)[start:end])
-        values, sizes = line if start else (line, {name: line.pop(name) for name in FIRST_TABLES})
+        """Return the facts in a payload of this or any earlier release. Raise zlib.error if it is damaged."""
+        stream = io.BufferedReader(_Decompressor(payload))
+        try:
+            return self._read(stream)
+        finally:
+            stream.read()  # The checksum comes last, and damage must be reported as that even if it broke the JSON.
+
+    def _read(self, stream: io.BufferedIOBase) -> Facts:
+        line = stream.readline()
+        if line.startswith(_OPENING):
+            stored = self._first_lines.get(line) or self._read_first_line(line)
+            values, sizes = orjson.loads(stream.readline())
+        else:
+            stored, values = self._first_lines[b""], orjson.loads(line)
+            sizes = {name: values.pop(name) for name in FIRST_TABLES}
         facts = self._type(unknown=stored.unknown)
         for name, value in values.items():
             if field := self._fields.get(name):
                 setattr(facts, name, _rows(field.row, stored.layout[name], value) if field.row else value)
         for name, size in sizes.items():
+            cells = array("q", [0]) * (size // _CELL_BYTES)
+            stream.readinto(cells)
             if size and (field := self._fields.get(name)):
-                getattr(facts, name).cells = _cells(field.row, stored.layout[name], memoryview(data)[end : end + size])
-            end += size
+                getattr(facts, name).cells = _cells(field.row, stored.layout[name], little_endian(cells))
         return facts
 
     def _read_first_line(self, line: bytes) -> _Stored:
@@ -113,11 +145,8 @@ def _rows(row: Any, columns: Sequence[str], stored: list[list[Any]]) -> list[Any
     return [row(**blanks, **{name: values[at] for name, at in kept}) for values in stored]
 
 
-def _cells(row: Any, columns: Sequence[str], data: memoryview) -> "array[int]":
-    """Unpack a table of integers, matching columns by name and filling in those that were not stored."""
-    stored = array("q")
-    stored.frombytes(data)
-    stored = _little_endian(stored)
+def _cells(row: Any, columns: Sequence[str], stored: "array[int]") -> "array[int]":
+    """Rearrange a stored table of integers, matching columns by name and filling in those that were not stored."""
     if columns == row._fields:
         return stored
     cells = array("q", [_blank(row, name) for name in row._fields]) * (len(stored) // len(columns))
@@ -133,13 +162,6 @@ def _blank(row: Any, name: str) -> Any:
         return row._field_defaults[name]
     annotation: Callable[[], object] = row.__annotations__[name]
     return () if get_origin(annotation) is Sequence else annotation()
-
-
-def _little_endian(cells: "array[int]") -> "array[int]":
-    if sys.byteorder == "big":
-        cells = cells[:]
-        cells.byteswap()
-    return cells
 
 
 _CODEC = Codec(Facts)

@@ -114,9 +114,9 @@ def column(db: sqlite3.Connection, query: str, values: Sequence[object] = ()) ->
     return [value for (value,) in db.execute(query, values)]
 
 
-def json_array(numbers: Iterable[int]) -> str:
-    """Format numbers as a JSON array for SQLite's `json_each`, which, unlike parameters, takes any number of them."""
-    return orjson.dumps(list(numbers)).decode()
+def json_array(values: Iterable[int | str]) -> str:
+    """Format values as a JSON array for SQLite's `json_each`, which, unlike parameters, takes any number of them."""
+    return orjson.dumps(list(values)).decode()
 
 
 def placeholders(values: Collection[object]) -> str:

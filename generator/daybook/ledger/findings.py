@@ -9,21 +9,21 @@ from typing import NamedTuple
 
 import orjson
 
-from daybook.ledger.database import column
+from daybook.ledger.database import column, json_array
 from daybook.ledger.derived import invalidate
 from daybook.model.findings import Findings
 from daybook.model.named_json import from_json, to_json
 
 
 class KnownCheckout(NamedTuple):
-    """What a checkout's repository has said of it."""
+    """Records a checkout's project and remote as git gave them, for when the folder is gone."""
 
-    project: str  # This checkout is of the same project.
+    project: str  # This is the one checkout that stands for all those of its project.
     remote: str  # It is spelled `host/owner/name`, and so has no token.
 
 
 class LastLook(NamedTuple):
-    """What the last run saw of the repositories, by which the next knows what it need not read again."""
+    """Records what the last run saw of the repositories, so that the next need not read the unchanged ones."""
 
     stamp: str = ""  # This hashes every repository's branches and every session's trace.
     projects: Mapping[str, Sequence[str]] = {}  # This maps each project's own stamp to the codes of its warnings.
@@ -63,7 +63,7 @@ class StoredFindings:
     def patches(self, shas: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Yield the cached patch of each of these commits that has one. A patch has paths and hashes, but no text."""
         query = "SELECT sha, payload FROM json_each(?) CROSS JOIN patches ON sha = value"
-        rows = self._db.execute(query, [orjson.dumps(list(shas)).decode()])
+        rows = self._db.execute(query, [json_array(shas)])
         return ((sha, data) for sha, payload in rows if (data := _intact(payload)))
 
     def keep_patches(self, patches: Iterable[tuple[str, bytes]]) -> None:
@@ -86,10 +86,11 @@ def erase_findings(db: sqlite3.Connection, session: str) -> None:
     db.execute("DELETE FROM findings WHERE session = ?", [session])
     store = StoredFindings(db, is_on=True)
     others = [found for one in column(db, "SELECT session FROM findings") if (found := store.of(one))]
-    shas = orjson.dumps([commit.sha for found in others for commit in found.commits]).decode()
-    folders = orjson.dumps([folder for found in others for folder, _ in found.repositories]).decode()
+    shas = json_array(commit.sha for found in others for commit in found.commits)
+    folders = json_array(folder for found in others for folder, _ in found.repositories)
     db.execute("DELETE FROM patches WHERE sha NOT IN (SELECT value FROM json_each(?))", [shas])
     db.execute("DELETE FROM checkouts WHERE folder NOT IN (SELECT value FROM json_each(?))", [folders])
+    # Where the checkout that stood for a project has just been deleted, another takes its place.
     query = "SELECT min(folder), project FROM checkouts WHERE project NOT IN (SELECT folder FROM checkouts) GROUP BY 2"
     db.executemany("UPDATE checkouts SET project = ? WHERE project = ?", db.execute(query).fetchall())
     db.execute("DELETE FROM last_look")

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from daybook.ledger.cards import StoredCards
 from daybook.ledger.codec import decode
@@ -171,11 +172,12 @@ class Ledger:
             "SELECT files.id, source, gone, cut, digest, session, facts.payload AS facts,"
             " CAST(claims.payload AS BLOB) AS claim, path, kind, name, owner, agent, run, size, mtime_ns, ctime_ns,"
             " revision FROM files JOIN facts ON facts.file = id LEFT JOIN claims ON claims.file = id AND scope = ?"
-            f" WHERE {condition} AND {self._ours} ORDER BY name, digest, gone, id",
+            f" WHERE {condition} AND {self._ours}",
             [self.derived.scope, value],
         )
         rows.row_factory = sqlite3.Row
-        return [self._stored(row) for row in rows]
+        # SQLite's own sorting would make more copies of each payload, and a giant log's is large.
+        return [self._stored(row) for row in sorted(rows, key=itemgetter("name", "digest", "gone", "id"))]
 
     def _stored(self, row: sqlite3.Row) -> StoredFile:
         source, facts = row["source"], decode(row["facts"])

@@ -1,6 +1,5 @@
 """A card: one session on one day, after the privacy gate. `docs/cards.md` describes the format."""
 
-import sys
 from array import array
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ import orjson
 
 from daybook.model.named_json import NewerDataError, from_json, to_json
 from daybook.model.reports import Kin, Session
+from daybook.model.rows import little_endian
 from daybook.model.text import Date, Id
 
 CARD_VERSION = 1
@@ -46,7 +46,7 @@ class Card(NamedTuple):
     @property
     def keys(self) -> set[int]:
         """Return the keys of the records that the card was made from."""
-        return set(_little_endian(array("q", b64decode(self.records, validate=True))))
+        return set(little_endian(array("q", b64decode(self.records, validate=True))))
 
     def without_chain(self) -> "Card":
         """Return the card with only its parent, since its chain has titles of sessions that may be forgotten."""
@@ -81,10 +81,4 @@ class Card(NamedTuple):
 def packed_keys(keys: Iterable[int]) -> str:
     """Pack record keys into the text that a card stores, in order and each once."""
     distinct = (key for key, _ in groupby(sorted(keys)))  # A set would double the memory that a giant log needs here.
-    return b64encode(_little_endian(array("q", distinct))).decode()
-
-
-def _little_endian(cells: "array[int]") -> "array[int]":
-    if sys.byteorder == "big":
-        cells.byteswap()
-    return cells
+    return b64encode(little_endian(array("q", distinct))).decode()

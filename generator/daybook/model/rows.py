@@ -1,5 +1,6 @@
 """Packs the facts that exist once per record into tables of integers."""
 
+import sys
 from array import array
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -13,6 +14,14 @@ Row = TypeVar("Row", bound=tuple[int, ...])
 @cache
 def _packer(width: int) -> Callable[..., bytes]:
     return Struct(f"{width}q").pack
+
+
+def little_endian(cells: "array[int]") -> "array[int]":
+    """Convert integers between this machine's byte order and the little-endian one in which they are stored."""
+    if sys.byteorder == "big":
+        cells = cells[:]
+        cells.byteswap()
+    return cells
 
 
 class Rows(Generic[Row]):

@@ -5,6 +5,7 @@ That is its files' facts, cards for days whose facts were lost, and cards that o
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 
 from daybook.ledger.clusters import sessions_holding
 from daybook.ledger.queries import Ledger
@@ -34,7 +35,7 @@ class ArchivedSession:
         ]
         self.history = History(session, files, clock)
         if ledger.findings.is_on:
-            self.history.findings = _beside(ledger.findings.of(session) or Findings(), self.cards.values())
+            self.history.findings = _not_counted_twice(ledger.findings.of(session) or Findings(), self.cards.values())
         else:
             self.cards = {day: one._replace(session=without_findings(one.session)) for day, one in self.cards.items()}
         if is_helper:
@@ -67,8 +68,8 @@ class ArchivedSession:
         return rest
 
 
-def _beside(findings: Findings, cards: Iterable[Card]) -> Findings:
-    """Return the findings so that a commit that a stored card has by its lines is not listed again."""
+def _not_counted_twice(findings: Findings, cards: Iterable[Card]) -> Findings:
+    """Mark the found commits that a stored card already lists by their lines, so that they do not count twice."""
     listed = {one.sha for card in cards for one in card.session.work.commits if one.evidence == BY_LINES}
     commits = [one._replace(counts_here=False) if one.sha in listed else one for one in findings.commits]
     return findings._replace(commits=commits)
@@ -86,7 +87,8 @@ def _overlap(one: Card, other: Card) -> bool:
 
 
 def _counted(log: Log) -> Iterable[int]:
-    return (key for key, day in zip(log.facts.records.column("key"), log.days, strict=True) if day)
+    """Return the keys of the records that count for this log, and not for one that it copied them from."""
+    return compress(log.keys, log.days)
 
 
 def _labelled(card: Card, label: str) -> Card:

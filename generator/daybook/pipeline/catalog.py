@@ -47,12 +47,12 @@ class Catalog:
         outline_changed(self.ledger, self.options, self.workers)
         self.outlines = {found.id: found for found in map(Outline.from_bytes, self.ledger.derived.outlines())}
 
-    def ask_git(self) -> None:
+    def ask_git(self, *, mentions_absent: bool) -> None:
         """Bring the findings up to date with the repositories, and the outlines with the findings."""
         from daybook.pipeline.findings import Look  # A run without git loads none of it.
 
         look = Look(self.ledger, self.options, self.outlines)
-        self.git_problems = look.update()
+        self.git_problems = look.update(mentions_absent=mentions_absent)
         if look.has_changes:
             self.update()
 
@@ -86,11 +86,13 @@ def open_catalog(
     reread: bool = False,
     with_shared: bool = True,
     writes: bool = False,
+    mentions_absent: bool = True,
 ) -> Iterator[Catalog]:
     """Open the ledger, read what is new in the sources and shared files, and yield the catalog.
 
     Use the catalog's options from here on: they also have the homes that only the ledger remembers. Only a command that
-    `writes`, and so must have the ledger itself, waits for another.
+    `writes`, and so must have the ledger itself, waits for another. A folder whose repository is absent is warned of
+    only once, so a command that would not print that warning turns `mentions_absent` off.
     """
     clock = Clock(options.zone)
     since_ms = None if any_age else options.range.start_ms(clock)
@@ -114,7 +116,7 @@ def open_catalog(
         catalog = Catalog(options, clock, ledger, workers, refreshed, lapses=lapses)
         catalog.update()
         if options.git:
-            catalog.ask_git()
+            catalog.ask_git(mentions_absent=mentions_absent)
         yield catalog
 
 
@@ -180,7 +182,7 @@ def _outlines(options: Options, sessions: Sequence[str]) -> list[tuple[str, byte
         for session in sessions:
             one = ArchivedSession(ledger, session, clock)
             outlined = outline(one.rest, list(one.cards.values())).to_bytes()
-            one.history.findings = None
+            one.history.findings = None  # Findings are made from the trace, so it must not depend on them.
             rows.append((session, outlined, trace_of(one.history).to_bytes() if options.git else b""))
     return rows
 

@@ -118,7 +118,7 @@ def _with_spawn_prompt(event: ReplayEvent, thread: str, spawn_prompts: dict[str,
         yield replace(event, kind="llm.call", payload={"text": prompt})
     if event.kind == "agent.spawn":
         payload = dict(event.payload)
-        if (prompt := payload.pop("prompt")) and payload["child_session_id"]:  # its call has taken it through the gate
+        if (prompt := payload.pop("prompt")) and payload["child_session_id"]:  # It has passed the gate with its call.
             spawn_prompts[payload["child_session_id"]] = prompt
         event = replace(event, payload=payload)
     yield event
@@ -138,6 +138,8 @@ class Thread(NamedTuple):
 
 
 class Conversation(NamedTuple):
+    """Holds a session's rendered threads, the main one first, and the number of values redacted in them."""
+
     session: Session
     threads: Sequence[Thread]
     redactions: int
@@ -145,7 +147,7 @@ class Conversation(NamedTuple):
 
 def conversation_of(tools: Toolkit, made: SessionCards, anchors: set[str], extension: str = "html") -> Conversation:
     """Render a session's whole conversation for a single file, adding the anchors that it draws to `anchors`."""
-    from daybook.render.transcripts.prose import Prose  # brings in markdown-it and Pygments
+    from daybook.render.transcripts.prose import Prose  # This loads markdown-it and Pygments.
 
     report, (session, _), ident = made.report, made.whole(), tools.gate.ident
     agents = {agent.id: agent for agent in session.agents}
@@ -162,7 +164,7 @@ def conversation_of(tools: Toolkit, made: SessionCards, anchors: set[str], exten
     redactions = 0
     for thread, turn in (pair for group in groups for pair in turns_of(tools, report, group)):
         for step in (step for step in turn.steps if step.anchor):
-            if step.anchor in anchors:  # some gateways number each thread's calls afresh
+            if step.anchor in anchors:  # Some gateways number each thread's calls afresh.
                 step.anchor = ""
             else:
                 anchors.add(step.anchor)

@@ -40,7 +40,7 @@ Found = TypeVar("Found", FoundCommit, FoundPull)
 
 
 class Look:
-    """One run's look at the repositories. History is read only for projects whose branches or sessions changed."""
+    """Looks at the repositories for one run, reading history only where branches or sessions have changed."""
 
     def __init__(self, ledger: Ledger, options: Options, outlines: Mapping[str, Outline]) -> None:
         self._ledger, self._store, self._outlines = ledger, ledger.findings, outlines
@@ -59,27 +59,30 @@ class Look:
                     self._sessions[checkout][session] = None
                     self._places.add((self._folder_of(location), checkout))
 
-    def update(self) -> list[Problem]:
-        """Store the findings that have changed, commit, and return what to warn of."""
+    def update(self, *, mentions_absent: bool) -> list[Problem]:
+        """Store the findings that have changed, commit, and return what to warn of.
+
+        A folder whose repository is absent is returned once, and again only when a session has worked there since.
+        Without `mentions_absent`, that one time is left for a later run.
+        """
         for folder in sorted({folder for place in self._places for folder in place}):
             self._disk.at(folder)
-        last, repositories = (
-            self._store.last_look(),
-            sorted(self._disk.repositories.values(), key=lambda r: r.git_folder),
-        )
+        last = self._store.last_look()
+        repositories = sorted(self._disk.repositories.values(), key=lambda one: one.git_folder)
         unread = ascii((sorted(self._disk.problems.items()), list(self._disk.named)))
         stamp = digest_of(self._stamp(repositories, self._digests), unread)
         look = last if stamp == last.stamp else self._look_again(last)
         is_whole = not any(code in (errors.GIT_TIMEOUT, errors.GIT_FAILED) for _, code in look.problems)
         absent = {checkout: self._digest_of_work(checkout) for checkout, code in look.problems if code in _ABSENT}
-        # A folder that is gone stays so. It is mentioned once, and again only when a session has worked there since.
-        due = {one for one, digest in absent.items() if digest not in last.mentioned and self._is_in_range(one)}
+        untold = (one for one, digest in absent.items() if digest not in last.mentioned)
+        due = {one for one in untold if mentions_absent and self._is_in_range(one)}
         mentioned = sorted(digest for one, digest in absent.items() if one in due or digest in last.mentioned)
         self._store.keep_look(look._replace(stamp=stamp if is_whole else "", mentioned=mentioned))
         self._ledger.db.commit()
         return [(folder, code) for folder, code in look.problems if code not in _ABSENT or folder in due]
 
     def _look_again(self, last: LastLook) -> LastLook:
+        """Match sessions to commits in each project that has changed since the last look, and return the new look."""
         known = self._store.checkouts()
         projects = join_projects(self._logged_projects(known), self._disk)
         by_repository = {repository: project for project in projects for repository in project.repositories}
@@ -255,6 +258,7 @@ class Look:
         return digest_of(code_digest("git", "pipeline"), ascii(states), sessions)
 
     def _digest_of_work(self, checkout: str) -> str:
+        """Hash a checkout with the time of the latest work in it, so that new work gives a new hash."""
         ends = (day.end for session in self._sessions.get(checkout, ()) for day in self._outlines[session].days)
         return digest_of(checkout, max(ends, default=0))
 
@@ -279,6 +283,7 @@ def _sharing_checkouts(served: Mapping[Project, set[str]]) -> list[list[Project]
 
 
 def _flaws(repositories: Sequence[Repository], match: Match) -> Iterator[str]:
+    """Yield the code of a warning for each reason why a project's match may be incomplete."""
     if all(one.is_shallow for one in repositories):
         yield errors.GIT_SHALLOW
     if all(one.is_partial for one in repositories) and not match.is_whole:
@@ -341,4 +346,5 @@ def _commit_order(commit: FoundCommit) -> tuple[int, str]:
 
 
 def _most_settled(alike: Sequence[Found]) -> Found:
+    """Choose, among several findings of one commit or pull request, the one whose state is the most final."""
     return min(alike, key=lambda one: (REVERTED, MERGED, UNMERGED, UNKNOWN).index(one.state))

@@ -34,6 +34,7 @@ class Lookup:
         return [self.row(session) for session in self.selection.shown]
 
     def row(self, session: str) -> Listed:
+        """Return one session's row in `daybook list`."""
         fork = self.catalog.outlines[session].fork
         row = Listed(
             self.selection.chains.node(session),

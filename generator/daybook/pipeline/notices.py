@@ -71,6 +71,7 @@ def notes_of(selection: Selection) -> list[str]:
 
 
 def _nearest_activity(selection: Selection) -> str:
+    """Return the note for a range with no activity, which names the nearest day that has some."""
     catalog, wanted = selection.catalog, selection.catalog.options.range
     outlines, unread = catalog.outlines.values(), catalog.refreshed.newest_unread
     dates = selection.active_days()

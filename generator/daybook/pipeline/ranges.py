@@ -26,7 +26,7 @@ class RangeReport(NamedTuple):
     """The report of a range of days. Its fields are the names that a template sees."""
 
     days: Sequence[Day]
-    dates: Sequence[str]  # its first and last day
+    dates: Sequence[str]  # These are its first and last day.
     is_one_day: bool
     overview: Overview
     projects: Sequence[Project]
@@ -55,6 +55,7 @@ def open_range(options: Options, progress: Progress) -> Iterator[Catalog]:
 
 
 def range_report(catalog: Catalog, selection: Selection, gate: Gate) -> RangeReport:
+    """Make the cards of the selected sessions, and add them up by day, by project and as a whole."""
     by_date, redactions = defaultdict(list), 0
     for card in cards_in(catalog, selection):
         session, count = gate.report(card.session)
@@ -79,6 +80,7 @@ def range_report(catalog: Catalog, selection: Selection, gate: Gate) -> RangeRep
 def _review(
     catalog: Catalog, selection: Selection, gate: Gate, ends: tuple[str, str], slices: Sequence[Slice]
 ) -> Review:
+    """Add up a range's slices. If the range is a week or a month, also compare it with the one before."""
     period = periods.named(*catalog.options.range)
     if not (period and slices):
         return range_review(*ends, slices)._replace(name=period)

@@ -41,7 +41,7 @@ from daybook.privacy.gate import FACT_LIMIT
 from daybook.report.agents.trees import arranged
 from daybook.runtime.fingerprint import code_digest
 
-_DAY_LIMIT = 10**12  # far above any day's tokens, and low enough that a site can store a team's sum
+_DAY_LIMIT = 10**12  # This is far above any day's tokens, and low enough that a site can store a team's sum.
 
 
 class LongLineError(ValueError):
@@ -188,7 +188,7 @@ def _within_limit(text: str, _role: object) -> str:
     return text
 
 
-_SLACK_MS = 2 * 3600 * 1000  # two machines may disagree on when a zone's clocks change
+_SLACK_MS = 2 * 3600 * 1000  # Two machines may disagree on when a zone's clocks change.
 _NO_AMOUNTS = frozenset({"start", "end", "time", "forked_at", "active", "context", "moments", "outside", "limits"})
 
 
@@ -212,6 +212,7 @@ def is_consistent(card: Session, clock: Clock) -> bool:
 
 
 def _required_words(card: Session) -> Iterator[str]:
+    """Yield the card's texts that must not be empty."""
     yield from (card.id, card.agent)
     for rows in (card.moments, card.open, card.approvals):
         yield from (row.kind for row in rows)
@@ -254,5 +255,5 @@ def _adds_up(parts: Sequence[Spend], whole: Spend) -> bool:
 
 def _tree_checks(card: Session) -> Iterator[bool]:
     ids = {agent.id for agent in card.agents} - {MAIN}
-    yield len(ids) == len(card.agents)  # first: a tree with an agent in it twice has no end
+    yield len(ids) == len(card.agents)  # This comes first, since a tree with an agent in it twice has no end.
     yield [(one.id, one.depth) for one in arranged(card.agents)] == [(one.id, one.depth) for one in card.agents]

@@ -30,6 +30,8 @@ _SPOOL = f"{PRIVATE}/spool"
 
 
 class Drawn(NamedTuple):
+    """Counts the pages that a build wrote and removed."""
+
     written: int
     removed: int
 
@@ -54,7 +56,9 @@ def draw_site(site: Site, plan: Plan, catalog: Catalog) -> Drawn:
     mark_unfinished(settings.out, settings.grants)
     folder.remove_drafts()
     with _spool(settings.out) as spool:
-        written = _make_cards(settings, plan, spool, catalog) + _draw_days(settings, plan, spool, workers)
+        written = _make_cards(settings, plan, spool, catalog)
+        plan.sessions.clear()  # These jobs are done, and a large site needs the room.
+        written += _draw_days(settings, plan, spool, workers)
     jobs = summary_jobs(settings, manifest, plan.former_names, coverage)
     sound = () if site.unfinished else site.known.header.summaries
     summaries, summaries_written = draw_summaries(settings, jobs, sound, workers)
@@ -92,10 +96,10 @@ def _make_cards(settings: SiteSettings, plan: Plan, spool: Path, catalog: Catalo
         for date, card in drawn.cards:
             with (spool / date).open("ab") as stream:
                 stream.write(card)
-        with (spool / "briefs").open("ab") as stream:
+        with (spool / "extracts").open("ab") as stream:
             stream.writelines(drawn.extracts)
-    if jobs:  # only now, since the workers were reading the ledger
-        with (spool / "briefs").open("rb") as stream:
+    if jobs:  # The extracts are stored only now, since the workers were reading the ledger.
+        with (spool / "extracts").open("rb") as stream:
             catalog.ledger.derived.keep_extracts(Extract(*orjson.loads(line)) for line in stream)
     return written
 
@@ -115,12 +119,12 @@ def _draw_days(settings: SiteSettings, plan: Plan, spool: Path, workers: Workers
 
 def _unused(site: Site, manifest: Manifest, folder: Folder, *, is_afresh: bool) -> set[str]:
     """Return the paths of files that daybook wrote and the new manifest no longer lists."""
-    if is_afresh or site.unfinished:  # there may be files that no manifest lists
+    if is_afresh or site.unfinished:  # There may be files that no manifest lists.
         since_ns = site.unfinished.since_ns if site.unfinished and not is_afresh else 0
         unlisted = [path for path in folder.signed_files() if folder.mtime_ns(path) >= since_ns]
         return {*site.old.paths(), *unlisted, *folder.card_files()}.difference(manifest.paths())
     unused = set(site.old.paths_not_kept_by(manifest))
-    if not site.old.header.format:  # a salvaged manifest does not list the cards
+    if not site.old.header.format:  # A salvaged manifest does not list the cards.
         unused.update(folder.card_files())
     return unused and unused.difference(manifest.paths_not_kept_by(site.old))
 
@@ -129,7 +133,7 @@ def _unused(site: Site, manifest: Manifest, folder: Folder, *, is_afresh: bool) 
 def _spool(out: Path) -> Iterator[Path]:
     """Make a folder in which new cards wait for their day, since a build of years would not fit them in memory."""
     folder = out / _SPOOL
-    shutil.rmtree(folder, ignore_errors=True)  # left by a build that was killed
+    shutil.rmtree(folder, ignore_errors=True)  # A build that was killed may have left one.
     folder.mkdir(mode=0o700)
     try:
         yield folder

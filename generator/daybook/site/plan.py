@@ -28,8 +28,8 @@ class SessionJob(NamedTuple):
 
     name: str
     selected: SelectedSession
-    digest: str
-    facts: str
+    digest: str  # This covers all that its cards and pages are drawn from.
+    facts: str  # This is the digest of its facts alone.
     extract_digest: str  # The ledger keeps the session's extract under this digest.
     kept_pages: Sequence[TranscriptPage]
     is_frozen: bool  # If so, its pages stay, and only its cards are made, for days that are not frozen.
@@ -41,8 +41,8 @@ class DayJob(NamedTuple):
 
     date: str
     digest: str
-    sessions: Sequence[str]  # by page name
-    before: str
+    sessions: Sequence[str]  # These are page names.
+    before: str  # This and `after` are the nearest days that have pages, or empty.
     after: str
     warnings: Sequence[BuildWarning]
     old: DayEntry | None  # This is the day's earlier entry, if its files are intact.
@@ -69,6 +69,8 @@ def plan_site(catalog: Catalog, site: Site) -> Plan:
 
 
 class _Planner:
+    """Compares the digests in a site's manifest with those that the ledger gives now."""
+
     def __init__(self, catalog: Catalog, site: Site) -> None:
         self.catalog, self.site, self.settings, self.old = catalog, site, site.settings, site.known
         self.folder = Folder(site.settings.out)
@@ -105,7 +107,7 @@ class _Planner:
         return plan
 
     def _extent(self, dates: set[str]) -> Extent:
-        """Tell how far the records of a site with these days go."""
+        """Return the first of a site's days, today, and the days for which the site lacks someone's work."""
         gaps = [*sorted(self.selection.active_days() - dates), *self.catalog.ledger.shared.days_after_ends()]
         return Extent(min(dates, default=""), self.catalog.clock.day(now_ms()), gaps, self.catalog.lapses)
 
@@ -148,6 +150,7 @@ class _Planner:
         return entry is not None and entry.cards_checksum == cards_checksum(self.settings.out, date)
 
     def _plan_days(self, plan: Plan, on_day: Mapping[str, Sequence[str]], current: set[str], kept: Kept) -> None:
+        """Give each day a job, unless its pages are up to date or frozen. `current` names the unchanged sessions."""
         dates = ["", *sorted({*on_day, *kept.days}), ""]
         # A file that could not be read has no day, so the latest one carries the warning.
         loose = [warning for warning in plan.loose_warnings if warning not in self.catalog.refreshed.archived]
@@ -168,6 +171,7 @@ class _Planner:
                 plan.days.append(DayJob(date, digest, names, before, after, warnings, whole))
 
     def _plan_sessions(self, plan: Plan, current: set[str], kept: Kept) -> None:
+        """Give each session a job, unless it is unchanged, or frozen along with all its days."""
         plan.manifest.sessions = self.old.sessions.only(current | kept.sessions)
         for_extracts = settings_digest(self.catalog.options)
         for name, session in self.ids.items():

@@ -28,7 +28,7 @@ class SiteSettings(NamedTuple):
     out: Path
     grants: int  # These `Content` flags say what the pages may hold.
     chosen: str  # This is a digest of what the user chose.
-    digest: str  # This covers the user's choices and also daybook's own code, theme and prices
+    digest: str  # This covers the user's choices and also daybook's own code, theme and prices.
 
     @property
     def tools(self) -> Toolkit:

@@ -38,7 +38,7 @@ class View(NamedTuple):
     values: Mapping[str, Any]  # A template sees these, which have passed the privacy gate.
     places: Mapping[str, Mapping[str, str]] = {}  # For each format, this maps anchors to their transcript pages.
     searches: Sequence[str] = ()  # These search files come after the subject's own.
-    search_filters: object = None
+    search_filters: object = None  # These let the search skip the days that cannot hold a word.
 
 
 class Page(NamedTuple):
@@ -47,7 +47,7 @@ class Page(NamedTuple):
     subject: Subject
     format: str
     path: str  # "{}" stands for the subject's name.
-    source: str | Callable[[Toolkit, View], str | bytes]  # a template, or a function
+    source: str | Callable[[Toolkit, View], str | bytes]  # This is a template's name, or a function.
 
     def draw(self, tools: Toolkit, view: View) -> str | bytes:
         """Return the content of this page for the given view."""

@@ -25,7 +25,7 @@ class DrawnSessions(NamedTuple):
 
     entries: Entries
     cards: list[tuple[str, bytes]]  # Each encoded card comes with its date.
-    extracts: list[bytes]  # lines of JSON
+    extracts: list[bytes]  # Each is a line of JSON.
     written: int
 
 

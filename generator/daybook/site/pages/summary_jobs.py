@@ -20,18 +20,18 @@ _RECENT_MONTHS = 2
 
 
 class SummaryJob(NamedTuple):
-    """The pages of one week, month or project, with all that they are drawn from."""
+    """This job describes the pages of one week, month or project, with all that they are drawn from."""
 
     subject: Subject
-    name: str  # of its pages
+    name: str  # This is the name of its pages.
     days: Sequence[DayEntry] = ()
     project: str | None = None
-    earlier: Sequence[DayEntry] = ()  # the days of the period before
-    before: str = ""  # the neighbours that have pages
+    earlier: Sequence[DayEntry] = ()  # These are the days of the period before.
+    before: str = ""  # This and `after` are the nearest periods that have pages, or empty.
     after: str = ""
-    continued: Mapping[str, Sequence[str]] = {}  # by date, the sessions that have a later card
+    continued: Mapping[str, Sequence[str]] = {}  # Each date maps to its sessions that have a later card.
     coverage: Coverage = Coverage()
-    archive: "Sequence[SummaryJob]" = ()  # a project's months that have pages of their own, oldest first
+    archive: "Sequence[SummaryJob]" = ()  # These months of a project have pages of their own, oldest first.
 
     def digest(self, settings: SiteSettings) -> str:
         """Hash all that the pages are drawn from, so that unchanged ones need not be drawn again."""
@@ -84,6 +84,8 @@ def _projects(
 def _of_project(
     name: str, slug: str, days: Sequence[DayEntry], continued: Mapping[str, Sequence[str]]
 ) -> list[SummaryJob]:
+    """Return the jobs of a project's older months, if its history is long, and then the job of its own page."""
+
     def job(subject: Subject, page: str, own: Sequence[DayEntry]) -> SummaryJob:
         later = {day.totals.date: continued[day.totals.date] for day in own if day.totals.date in continued}
         return SummaryJob(subject, page, own, name, continued=later)

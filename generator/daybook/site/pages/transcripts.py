@@ -137,7 +137,7 @@ class Transcripts:
                     openings.append(draft)
                 else:
                     self._write(draft, is_last=False)
-                gc.collect()  # a render leaves cycles that hold its whole page, and collections are otherwise rare
+                gc.collect()  # A render leaves cycles that hold its whole page, and collections are otherwise rare.
                 draft = drafts[thread, turn.day] = self._draft(thread, turn.day, draft.part + 1, draft.prose)
             self._add(draft, turn, bodies, size)
         for draft in openings:
