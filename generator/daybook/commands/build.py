@@ -99,7 +99,7 @@ def _build(
                 plan.notes.extend(_mention_of_git(catalog, recorder))
             if not recorder.has_succeeded:
                 plan.notes.extend(_mention_of_unread_homes(options))
-            catalog.outlines.clear()  # The plan has all that is needed, and a large site needs the room.
+            catalog.release_outlines()  # The plan has all that is needed, and a large site needs the room.
             # Report, gate and render: a changed session becomes gated cards, and cards become pages.
             drawn = draw_site(site, plan, catalog)
             catalog.ledger.mark_cuts_reported(plan.warnings)

@@ -1,5 +1,6 @@
 """Opens the ledger, brings it up to date, and outlines every session of the sources."""
 
+import gc
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -28,6 +29,8 @@ from daybook.report.outlines import Outline, outline
 from daybook.report.work.traces import trace_of
 from daybook.runtime.workers import Progress, Workers, batches
 
+_MANY_OUTLINES = 10_000
+
 
 @dataclass
 class Catalog:
@@ -55,6 +58,13 @@ class Catalog:
         self.git_problems = look.update(mentions_absent=mentions_absent)
         if look.has_changes:
             self.update()
+
+    def release_outlines(self) -> None:
+        """Free the memory of the outlines, once nothing more is to be selected from them."""
+        are_many = len(self.outlines) > _MANY_OUTLINES
+        self.outlines.clear()
+        if are_many:  # A selection's cached methods make reference cycles, through which it still holds them.
+            gc.collect()
 
     def within(self, days: Range) -> "Catalog":
         """Return the same catalog with another date range."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, compress, groupby, islice
+from operator import countOf
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from daybook.model import facts as f
@@ -271,7 +272,7 @@ def _add_to_tallies(log: Log, tallies: dict[str, dict[str, Tally]]) -> None:
                 tally.places[log.facts.places[place]] += count
     start = 0
     for (day, thread), run in groupby(zip(log.days, threads, strict=True)):
-        end = start + len(list(run))
+        end = start + countOf(run, (day, thread))
         if day:
             tallies[day][names[thread]].times += times[start:end]
         start = end

@@ -23,7 +23,14 @@ class Locations:
         self._history, self.findings = history, SessionFindings(history)
         self.start = folders.project_folder(history.started_in, history.started_in)
         self._worktrees = {folders.normal(one.path): one.origin for log in history.logs for one in log.facts.worktrees}
-        self.of_folder = cache(self._of_folder)
+        # A cached method would make a reference cycle, which keeps the session's facts in memory after its report.
+        self._by_folder: dict[str, Location] = {}
+
+    def of_folder(self, spelled: str) -> Location:
+        """Return the location of a folder, given as a log spells it."""
+        if spelled not in self._by_folder:
+            self._by_folder[spelled] = self._of_folder(spelled)
+        return self._by_folder[spelled]
 
     @property
     def started_in_git(self) -> bool:
