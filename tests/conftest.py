@@ -8,7 +8,7 @@ import pytest
 from tests.logs import Home
 from tests.logs.codex import CodexHome
 from tests.logs.copilot import CopilotHome
-from tests.support import CORPUS, Daybook, Tab
+from tests.support import CORPUS, Daybook, Tab, set_home
 
 _BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser"  # the quickest first
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -21,7 +21,8 @@ _FEATURES_OFF = [
 
 
 def _isolate(patch, folder):
-    for name in ("HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
+    set_home(patch, folder / "home")
+    for name in ("CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
         patch.setenv(name, str(folder / name.lower()))
     patch.setenv("COPILOT_HOME", str(folder / "copilot_home"))
     patch.setenv("CODEX_HOME", str(folder / "codex_home"))

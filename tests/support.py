@@ -18,6 +18,12 @@ COMMAND = [sys.executable, "-m", "daybook"]
 DAY = "2026-05-17"  # on which the builder's sessions start
 
 
+def set_home(patch, folder):
+    """Make a folder the user's home. Windows goes by USERPROFILE, and other platforms by HOME."""
+    for name in ("HOME", "USERPROFILE"):
+        patch.setenv(name, str(folder))
+
+
 class Site:
     def __init__(self, root, result=None):
         self.root, self.result = root, result
