@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from daybook.cli import main
@@ -16,6 +17,23 @@ CASES = ROOT / "fixtures" / "cases"
 CORPUS = Path(os.environ.get("DAYBOOK_CORPUS") or ROOT.parent / "shared" / "corpus")
 COMMAND = [sys.executable, "-m", "daybook"]
 DAY = "2026-05-17"  # on which the builder's sessions start
+IS_WINDOWS = sys.platform == "win32"
+
+
+def native(path):
+    """Spell a path that is written with slashes as this platform does."""
+    return path.replace("/", os.sep)
+
+
+def symlink(link, target):
+    """Make a symbolic link, or skip the test where that cannot be done."""
+    try:
+        link.symlink_to(target, target_is_directory=(link.parent / target).is_dir())
+    except OSError:
+        if not IS_WINDOWS:
+            raise
+    if not link.is_symlink():
+        pytest.skip("symbolic links need a privilege on Windows, and Wine only pretends to make them")
 
 
 def set_home(patch, folder):

@@ -101,7 +101,7 @@ def test_a_line_has_its_turn_only_with_transcripts(daybook, logs, tmp_path):
     assert row["turn"]["prompt"] == "Add the tax"
     page, anchor = row["turn"]["page"].split("#")
     assert page.endswith(f"site/sessions/author/{DAY}.html") and anchor.endswith("-2")
-    assert f'id="{anchor}"' in (daybook.out / f"sessions/author/{DAY}.html").read_text()
+    assert f'id="{anchor}"' in (daybook.out / f"sessions/author/{DAY}.html").read_text("utf-8")
 
 
 def test_the_gate_the_range_and_the_filter_apply(daybook, logs, tmp_path):

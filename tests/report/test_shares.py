@@ -161,7 +161,7 @@ def test_a_shared_file_carries_findings_and_its_shares_must_add_up(daybook, home
     daybook.run("share", home, "--all", "--git", "--out", path)
     card = card_of(Daybook(tmp_path / "lead").build(path))
     assert (calls(card), card.work.pull_requests[0].title) == ({("merged", 7): 2}, "Squashed title")
-    header, line = path.read_text().splitlines()
+    header, line = path.read_text("utf-8").splitlines()
     forged = json.loads(line)
     forged["session"]["portions"][0]["shares"][0]["spend"]["usd"] += 1
     path.write_text(f"{header}\n{json.dumps(forged)}\n")

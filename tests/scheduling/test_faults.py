@@ -60,7 +60,7 @@ def test_units_go_where_systemd_looks_and_not_where_the_shell_says(user, monkeyp
 
 
 def test_scheduling_again_says_what_changes(user, monkeypatch):
-    user.has("cron")
+    user.has_a_scheduler()
     assert "the job:" not in user.run("schedule", "--recaps", "--project", "s*", "--strict").stderr
     monkeypatch.delenv("TZ")
     told = user.run("schedule", "--strict", "--all").stderr
@@ -72,7 +72,7 @@ def test_scheduling_again_says_what_changes(user, monkeypatch):
     [("uv/archive-v0/abc", "uv", True), ("tmp/venv", "other", True), ("tools/daybook", "tools/daybook", False)],
 )
 def test_a_temporary_install_is_warned_of(user, monkeypatch, prefix, tagged, is_temporary):
-    user.has("cron")
+    user.has_a_scheduler()
     (user.folder / tagged).mkdir(parents=True)
     (user.folder / tagged / "CACHEDIR.TAG").touch()
     monkeypatch.setattr(sys, "prefix", str(user.folder / prefix))
@@ -88,7 +88,7 @@ def test_a_mistyped_flag_is_not_a_failed_build(user):
 
 
 def test_a_flag_of_the_daily_job_that_no_longer_works_is_a_failed_build(user):
-    user.has("cron")
+    user.has_a_scheduler()
     (user.home / "theme").mkdir()
     user.run("build", "--all", "--theme", "theme")
     user.run("schedule", "--theme", "theme")

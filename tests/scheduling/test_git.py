@@ -4,15 +4,17 @@ import daybook
 from daybook.model.errors import UsageError
 from daybook.options.settings import options_from, settings_from
 from daybook.scheduling.job import saved_job
+from tests.support import IS_WINDOWS
 
+GIT = "git.exe" if IS_WINDOWS else "git"
 MENTION = "with --git"
 
 
 @pytest.fixture
 def user(user):
-    user.has("cron")
-    (user.bin / "git").write_text("#!/bin/sh\nexit 1\n")
-    (user.bin / "git").chmod(0o755)
+    user.has_a_scheduler()
+    (user.bin / GIT).write_text("#!/bin/sh\nexit 1\n")
+    (user.bin / GIT).chmod(0o755)
     return user
 
 
@@ -28,7 +30,7 @@ def test_a_new_site_gets_git_unless_that_is_refused_or_missing(user):
     user.configure("git = false")
     assert scheduled(user) == []
     user.configure("")
-    (user.bin / "git").unlink()
+    (user.bin / GIT).unlink()
     assert scheduled(user) == []
 
 

@@ -6,10 +6,12 @@ import subprocess
 
 import pytest
 
-from tests.support import COMMAND, Site, files_under
+from tests.support import COMMAND, IS_WINDOWS, Site, files_under
 
 
 def at_terminal(*args, answer):
+    if IS_WINDOWS:
+        pytest.skip("Windows has no pseudo-terminal that Python can open")
     keyboard, terminal = os.openpty()
     with subprocess.Popen([*COMMAND, *args], stdin=terminal, stdout=terminal, stderr=terminal) as process:
         os.write(keyboard, answer)
@@ -53,7 +55,7 @@ def test_nobody_is_asked_when_nothing_is_removed_or_there_is_no_terminal(user):
 
 
 def test_a_schedule_that_would_show_less_asks_too(user):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("build", "--all", "--transcripts")
     code, screen = at_terminal("schedule", answer=b"n\n")
     assert (code, "Schedule it? [y/N]" in screen, user.job.read_bytes()) == (1, True, b"")

@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import Site
+from tests.support import IS_WINDOWS, Site
 
 SCHEDULERS = ["systemd", "cron", "launchd", "windows"]
 AWKWARD = "a b 'c' \"d\" 100%h $HOME ${X} `e` \\n; #&<f>\nżó猫"
+AWKWARD_ON_WINDOWS = "żó o'猫 & 100% $x"  # Windows allows no more in a name.
 TASK = {"": "http://schemas.microsoft.com/windows/2004/02/mit/task"}
 
 
@@ -35,7 +36,10 @@ def windows_job(user):
     assert task.findtext(".//StartBoundary", namespaces=TASK).endswith("T06:30:00")
     assert task.findtext(".//StartWhenAvailable", namespaces=TASK) == "true"
     python, arguments = (task.findtext(f".//{tag}", namespaces=TASK) for tag in ("Command", "Arguments"))
-    return [python.strip('"'), "-P", re.fullmatch(r'-P "(.*)"', arguments)[1]], {}
+    # Windows gives a task the user's own folders, which the second and third variable stand for here.
+    at_logon = ("SYSTEMROOT", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA") if IS_WINDOWS else ()
+    command = [python.strip('"'), "-P", re.fullmatch(r'-P "(.*)"', arguments)[1]]
+    return command, {name: os.environ[name] for name in at_logon}
 
 
 def systemd_job(user):
@@ -65,21 +69,23 @@ JOBS = {"systemd": systemd_job, "cron": cron_job, "launchd": launchd_job, "windo
 
 @pytest.mark.parametrize("scheduler", SCHEDULERS)
 def test_the_job_builds_the_same_site_from_an_empty_environment_and_any_path(user, scheduler, monkeypatch):
-    user.move_to("żó o'猫 & 100% $x" if scheduler == "windows" else AWKWARD)  # Windows allows no more in a name
-    (user.home / "venv").symlink_to(sys.prefix)
-    monkeypatch.setattr(sys, "executable", str(user.home / "venv" / os.path.relpath(sys.executable, sys.prefix)))
+    user.move_to(AWKWARD_ON_WINDOWS if scheduler == "windows" or IS_WINDOWS else AWKWARD)
+    out = AWKWARD_ON_WINDOWS if IS_WINDOWS else AWKWARD
+    if not IS_WINDOWS:
+        (user.home / "venv").symlink_to(sys.prefix)
+        monkeypatch.setattr(sys, "executable", str(user.home / "venv" / os.path.relpath(sys.executable, sys.prefix)))
     monkeypatch.setenv("PRIVATE", "diary")
     monkeypatch.setenv("TOKEN", "not-for-the-job")
     user.configure('exclude_project = ["$PRIVATE"]  # $TOKEN')
     user.has(scheduler)
-    user.run("schedule", "--at", "6:30", "--all", "--out", AWKWARD)
+    user.run("schedule", "--at", "6:30", "--all", "--out", out)
     command, environment = JOBS[scheduler](user)
     (user.folder / "daybook.py").write_text("raise SystemExit(9)")
     done = subprocess.run(command, env=environment, cwd=user.folder, capture_output=True)
     assert done.returncode == 0, done.stderr
-    assert Site(user.home / AWKWARD).days() == ["2026-05-17"]
+    assert Site(user.home / out).days() == ["2026-05-17"]
     assert not any(b"not-for-the-job" in data for data in user.files().values())
-    assert "; 0 files written" in user.run("build", "--all", "--out", AWKWARD).stderr
+    assert "; 0 files written" in user.run("build", "--all", "--out", out).stderr
     assert json.loads(user.run("status", "--json").stdout)["problems"] == []
 
 
@@ -163,7 +169,7 @@ def test_cron_stands_in_for_systemd_and_then_stays(user):
     ],
 )
 def test_it_refuses_to_show_more_than_the_last_build(user, built, scheduled, more):
-    user.has("cron")
+    user.has_a_scheduler()
     (user.home / "words.toml").write_text('redact.words = ["shop"]')
     user.run("build", *built.split())
     before = user.files()
@@ -173,7 +179,7 @@ def test_it_refuses_to_show_more_than_the_last_build(user, built, scheduled, mor
 
 
 def test_showing_less_is_allowed_with_a_warning(user):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("build", "--all", "--recaps", "--project", "s*")
     assert "leave out: recaps, other projects" in user.run("schedule", "--project", "shop").stderr
 
@@ -184,7 +190,7 @@ def test_a_site_whose_options_are_unknown_is_refused(user):
 
 
 def test_from_another_folder_it_schedules_the_site_that_was_built(user, monkeypatch):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("build", "--all")
     monkeypatch.chdir(user.bin)
     assert "builds ~/daybook-site\n" in user.run("schedule").stderr
@@ -192,13 +198,13 @@ def test_from_another_folder_it_schedules_the_site_that_was_built(user, monkeypa
 
 @pytest.mark.parametrize("args", ["--at 25:00", "--clean", "--print --remove", "--since never", "--config none.toml"])
 def test_wrong_usage(user, args):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("schedule", *args.split(), code=2)
     assert user.job.read_bytes() == b""
 
 
 def test_it_says_which_job_it_replaced(user):
-    user.has("cron")
+    user.has_a_scheduler()
     assert "replaces" not in user.run("schedule", "--at", "6:00").stderr
     assert "replaces the job that built ~/daybook-site at 06:00." in user.run("schedule", "--out", "other").stderr
 
@@ -212,12 +218,12 @@ def test_it_says_which_job_it_replaced(user):
     ],
 )
 def test_it_warns_of_a_job_that_would_leave_gaps(user, args, warning):
-    user.has("cron")
+    user.has_a_scheduler()
     assert warning in user.run("schedule", *args.split()).stderr
 
 
 def test_a_site_that_could_not_be_written_is_refused(user):
-    user.has("cron")
+    user.has_a_scheduler()
     (user.home / "file").touch()
     assert "cannot write to ~/file/site" in user.run("schedule", "--out", "file/site", code=1).stderr
     assert user.job.read_bytes() == b""
@@ -228,7 +234,7 @@ def test_a_wrong_time_gets_an_example(user):
 
 
 def test_a_build_in_another_folder_points_to_the_scheduled_site(user, monkeypatch):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("schedule")
     assert "another site" not in user.run("build").stderr
     monkeypatch.chdir(user.bin)
@@ -236,6 +242,7 @@ def test_a_build_in_another_folder_points_to_the_scheduled_site(user, monkeypatc
     assert "another site" not in user.run("build", "--out", "daybook-site").stderr
 
 
+@pytest.mark.skipif(IS_WINDOWS, reason="a link stands in for the redirection, and needs a privilege there")
 def test_task_scheduler_gets_the_real_paths_of_a_redirected_folder(user):
     user.has("windows")
     (user.home / "private").mkdir()

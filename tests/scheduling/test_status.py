@@ -11,6 +11,7 @@ import pytest
 
 from daybook.readers import READERS
 from tests.logs.codex import CodexHome
+from tests.support import IS_WINDOWS
 
 HANGING_BUILD = """
 import sys, daybook.commands.build as build
@@ -25,7 +26,7 @@ def status(user, *args):
 
 
 def ledger_of(user):
-    return user.home / ".local/share/daybook/ledger.sqlite"
+    return user.data / "ledger.sqlite"
 
 
 def test_it_reads_no_log_and_writes_nothing(user, monkeypatch):
@@ -45,7 +46,7 @@ def test_it_reads_no_log_and_writes_nothing(user, monkeypatch):
 
 
 def test_logs_that_wait_are_counted_with_the_age_of_the_oldest(user):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("build", "--all")
     user.run("schedule")
     assert user.run("status").stdout.startswith("Your history is safe.")
@@ -88,17 +89,21 @@ def test_a_failure_is_kept_until_a_build_finishes(user):
 
 
 def test_a_job_that_has_stopped_is_noticed(user, monkeypatch):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("build", "--all")
     user.run("schedule")
-    user.job.write_text("#" + user.job.read_text())
+    if IS_WINDOWS:
+        disabled = user.job.read_text("utf-16").replace("<Settings>", "<Settings><Enabled>false</Enabled>")
+        user.job.write_text(disabled, "utf-16")
+    else:
+        user.job.write_text("#" + user.job.read_text())
     later = time.time_ns() + 3 * 86400 * 10**9
     monkeypatch.setattr(time, "time_ns", lambda: later)
     assert status(user)["problems"] == ["build_overdue", "schedule_stopped"]
 
 
 def test_it_looks_where_the_schedule_does(user):
-    user.has("cron")
+    user.has_a_scheduler()
     places = ["--source", "mine=logs", "--ledger", "own.sqlite"]
     user.run("build", "--all", *places)
     user.run("schedule", *places)
@@ -135,7 +140,7 @@ def test_a_codex_home_is_mentioned_until_it_is_a_source(user, monkeypatch):
 
 @pytest.mark.parametrize(("statement", "state"), [("BEGIN EXCLUSIVE", "busy"), ("PRAGMA user_version = 99", "newer")])
 def test_a_ledger_that_cannot_be_read_is_not_called_safe(user, statement, state):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("build", "--all")
     user.run("schedule")
     with closing(sqlite3.connect(ledger_of(user), isolation_level=None)) as db:
@@ -146,7 +151,7 @@ def test_a_ledger_that_cannot_be_read_is_not_called_safe(user, statement, state)
 
 
 def test_damaged_files_are_no_traceback(user):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("build", "--all")
     user.run("schedule")
     for path in filter(os.path.isfile, ledger_of(user).parent.rglob("*")):
@@ -155,7 +160,7 @@ def test_damaged_files_are_no_traceback(user):
 
 
 def test_a_site_that_was_deleted_is_noticed(user):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("build", "--all")
     user.run("schedule")
     shutil.rmtree(user.out)
@@ -165,7 +170,7 @@ def test_a_site_that_was_deleted_is_noticed(user):
 
 
 def test_a_job_that_reads_the_agents_former_home_is_noticed(user, monkeypatch):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("build", "--all")
     user.run("schedule")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(shutil.copytree(user.logs.root, user.home / "moved")))
@@ -177,17 +182,18 @@ def test_a_job_that_reads_the_agents_former_home_is_noticed(user, monkeypatch):
 
 
 def test_a_job_that_reads_the_usual_home_needs_no_variable(user, monkeypatch):
-    user.has("cron")
+    user.has_a_scheduler()
     usual = user.logs.root.rename(user.home / ".claude")
     monkeypatch.delenv("CLAUDE_CONFIG_DIR")
     user.run("build", "--all")
     user.run("schedule")
+    assert status(user)["problems"] == []
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(usual))
     assert status(user)["problems"] == []
 
 
 def test_a_job_whose_config_has_gone_is_said_to_fail(user):
-    user.has("cron")
+    user.has_a_scheduler()
     user.configure('tz = "UTC"')
     user.run("schedule")
     user.config.unlink()
@@ -195,6 +201,6 @@ def test_a_job_whose_config_has_gone_is_said_to_fail(user):
 
 
 def test_it_shows_the_options_that_the_job_repeats(user):
-    user.has("cron")
+    user.has_a_scheduler()
     user.run("schedule", "--recaps", "--project", "s*")
     assert "with --project 's*' --recaps\n" in user.run("status").stdout

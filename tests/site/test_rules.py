@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from daybook.cli import main
 from tests.logs import Home
-from tests.support import WEEK, Daybook, files_under
+from tests.support import WEEK, Daybook, files_under, symlink
 
 OLD = 1_000_000_000
 
@@ -228,9 +228,15 @@ def test_a_note_that_a_new_day_would_overwrite_is_spared(daybook, two_days):
 
 def test_an_out_inside_a_source_or_around_the_ledger_is_refused(daybook, two_days, tmp_path):
     before = files_under(two_days.write())
-    (tmp_path / "link").symlink_to(two_days.root)
-    for out, reason in [(two_days.root / "site", "a source"), (tmp_path / "link/x", "a source"), (tmp_path, "ledger")]:
+    for out, reason in [(two_days.root / "site", "a source"), (tmp_path, "ledger")]:
         assert reason in daybook.run("build", two_days, "--all", "--out", out, code=2).stderr
+    assert files_under(two_days.root) == before
+
+
+def test_an_out_that_a_link_leads_into_a_source_is_refused(daybook, two_days, tmp_path):
+    before = files_under(two_days.write())
+    symlink(tmp_path / "link", two_days.root)
+    assert "a source" in daybook.run("build", two_days, "--all", "--out", tmp_path / "link/x", code=2).stderr
     assert files_under(two_days.root) == before
 
 
@@ -285,7 +291,7 @@ def test_a_gone_logs_unredacted_page_is_not_kept_because_a_namesake_exists(daybo
 def test_a_home_that_moves_behind_a_link_keeps_its_archive(daybook, two_days, tmp_path):
     daybook.build(two_days)
     next(two_days.root.glob("projects/*/shop.jsonl")).unlink()
-    two_days.root.symlink_to(two_days.root.rename(tmp_path / "dotfiles"))
+    symlink(two_days.root, two_days.root.rename(tmp_path / "dotfiles"))
     assert daybook.build(two_days.root).days() == ["2026-05-16", "2026-05-17"]
 
 

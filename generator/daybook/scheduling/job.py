@@ -124,6 +124,8 @@ def homes_missed_by(job: Job) -> list[Path]:
     missed = []
     for reader in READERS:
         if reader.is_read_by_default:
-            pinned = job.environment.get(reader.home_variable) or ",".join(map(os.path.expanduser, reader.usual_homes))
+            # On Windows, expanduser leaves the slash of ~/.claude, and Path turns it into a backslash.
+            usual = (str(Path(os.path.expanduser(name))) for name in reader.usual_homes)
+            pinned = job.environment.get(reader.home_variable) or ",".join(usual)
             missed += [home for home in reader.default_homes() if f",{home.absolute()}," not in f",{pinned},"]
     return [home for home in missed if home.is_dir()]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import DAY, files_under
+from tests.support import DAY, files_under, symlink
 
 JSON = ("--format", "json")
 
@@ -84,7 +84,7 @@ def test_a_symlinked_project_folder_is_not_followed(home, daybook, tmp_path):
     away = home.session("away", slug="linked").prompt()
     home.write()
     away.path.parent.rename(tmp_path / "elsewhere")
-    away.path.parent.symlink_to(tmp_path / "elsewhere", target_is_directory=True)
+    symlink(away.path.parent, tmp_path / "elsewhere")
     assert refs(daybook.build(home.root, *JSON)) == ["here"]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from daybook import find_orphan_task_dirs, move_orphan_task_dirs
 from daybook.model.errors import DaybookError
-from tests.support import CASES, files_under
+from tests.support import CASES, files_under, symlink
 
 ORPHAN = "15000003-0000-4000-8000-000000000000"
 
@@ -68,7 +68,7 @@ def test_projects_that_cannot_be_read_in_full_refuse_the_move(root, daybook, mon
     if flaw == "missing":
         shutil.rmtree(root / "projects")
     elif flaw == "linked":
-        (root / "projects/elsewhere").symlink_to(tmp_path, target_is_directory=True)
+        symlink(root / "projects/elsewhere", tmp_path)
     else:
         monkeypatch.setattr(os, "scandir", refusing)
     assert "would look orphaned" in daybook.run("tasks", root, "--orphans", "--move", code=1).stderr
@@ -81,7 +81,7 @@ def test_a_refusal_in_one_source_moves_nothing_in_another(root, daybook, tmp_pat
 
 
 def test_a_linked_backup_folder_is_refused(root, tmp_path):
-    (root / "tasks/.bak").symlink_to(tmp_path, target_is_directory=True)
+    symlink(root / "tasks/.bak", tmp_path)
     with pytest.raises(DaybookError, match="symbolic link"):
         move_orphan_task_dirs(root)
     assert (root / "tasks" / ORPHAN).is_dir()

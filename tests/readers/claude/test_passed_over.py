@@ -5,6 +5,7 @@ import gzip
 import pytest
 
 from daybook import collect, find_orphan_task_dirs
+from tests.support import symlink
 
 
 def warnings(home, **flags):
@@ -13,15 +14,15 @@ def warnings(home, **flags):
 
 def test_a_linked_project_warns_and_is_not_named_under_a_filter(home, tmp_path):
     (tmp_path / "away").mkdir()
-    (home.write() / "projects/-srv-client").symlink_to(tmp_path / "away")
+    symlink(home.write() / "projects/-srv-client", tmp_path / "away")
     assert warnings(home) == [("file_skipped", "-srv-client")]
     assert warnings(home, exclude_project="client") == [("file_skipped", "a project folder")]
 
 
 def test_a_link_that_hides_no_log_is_no_warning(home, tmp_path):
     folder = home.session().prompt().path.parent
-    (home.write() / "projects/renamed").symlink_to(folder)
-    (folder / "memory").symlink_to(tmp_path)
+    symlink(home.write() / "projects/renamed", folder)
+    symlink(folder / "memory", tmp_path)
     assert warnings(home) == []
 
 
