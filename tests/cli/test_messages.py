@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from daybook.cli import main
 from daybook.options.config import default_config
-from tests.support import COMMAND
+from tests.support import COMMAND, IS_WINDOWS, native
 
 RULES = '[redact]\nwords = ["heron"]\npatterns = ["ACME-[0-9]+"]\n[aliases]\n"falcon" = "client"\n'
 PRIVATE = "heron/ACME-12/falcon"
@@ -80,10 +80,10 @@ def test_a_broken_pattern_is_not_quoted(config):
 
 
 def test_a_mistyped_config_name_is_echoed_under_the_usual_config(usual_config):
-    assert SHOWN in stderr_of("build", "--config", PRIVATE)
+    assert native(SHOWN) in stderr_of("build", "--config", PRIVATE)
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/stdin"), reason="needs a path for a pipe")
+@pytest.mark.skipif(IS_WINDOWS or not os.path.exists("/dev/stdin"), reason="needs a path for a pipe")
 def test_a_config_from_a_pipe_lends_its_rules():
     words = [*COMMAND, "build", "--config", "/dev/stdin", "--tz", PRIVATE]
     assert SHOWN in subprocess.run(words, input=RULES, capture_output=True, encoding="utf-8", check=False).stderr

@@ -5,17 +5,28 @@ import subprocess
 
 import pytest
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in is a POSIX shell script")
+from tests.support import IS_WINDOWS
+
+PROGRAM = "claude.cmd" if IS_WINDOWS else "claude"
+SHELL_SCRIPT = '#!/bin/sh\nprintf "%s\\n" "$(pwd -P)" "$@" > "$NOTE"\nexit "${STATUS:-0}"\n'
+BATCH_FILE = (
+    '@cd > "%NOTE%"\n@(echo %1)>> "%NOTE%"\n@(echo %2)>> "%NOTE%"\n@if not "%3"=="" exit /b 9\n@exit /b %STATUS%\n'
+)
+
+
+def going_to(folder):
+    """Return how the printed command changes to a folder whose name has no special characters."""
+    return f"Set-Location -LiteralPath '{folder}';" if IS_WINDOWS else f"cd {folder} &&"
 
 
 @pytest.fixture(autouse=True)
 def launched(tmp_path, monkeypatch, home):
     """The folder and the arguments that the stand-in was run with."""
-    program, note = tmp_path / "bin" / "claude", tmp_path / "launched"
+    program, note = tmp_path / "bin" / PROGRAM, tmp_path / "launched"
     program.parent.mkdir()
-    program.write_text('#!/bin/sh\nprintf "%s\\n" "$(pwd -P)" "$@" > "$NOTE"\nexit "${STATUS:-0}"\n')
+    program.write_text(BATCH_FILE if IS_WINDOWS else SHELL_SCRIPT)
     program.chmod(0o755)
-    for name, value in {"PATH": program.parent, "NOTE": note, "CLAUDE_CONFIG_DIR": home.root}.items():
+    for name, value in {"PATH": program.parent, "NOTE": note, "STATUS": 0, "CLAUDE_CONFIG_DIR": home.root}.items():
         monkeypatch.setenv(name, str(value))
     return lambda: note.read_text().splitlines() if note.exists() else None
 
@@ -46,13 +57,16 @@ def test_the_exit_status_is_claudes(daybook, home, root, monkeypatch):
 def test_print_runs_nothing_and_gives_a_command_that_a_shell_reads_as_meant(daybook, home, root, folder, launched):
     command = daybook.run("resume", home, "root", "--print").stdout
     assert launched() is None
-    subprocess.run(["/bin/sh", "-c", command], check=True)
-    assert launched() == [folder, "--resume", "root"]
+    if IS_WINDOWS:  # Wine has no PowerShell to read it.
+        assert command == going_to(folder.replace("'", "''")) + " claude --resume root\n"
+    else:
+        subprocess.run(["/bin/sh", "-c", command], check=True)
+        assert launched() == [folder, "--resume", "root"]
 
 
 def test_print_keeps_the_real_path_of_a_home_folder(daybook, home):
     home.session("s1").prompt()
-    assert daybook.run("resume", home, "s1", "--print").stdout == "cd /home/dev/shop && claude --resume s1\n"
+    assert daybook.run("resume", home, "s1", "--print").stdout == f"{going_to('/home/dev/shop')} claude --resume s1\n"
 
 
 @pytest.mark.parametrize(("flags", "taken"), [([], "root"), (["--latest"], "leaf")])
@@ -83,7 +97,7 @@ def test_a_session_of_another_home_gets_a_note(daybook, home, root, monkeypatch,
 @pytest.mark.parametrize(("lost", "message"), [("program", "not on the PATH"), ("log", "is gone")])
 def test_what_is_missing_is_named(daybook, home, root, tmp_path, launched, lost, message):
     daybook.run("list", home, "--all")
-    {"program": (tmp_path / "bin/claude").unlink, "log": root.delete}[lost]()
+    {"program": (tmp_path / "bin" / PROGRAM).unlink, "log": root.delete}[lost]()
     assert message in daybook.run("resume", home, "root", code=1).stderr
     assert launched() is None
 
@@ -92,7 +106,7 @@ def test_a_session_whose_folder_is_gone_is_resumed_in_the_current_one(daybook, h
     os.rmdir(folder)
     assert daybook.run("resume", home, "root", "--print").stdout == "claude --resume root\n"
     assert "folder is gone" in daybook.run("resume", home, "root", code=None).stderr
-    assert os.getcwd() in str(launched())
+    assert launched()[0] == os.getcwd()
 
 
 def test_a_removed_worktree_gives_way_to_its_repository_and_a_relocated_session_to_its_new_folder(
@@ -100,8 +114,11 @@ def test_a_removed_worktree_gives_way_to_its_repository_and_a_relocated_session_
 ):
     home.session("tree", cwd=f"{tmp_path}/.claude/worktrees/fix").prompt()
     home.session("moved", cwd="/srv/old").prompt().note("relocated", relocatedCwd="/srv/new")
-    assert daybook.run("resume", home, "tree", "--print").stdout == f"cd {tmp_path} && claude --resume tree\n"
-    assert daybook.run("resume", home, "moved", "--print").stdout == "cd /srv/new && claude --resume moved\n"
+    assert (
+        daybook.run("resume", home, "tree", "--print").stdout
+        == f"{going_to(tmp_path.as_posix())} claude --resume tree\n"
+    )
+    assert daybook.run("resume", home, "moved", "--print").stdout == f"{going_to('/srv/new')} claude --resume moved\n"
 
 
 @pytest.mark.parametrize("id", ["--help", "s1; echo"])

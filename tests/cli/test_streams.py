@@ -11,9 +11,9 @@ import pytest
 
 from daybook.cli import main
 from daybook.ledger.database import read_only
-from tests.support import COMMAND
+from tests.support import COMMAND, IS_WINDOWS
 
-posix = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a shell and /dev/full")
+posix = pytest.mark.skipif(IS_WINDOWS or not os.path.exists("/dev/full"), reason="needs a shell and /dev/full")
 
 
 @pytest.fixture

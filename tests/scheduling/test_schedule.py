@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import IS_WINDOWS, Site
+from tests.support import IS_WINDOWS, Site, native
 
 SCHEDULERS = ["systemd", "cron", "launchd", "windows"]
 AWKWARD = "a b 'c' \"d\" 100%h $HOME ${X} `e` \\n; #&<f>\nżó猫"
@@ -95,7 +95,7 @@ def test_twice_is_once_print_changes_nothing_and_remove_undoes_it(user, schedule
     before = user.files()
     assert "Written by daybook schedule" in user.run("schedule", "--print").stdout
     assert user.files() == before
-    assert "Wrote ~/" in user.run("schedule").stderr
+    assert native("Wrote ~/") in user.run("schedule").stderr
     once = user.files()
     assert once[user.job]
     assert "nothing changed" in user.run("schedule").stderr
@@ -144,6 +144,7 @@ def test_a_unit_that_daybook_did_not_write_is_neither_replaced_nor_removed(user)
     assert user.files() == before
 
 
+@pytest.mark.skipif(IS_WINDOWS, reason="Windows has no systemd, cron or launchd")
 def test_cron_stands_in_for_systemd_and_then_stays(user):
     assert "neither a systemd user session nor crontab" in user.run("schedule", code=1).stderr
     user.has("systemd")
@@ -193,7 +194,7 @@ def test_from_another_folder_it_schedules_the_site_that_was_built(user, monkeypa
     user.has_a_scheduler()
     user.run("build", "--all")
     monkeypatch.chdir(user.bin)
-    assert "builds ~/daybook-site\n" in user.run("schedule").stderr
+    assert native("builds ~/daybook-site\n") in user.run("schedule").stderr
 
 
 @pytest.mark.parametrize("args", ["--at 25:00", "--clean", "--print --remove", "--since never", "--config none.toml"])
@@ -206,13 +207,15 @@ def test_wrong_usage(user, args):
 def test_it_says_which_job_it_replaced(user):
     user.has_a_scheduler()
     assert "replaces" not in user.run("schedule", "--at", "6:00").stderr
-    assert "replaces the job that built ~/daybook-site at 06:00." in user.run("schedule", "--out", "other").stderr
+    assert (
+        native("replaces the job that built ~/daybook-site at 06:00.") in user.run("schedule", "--out", "other").stderr
+    )
 
 
 @pytest.mark.parametrize(
     ("args", "warning"),
     [
-        ("--source mistyped", "the source ~/mistyped is missing"),
+        ("--source mistyped", native("the source ~/mistyped is missing")),
         ("--day yesterday", "a missed run can leave days out"),
         ("--until 2026-05-18", "has a fixed end"),
     ],
@@ -225,7 +228,7 @@ def test_it_warns_of_a_job_that_would_leave_gaps(user, args, warning):
 def test_a_site_that_could_not_be_written_is_refused(user):
     user.has_a_scheduler()
     (user.home / "file").touch()
-    assert "cannot write to ~/file/site" in user.run("schedule", "--out", "file/site", code=1).stderr
+    assert native("cannot write to ~/file/site") in user.run("schedule", "--out", "file/site", code=1).stderr
     assert user.job.read_bytes() == b""
 
 
@@ -238,7 +241,7 @@ def test_a_build_in_another_folder_points_to_the_scheduled_site(user, monkeypatc
     user.run("schedule")
     assert "another site" not in user.run("build").stderr
     monkeypatch.chdir(user.bin)
-    assert "to add to that one, give --out ~/daybook-site" in user.run("build").stderr
+    assert native("to add to that one, give --out ~/daybook-site") in user.run("build").stderr
     assert "another site" not in user.run("build", "--out", "daybook-site").stderr
 
 

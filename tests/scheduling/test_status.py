@@ -17,6 +17,7 @@ HANGING_BUILD = """
 import sys, daybook.commands.build as build
 build.draw_site = lambda *_: print(flush=True) or sys.stdin.read()
 from daybook.cli import main
+from tests.support import native
 main(["build", "--all"])
 """
 
@@ -40,7 +41,7 @@ def test_it_reads_no_log_and_writes_nothing(user, monkeypatch):
             monkeypatch.setattr(type(reader), method, None)
     (source,) = status(user)["sources"]
     assert [source[key] for key in ("path", "first_day", "last_day", "logs", "unarchived")] == [
-        "~/logs", "2026-05-17", "2026-05-18", 2, 0,
+        native("~/logs"), "2026-05-17", "2026-05-18", 2, 0,
     ]  # fmt: skip
     assert user.files() == before
 
@@ -108,7 +109,11 @@ def test_it_looks_where_the_schedule_does(user):
     user.run("build", "--all", *places)
     user.run("schedule", *places)
     found = status(user)
-    assert (found["problems"], found["ledger"]["path"], found["sources"][0]["label"]) == ([], "~/own.sqlite", "mine")
+    assert (found["problems"], found["ledger"]["path"], found["sources"][0]["label"]) == (
+        [],
+        native("~/own.sqlite"),
+        "mine",
+    )
     assert found["ledger"]["bytes"] == (user.home / "own.sqlite").stat().st_size
 
 
@@ -132,7 +137,7 @@ def test_a_codex_home_is_mentioned_until_it_is_a_source(user, monkeypatch):
     assert status(user)["other_homes"] == []
     codex.thread().prompt().reply()
     codex.write()
-    assert status(user)["other_homes"] == [{"agent": "codex", "path": "~/codex"}]
+    assert status(user)["other_homes"] == [{"agent": "codex", "path": native("~/codex")}]
     user.run("build", "--all", "--source", "codex")
     found = status(user, "--source", "codex")
     assert (found["other_homes"], found["sources"][0]["logs"], found["sources"][0]["unarchived"]) == ([], 1, 0)
@@ -176,7 +181,7 @@ def test_a_job_that_reads_the_agents_former_home_is_noticed(user, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(shutil.copytree(user.logs.root, user.home / "moved")))
     user.run("build", "--all")
     assert status(user)["problems"] == ["source_not_scheduled"]
-    assert "it does not read ~/moved" in user.run("status").stdout
+    assert native("it does not read ~/moved") in user.run("status").stdout
     user.run("schedule")
     assert status(user)["problems"] == []
 
