@@ -9,9 +9,13 @@ from tests.support import IS_WINDOWS
 
 PROGRAM = "claude.cmd" if IS_WINDOWS else "claude"
 SHELL_SCRIPT = '#!/bin/sh\nprintf "%s\\n" "$(pwd -P)" "$@" > "$NOTE"\nexit "${STATUS:-0}"\n'
-BATCH_FILE = (
-    '@cd > "%NOTE%"\n@(echo %1)>> "%NOTE%"\n@(echo %2)>> "%NOTE%"\n@if not "%3"=="" exit /b 9\n@exit /b %STATUS%\n'
-)
+BATCH_FILE = """@echo off
+cd > "%NOTE%"
+echo %1>> "%NOTE%"
+echo %2>> "%NOTE%"
+if not "%3"=="" echo %3>> "%NOTE%"
+exit /b %STATUS%
+"""
 
 
 def going_to(folder):

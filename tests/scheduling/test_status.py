@@ -11,13 +11,12 @@ import pytest
 
 from daybook.readers import READERS
 from tests.logs.codex import CodexHome
-from tests.support import IS_WINDOWS
+from tests.support import IS_WINDOWS, native
 
 HANGING_BUILD = """
 import sys, daybook.commands.build as build
 build.draw_site = lambda *_: print(flush=True) or sys.stdin.read()
 from daybook.cli import main
-from tests.support import native
 main(["build", "--all"])
 """
 
