@@ -5,11 +5,11 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path, PurePath
-from urllib.parse import quote
+from pathlib import Path
 
 from daybook.model.errors import DATABASE_DAMAGED, DATABASE_LOCKED, DATABASE_UNKNOWN, FILE_SKIPPED, BuildWarning
 from daybook.model.files import readable
+from daybook.runtime.locks import uri_of
 
 _WAIT_S = 0.5
 _SMALLEST_PAGE = 512
@@ -65,11 +65,6 @@ def read_only(path: str, tables: Collection[str]) -> Iterator[sqlite3.Connection
         cause = DATABASE_LOCKED
     if cause:
         raise UnreadableDatabaseError(cause, path)
-
-
-def uri_of(path: PurePath) -> str:
-    """Return the address by which SQLite opens a file. SQLite refuses a host, so a server is left in the path."""
-    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
 
 
 def tables_in(db: sqlite3.Connection) -> set[str]:

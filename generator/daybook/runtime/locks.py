@@ -1,10 +1,10 @@
-"""Lets one process at a time work on a ledger or a site."""
+"""Lets one process at a time work on a ledger or a site, and lets others look without disturbing it."""
 
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from urllib.parse import quote
 
 from daybook.model.errors import DaybookError
@@ -53,12 +53,13 @@ def is_held(path: Path) -> bool:
 
 
 def peek(path: Path) -> sqlite3.Connection:
-    """Open an SQLite connection that cannot create or change the file, and hardly waits for a lock.
+    """Open an SQLite connection that cannot create or change the file, and hardly waits for a lock."""
+    return sqlite3.connect(f"{uri_of(path.absolute())}?mode=ro", uri=True, timeout=0.05, isolation_level=None)
 
-    The URI is spelled so that a UNC path keeps its server in the path.
-    """
-    spelled = quote(os.fsencode(path.absolute().as_posix().removeprefix("/")), safe="/:")
-    return sqlite3.connect(f"file:///{spelled}?mode=ro", uri=True, timeout=0.05, isolation_level=None)
+
+def uri_of(path: PurePath) -> str:
+    """Return the address by which SQLite opens a file. SQLite refuses a host, so a server is left in the path."""
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
 
 
 def _unusable(path: Path, error: sqlite3.DatabaseError) -> DaybookError:
