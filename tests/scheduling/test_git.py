@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 import daybook
@@ -32,6 +34,15 @@ def test_a_new_site_gets_git_unless_that_is_refused_or_missing(user):
     user.configure("")
     (user.bin / GIT).unlink()
     assert scheduled(user) == []
+
+
+@pytest.mark.skipif(IS_WINDOWS, reason="a task on Windows gets the user's PATH")
+def test_the_job_finds_a_git_that_is_outside_the_systems_folders(user):
+    scheduled(user)
+    assert saved_job().environment["PATH"] == f"{user.bin}:{os.defpath}"
+    user.patch.setattr(os, "defpath", f"/bin:{user.bin}")
+    scheduled(user)
+    assert "PATH" not in saved_job().environment
 
 
 def test_an_existing_site_goes_on_as_it_was_and_shows_no_more(user):

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from daybook.git.program import find_git
 from daybook.model.errors import UsageError
 from daybook.options.config import default_config, paths_as_written
 from daybook.options.paths import data_folder, expanded, split_source, variables_in
@@ -108,11 +109,14 @@ def _options(name: str, value: Any) -> list[list[str]]:
 
 
 def _environment(texts: list[str]) -> dict[str, str]:
-    """Return the variables that the job needs: those in the texts, and those that locate homes and packages."""
+    """Return the variables that the job needs: those in the texts, and those that locate homes, packages and git."""
     names = ["TZ", *(name for text in texts for name in variables_in(text))]
     pinned = {name: os.environ[name] for name in (*names, *_FOLDERS) if os.environ.get(name)}
     if search_path := os.environ.get("PYTHONPATH"):
         pinned["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, search_path.split(os.pathsep)))
+    # Only Windows gives a job the user's PATH. Elsewhere it would miss a git from Homebrew or Nix, for example.
+    if sys.platform != "win32" and (git := find_git()) and os.path.dirname(git) not in os.defpath.split(os.pathsep):
+        pinned["PATH"] = os.pathsep.join([os.path.dirname(git), os.defpath])
     for reader in READERS:
         if os.environ.get(reader.home_variable):
             pinned[reader.home_variable] = ",".join(str(home.absolute()) for home in reader.default_homes())
