@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 EXTENSION := editors/vscode
 NPM := npm --prefix $(EXTENSION)
 
-.PHONY: demo test lint bench vsix check-vscode test-vsix
+.PHONY: demo test test-windows lint bench vsix check-vscode test-vsix
 
 demo: $(VENV)/has-run
 	@rm -rf build/demo
@@ -16,6 +16,9 @@ demo: $(VENV)/has-run
 test: $(VENV)/has-test
 	@$(BIN)/python -m compileall -q generator  # once, and not in every process that a test starts
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -q
+
+test-windows: $(VENV)/has-run
+	VENV=$(VENV) .ci/windows $(TESTS)
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .
