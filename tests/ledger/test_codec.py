@@ -161,6 +161,28 @@ def test_damage_that_breaks_the_json_is_reported_as_damage():
         decode(uncompressed.replace(b'"session":', b'"session";'))
 
 
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
+def test_a_failure_between_two_pieces_is_not_reported_as_damage(monkeypatch, failure):
+    payload, real = encode(large_sample())[0], zlib.decompressobj
+
+    class FailingOnce:
+        def __init__(self):
+            self.inner, self.has_failed = real(), False
+
+        def __getattr__(self, name):
+            return getattr(self.inner, name)
+
+        def decompress(self, piece, limit):
+            if not self.has_failed:
+                self.has_failed = True
+                raise failure
+            return self.inner.decompress(piece, limit)
+
+    monkeypatch.setattr(zlib, "decompressobj", FailingOnce)
+    with pytest.raises(failure):
+        decode(payload)
+
+
 def test_a_newer_format_is_refused():
     with pytest.raises(DaybookError, match="newer daybook"):
         decode(zlib.compress(b'{"format":3}\nanything'))

@@ -95,9 +95,14 @@ class Codec:
         """Return the facts in a payload of this or any earlier release. Raise zlib.error if it is damaged."""
         stream = io.BufferedReader(_Decompressor(payload))
         try:
-            return self._read(stream)
-        finally:
-            stream.read()  # The checksum comes last, and damage must be reported as that even if it broke the JSON.
+            facts = self._read(stream)
+        except Exception:
+            # Damage must be reported as that even if it broke the JSON first. The stream cannot be asked, since a
+            # failure may have cost it a piece, and then a sound payload would seem damaged.
+            zlib.decompress(payload)
+            raise
+        stream.read()  # This checks the checksum, which comes last.
+        return facts
 
     def _read(self, stream: io.BufferedIOBase) -> Facts:
         line = stream.readline()
