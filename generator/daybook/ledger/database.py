@@ -114,6 +114,14 @@ def column(db: sqlite3.Connection, query: str, values: Sequence[object] = ()) ->
     return [value for (value,) in db.execute(query, values)]
 
 
+def intact(payload: object) -> bytes:
+    """Decompress a stored value. Return no bytes if it is missing or damaged."""
+    try:
+        return zlib.decompress(payload) if isinstance(payload, bytes) else b""
+    except zlib.error:
+        return b""
+
+
 def json_array(values: Iterable[int | str]) -> str:
     """Format values as a JSON array for SQLite's `json_each`, which, unlike parameters, takes any number of them."""
     return orjson.dumps(list(values)).decode()

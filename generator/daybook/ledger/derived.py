@@ -9,12 +9,11 @@
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import orjson
 
-from daybook.ledger.database import json_array
+from daybook.ledger.database import intact, json_array
 from daybook.model.files import Claim
 from daybook.model.keys import digest_of
 from daybook.runtime.fingerprint import code_digest
@@ -76,7 +75,7 @@ class Derived:
         db, valid, invalid = self._db, set[str](), set[str]()
         outlines = db.execute("SELECT session, CAST(payload AS BLOB) FROM outlines WHERE scope = ?", [self.scope])
         for session, payload in outlines:
-            (valid if _is_valid(payload) else invalid).add(session)
+            (valid if intact(payload) else invalid).add(session)
         if self._with_git:
             invalid |= valid - {session for session, _ in self.traces()}
         # Every log in a cluster has a claim. Without it, what the log copied would count twice.
@@ -85,7 +84,7 @@ class Derived:
             " LEFT JOIN claims ON claims.file = id AND scope = ? WHERE +source IN (SELECT value FROM json_each(?))",
             [self.scope, json_array(self._sources)],
         )
-        damaged = {file_id: session for file_id, session, payload in claims if not _is_valid(payload)}
+        damaged = {file_id: session for file_id, session, payload in claims if not intact(payload)}
         invalid.update(damaged.values())
         invalidate(db, sessions=invalid, files=damaged, scope=self.scope)
         return valid - invalid
@@ -106,8 +105,8 @@ class Derived:
         """Yield each session with its trace, if that is undamaged."""
         query = "SELECT session, CAST(payload AS BLOB) FROM traces WHERE scope = ?"
         for session, payload in self._db.execute(query, [self.scope]):
-            with suppress(zlib.error):
-                yield session, zlib.decompress(payload)
+            if data := intact(payload):
+                yield session, data
 
     def keep_traces(self, traces: Iterable[tuple[str, bytes]]) -> None:
         rows = ((session, self.scope, _with_checksum(payload)) for session, payload in traces)
@@ -119,9 +118,8 @@ class Derived:
             f"SELECT session, digest, CAST({part} AS BLOB) FROM briefs WHERE scope = ?", [self.scope]
         )
         for session, digest, payload in rows:
-            if digests.get(session) == digest:
-                with suppress(zlib.error):
-                    yield session, zlib.decompress(payload)
+            if digests.get(session) == digest and (data := intact(payload)):
+                yield session, data
 
     def keep_extracts(self, extracts: Iterable[Extract]) -> None:
         """Store the extracts that are new or have changed, and commit."""
@@ -165,11 +163,3 @@ def _compress(text: str) -> bytes:
 def _with_checksum(data: bytes) -> bytes:
     """Wrap data in uncompressed zlib for the sake of its checksum, since SQLite misses damage inside a value."""
     return zlib.compress(data, 0)
-
-
-def _is_valid(payload: bytes | None) -> bool:
-    """Return whether a stored value is present, not empty, and matches its checksum."""
-    try:
-        return bool(zlib.decompress(payload or b""))
-    except zlib.error:
-        return False

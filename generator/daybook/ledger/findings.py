@@ -4,12 +4,11 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import orjson
 
-from daybook.ledger.database import column, json_array
+from daybook.ledger.database import column, intact, json_array
 from daybook.ledger.derived import invalidate
 from daybook.model.findings import Findings
 from daybook.model.named_json import from_json, to_json
@@ -41,7 +40,7 @@ class StoredFindings:
         """Return what git has said of a session, or None if git is off or has said nothing of it."""
         query = "SELECT payload FROM findings WHERE session = ?"
         row = self._db.execute(query, [session]).fetchone() if self.is_on else None
-        return from_json(Findings, orjson.loads(data)) if row and (data := _intact(row[0])) else None
+        return from_json(Findings, orjson.loads(data)) if row and (data := intact(row[0])) else None
 
     def put(self, session: str, findings: Findings) -> bool:
         """Store a session's findings, and return whether they have changed. Nothing lasts until the caller commits."""
@@ -64,14 +63,14 @@ class StoredFindings:
         """Yield the cached patch of each of these commits that has one. A patch has paths and hashes, but no text."""
         query = "SELECT sha, payload FROM json_each(?) CROSS JOIN patches ON sha = value"
         rows = self._db.execute(query, [json_array(shas)])
-        return ((sha, data) for sha, payload in rows if (data := _intact(payload)))
+        return ((sha, data) for sha, payload in rows if (data := intact(payload)))
 
     def keep_patches(self, patches: Iterable[tuple[str, bytes]]) -> None:
         rows = ((sha, zlib.compress(data, 1)) for sha, data in patches)
         self._db.executemany("INSERT OR REPLACE INTO patches VALUES (?, ?)", rows)
 
     def last_look(self) -> LastLook:
-        data = b"".join(map(_intact, column(self._db, "SELECT payload FROM last_look")))
+        data = b"".join(map(intact, column(self._db, "SELECT payload FROM last_look")))
         return LastLook(*json.loads(data)) if data else LastLook()
 
     def keep_look(self, look: LastLook) -> None:
@@ -94,10 +93,3 @@ def erase_findings(db: sqlite3.Connection, session: str) -> None:
     query = "SELECT min(folder), project FROM checkouts WHERE project NOT IN (SELECT folder FROM checkouts) GROUP BY 2"
     db.executemany("UPDATE checkouts SET project = ? WHERE project = ?", db.execute(query).fetchall())
     db.execute("DELETE FROM last_look")
-
-
-def _intact(payload: object) -> bytes:
-    """Decompress a stored value, or return nothing if it is damaged."""
-    with suppress(zlib.error):
-        return zlib.decompress(payload) if isinstance(payload, bytes) else b""
-    return b""

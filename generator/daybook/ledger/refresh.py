@@ -17,6 +17,7 @@ from daybook.readers import reader_named
 from daybook.runtime.workers import Workers
 
 GRACE_MS = 48 * 3600 * 1000
+UNNAMED_FOLDER = "a project folder"  # A warning says this in place of a name that it must not give.
 _BATCH_BYTES, _BATCH_FILES = 8_000_000, 250
 _COMMIT_EVERY_S = 5.0
 
@@ -129,7 +130,7 @@ class _Source:
         store.commit()
         for warning in listing.warnings:
             if self.hide_projects and warning.file in listing.project_folders:
-                self.result.warnings.append(warning._replace(file="a project folder"))
+                self.result.warnings.append(warning._replace(file=UNNAMED_FOLDER))
             elif not (self.is_archive and warning.code == DIR_MISSING):
                 self.result.warnings.append(warning)
         if store.db.execute("SELECT 1 FROM sessions WHERE source = ?", [store.source]).fetchone():

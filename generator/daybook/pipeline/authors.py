@@ -10,7 +10,7 @@ from daybook.model.reports import Session
 from daybook.model.spend import total_spend
 from daybook.model.work import BY_LINES, BY_LOG, CommitRow, FileRow, PullRow, total_commits, total_pulls
 from daybook.pipeline.cards import SessionCards
-from daybook.pipeline.extracts import texts_in
+from daybook.pipeline.extracts import pulls_named, texts_in
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
 from daybook.report.projects.folders import relative_path
@@ -127,11 +127,10 @@ def _pull(target: Target, session: Session, found: Sequence[FoundCommit]) -> Pul
     is_near = any(_is_in(target, portion.project) for portion in session.portions)
     if not target.pull or not (is_near or target.repositories):
         return None
-    work = session.work
-    named = [*work.pull_requests, *work.linked_pull_requests, *(one.pull for one in session.shares if one.pull)]
+    named = pulls_named(session)
     if pulls := total_pulls(pull for pull in named if _is_pull(target, pull) and (is_near or pull.repository)):
         return pulls[0]
-    numbers = {*(row.pull for row in work.commits), *(commit.pull for commit in found)}
+    numbers = {*(row.pull for row in session.work.commits), *(commit.pull for commit in found)}
     remotes = (owner_and_name(portion.remote) for portion in session.portions)
     unnamed = (PullRow(target.pull, "", remote) for remote in remotes if is_near and target.pull in numbers)
     return next((pull for pull in unnamed if _is_pull(target, pull)), None)

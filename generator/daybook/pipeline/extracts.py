@@ -13,7 +13,7 @@ from daybook.model.money import Money
 from daybook.model.outcomes import Extensions, Friction
 from daybook.model.reports import Session
 from daybook.model.text import require_gated
-from daybook.model.work import Work
+from daybook.model.work import PullRow, Work
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog
@@ -68,11 +68,16 @@ def extract_of(session: str, digest: str, cards: Sequence[Card]) -> Extract:
     return Extract(session, digest, slices.decode(), orjson.dumps(texts).decode())
 
 
+def pulls_named(session: Session) -> list[PullRow]:
+    """List the pull requests that a session opened, linked to or spent on. One may come more than once."""
+    work = session.work
+    return [*work.pull_requests, *work.linked_pull_requests, *(share.pull for share in session.shares if share.pull)]
+
+
 def _work_of(card: Session) -> tuple[list[str], list[int]]:
     """Return the hashes of a card's commits, and the numbers of the pull requests that it had any part in."""
     work = card.work
-    pulls = [*work.pull_requests, *work.linked_pull_requests, *(share.pull for share in card.shares if share.pull)]
-    numbers = {*(pull.number for pull in pulls), *(commit.pull for commit in work.commits)}
+    numbers = {*(pull.number for pull in pulls_named(card)), *(commit.pull for commit in work.commits)}
     return [commit.sha for commit in work.commits], sorted(numbers - {0})
 
 

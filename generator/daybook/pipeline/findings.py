@@ -24,7 +24,7 @@ from daybook.model.places import ELSEWHERE, UNPLACED, Location
 from daybook.model.work import MERGED, REVERTED, UNKNOWN, UNMERGED
 from daybook.options.settings import Options
 from daybook.readers.shell.forges import remote_of
-from daybook.report.outlines import Outline
+from daybook.report.outlines import Outline, OutlineDay
 from daybook.report.projects.folding import Checkouts
 from daybook.report.projects.remotes import owner_and_name
 from daybook.report.work.traces import Trace, TracedCommit, TracedEdit, TracedPull
@@ -134,8 +134,7 @@ class Look:
             remotes = checkouts.remotes_of(root)
             if not own and checkout in known:
                 remotes |= {owner_and_name(known[checkout].remote)} - {""}
-            days = (day for session in self._sessions[checkout] for day in self._outlines[session].days)
-            spans = [(day.start, day.end) for day in days] or [(0, 0)]
+            spans = [(day.start, day.end) for day in self._days_in(checkout)] or [(0, 0)]
             formerly = bereft & {known[checkout].project} if checkout in known else set()
             project.absorb(Project([checkout], [repository] if repository else [], remotes, [], spans, formerly))
         for trace in self._traces.values():
@@ -259,12 +258,14 @@ class Look:
 
     def _digest_of_work(self, checkout: str) -> str:
         """Hash a checkout with the time of the latest work in it, so that new work gives a new hash."""
-        ends = (day.end for session in self._sessions.get(checkout, ()) for day in self._outlines[session].days)
-        return digest_of(checkout, max(ends, default=0))
+        return digest_of(checkout, max((day.end for day in self._days_in(checkout)), default=0))
 
     def _is_in_range(self, checkout: str) -> bool:
-        days = (day for session in self._sessions.get(checkout, ()) for day in self._outlines[session].days)
-        return any(self._range.holds(day.date) for day in days)
+        return any(self._range.holds(day.date) for day in self._days_in(checkout))
+
+    def _days_in(self, checkout: str) -> Iterator[OutlineDay]:
+        """Yield every day of each session that has worked in a checkout."""
+        return (day for session in self._sessions.get(checkout, ()) for day in self._outlines[session].days)
 
 
 def _work_of(trace: Trace) -> list[TracedEdit | TracedCommit | TracedPull]:

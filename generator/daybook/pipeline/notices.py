@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
+from daybook.ledger.refresh import UNNAMED_FOLDER
 from daybook.model.errors import FILE_SKIPPED, LINE_REFUSED, MALFORMED_LINES, NO_TIME, UNKNOWN_FORMAT, BuildWarning
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.pipeline.selection import Selection
@@ -41,7 +42,7 @@ def within_filter(selection: Selection, warnings: Iterable[BuildWarning]) -> lis
     for warning in warnings:
         outline = selection.catalog.outlines.get(_session_named(warning.file))
         if not (outline and outline.days):
-            is_nameless = warning.code in _ABOUT_LOGS and warning.file != "a project folder"
+            is_nameless = warning.code in _ABOUT_LOGS and warning.file != UNNAMED_FOLDER
             kept.add(warning._replace(file="a log") if is_nameless else warning)
         elif any(map(selection.admits, outline.days)):
             kept.add(warning)

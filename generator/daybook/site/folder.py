@@ -19,6 +19,7 @@ from daybook.runtime.files import write_atomically
 from daybook.site.pages.kinds import NO_JEKYLL, PAGES, Subject, View, is_site_path, pages_of
 
 PRIVATE = ".daybook"
+LOCK = f"{PRIVATE}/lock"
 CARDS = f"{PRIVATE}/cards"
 SLICES = f"{PRIVATE}/slices"
 ROLLUPS = f"{PRIVATE}/rollups"

@@ -17,7 +17,7 @@ from daybook.model.named_json import NewerDataError, as_object, from_json
 from daybook.pipeline.catalog import Catalog
 from daybook.runtime.files import write_atomically
 from daybook.runtime.locks import is_held
-from daybook.site.folder import PRIVATE
+from daybook.site.folder import LOCK
 from daybook.site.settings import Visibility
 
 OK, RUNNING, FAILED, INTERRUPTED, KILLED = "ok", "running", "failed", "interrupted", "killed"
@@ -134,7 +134,7 @@ def spans_of(catalog: Catalog) -> list[Span]:
 def last_build(ledger: Path, out: Path) -> LastBuild | None:
     """Return the record of a site's last build, if any. One that is running without its lock is reported as killed."""
     record = _read(path := _file(ledger, out))
-    if record and record.outcome == RUNNING and not is_held(Path(record.out, PRIVATE, "lock")):
+    if record and record.outcome == RUNNING and not is_held(Path(record.out, LOCK)):
         again = _read(path)  # The build may just have finished.
         return record._replace(outcome=KILLED) if again == record else again
     return record

@@ -18,7 +18,7 @@ from daybook.pipeline.catalog import Catalog
 from daybook.render.paths import page_name
 from daybook.runtime.locks import exclusive
 from daybook.runtime.workers import Progress
-from daybook.site.folder import PRIVATE, Folder
+from daybook.site.folder import LOCK, PRIVATE, Folder
 from daybook.site.manifest import Manifest
 from daybook.site.pages.kinds import pages_of
 from daybook.site.recovery import Recovery, recover_cards
@@ -58,7 +58,7 @@ def locked_site(out: Path, options: Options, progress: Progress) -> Iterator[Non
         (out / PRIVATE).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise DaybookError(f"--out: cannot create {out}: {error.strerror}") from None
-    lock = out / PRIVATE / "lock"
+    lock = out / LOCK
     try:
         with exclusive(lock, progress.waiting):
             yield
