@@ -1,6 +1,6 @@
 """Stores cards in the ledger.
 
-Those here were recovered from a site because the ledger lacks their facts, after it was lost or restored from a backup.
+A card is recovered from a site when the ledger lacks its facts, as after the ledger was lost or restored from a backup.
 `shared.py` keeps teammates' cards in the same table.
 """
 

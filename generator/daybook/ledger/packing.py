@@ -33,7 +33,7 @@ class Scanned(NamedTuple):
     listed: SourceFile
     file: SourceFile  # This is the listed file with its owning session filled in.
     packed: Packed | None  # It is None if the file could not be read.
-    cause: BuildWarning | None = None  # This says why not, where more is known than that.
+    cause: BuildWarning | None = None  # This says why the file could not be read, if that is known.
 
 
 def pack(facts: Facts) -> Packed:

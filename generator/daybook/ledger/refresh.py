@@ -16,7 +16,7 @@ from daybook.model.keys import file_key, session_key
 from daybook.readers import reader_named
 from daybook.runtime.workers import Workers
 
-GRACE_MS = 48 * 3600 * 1000
+GRACE_MS = 48 * 3600 * 1000  # A log that was last written up to this long before a range is still read for it.
 UNNAMED_FOLDER = "a project folder"  # A warning says this in place of a name that it must not give.
 _BATCH_BYTES, _BATCH_FILES = 8_000_000, 250
 _COMMIT_EVERY_S = 5.0

@@ -16,7 +16,7 @@ _ANY_ZONE = ""
 
 
 class ReadFile(NamedTuple):
-    """What the ledger remembers of a shared file that it has read."""
+    """Holds what the ledger remembers of a shared file that it has read."""
 
     path: str
     since: str

@@ -63,7 +63,7 @@ class Catalog:
         """Free the memory of the outlines, once nothing more is to be selected from them."""
         are_many = len(self.outlines) > _MANY_OUTLINES
         self.outlines.clear()
-        if are_many:  # A selection's cached methods make reference cycles, through which it still holds them.
+        if are_many:  # A used `Selection` still holds outlines, and its cached methods keep it in a reference cycle.
             gc.collect()
 
     def within(self, days: Range) -> "Catalog":

@@ -25,11 +25,11 @@ from daybook.report.sessions import SessionReport
 
 
 class LogGroup(NamedTuple):
-    """Logs that hold the same threads, and so are read in one pass."""
+    """Groups the logs that hold the same threads, and so are read in one pass."""
 
     logs: list[Log]
-    days: Mapping[str, Collection[str]]  # Lists the days to show for each thread.
-    spawn_prompts: dict[str, str]  # Holds ungated prompts by agent id. A session's groups share it.
+    days: Mapping[str, Collection[str]]  # This lists the days to show for each thread.
+    spawn_prompts: dict[str, str]  # This holds ungated prompts by agent id. A session's groups share it.
 
 
 def delegations_of(delegation: Delegation) -> Delegations:
@@ -125,7 +125,7 @@ def _with_spawn_prompt(event: ReplayEvent, thread: str, spawn_prompts: dict[str,
 
 
 class Thread(NamedTuple):
-    """The rendered turns of the main thread or of one agent, by day."""
+    """Holds the rendered turns of the main thread or of one agent, by day."""
 
     name: str
     agent: Agent | None

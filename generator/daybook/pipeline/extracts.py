@@ -1,4 +1,4 @@
-"""Keeps the little that `totals` and `search` need of each session's cards, so that they need not make them all."""
+"""Keeps what `totals`, `search` and `why` need of each session's cards, so that they need not make them all."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -28,7 +28,7 @@ from daybook.summary.slices import Slice, slices_of
 
 
 class CardTexts(NamedTuple):
-    """The text of one card that `search` looks through, and the work that `why` looks for."""
+    """Holds the text of one card that `search` looks through, and the work that `why` looks for."""
 
     id: str
     date: str

@@ -51,7 +51,7 @@ class Look:
         self._checkouts = Checkouts(sorted(outlines.values(), key=lambda outline: outline.id))
         self._earlier = cache(lambda session: self._store.of(session) or Findings())
         self._range, self.has_changes = options.range, False
-        self._sessions: dict[str, dict[str, None]] = defaultdict(dict)  # by checkout
+        self._sessions: dict[str, dict[str, None]] = defaultdict(dict)  # Each checkout maps to its sessions, in order.
         self._places: set[tuple[str, str]] = set()  # Each is a folder with its checkout.
         for session, trace in self._traces.items():
             for location in trace.places:
@@ -97,6 +97,7 @@ class Look:
             if project.repositories:
                 served[project].add(checkout)
         problems, stamps = list(self._unread(served)), {}
+        # These are the logged commits whose folder is not known, each with its session. Any project may have them.
         self._strays = [
             (session, commit)
             for session, trace in self._traces.items()

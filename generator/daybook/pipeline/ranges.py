@@ -23,7 +23,7 @@ from daybook.summary.slices import Slice, slices_of
 
 
 class RangeReport(NamedTuple):
-    """The report of a range of days. Its fields are the names that a template sees."""
+    """Holds the report of a range of days. Its fields are the names that a template sees."""
 
     days: Sequence[Day]
     dates: Sequence[str]  # These are its first and last day.
@@ -36,7 +36,7 @@ class RangeReport(NamedTuple):
 
 
 class Document(NamedTuple):
-    """The text that a command prints or writes, with what the user should be told about it."""
+    """Holds the text that a command prints or writes, with what the user should be told about it."""
 
     text: str
     sessions: int

@@ -27,8 +27,8 @@ class SelectedSession(NamedTuple):
     session: str
     days: Sequence[str]  # Only the days that are shown are listed.
     places: Sequence[tuple[Location, Placement]]  # These locations pass the project filter.
-    is_withheld: bool  # It, or an ancestor, also worked outside the filter.
-    names_agent: bool
+    is_withheld: bool  # If so, the session or an ancestor also worked outside the filter.
+    names_agent: bool  # If so, the report has sessions of several agents, and each card says which is its own.
     kin: Kin
     kin_by_day: Sequence[Kin]  # These are its relatives as they stood on each of `days`.
     related: Related = UNRELATED

@@ -67,7 +67,7 @@ def sessions_in_site(root: Path) -> Entries:
 
 
 def messages_on_page(folder: Folder, date: str) -> dict[str, int]:
-    """Return each session's message count from a day's JSON file, by page name. Return none without that file."""
+    """Return each session's message count from a day's JSON file, by page name, or none if it is unreadable."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         sessions = orjson.loads(folder.text(f"data/days/{date}.json"))["sessions"]
         return {page_name(one["ref"]): sum(one["meta"][name] for name in _MESSAGES) for one in sessions}

@@ -44,10 +44,10 @@ def draw_summaries(
             stale.append((settings, job))
     # In order of time, the pages that share days follow each other.
     stale.sort(key=lambda one: one[1].days[-1].totals.date if one[1].days else "")
-    # A project's page reads what its months' have written.
+    # A project's page reads the rollups of its archived months, so those are drawn first.
     for batch in ([one for one in stale if not one[1].archive], [one for one in stale if one[1].archive]):
-        is_heavy = sum(len(job.days) + len(job.archive) for _, job in batch) > 2000  # files to read
-        for entry, count in workers.run("Adding up", _draw, batch, is_heavy=is_heavy):
+        files_to_read = sum(len(job.days) + len(job.archive) for _, job in batch)
+        for entry, count in workers.run("Adding up", _draw, batch, is_heavy=files_to_read > 2000):
             entries.append(entry)
             written += count
     return sorted(entries), written
@@ -90,7 +90,7 @@ def draw_period(settings: SiteSettings, folder: Folder, job: SummaryJob) -> File
     coverage = settings.tools.gate.report(job.coverage)[0]
     review = period_review(job.name, slices, gated_slices(settings, job.earlier)[0], coverage, settings.options.plans)
     period_of = month_of if review.is_week else week_of
-    related = sorted({period_of(day.date) for day in review.days})  # a week's months, or a month's weeks
+    related = sorted({period_of(day.date) for day in review.days})  # These are a week's months, or a month's weeks.
     neighbours = {"before": job.before, "after": job.after, "related": related}
     view = View({"review": review, **neighbours, "warnings": (), "redactions": redactions})
     if not review.is_week:

@@ -33,7 +33,7 @@ _ROOT = "../../"
 
 @dataclass
 class _Draft:
-    """A transcript page that is still being filled with turns."""
+    """Holds a transcript page that is still being filled with turns."""
 
     thread: str
     day: str
@@ -78,9 +78,9 @@ class Transcripts:
         self._session, self._agents = Checked(session), Checked(self.agents)  # Every page and format is given these.
         self.pages: list[TranscriptPage] = []
         self._holders = holders_of(report)
-        self._days: dict[str, list[str]] = {}  # Lists the days on which each thread has a page.
-        self._parts: dict[tuple[str, str], int] = {}  # Counts the pages of each thread and day.
-        self._places: dict[str, dict[str, str]] = {}  # Maps anchors to pages, for each format.
+        self._days: dict[str, list[str]] = {}  # This lists the days on which each thread has a page.
+        self._parts: dict[tuple[str, str], int] = {}  # This counts the pages of each thread and day.
+        self._places: dict[str, dict[str, str]] = {}  # This maps anchors to pages, for each format.
         self._macros: dict[str, Any] = {}
         self._new_images: dict[str, int] = {}
 
