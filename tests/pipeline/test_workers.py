@@ -2,9 +2,12 @@
 
 import multiprocessing
 import os
+import time
 
 import pytest
 
+from daybook.model.errors import DaybookError
+from daybook.runtime.pool import Pool
 from daybook.runtime.workers import Progress, Workers
 
 
@@ -30,3 +33,14 @@ def test_a_jobs_own_error_is_raised_and_the_next_run_gets_only_its_own_results(t
         with pytest.raises(FileNotFoundError):
             list(run(workers, os.stat, [(tmp_path / "absent",), *[(tmp_path,)] * 9]))
         assert sorted(run(workers, abs, [(-1,), (-2,), (-3,)])) == [1, 2, 3]
+
+
+def test_a_pool_can_be_stopped_as_soon_as_it_has_started():
+    pool = Pool(2)
+    pool.start()
+    job = pool.submit(time.sleep, (600,))
+    while not job.running():
+        time.sleep(0.001)
+    pool.stop()
+    with pytest.raises(DaybookError, match="a worker process died"):
+        job.result()

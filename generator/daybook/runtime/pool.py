@@ -14,13 +14,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from daybook.model.errors import DaybookError
 
 Result = TypeVar("Result")
+_DIED = "a worker process died, perhaps for lack of memory; try again, or with --jobs 1"
 
 
 class Pool:
@@ -37,13 +38,17 @@ class Pool:
         """Start every worker process before the first thread, since forking beside threads is unsafe."""
         if os.name == "posix" and multiprocessing.get_start_method() != "fork":
             resource_tracker.ensure_running()  # Otherwise the first worker starts it, which unblocks Ctrl-C.
+        pipes = []
         for _ in range(self._size):
             ours, theirs = multiprocessing.Pipe()
+            pipes.append(ours)
             self._idle.put(ours)
             with theirs, _interrupts_held():
                 process = multiprocessing.Process(target=_serve, args=(theirs,), daemon=True)
                 process.start()
                 self._processes.append(process)
+        for connection, process in zip(pipes, self._processes, strict=True):
+            _await_greeting(connection, process)
 
     def submit(self, function: Callable[..., Result], job: tuple[Any, ...]) -> Future[Result]:
         with _interrupts_held():
@@ -67,9 +72,7 @@ class Pool:
             connection.send((function, job))
             result, error = connection.recv()
         except (EOFError, OSError):
-            raise DaybookError(
-                "a worker process died, perhaps for lack of memory; try again, or with --jobs 1"
-            ) from None
+            raise DaybookError(_DIED) from None
         except MemoryError:
             connection.close()  # The rest of this result must not be read as the next job's.
             raise
@@ -78,6 +81,18 @@ class Pool:
         if error:
             raise error
         return result
+
+
+def _await_greeting(connection: Connection, process: multiprocessing.Process) -> None:
+    """Wait until a new worker has taken over its end of the pipe. Raise DaybookError if it dies first.
+
+    On Windows that end stays open in this process until then, so the pipe would not end with the worker.
+    """
+    with suppress(EOFError, OSError):
+        if connection in wait([connection, process.sentinel]):
+            connection.recv()
+            return
+    raise DaybookError(_DIED)
 
 
 @contextmanager
@@ -104,6 +119,7 @@ def _serve(connection: Connection) -> None:
     gc.freeze()
     gc.set_threshold(50_000)  # Parsed records hold no cycles, and looking for them costs a fifth of the time.
     with suppress(EOFError, OSError, MemoryError):  # The parent has gone, or will report this worker's end.
+        connection.send(None)
         while True:
             function, job = connection.recv()
             try:
