@@ -1,10 +1,11 @@
 import os
+import shutil
 import subprocess
 
 import pytest
 
 from tests.logs import Home
-from tests.support import DAY, Daybook
+from tests.support import DAY, Daybook, native
 
 TAX = "".join(f"tax_rate_of_region_{number} = lookup({number})\n" for number in range(4))
 TIP = "tip = round(total * 0.15, 2)\n"
@@ -46,6 +47,8 @@ def logs(home):
 @pytest.fixture
 def shop(tmp_path, home):
     """A repository in which a session's commit was squashed into the default branch."""
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     folder = tmp_path / "shop"
     folder.mkdir()
     git(folder, "init", "-b", "main")
@@ -100,7 +103,7 @@ def test_a_line_has_its_turn_only_with_transcripts(daybook, logs, tmp_path):
     (row,) = daybook.json("why", logs, "cart.py:2", "--transcripts")
     assert row["turn"]["prompt"] == "Add the tax"
     page, anchor = row["turn"]["page"].split("#")
-    assert page.endswith(f"site/sessions/author/{DAY}.html") and anchor.endswith("-2")
+    assert page.endswith(native(f"site/sessions/author/{DAY}.html")) and anchor.endswith("-2")
     assert f'id="{anchor}"' in (daybook.out / f"sessions/author/{DAY}.html").read_text("utf-8")
 
 

@@ -1,5 +1,7 @@
 """Workflow runs: the call, the script, the journal and the run file."""
 
+import re
+
 from .agents import Agent, notice
 from .log import OMIT, lines, milliseconds, moment
 
@@ -33,7 +35,8 @@ class Run:
         self.phase = self.phases[0] if self.phases else None
 
         script = script or script_for(name, self.phases)
-        script_file = session.folder / "workflows" / "scripts" / f"{name}-{self.id}.js"
+        stem = re.sub(r'[<>:"|?*]', "-", name)  # Windows allows none of these in a file's name.
+        script_file = session.folder / "workflows" / "scripts" / f"{stem}-{self.id}.js"
         if layout == "folder" or by_path:
             session.home.file(script_file, script)
         recorded = f"/home/dev/.claude/{script_file.relative_to(session.home.root).as_posix()}"

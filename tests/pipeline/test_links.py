@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import Counter
 
-from tests.support import WEEK
+from tests.support import IS_WINDOWS, WEEK
 
 
 def ids_in(page):
@@ -67,7 +67,7 @@ def test_in_a_site_of_facts_about_one_project(daybook):
 
 def test_when_ids_are_no_file_names(daybook, home):
     session = home.session("s1").set(sessionId="../a b#c").prompt().deny().task_create("One")
-    session.spawn(id="a %41?").deny().finish()
+    session.spawn(id="a %41#" if IS_WINDOWS else "a %41?").deny().finish()  # No file on Windows has ? in its name.
     home.task_file("s1", 2, blocked_by=["absent"])
 
     assert check(daybook.build(home, "--transcripts")) > 20
