@@ -315,3 +315,9 @@ class Listed(NamedTuple):
     ancestor: ChainNode | None
     descendants: Sequence[ChainNode]
     started_by: Id = ""
+
+
+def pulls_named(session: Session) -> list[PullRow]:
+    """List the pull requests that a session opened, linked to or spent on. One may come more than once."""
+    work = session.work
+    return [*work.pull_requests, *work.linked_pull_requests, *(share.pull for share in session.shares if share.pull)]

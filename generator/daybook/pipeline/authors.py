@@ -6,11 +6,11 @@ from daybook.model import authors as a
 from daybook.model.authors import Author, Edit, Target
 from daybook.model.findings import FoundCommit, line_hashes, unpacked_lines
 from daybook.model.places import Location, Placement
-from daybook.model.reports import Session
+from daybook.model.reports import Session, pulls_named
 from daybook.model.spend import total_spend
 from daybook.model.work import BY_LINES, BY_LOG, CommitRow, FileRow, PullRow, total_commits, total_pulls
 from daybook.pipeline.cards import SessionCards
-from daybook.pipeline.extracts import pulls_named, texts_in
+from daybook.pipeline.extracts import texts_in
 from daybook.pipeline.selection import Selection
 from daybook.pipeline.toolkit import Toolkit
 from daybook.report.projects.folders import relative_path

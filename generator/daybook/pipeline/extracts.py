@@ -11,9 +11,9 @@ from daybook.model.keys import digest_of
 from daybook.model.limits import Limits
 from daybook.model.money import Money
 from daybook.model.outcomes import Extensions, Friction
-from daybook.model.reports import Session
+from daybook.model.reports import Session, pulls_named
 from daybook.model.text import require_gated
-from daybook.model.work import PullRow, Work
+from daybook.model.work import Work
 from daybook.options.settings import Options
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog
@@ -66,12 +66,6 @@ def extract_of(session: str, digest: str, cards: Sequence[Card]) -> Extract:
     slices = orjson.dumps([_figures_only(one) for card in sessions for one in slices_of(card)], default=list)
     texts = [(one.id, one.days[0], one.project, one.headline, card_texts(one), *_work_of(one)) for one in sessions]
     return Extract(session, digest, slices.decode(), orjson.dumps(texts).decode())
-
-
-def pulls_named(session: Session) -> list[PullRow]:
-    """List the pull requests that a session opened, linked to or spent on. One may come more than once."""
-    work = session.work
-    return [*work.pull_requests, *work.linked_pull_requests, *(share.pull for share in session.shares if share.pull)]
 
 
 def _work_of(card: Session) -> tuple[list[str], list[int]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from html import unescape
 from typing import TYPE_CHECKING
 
-from daybook.model.reports import Session
+from daybook.model.reports import Session, pulls_named
 from daybook.model.work import total_pulls
 from daybook.render.human import brief
 
@@ -41,8 +41,7 @@ def _of_card(session: Session) -> Iterator[Text]:
     yield from (("workflow", run.name) for run in session.workflows)
     yield from (("commit", f"{commit.sha[:7]} {brief(commit.subject, 200)}".strip()) for commit in work.commits)
     opened = {pull.identity for pull in work.pull_requests}
-    shared = (share.pull for share in session.shares if share.pull)
-    for pull in total_pulls([*work.pull_requests, *work.linked_pull_requests, *shared]):
+    for pull in total_pulls(pulls_named(session)):
         kind = "pull request" if pull.identity in opened else "worked on"
         yield kind, f"{pull.label} {brief(pull.title, 200)}".strip()
     yield from (("file", file.path) for file in work.files)
