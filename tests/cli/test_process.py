@@ -247,3 +247,38 @@ def test_help_and_list_import_no_library_that_they_do_not_use(logs, words, shown
     assert shown in done.stdout
     assert "click" in imported
     assert imported & {"jinja2", "genai_prices", "pygments", "markdown_it"} == set()
+
+
+# Prints each file of macros that is compiled, and each import of the price list.
+SAY_SLOW_WORK = """
+import sys
+def say(event, arguments):
+    name = str(arguments[1] if event == "compile" else arguments[0] if event == "import" else "")
+    if name == "genai_prices" or ("/parts/" in name and event == "compile"):
+        os.write(1, f"slow: {name.rpartition('/')[2]}\\n".encode())
+sys.addaudithook(say)
+"""
+
+
+def test_workers_compile_macros_and_import_prices_once_between_them(start, daybook, home, tmp_path):
+    for number in range(24):
+        home.session(f"s{number}").prompt().reply()
+    home.write()
+    empty_cache = os.environ | {"HOME": str(tmp_path / "new"), "XDG_CACHE_HOME": str(tmp_path / "new")}
+    process = start("--jobs", "3", setup=SAY_SLOW_WORK, method="spawn", env=empty_cache)
+    printed, _ = process.communicate(timeout=PATIENCE_S)
+    done = [line.removeprefix("slow: ") for line in printed.splitlines() if line.startswith("slow: ")]
+    assert {"genai_prices", "turn.html", "card.md"} <= set(done)
+    assert len(done) == len(set(done))
+    assert files_under(daybook.out) == Daybook(tmp_path / "cold").build(home, "--transcripts").files()
+
+
+def test_a_fault_in_macros_that_no_page_uses_does_not_stop_workers(start, home, tmp_path):
+    for number in range(8):
+        home.session(f"s{number}").prompt().reply()
+    home.write()
+    theme = tmp_path / "theme"
+    (theme / "parts").mkdir(parents=True)
+    (theme / "index.html").write_text("Our own front page")
+    (theme / "parts" / "index.html").write_text("{% macro")
+    assert ending(start("--jobs", "2", "--theme", theme))[0] == 0

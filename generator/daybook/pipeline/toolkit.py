@@ -28,7 +28,7 @@ class Toolkit:
         self.options = options
         self.clock = Clock(options.zone)
         self.gate = Gate(options.privacy)
-        self._prices = Prices({model: Rates(*rates) for model, rates in options.prices}, CacheFolder())
+        self.prices = Prices({model: Rates(*rates) for model, rates in options.prices}, CacheFolder())
 
     @cached_property
     def theme(self) -> "Theme":
@@ -41,7 +41,7 @@ class Toolkit:
 
     def report(self, history: History, days: Sequence[str], related: Related = UNRELATED) -> SessionReport:
         """Return a session's report for the given days. It has not yet passed the privacy gate."""
-        return SessionReport(history, days, self._prices, self.options.labels, related)
+        return SessionReport(history, days, self.prices, self.options.labels, related)
 
 
 @lru_cache(maxsize=1)

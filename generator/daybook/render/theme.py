@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
@@ -187,6 +187,11 @@ class Theme:
         context = {name: gated_value(value) for name, value in context.items()} | {"image_source": image_source}
         with self.explaining():
             return self._template(template).make_module(context)
+
+    def fill_cache(self, template: str) -> None:
+        """Compile a template, so that other processes find it cached. A fault in it is reported only if it is used."""
+        with suppress(TemplateError, OSError, ValueError, RecursionError):
+            self._template(template)
 
     def asset(self, name: str) -> str:
         """Return the theme's style sheet or script, joined with the files in `styles/` or `scripts/`.

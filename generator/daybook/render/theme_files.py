@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from importlib import resources
 from pathlib import Path
@@ -20,6 +20,12 @@ def theme_folders(override: Path | None) -> list[Path]:
     """Return the folders in which to look for a theme's files, the user's first."""
     default = Path(str(resources.files("daybook.themes")))
     return [override, default] if override else [default]
+
+
+def part_names(formats: Collection[str]) -> list[str]:
+    """List the default theme's files of macros in the given formats. They hold most of its template code."""
+    parts = (theme_folders(None)[0] / "parts").iterdir()
+    return sorted(f"parts/{part.name}" for part in parts if part.suffix.removeprefix(".") in formats)
 
 
 def theme_digest(override: Path | None) -> str:

@@ -70,6 +70,7 @@ class Outline(NamedTuple):
     pulls: Sequence[KnownPull] = ()  # those that it opened
     missing_pulls: Sequence[str] = ()  # the branches and `#number`s of its commits that name no pull request of its own
     reviewed: str = ""  # the branch, if it did nothing but review that
+    models: Sequence[str] = ()  # These are the models that it called.
 
     def to_bytes(self) -> bytes:
         return orjson.dumps(self, default=list)
@@ -97,6 +98,7 @@ class Outline(NamedTuple):
             pulls=tuple(map(KnownPull.from_parsed, found.pulls)),
             missing_pulls=tuple(found.missing_pulls),
             test_runs=tuple(found.test_runs),
+            models=_shared(tuple(found.models)),
             relatives=tuple((date, Relative(*row)) for date, row in found.relatives),
         )
 
@@ -158,6 +160,7 @@ def outline(history: History, cards: Sequence[Card] = ()) -> Outline:
         [pull for pull in work.pulls if pull.is_opened],
         sorted(work.missing_pulls()),
         _reviewed(history),
+        sorted({log.facts.names[model] for log in history.logs for model in set(log.facts.usage.column("model"))}),
     )
 
 

@@ -46,15 +46,19 @@ class Workers:
         if self._pool:
             self._pool.stop()
 
+    def uses_pool(self, *, is_heavy: bool) -> bool:
+        """Return whether jobs would go to the pool.
+
+        Given more than one worker, they do if the work is heavy, `--jobs` was given, or the pool is running already.
+        """
+        return self._size > 1 and (is_heavy or self._is_asked_for or self._pool is not None)
+
     def run(
         self, label: str, function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], *, is_heavy: bool
     ) -> Iterator[Result]:
-        """Call a function with each job's arguments, and yield the results in the order in which they finish.
-
-        Given more than one worker, the pool is used if the work is heavy, `--jobs` was given, or it is running already.
-        """
-        in_pool = self._size > 1 and (is_heavy or self._is_asked_for or self._pool is not None)
-        results = self._pooled(function, jobs) if in_pool and jobs else (function(*job) for job in jobs)
+        """Call a function with each job's arguments, and yield the results in the order in which they finish."""
+        in_pool = jobs and self.uses_pool(is_heavy=is_heavy)
+        results = self._pooled(function, jobs) if in_pool else (function(*job) for job in jobs)
         for done, result in enumerate(results, 1):
             self._progress.show(label, done, len(jobs))
             yield result

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from operator import call
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from daybook.model.keys import digest_of
 from daybook.model.periods import month_of, week_of
 from daybook.model.places import slug_of
 from daybook.pipeline.catalog import Catalog
+from daybook.render.theme_files import part_names
 from daybook.runtime.workers import Workers, batches
 from daybook.site.folder import PRIVATE, Folder
 from daybook.site.manifest import FORMAT, MANIFEST_FILE, Manifest
@@ -90,7 +92,10 @@ def _make_cards(settings: SiteSettings, plan: Plan, spool: Path, catalog: Catalo
     """Make the changed sessions' cards and their own pages, and return the number of pages written."""
     written = 0
     jobs = [(settings, batch) for batch in batches(plan.sessions, 4 if settings.options.privacy.transcripts else 40)]
-    for drawn in catalog.workers.run("Drawing sessions", draw_sessions, jobs, is_heavy=len(jobs) > 8):
+    is_heavy = len(jobs) > 8
+    if len(jobs) > 1 and catalog.workers.uses_pool(is_heavy=is_heavy):
+        _fill_cache(settings, plan, catalog.workers)
+    for drawn in catalog.workers.run("Drawing sessions", draw_sessions, jobs, is_heavy=is_heavy):
         plan.manifest.sessions.lines.update(drawn.entries.lines)
         written += drawn.written
         for date, card in drawn.cards:
@@ -102,6 +107,23 @@ def _make_cards(settings: SiteSettings, plan: Plan, spool: Path, catalog: Catalo
         with (spool / "extracts").open("rb") as stream:
             catalog.ledger.derived.keep_extracts(Extract(*orjson.loads(line)) for line in stream)
     return written
+
+
+def _fill_cache(settings: SiteSettings, plan: Plan, workers: Workers) -> None:
+    """Have the workers look up prices and compile templates once between them, since each would otherwise do it all."""
+    templates = part_names(settings.options.formats)
+    if not settings.options.privacy.transcripts:
+        templates = [name for name in templates if not name.startswith("parts/turn.")]
+    jobs = [(_cache_prices, settings, plan.models), *((_cache_template, settings, name) for name in templates)]
+    list(workers.run("Preparing", call, jobs, is_heavy=True))
+
+
+def _cache_prices(settings: SiteSettings, models: Collection[str]) -> None:
+    settings.tools.prices.fill_cache(models)
+
+
+def _cache_template(settings: SiteSettings, name: str) -> None:
+    settings.tools.theme.fill_cache(name)
 
 
 def _draw_days(settings: SiteSettings, plan: Plan, spool: Path, workers: Workers) -> int:

@@ -57,6 +57,7 @@ class Plan:
     sessions: list[SessionJob] = field(default_factory=list)
     days: list[DayJob] = field(default_factory=list)
     projects: set[str] = field(default_factory=set)
+    models: set[str] = field(default_factory=set)  # The sessions to be drawn called these.
     former_names: Mapping[str, str] = field(default_factory=dict)  # Each maps to the project's present name.
     loose_warnings: list[BuildWarning] = field(default_factory=list)
     warnings: list[BuildWarning] = field(default_factory=list)
@@ -189,6 +190,7 @@ class _Planner:
                 is_readable=session not in self.catalog.refreshed.unreadable,
             )
             plan.sessions.append(job)
+            plan.models.update(self.catalog.outlines[session].models)
 
     def _widened(self) -> list[str]:
         """Return a note on sessions of the site's earlier days that `--project` now adds with their repository."""

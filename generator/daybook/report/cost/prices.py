@@ -41,6 +41,12 @@ class Prices:
         self._configured = {model_name(name).lower(): rates for name, rates in configured.items()}
         self._tiers: dict[tuple[str, str, int], Tiers] = {}
 
+    def fill_cache(self, models: Iterable[str]) -> None:
+        """Look up the standard prices of models, spelled as in a log, so that other processes find them cached."""
+        for model in map(model_name, models):
+            if model.lower() not in self._configured:
+                self._list_prices(model, "", 0)
+
     def rates(self, model: str, usage: Usage, time: int, service: str = "") -> Rates | None:
         """Return the rates that an API call paid, or None if they are unknown. `model` is as `model_name` spells it.
 
@@ -51,13 +57,16 @@ class Prices:
         key = model, service or (FAST if usage.fast else ""), time // _DAY_MS
         tiers = self._tiers.get(key)
         if tiers is None:
-            is_local = "/" in model and model.partition("/")[0] in LOCAL_PROVIDERS and not model.endswith("cloud")
-            tiers = self._tiers[key] = _FREE if is_local else listed(*key, self._cache)
+            tiers = self._tiers[key] = self._list_prices(*key)
         context = usage.context
         for start, rates in tiers:
             if context > start:
                 return _regional(rates) if usage.regional and not _ONE_PRICE.match(model) else rates
         return None
+
+    def _list_prices(self, model: str, service: str, day: int) -> Tiers:
+        is_local = "/" in model and model.partition("/")[0] in LOCAL_PROVIDERS and not model.endswith("cloud")
+        return _FREE if is_local else listed(model, service, day, self._cache)
 
 
 @lru_cache(100)
