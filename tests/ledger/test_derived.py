@@ -73,6 +73,7 @@ def test_changed_code_derives_again_and_prunes_the_old_rows_without_reading_logs
 
 def test_the_code_digest_follows_the_named_packages_and_not_where_they_lie(tmp_path, monkeypatch):
     digest = fingerprint.code_digest.__wrapped__
+    monkeypatch.setattr(fingerprint, "_module_digest", fingerprint._module_digest.__wrapped__)
     installed = digest("readers", "report")
     root = shutil.copytree(fingerprint._ROOT, tmp_path / "elsewhere")
     monkeypatch.setattr(fingerprint, "_ROOT", root)

@@ -16,6 +16,11 @@ VALUES = ["<b>&'\"", *"<>&'\"", "plain", SafeText("a"), SafeText("<a>"), Markup(
         "{% macro m(a, b='<') %}<p>{{ a }}{{ b }}{% endmacro %}{% for v in values %}{{ m(v) }}{% endfor %}",
         "{% macro m() %}{{ caller('<') }}{% endmacro %}{% call(v) m() %}{{ v }}{% endcall %}",
         "{% for value in values %}{% set ms = loop.index %}{{ clock.iso(ms=ms) }}{{ clock.day(ms) }}{% endfor %}",
+        "{% macro m(a, b) %}{{ a }}{{ b is defined }}{% endmacro %}{{ m(1) }}{{ m(1, 2) }}{{ m(b=1, a='<') }}",
+        "{% macro m(a) %}{{ a }}{{ varargs }}{{ kwargs }}{% endmacro %}{{ m(1) }}{{ m(1, 2) }}{{ m(1, c=3) }}",
+        "{% macro m() %}{{ caller is defined }}{% endmacro %}{{ m() }}",
+        "{% macro m() %}<p>{% endmacro %}{% autoescape false %}{{ m()|e }}{% endautoescape %}{{ m()|e }}",
+        "{% set outer = 1 %}{% block b %}{% set inner = '<' %}{{ peek('inner') }}{% endblock %}",
         "{% autoescape false %}{{ values[0] }}{% endautoescape %}",
         "{% autoescape values %}{{ values[0] }}{% endautoescape %}",
         "{% for value in values %}{% set inner = value %}{{ peek('inner') }}{% endfor %}",
@@ -29,6 +34,11 @@ def test_it_writes_what_stock_jinja_writes(source, finalize):
         return environment.from_string(source).render(values=VALUES, clock=Clock("UTC"))
 
     assert rendered(FastEnvironment) == rendered(Environment)
+
+
+def test_too_many_arguments_are_still_an_error():
+    with pytest.raises(TypeError, match="not more than 1 argument"):
+        FastEnvironment().from_string("{% macro m(a) %}{% endmacro %}{{ m(1, 2) }}").render()
 
 
 def test_an_unknown_name_is_still_an_error():

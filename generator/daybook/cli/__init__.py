@@ -14,6 +14,7 @@ from daybook.cli.flags import config_named
 from daybook.cli.terminal import cautions_told, failures_explained, use_rules_of
 from daybook.model import VERSION
 from daybook.model.errors import DaybookError
+from daybook.runtime.memory import collect_rarely
 
 _WRITE_FILES = ("build", "export", "share", "gallery", "rebuild-index", "forget")  # these can do without a stdout
 _GROUPS = {
@@ -57,7 +58,7 @@ class _Daybook(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
-        gc.set_threshold(50_000)  # facts and outlines hold no cycles, and there are very many of them
+        collect_rarely()
         with failures_explained(ctx), cautions_told():
             return super().invoke(ctx)
 

@@ -11,8 +11,7 @@ a new fact cannot be forgotten in a sum.
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from math import fsum
 from operator import attrgetter, call
@@ -21,16 +20,16 @@ from typing import Any, NamedTuple, TypeVar
 Row = TypeVar("Row", bound=NamedTuple)
 Item = TypeVar("Item")
 Name = TypeVar("Name", bound=Hashable)
+_Combine = Callable[[Sequence[Any]], Any]
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """Makes one value of a field from its values in several rows, which come oldest first."""
 
-    combine: Callable[[Sequence[Any]], Any]
+    combine: _Combine
 
 
-_RULES: dict[type, list[Callable[[Sequence[Any]], Any]]] = {}
+_RULES: dict[type, list[_Combine]] = {}
 
 
 def combinable(kind: type[Row]) -> type[Row]:
@@ -62,14 +61,21 @@ def combined(kind: type[Row], rows: Sequence[Any], **given: object) -> Row:
     """
     if not rows:
         return kind(**given)  # type: ignore[call-overload, no-any-return]
-    if type(rows[0]) is kind:
-        columns: Iterable[Sequence[Any]] = zip(*rows, strict=True)
-    else:
-        columns = [() if name in given else [*map(attrgetter(name), rows)] for name in kind._fields]
-    if not given:
-        return kind._make(map(call, _RULES[kind], columns))
-    fields = zip(kind._fields, _RULES[kind], columns, strict=True)
-    return kind._make([given[name] if name in given else rule(column) for name, rule, column in fields])
+    if not given and type(rows[0]) is kind:
+        return tuple.__new__(kind, map(call, _RULES[kind], zip(*rows, strict=True)))
+    fields_of, rules, places = _plan(kind, *given)
+    values = list(map(call, rules, zip(*map(fields_of, rows), strict=True)))
+    for at, name in places:
+        values.insert(at, given[name])
+    return tuple.__new__(kind, values)
+
+
+@cache
+def _plan(kind: Any, *given: str) -> tuple[Callable[[Any], Any], list[_Combine], list[tuple[int, str]]]:
+    """Return a getter of the fields that are not given, their rules, and the position and name of each given one."""
+    rules = {name: rule for name, rule in zip(kind._fields, _RULES[kind], strict=True) if name not in given}
+    fields_of = attrgetter(*rules) if len(rules) > 1 else lambda row: [getattr(row, name) for name in rules]
+    return fields_of, list(rules.values()), [(at, name) for at, name in enumerate(kind._fields) if name in given]
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Name]) -> dict[Name, list[Item]]:

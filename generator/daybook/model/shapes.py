@@ -1,42 +1,36 @@
 """Reads the shape of a report's values from its type annotations. The gate and the stored formats follow it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from daybook.model.combining import Rule
 from daybook.model.text import OwnWords
 
 
-@dataclass(frozen=True)
-class Scalar:
+class Scalar(NamedTuple):
     type: type
     role: object = None  # what `Annotated` adds
 
 
-@dataclass(frozen=True)
-class Nullable:
+class Nullable(NamedTuple):
     value: "Shape"
 
 
-@dataclass(frozen=True)
-class Many:
+class Many(NamedTuple):
     """The shape of a sequence of any length, whose items are all alike."""
 
     item: "Shape"
 
 
-@dataclass(frozen=True)
-class Fixed:
+class Fixed(NamedTuple):
     """The shape of a plain tuple, with a shape for each position."""
 
     items: "tuple[Shape, ...]"
 
 
-@dataclass(frozen=True)
-class Named:
+class Named(NamedTuple):
     """The shape of a named tuple, with a shape for each field."""
 
     type: Any  # a NamedTuple

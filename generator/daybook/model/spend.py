@@ -1,10 +1,11 @@
 """Defines counts of tokens and what they cost, and adds them up."""
 
 from collections.abc import Iterable, Sequence
+from math import fsum
 from operator import attrgetter
 from typing import Annotated, NamedTuple
 
-from daybook.model.combining import DOLLARS, GIVEN, SUM, combinable, combined, grouped, over_items
+from daybook.model.combining import DOLLARS, GIVEN, SUM, combinable, grouped, over_items
 
 
 @combinable
@@ -35,7 +36,11 @@ def total_spend(parts: Iterable[Spend], name: str = "") -> Spend:
     listed = list(parts)
     if len(listed) == 1:
         return listed[0] if listed[0].name == name else Spend(name, *listed[0][1:])
-    return combined(Spend, listed, name=name)
+    if not listed:
+        return Spend(name)
+    # This is what `combined` does, spelt out because two of every three sums in a build are of spends.
+    _, tokens, usd, unpriced, approximate = zip(*listed, strict=True)
+    return Spend(name, Tokens(*map(sum, zip(*tokens, strict=True))), fsum(usd), sum(unpriced), sum(approximate))
 
 
 def by_name(parts: Iterable[Spend]) -> list[Spend]:

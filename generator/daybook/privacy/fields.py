@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import compress
+from itertools import compress, repeat
 from typing import Any, TypeVar
 
 from daybook.model.shapes import Fixed, Many, Named, Nullable, Scalar, Shape, shape_of
@@ -48,7 +48,7 @@ def _mapper(shape: Shape) -> _Mapper:
             return lambda value, on_text: None if value is None else mapper(value, on_text)
         case Many(item):
             mapper = _mapper(item)
-            return lambda value, on_text: tuple([mapper(one, on_text) for one in _sequence(value)])
+            return lambda value, on_text: tuple(map(mapper, _sequence(value), repeat(on_text)))
         case Fixed(items):
             return _row_mapper(tuple, items)
         case Named(kind, fields):
@@ -57,19 +57,20 @@ def _mapper(shape: Shape) -> _Mapper:
 
 def _row_mapper(kind: type[tuple[Any, ...]], fields: tuple[Shape, ...]) -> _Mapper:
     """Return the mapper for a tuple or a named tuple. It skips empty and whole-number fields, which most are."""
-    mappers, places = list(map(_mapper, fields)), range(len(fields))
+    mappers, size, places = list(map(_mapper, fields)), len(fields), range(len(fields))
     holds_only_numbers = all(mapper is _number for mapper in mappers)
+    new = tuple.__new__
 
     def mapped(row: Any, on_text: OnText) -> Any:
-        if len(row if type(row) is kind else _sequence(row)) != len(mappers):
-            raise ValueError(f"{len(row)} values stand where a report has {len(mappers)}")
+        if len(row if type(row) is kind or type(row) is list else _sequence(row)) != size:
+            raise ValueError(f"{len(row)} values stand where a report has {size}")
         if holds_only_numbers and _NUMBERS.issuperset(map(type, row)):
-            return row if type(row) is kind else tuple.__new__(kind, row)
+            return row if type(row) is kind else new(kind, row)
         items = list(row)
         for at in compress(places, row):
             if type(item := items[at]) is not int:
                 items[at] = mappers[at](item, on_text)
-        return tuple.__new__(kind, items)
+        return new(kind, items)
 
     return mapped
 

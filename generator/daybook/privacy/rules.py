@@ -6,16 +6,14 @@ trigger, so every rule runs in linear time. Lengths are lower than the real ones
 """
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 from daybook.privacy.escapes import AFTER_ESCAPE
 from daybook.privacy.named import is_mask, is_placeholder
-from daybook.privacy.scan import Span
+from daybook.privacy.scan import Span, compiled
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """Describes one shape of secret. `name` is unique, and `kind` goes into the marker."""
 
     name: str
@@ -24,18 +22,14 @@ class Rule:
     pattern: str
     starts_word: bool = False
 
-    @cached_property
-    def _regex(self) -> re.Pattern[str]:
-        return re.compile(self.pattern, re.ASCII)
-
     def find(self, text: str, at: int) -> Span | None:
         """Return the secret that belongs to the trigger at this position, if there is one."""
         if self.starts_word and not _START.match(text, at):
             return None
-        match = self._regex.match(text, at)
+        match = compiled(self.pattern, re.ASCII).match(text, at)
         if not match:
             return None
-        if "secret" not in self._regex.groupindex:
+        if "secret" not in match.re.groupindex:
             return None if is_mask(match[0]) else Span(*match.span(), self.kind)
         start, end = match.span("secret")
         if text[start] in "\"'" and text[end - 1] == text[start]:

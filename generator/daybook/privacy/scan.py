@@ -25,7 +25,7 @@ class Span(NamedTuple):
 Detector = Callable[[str, int], Span | None]
 
 # Patterns that are slow to compile go through this cache, so that a run pays only for those that it uses.
-compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
+compiled: Callable[..., re.Pattern[str]] = cache(re.compile)
 
 _WORD_BYTES = (string.ascii_letters + string.digits + "_.-@:/\\%~").encode()
 _FOLD = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256)).lower()

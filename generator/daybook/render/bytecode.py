@@ -38,7 +38,7 @@ class TemplateCache(FileSystemBytecodeCache):
 
 
 class _CheckedBucket(Bucket):
-    """A cache entry that is compressed to get zlib's checksum, since Jinja would otherwise run damaged code."""
+    """A cache entry that is stored as a zlib stream to get its checksum, since Jinja would run damaged code."""
 
     def load_bytecode(self, f: BinaryIO) -> None:
         super().load_bytecode(io.BytesIO(zlib.decompress(f.read())))
@@ -46,4 +46,4 @@ class _CheckedBucket(Bucket):
     def write_bytecode(self, f: IO[bytes]) -> None:
         plain = io.BytesIO()
         super().write_bytecode(plain)
-        f.write(zlib.compress(plain.getvalue(), 1))
+        f.write(zlib.compress(plain.getvalue(), zlib.Z_NO_COMPRESSION))

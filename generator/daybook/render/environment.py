@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, Undefined, nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context, Macro
+from jinja2.utils import missing
 from markupsafe import Markup, escape
 
 from daybook.model.text import Presentable, SafeText
@@ -15,15 +16,20 @@ _NEEDS_ESCAPE = re.compile("[&<>'\"]").search
 
 
 class _Context(Context):
-    def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    def call(
+        self, function: Any, /, *arguments: Any, _loop_vars: Any = None, _block_vars: Any = None, **keywords: Any
+    ) -> Any:
         """Call a macro or a method of ours directly. Jinja would first inspect it to learn which context it takes."""
         if type(function) is Macro:
-            arguments = self.eval_ctx, *arguments
-        elif not isinstance(getattr(function, "__self__", None), Presentable):
-            return super().call(function, *arguments, **keywords)
-        keywords.pop("_loop_vars", None)
-        keywords.pop("_block_vars", None)
-        return function(*arguments, **keywords)
+            absent = len(function.arguments) - len(arguments)
+            if keywords or absent < 0 or function.caller or function.catch_kwargs or function.catch_varargs:
+                return function(self.eval_ctx, *arguments, **keywords)
+            # Positional arguments need no sorting out, and a macro fills in its own defaults.
+            text = function._func(*arguments + (missing,) * absent)
+            return str.__new__(Markup, text) if self.eval_ctx.autoescape else text
+        if isinstance(getattr(function, "__self__", None), Presentable):
+            return function(*arguments, **keywords)
+        return super().call(function, *arguments, _loop_vars=_loop_vars, _block_vars=_block_vars, **keywords)
 
 
 class _CodeGenerator(CodeGenerator):

@@ -19,11 +19,16 @@ def code_digest(*packages: str) -> str:
         folder = _ROOT.joinpath(*package.split("."))
         if _ROOT.is_dir() and not folder.is_dir():
             raise ValueError(f"daybook has no package '{package}'")
-        for name in sorted(_modules(folder)):
-            with open(f"{_ROOT}/{name}", "rb") as stream:
-                source = stream.read().replace(b"\r\n", b"\n")
-            hashed.update(b"%s %d\n%s" % (name.encode(), len(source), source))
+        hashed.update(b"".join(map(_module_digest, sorted(_modules(folder)))))
     return hashed.hexdigest()
+
+
+@cache
+def _module_digest(name: str) -> bytes:
+    """Hash a source file with its name. Line ends do not count, since git may change them."""
+    with open(f"{_ROOT}/{name}", "rb", buffering=0) as stream:
+        source = stream.read()
+    return blake2b(b"%s\n%s" % (name.encode(), source.replace(b"\r", b"")), digest_size=16).digest()
 
 
 def _modules(folder: Path) -> Iterator[str]:
@@ -33,5 +38,5 @@ def _modules(folder: Path) -> Iterator[str]:
     """
     for parent, folders, names in os.walk(folder):
         folders[:] = (name for name in folders if name != "__pycache__")
-        inside = Path(parent).relative_to(_ROOT).as_posix()
+        inside = parent.removeprefix(str(_ROOT)).replace(os.sep, "/")
         yield from (f"{inside}/{name}" for name in names if name.endswith(".py") and not name.startswith("."))

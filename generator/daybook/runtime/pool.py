@@ -19,6 +19,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from daybook.model.errors import DaybookError
+from daybook.runtime.memory import collect_rarely
 
 Result = TypeVar("Result")
 _DIED = "a worker process died, perhaps for lack of memory; try again, or with --jobs 1"
@@ -117,7 +118,7 @@ def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C, and stops its workers.
     threading.Thread(target=_follow_parent, daemon=True).start()
     gc.freeze()
-    gc.set_threshold(50_000)  # Parsed records hold no cycles, and looking for them costs a fifth of the time.
+    collect_rarely()
     with suppress(EOFError, OSError, MemoryError):  # The parent has gone, or will report this worker's end.
         connection.send(None)
         while True:

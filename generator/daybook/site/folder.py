@@ -45,10 +45,9 @@ class Folder:
         if self._is_users_marker(path):
             return []
         data = content.encode() if isinstance(content, str) else content
-        target = self.root / path
-        if self.size(path) != len(data) or target.read_bytes() != data:
+        if self.size(path) != len(data) or (self.root / path).read_bytes() != data:
             try:
-                write_atomically(target, data, drafts=self.root / PRIVATE, is_durable=is_durable)
+                write_atomically(self._prefix + path, data, drafts=self._prefix + PRIVATE, is_durable=is_durable)
             except OSError as error:
                 raise DaybookError(f"cannot write {path} in {self.root}: {error.strerror}") from None
             self.written += not path.startswith(PRIVATE)

@@ -112,9 +112,12 @@ class _LaterWork:
         self._jobs: dict[tuple[str, int], int] = {}
         self._runs: dict[tuple[str, ...], int] = {}
         for one in sorted(slices, key=self._end):
-            self._tasks.update({(one.project, task): self._end(one) for task in one.work.tasks})
-            self._jobs.update({(one.project, job): self._end(one) for job in one.jobs_done})
-            self._runs[_checkout(one)] = max(self._runs.get(_checkout(one), 0), one.tested_at)
+            end, checkout = self._end(one), _checkout(one)
+            for task in one.work.tasks:
+                self._tasks[one.project, task] = end
+            for job in one.jobs_done:
+                self._jobs[one.project, job] = end
+            self._runs[checkout] = max(self._runs.get(checkout, 0), one.tested_at)
 
     def still_open(self, one: Slice) -> Iterator[OpenItem]:
         """Yield what remains of each of a slice's open items."""

@@ -129,9 +129,13 @@ def pull_of(commit: CommitRow, pulls: Iterable[PullRow]) -> PullRow | None:
 def dated_commits(slices: Sequence[Slice]) -> Iterator[tuple[Slice, CommitRow]]:
     """Yield the commits as each day's page lists them: an amend takes the place of the commit that it replaces."""
     for own in grouped((one for one in slices if one.session and one.work.commits), lambda one: one.date).values():
-        makers = {commit._replace(amends=False): one for one in own for commit in one.work.commits}
+        makers = {_unamended(commit): one for one in own for commit in one.work.commits}
         for commit in total_commits(commit for one in own for commit in one.work.commits):
-            yield makers[commit._replace(amends=False)], commit
+            yield makers[_unamended(commit)], commit
+
+
+def _unamended(commit: CommitRow) -> CommitRow:
+    return commit._replace(amends=False) if commit.amends else commit
 
 
 def pieces_of(slices: Sequence[Slice]) -> list[Piece]:
@@ -154,7 +158,7 @@ def pieces_of(slices: Sequence[Slice]) -> list[Piece]:
     by_number, by_title = grouped(pulls, lambda pull: pull.number), grouped(pulls, lambda pull: pull.title)
     for one, commit in dated_commits(slices):
         candidates = by_number.get(commit.pull, ()) if commit.pull else by_title.get(commit.subject, ())
-        parts.append(_part(one, pull_of(commit, candidates))._replace(commits=[commit]))
+        parts.append(_part(one, pull_of(commit, candidates), commits=[commit]))
     return total_pieces(parts)
 
 
@@ -180,12 +184,12 @@ def _own_pulls(pulls: Iterable[PullRow], slices: Sequence[Slice]) -> set[PullRow
     }
 
 
-def _part(one: Slice, pull: PullRow | None, share: Share | None = None) -> Piece:
+def _part(one: Slice, pull: PullRow | None, share: Share | None = None, commits: Sequence[CommitRow] = ()) -> Piece:
     sessions, reviews = ((), [one.session]) if one.is_review else ([one.session], ())
     amounts = (share.spend, share.active_ms) if share else (Spend(), 0)
     person = [one.person] if one.person else ()
     people = ((), person) if one.is_review else (person, ())
-    return Piece(one.date, pull, (), sessions, reviews, *amounts, *people)
+    return Piece(one.date, pull, commits, sessions, reviews, *amounts, *people)
 
 
 def total_pieces(parts: Iterable[Piece]) -> list[Piece]:

@@ -11,7 +11,7 @@ from daybook.model.errors import BuildWarning, Lapse
 from daybook.model.outcomes import Friction
 from daybook.model.periods import is_week
 from daybook.model.reports import Session, Share
-from daybook.model.spend import Spend, by_name
+from daybook.model.spend import Spend, by_name, total_spend
 from daybook.model.text import Date, Id
 from daybook.model.work import (
     CommitRow,
@@ -195,7 +195,7 @@ def range_review(
         for total in dearest_first(totals_by(without_idle_projects(slices), lambda one: one.project))
     ]
     days = [
-        ReviewDay(day, total_of(own), by_name(one.figures.spend._replace(name=one.project) for one in own))
+        ReviewDay(day, total_of(own), _spends_by_project(own))
         for day, own in grouped(slices, lambda one: one.date).items()
     ]
     priced = (session for session in sessions.values() if session.figures.spend.usd)
@@ -226,6 +226,11 @@ def range_review(
     )
 
 
+def _spends_by_project(slices: Sequence[Slice]) -> list[Spend]:
+    by_project = grouped(slices, lambda one: one.project)
+    return by_name(total_spend([one.figures.spend for one in own], name) for name, own in by_project.items())
+
+
 def _project_review(
     total: Total, slices: Sequence[Slice], sessions: Mapping[str, Session], still_open: Sequence[Slice]
 ) -> ProjectReview:
@@ -252,16 +257,18 @@ def _earlier(name: str, slices: Sequence[Slice], coverage: Coverage) -> Earlier:
 
 def _shipped(slices: Sequence[Slice], sessions: Mapping[str, Session]) -> list[Shipped]:
     """List the pull requests, then the commits, then the completed tasks, each kind newest first."""
-    rows = [(Shipped(one.date, sessions[one.session]), one.work) for one in slices if one.session]
+    rows = [(one.date, sessions[one.session], one.work) for one in slices if one.session and any(one.work)]
     # A later day, or another session, may know of a pull request's merge.
-    opened = [pull for _, work in rows for pull in work.pull_requests]
-    linked = [pull for _, work in rows for pull in work.linked_pull_requests]
+    opened = [pull for _, _, work in rows for pull in work.pull_requests]
+    linked = [pull for _, _, work in rows for pull in work.linked_pull_requests]
     known = {pull.identity: pull for pull in opened_and_linked(opened, linked)[0]}
     pulls = {
-        pull.identity: row._replace(pull=known[pull.identity]) for row, work in rows for pull in work.pull_requests
+        pull.identity: Shipped(day, session, known[pull.identity])
+        for day, session, work in rows
+        for pull in work.pull_requests
     }
     # Sessions that share a task list may each report the same task.
-    tasks = {(row.date, task): row._replace(task=task) for row, work in rows for task in work.tasks}
+    tasks = {(day, task): Shipped(day, session, task=task) for day, session, work in rows for task in work.tasks}
     commits = [Shipped(one.date, sessions[one.session], commit=commit) for one, commit in dated_commits(slices)]
     in_order = sorted(pulls.values(), key=lambda row: (row.date, row.pull.number if row.pull else 0))
     return [*reversed(in_order), *reversed(commits), *reversed(tasks.values())]

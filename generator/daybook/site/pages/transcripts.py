@@ -56,6 +56,28 @@ class _Draft:
         return TranscriptPage(self.thread, self.day, self.part, *held, grants, self.logs, files)
 
 
+class _Images:
+    """Writes a session's images beside its pages. Templates call it, and so it holds nothing large of the session."""
+
+    def __init__(self, folder: Folder, session: str) -> None:
+        self._folder, self._session = folder, session
+        self._written: dict[str, int] = {}
+
+    def write(self, image: Mapping[str, str]) -> str:
+        """Write an image, named by its content. Return the name, or "" if it is damaged."""
+        with suppress(ValueError):
+            data = b64decode(image["data"])
+            name = f"{digest_of(data)}.{image['media_type'].removeprefix('image/')}"
+            self._written.update(self._folder.write(f"sessions/{page_name(self._session)}/{name}", data))
+            return name
+        return ""
+
+    def take(self) -> dict[str, int]:
+        """Return the path and size of each image written since the last call."""
+        written, self._written = self._written, {}
+        return written
+
+
 def _is_whole(logs: Sequence[Log]) -> bool:
     """Return whether each log is still there, or is only an earlier state of one that is, from before an undo."""
     living = {log.stored.file.name for log in logs if not log.stored.is_gone}
@@ -82,7 +104,7 @@ class Transcripts:
         self._parts: dict[tuple[str, str], int] = {}  # This counts the pages of each thread and day.
         self._places: dict[str, dict[str, str]] = {}  # This maps anchors to pages, for each format.
         self._macros: dict[str, Any] = {}
-        self._new_images: dict[str, int] = {}
+        self._images = _Images(folder, session.id)
 
     def draw(self, kept_pages: Sequence[TranscriptPage]) -> list[TranscriptPage]:
         """Write the session's transcript pages, and return them along with the old pages that stay.
@@ -110,7 +132,7 @@ class Transcripts:
                     places[key] = min(path, places.get(key, path))
             context = {"links": Links(_ROOT, name, places), "agents": self._agents}
             self._macros[name] = self.tools.theme.macros(
-                f"parts/turn.{name}", self._image, session=self._session, **context
+                f"parts/turn.{name}", self._images.write, session=self._session, **context
             )
         for thread, day in planned:
             self._days.setdefault(thread, []).append(day)
@@ -137,7 +159,7 @@ class Transcripts:
                     openings.append(draft)
                 else:
                     self._write(draft, is_last=False)
-                gc.collect()  # A render leaves cycles that hold its whole page, and collections are otherwise rare.
+                gc.collect()  # In a user's own template, a macro may hold the whole page in a reference cycle.
                 draft = drafts[thread, turn.day] = self._draft(thread, turn.day, draft.part + 1, draft.prose)
             self._add(draft, turn, bodies, size)
         for draft in openings:
@@ -161,23 +183,13 @@ class Transcripts:
         draft.redactions += turn.redactions
         if "html" in bodies:
             draft.entries += turn_entries(turn, draft.path, draft.prose.take())
-        draft.images.update(self._new_images)
-        self._new_images = {}
+        draft.images.update(self._images.take())
         if turn.prompt_anchor:
             draft.anchors.append(turn.prompt_anchor)
         for step in turn.steps:
             if step.anchor:
                 draft.anchors.append(step.anchor)
                 self._places.get("html", {})[step.anchor] = draft.path
-
-    def _image(self, image: Mapping[str, str]) -> str:
-        """Write an image beside the pages, named by its content. Return the name, or "" if it is damaged."""
-        with suppress(ValueError):
-            data = b64decode(image["data"])
-            name = f"{digest_of(data)}.{image['media_type'].removeprefix('image/')}"
-            self._new_images.update(self.folder.write(f"sessions/{page_name(self.session.id)}/{name}", data))
-            return name
-        return ""
 
     def _write(self, draft: _Draft, *, is_last: bool) -> None:
         """Write a page in each format, with its search file and, for an agent's first page, its inline copy."""

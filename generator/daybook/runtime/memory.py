@@ -1,0 +1,14 @@
+"""Sets how often Python looks for reference cycles."""
+
+import gc
+
+_OBJECTS_BETWEEN_COLLECTIONS = 250_000
+
+
+def collect_rarely() -> None:
+    """Make garbage collections rare in this process.
+
+    Records, facts and reports are very many and hold no cycles, so searching them is wasted time. The cycles that do
+    arise are those of Jinja's macros, which keep a template's context alive: keep large texts out of their reach.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
