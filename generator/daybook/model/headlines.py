@@ -54,7 +54,7 @@ def headline_of(title: str, stored: str, prompt: str, clues: Clues) -> str:
 def best_clues(days: Iterable[Clues]) -> Clues:
     """Combine several days' clues into the first plan and the gist that says most."""
     best = Clues()
-    for day in days:
+    for day in filter(any, days):
         told = day if day.gist and (day.weight > best.weight or not best.gist) else best
         best = told._replace(plan=best.plan or day.plan, handoff=best.handoff or day.handoff)
     return best

@@ -1,6 +1,7 @@
 """Defines where work was done, as one session's logs have it and as a report places it among its projects."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from daybook.model.keys import digest_of
@@ -42,6 +43,7 @@ class Placement(NamedTuple):
     is_aliased: bool = False
 
 
+@lru_cache(1024)
 def slug_of(project: str) -> str:
     """Return the name of a project's page. Where letters are lost, a hash tells it from others."""
     plain = project.lower().replace("~", "home")

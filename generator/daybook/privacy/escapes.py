@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from html.entities import html5
 
-from daybook.privacy.scan import Span
+from daybook.privacy.scan import Span, compiled
 
 # Some escapes are too frequent or too doubtful to decode, so patterns look behind for them instead: \n and its like,
 # PowerShell's `n, ^M, a spreadsheet's _x000D_, and what is left of a terminal's code that has lost its first character.
@@ -35,8 +35,7 @@ _ESCAPES = {
     "^": rf"\^\[{_TERMINAL}",
     "␛": rf"␛{_TERMINAL}",
 }
-_SEARCHES = [(first, re.compile(pattern).search) for first, pattern in _ESCAPES.items()]
-_ESCAPE = re.compile("|".join(_ESCAPES.values()))
+_ESCAPE = "|".join(_ESCAPES.values())
 _TERMINAL_CODE = re.compile(rf"(?:\\+{ESC}|\^\[|␛){_TERMINAL}")
 _NUMBER = re.compile(rf"(?:[uUxX%=]\{{?)({_HEX}+)|#([0-9]+)|\\([0-7]+)")
 _MOST_LAYERS = 3
@@ -50,7 +49,7 @@ def find_escaped(text: str, find: Callable[[str], list[Span]], layers: int = _MO
     spans = []
     for start, end in _escaped_lines(text):
         line = text[start:end]
-        decoded = _ESCAPE.sub(lambda match: _decoded(match[0]), line)
+        decoded = compiled(_ESCAPE).sub(lambda match: _decoded(match[0]), line)
         if decoded == line:
             continue
         found = find(decoded) + (find_escaped(decoded, find, layers - 1) if layers > 1 else [])
@@ -63,9 +62,10 @@ def find_escaped(text: str, find: Callable[[str], list[Span]], layers: int = _MO
 def _escaped_lines(text: str) -> list[tuple[int, int]]:
     """Return the start and end of each line that holds an escape."""
     lines = set()
-    for first, search in _SEARCHES:
+    for first, pattern in _ESCAPES.items():
         if first not in text:
             continue
+        search = compiled(pattern).search
         match = search(text)
         while match:
             end = text.find("\n", match.end())
@@ -78,7 +78,7 @@ def _escaped_lines(text: str) -> list[tuple[int, int]]:
 def _places(line: str) -> Callable[[int], int]:
     """Return a function from a position in the decoded line to the same position in the line."""
     ends, shifts = [0], [0]
-    for match in _ESCAPE.finditer(line):
+    for match in compiled(_ESCAPE).finditer(line):
         shifts.append(shifts[-1] + len(match[0]) - len(_decoded(match[0])))
         ends.append(match.end() - shifts[-1])
     return lambda at: at + shifts[bisect_right(ends, at) - 1]

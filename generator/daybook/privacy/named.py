@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from daybook.privacy.scan import Span
+from daybook.privacy.scan import Span, compiled
 
 _KEYWORDS = ("pass", "pwd", "_pw", "secret", "token", "key", "auth", "credential", "salt", "cookie")
 TRIGGERS = (*_KEYWORDS, "_pat ", "_pat_", "_pat:", "_pat\\")  # not _path
@@ -94,8 +94,7 @@ _TYPE = re.compile(r"(?i)&?(?:str|bytes|u?int\d*|[uif]\d+|bool|boolean|number|fl
 _NOT_A_TOKEN = re.compile(r".{0,3}|#[0-9A-Fa-f]{3,8}|[A-Za-z]+(?: [A-Za-z.,']+)+|(?:\[|\(\?).*")
 _NAMES_A_SECRET = re.compile(r"(?i)passw|secret|token|key|auth|cred")
 
-_PLACEHOLDER = re.compile(
-    r"""
+_PLACEHOLDER = r"""(?xi)
       [\W_]{0,8} | [*•.…x_-]+ | \[redacted:[\w-]+\] | \[?(?:redacted|filtered|hidden|masked)\]?
     | (?:(?:bearer|basic|token)\ )?
       (?: \$\{.* | \$\(.* | \{\{.* | \#?\{[\w.\[\]'"()]*\}? | <[^<>]*>(?::<[^<>]*>)? | %\w+% | %(?:\(\w+\))?[sv](?::%s)?
@@ -103,9 +102,7 @@ _PLACEHOLDER = re.compile(
         | (?:your|insert|enter)[-_ ][a-z_ -]+ )
     | true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string\??|include|omit|same-origin|inherit
     | bearer\ ?|basic\ ?|token|(?:api[-_ ]?)?key|value|(?:op|vault)://.*|arn:aws:.*
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
+    """
 _MASK = re.compile(r"[A-Za-z_-]{1,12}[_-][xX]{8,}")
 # A path or a URL only says where a secret is kept.
 _LOCATION = re.compile(r"(?:~|\.{1,2}|/\.?[a-z]{3,}|/Users|/Volumes)/.*|/[a-z]+|~|[A-Za-z]:[\\/].*|https?://[^@]*")
@@ -284,7 +281,7 @@ def _ends_line(following: str) -> bool:
 
 def is_placeholder(value: str) -> bool:
     """Return whether a value only stands for a secret: a variable, template, mask, or word for a type or scope."""
-    return _PLACEHOLDER.fullmatch(value) is not None or is_mask(value)
+    return compiled(_PLACEHOLDER).fullmatch(value) is not None or is_mask(value)
 
 
 def is_mask(value: str) -> bool:

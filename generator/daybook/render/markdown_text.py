@@ -51,7 +51,7 @@ _LOCAL_LINK = re.compile(
 _MAY_BE_SPECIAL = re.compile(r"[`\[<\\&!~%{]")
 _BACKTICKS = re.compile("```+")
 # In a table, a bar ends a cell even inside a code span.
-_WITH_TABLES, _WITHOUT_TABLES = (re.compile(_PROSE.replace("BAR", bar)) for bar in ("|", ""))
+_WITH_TABLES, _WITHOUT_TABLES = (_PROSE.replace("BAR", bar) for bar in ("|", ""))
 _TABLE_RULE = re.compile(r"^(?:[>|:]|[^\S\n])*+-(?:[|:-]|[^\S\n])*+$", re.MULTILINE)
 # Viewers draw or run these blocks, where they should show them.
 _LIVE_LANGUAGE = re.compile(r"mermaid|dataview\w*|query|base|tasks|math|(?:geo|topo)json|stl", re.IGNORECASE)
@@ -113,7 +113,7 @@ def quoted(text: str) -> Markup:
 def _disarmed(text: str) -> Iterator[str]:
     """Yield the lines of Markdown with unsafe markup escaped, and each code block whole and properly closed."""
     lines = iter(text.strip().split("\n"))
-    special = _WITH_TABLES if "|" in text and _TABLE_RULE.search(text) else _WITHOUT_TABLES
+    special = re.compile(_WITH_TABLES if "|" in text and _TABLE_RULE.search(text) else _WITHOUT_TABLES)
     for line in lines:
         if not _MAY_BE_SPECIAL.search(line):
             yield line

@@ -97,6 +97,7 @@ class DayEntry(NamedTuple):
     transcript_redactions: int = 0
     files: Files = ()
     cards_checksum: int = 0
+    projects: Sequence[tuple[str, str]] = ()  # Each project's name comes with a digest of its slices of the day.
 
 
 class SummaryEntry(NamedTuple):

@@ -21,7 +21,6 @@ from daybook.summary.money import Spending, spending_of
 from daybook.summary.open_work import LeftOpen, left_open
 from daybook.summary.results import Piece, Results, known_outcomes, pieces_of, results_of, shares_of, total_pieces
 from daybook.summary.slices import (
-    Add,
     Slice,
     Total,
     dearest_first,
@@ -29,7 +28,6 @@ from daybook.summary.slices import (
     oldest_first,
     sessions_of,
     total_of,
-    total_once,
 )
 
 
@@ -136,15 +134,15 @@ class ProjectHistory(NamedTuple):
         return short if len(set(short.values())) == len(short) else {session: session for session in short}
 
 
-def rollup_of(slices: Sequence[Slice], add: Add = total_of) -> Rollup:
+def rollup_of(slices: Sequence[Slice]) -> Rollup:
     """Add up a project's slices of some days. The total is named after the month of the first day."""
     slices = oldest_first(slices)
     changes = [ChangedFile(file, [key_of(one.session)]) for one in slices for file in one.work.files]
-    total, has_shares = add(slices, month_of(slices[0].date)), any(one.shares for one in slices)
+    total, has_shares = total_of(slices, month_of(slices[0].date)), any(one.shares for one in slices)
     pieces, branches = pieces_of(slices) if has_shares else [], _latest_first(slices, lambda one: one.branch)
 
     def totals(groups: Mapping[str, Sequence[Slice]]) -> list[Total]:
-        return [add(own, name) for name, own in groups.items()]
+        return [total_of(own, name) for name, own in groups.items()]
 
     return Rollup(
         total,
@@ -165,23 +163,22 @@ def project_history(
 
     A session's last card may be in another project, so `is_last_card` tells which slices come from one.
     """
-    add = total_once()  # Most projects have one folder and one person, and most sessions one branch and month.
-    slices, recent = oldest_first(slices), rollup_of(slices, add)
+    slices, recent = oldest_first(slices), rollup_of(slices)
     whole = combined(Rollup, [*archived, recent]) if archived else recent
     months = _latest_first(slices, lambda one: month_of(one.date))
-    sessions = {session.id: session for session in sessions_of(slices, add, with_work=False)}
+    sessions = {session.id: session for session in sessions_of(slices, with_work=False)}
     last_cards = [one for one in slices if one.open and is_last_card(one)]
     results = results_of(whole.pieces, known_outcomes(whole.outcomes))
     return ProjectHistory(
         whole.total._replace(name=name),
         whole.weeks,
-        _branches(whole, slices, archived, add),
+        _branches(whole, slices, archived),
         _files(whole, slices, archived),
         _open_tasks(reversed(last_cards)),
         dearest_first(whole.folders),
         in_name_order(whole.people) if len(whole.people) > 1 else [],
         [
-            *(ProjectMonth(add(own, month), _by_caller(own, add)) for month, own in months.items()),
+            *(ProjectMonth(total_of(own, month), _by_caller(own)) for month, own in months.items()),
             *(ProjectMonth(rollup.total, (), is_archived=True) for rollup in reversed(archived)),
         ],
         sessions,
@@ -195,17 +192,17 @@ def _latest_first(slices: Sequence[Slice], key: Callable[[Slice], str]) -> dict[
     return {name: own[::-1] for name, own in grouped(reversed(slices), key).items()}
 
 
-def _by_session(slices: Sequence[Slice], add: Add) -> list[Total]:
-    return [add(own, name) for name, own in _latest_first(slices, lambda one: one.session).items() if name]
+def _by_session(slices: Sequence[Slice]) -> list[Total]:
+    return [total_of(own, name) for name, own in _latest_first(slices, lambda one: one.session).items() if name]
 
 
-def _by_caller(slices: Sequence[Slice], add: Add) -> list[Total]:
+def _by_caller(slices: Sequence[Slice]) -> list[Total]:
     """Add slices up by session, with each helper run in its caller's row if that has one."""
     present = {one.session for one in slices}
     rows = _latest_first(
         slices, lambda one: one.started_by if one.started_by and one.started_by in present else one.session
     )
-    return [add(own, name) for name, own in rows.items() if name]
+    return [total_of(own, name) for name, own in rows.items() if name]
 
 
 def _branch(total: Total, slices: Sequence[Slice]) -> Branch:
@@ -214,7 +211,7 @@ def _branch(total: Total, slices: Sequence[Slice]) -> Branch:
     return Branch(total, opened, linked)
 
 
-def _branches(whole: Rollup, slices: Sequence[Slice], archived: Sequence[Rollup], add: Add) -> list[Branch]:
+def _branches(whole: Rollup, slices: Sequence[Slice], archived: Sequence[Rollup]) -> list[Branch]:
     recent = grouped(slices, lambda one: one.branch)
     months = defaultdict(list)
     for rollup in reversed(archived):
@@ -228,7 +225,7 @@ def _branches(whole: Rollup, slices: Sequence[Slice], archived: Sequence[Rollup]
         branch._replace(
             opened=[opened[pull.identity] for pull in branch.opened],
             linked=[pull for pull in branch.linked if pull.identity not in known],
-            sessions=_by_session(recent.get(branch.total.name, []), add),
+            sessions=_by_session(recent.get(branch.total.name, [])),
             months=months[branch.total.name],
         )
         for branch in whole.branches

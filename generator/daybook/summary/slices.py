@@ -90,9 +90,6 @@ class Total(NamedTuple):
         return self.days[-1] if self.days else ""
 
 
-Add = Callable[[Sequence[Slice], str], Total]
-"""This is a function like `total_of`, which adds slices up under a name."""
-
 # A slice takes each of its amounts, by name, from a card or from one of the card's portions.
 _AMOUNTS = Slice._fields[Slice._fields.index("figures") :]
 _SUMMED = [name for name in _AMOUNTS if name in Total._fields]
@@ -144,34 +141,35 @@ def oldest_first(slices: Iterable[Slice]) -> list[Slice]:
 
 def total_of(slices: Sequence[Slice], name: str = "") -> Total:
     """Add slices up. A commit counts once in each day and project, as it does on a day's page."""
+    total = _total(_Same(slices))
+    return Total(name, *total[1:]) if name else total
+
+
+class _Same(tuple[Slice, ...]):
+    """Slices as the key of a cache. They are hashed by identity, since a slice is large and may hold lists."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:
+        return hash(tuple(map(id, self)))
+
+
+@lru_cache(1024)  # A session or a day is added up for its week, its month, its project and its branch.
+def _total(slices: _Same) -> Total:
     if len(slices) == 1:  # Most sessions have one slice, whose amounts are a sum already.
         (one,) = slices
         keys, amounts = [_key_of(one.session)] if one.session else [], {name: getattr(one, name) for name in _SUMMED}
-        return Total(name, keys, [one.date], commits=len(one.work.commits), **amounts)
+        return Total("", keys, [one.date], commits=len(one.work.commits), **amounts)
     with_commits = grouped((one for one in slices if one.work.commits), attrgetter("date", "project")).values()
     return combined(
         Total,
         slices,
-        name=name,
+        name="",
         session_keys=sorted(map(_key_of, {one.session for one in slices if one.session})),
         days=sorted({one.date for one in slices}),
         figures=_figures(slices),
         commits=sum(len(total_commits(commit for one in own for commit in one.work.commits)) for own in with_commits),
     )
-
-
-def total_once() -> Add:
-    """Return a `total_of` that remembers its sums, for a page that groups the same slices in several ways."""
-    known: dict[tuple[int, ...], tuple[Total, Sequence[Slice]]] = {}
-
-    def add(slices: Sequence[Slice], name: str) -> Total:
-        key = tuple(map(id, slices))
-        if key not in known:
-            known[key] = total_of(slices, name), slices  # Holding the slices keeps their ids from being used again.
-        total = known[key][0]
-        return total if total.name == name else Total(name, *total[1:])
-
-    return add
 
 
 def _figures(slices: Sequence[Slice]) -> Figures:
@@ -213,17 +211,17 @@ def totals_if_several(slices: Sequence[Slice], key: Callable[[Slice], str]) -> l
     return dearest_first(totals_by(slices, key)) if len({key(one) for one in slices if one.session}) > 1 else []
 
 
-def sessions_of(slices: Iterable[Slice], add: Add = total_of, *, with_work: bool = True) -> list[Session]:
+def sessions_of(slices: Iterable[Slice], *, with_work: bool = True) -> list[Session]:
     """Rebuild the sessions that slices belong to, oldest first, each with its headline and these slices' amounts."""
     by_session = grouped(oldest_first(slices), attrgetter("session"))
-    return [_session(own, add, with_work=with_work) for name, own in by_session.items() if name]
+    return [_session(own, with_work=with_work) for name, own in by_session.items() if name]
 
 
-def _session(slices: Sequence[Slice], add: Add, *, with_work: bool) -> Session:
+def _session(slices: Sequence[Slice], *, with_work: bool) -> Session:
     first, last = slices[0], slices[-1]
     work = last.work if with_work else Work()
     if len(slices) > 1:
-        total = add(slices, first.session)
+        total = total_of(slices)
         work = total_work([one.work for one in slices]) if with_work else work
         last = last._replace(
             prompt=best_prompt(one.prompt for one in slices),

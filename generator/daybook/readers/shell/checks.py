@@ -117,6 +117,9 @@ def _is_throwaway(commands: list[Command], position: int, ran: Execution) -> boo
 
 def _was_only_refused(lines: list[str], summaries: list[_Summary]) -> bool:
     """Return whether a refusal by the sandbox explains every failure in the output."""
+    output = "\n".join(lines).lower()
+    if not any(hint in output for hint in runners.REFUSAL_HINTS):
+        return False
     is_refusal, is_fault = re.compile(runners.REFUSAL).search, re.compile(runners.FAULT).match
     if not any(map(is_refusal, lines)) or any(is_fault(line) and not is_refusal(line) for line in lines):
         return False

@@ -142,6 +142,12 @@ REFUSAL = (
 )
 """With these words a sandbox refuses a write, a socket or the network, or a system refuses another's test program."""
 
+REFUSAL_HINTS = (
+    *("not permitted", "read-only", "unreachable", "resolve host", "name resolution", "servname", "permission denied"),
+    *("eperm", "erofs", "eai_again", "enetunreach", "no such host", "exec format"),
+)
+"""Every refusal holds one of these, in lower case. Looking for them is much quicker than searching with the pattern."""
+
 FAILURE_HEADING = (
     r"--- FAIL: |fork/exec |(?:ERROR|FAIL): \w+ \(|_+ \S.* _+$|---- \S+ stdout ----|\u25cf (?!Console)|FAIL  \S.* > "
     r"|\d+\) \S|not ok \d"

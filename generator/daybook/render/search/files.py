@@ -14,7 +14,7 @@ from daybook.model.reports import Session
 from daybook.model.text import gated_only
 from daybook.render.paths import page_name
 from daybook.render.search.entries import card_texts, turn_texts
-from daybook.render.search.rules import fold
+from daybook.render.search.folding import fold
 from daybook.summary.days import Day
 
 if TYPE_CHECKING:  # Most runs draw no conversation.
@@ -24,6 +24,7 @@ SearchEntry = tuple[str, str, str]  # Holds the kind, the text and a link from t
 Group = tuple[str, Sequence[SearchEntry]]  # The string tells the reader where the entries are from.
 
 _WORD = re.compile(r"[a-z0-9]{4,}")
+_RUN = re.compile(r"(?=([a-z0-9]{4}))")
 
 
 def call(function: str, *arguments: object) -> bytes:
@@ -77,10 +78,10 @@ def filters_of(groups: Iterable[Group]) -> dict[str, str]:
 def _filter(text: str) -> str:
     """Return a Bloom filter, in base64, with a bit set for each run of four letters or digits in the text."""
     words = set(_WORD.findall(fold(" ".join(set(text.split())))))
-    runs = {word[at : at + 4] for word in words for at in range(len(word) - 3)}
+    runs = set(_RUN.findall(" ".join(words)))
     bits = bytearray(3 * (len(runs) // 3 + 1))
     size = 8 * len(bits) - 1  # it shares no factor with 36, so that every letter counts
     for run in runs:
-        byte, bit = divmod(int(run, 36) % size, 8)
-        bits[byte] |= 1 << bit
+        bit = int(run, 36) % size
+        bits[bit >> 3] |= 1 << (bit & 7)
     return b64encode(bits).decode()

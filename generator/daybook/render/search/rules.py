@@ -1,12 +1,12 @@
 """Matches and ranks texts against a query. `search_rules.js` in the theme does the same, and one table tests both."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from daybook.render.search.folding import fold
 from daybook.render.search.terms import Term, term_of
 
 EXACT, CHANCE, TOGETHER, APART = range(4)
@@ -16,8 +16,6 @@ They are the whole words as typed or the very thing pasted, a part of a longer w
 one text, and the terms spread over a session.
 """
 
-_IGNORED = re.compile("[\"“”„‟«»＂'‘’‚‛‹›ʼ´＇`*\u0300-\u036f]")  # noqa: RUF001
-_LETTERS = {"ς": "σ", "ø": "o", "ł": "l", "đ": "d", "ß": "ss"}  # noqa: RUF001
 _TERM = re.compile(
     r'["“”„«»]([^"“”„«»]*)["“”„«»]?|((?:pr|pull\s+request)\s+#?[0-9]+[,.;:)]*(?!\S)|[^\s"“”„«»]+)', re.IGNORECASE
 )
@@ -37,21 +35,6 @@ class Result(NamedTuple):
     rank: int
     matches: Sequence[Match]  # These are all of them, best first.
     shown: int  # This many are enough to say why the session was found.
-
-
-def fold(text: str) -> str:
-    """Normalise text for matching: lower case, single spaces, and no accents, quotes or Markdown marks."""
-    return " ".join(_letters(text).split())
-
-
-def _letters(text: str) -> str:
-    text = _IGNORED.sub("", text)
-    if text.isascii():
-        return text.lower()
-    text = _IGNORED.sub("", unicodedata.normalize("NFKD", text)).lower()
-    for letter, plain in _LETTERS.items():
-        text = text.replace(letter, plain)
-    return text
 
 
 class Query:

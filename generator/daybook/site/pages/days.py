@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from daybook.model.cards import Card
+from daybook.model.combining import grouped
 from daybook.model.errors import DaybookError
 from daybook.model.keys import digest_of
 from daybook.model.text import checked_once
@@ -40,8 +41,8 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     gated = {name: gate.report(card.session) for name, (card, _) in cards.items()}
     sessions = in_order(session for session, _ in gated.values())
     day = day_of(job.date, sessions, gate.report(job.warnings)[0])
-    slices = slices_file(one for session in sessions for one in slices_of(session))
-    files = [*files, *folder.write(slices_path(job.date), slices)]
+    slices = [one for session in sessions for one in slices_of(session)]
+    files = [*files, *folder.write(slices_path(job.date), slices_file(slices))]
     redactions = sum(count for _, count in gated.values())
     checked = checked_once(day)
     view = View(
@@ -53,7 +54,8 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     files = [*files, *folder.draw(settings.tools, "day", job.date, view)]
     in_transcripts = sum(page.redactions for own in pages.values() for page in own)
     entry = DayEntry(totals_of(day), job.digest, drawn_from, redactions, in_transcripts, files, zlib.crc32(stored))
-    return entry, folder.written
+    projects = [(name, digest_of(own)) for name, own in grouped(slices, lambda one: one.project).items()]
+    return entry._replace(projects=projects), folder.written
 
 
 def _cards_of(out: Path, job: DayJob, spool: Path) -> dict[str, tuple[Card, bytes]]:

@@ -35,9 +35,14 @@ class SummaryJob(NamedTuple):
 
     def digest(self, settings: SiteSettings) -> str:
         """Hash all that the pages are drawn from, so that unchanged ones need not be drawn again."""
-        days = [[(day.totals.date, day.drawn_from or day.totals) for day in own] for own in (self.days, self.earlier)]
+        days = [[(day.totals.date, self._part_of(day)) for day in own] for own in (self.days, self.earlier)]
         around = self.project, self.before, self.after, self.continued, self.coverage
         return digest_of(settings.digest, days, around, [month.digest(settings) for month in self.archive])
+
+    def _part_of(self, day: DayEntry) -> object:
+        """Return what stands for a day in the digest. A project's pages do not change with other projects' work."""
+        own = (digest for name, digest in day.projects if name == self.project)
+        return next(own, day.drawn_from or day.totals)
 
 
 def coverage_by_period(dates: Sequence[str], extent: Extent) -> dict[str, Coverage]:
