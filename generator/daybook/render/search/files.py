@@ -6,6 +6,8 @@ import re
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -24,7 +26,6 @@ SearchEntry = tuple[str, str, str]  # Holds the kind, the text and a link from t
 Group = tuple[str, Sequence[SearchEntry]]  # The string tells the reader where the entries are from.
 
 _WORD = re.compile(r"[a-z0-9]{4,}")
-_RUN = re.compile(r"(?=([a-z0-9]{4}))")
 
 
 def call(function: str, *arguments: object) -> bytes:
@@ -78,10 +79,16 @@ def filters_of(groups: Iterable[Group]) -> dict[str, str]:
 def _filter(text: str) -> str:
     """Return a Bloom filter, in base64, with a bit set for each run of four letters or digits in the text."""
     words = set(_WORD.findall(fold(" ".join(set(text.split())))))
-    runs = set(_RUN.findall(" ".join(words)))
+    runs = set(chain.from_iterable(map(_runs_in, words)))
     bits = bytearray(3 * (len(runs) // 3 + 1))
     size = 8 * len(bits) - 1  # it shares no factor with 36, so that every letter counts
     for run in runs:
-        bit = int(run, 36) % size
+        bit = run % size
         bits[bit >> 3] |= 1 << (bit & 7)
     return b64encode(bits).decode()
+
+
+@lru_cache(10_000)  # Sessions share most of their words.
+def _runs_in(word: str) -> list[int]:
+    """Return each run of four characters in a word, read as a number in base 36."""
+    return [int(word[at : at + 4], 36) for at in range(len(word) - 3)]
