@@ -7,6 +7,7 @@ Reading checks every value, since a stored file may have been edited, or have co
 from collections.abc import Callable
 from datetime import date
 from functools import cache
+from operator import call
 from typing import Any, TypeVar
 
 import orjson
@@ -34,12 +35,16 @@ def to_json(row: object) -> bytes:
 def as_object(row: Any) -> dict[str, Any]:
     """Turn a named tuple into a dict of the fields that do not have their default values."""
     fields = zip(row._fields, row, _defaults(row.__class__), strict=True)
-    return {name: value for name, value, default in fields if value != default and not _is_alike(value, default)}
+    return {
+        name: value
+        for name, value, default in fields
+        if value != default and not (isinstance(default, tuple) and _is_alike(value, default))
+    }
 
 
-def _is_alike(value: Any, default: Any) -> bool:
+def _is_alike(value: Any, default: tuple[Any, ...]) -> bool:
     """Return whether a value differs from its default only in having an empty list for an empty tuple."""
-    if not isinstance(default, tuple) or len(value) != len(default):
+    if len(value) != len(default):
         return False
     return all(one == other or (one == [] and other == ()) for one, other in zip(value, default, strict=True))
 
@@ -71,20 +76,28 @@ def _parser(shape: Shape) -> _Parser:
             parse = _parser(item)
             return lambda value: tuple(map(parse, _checked(value, type(value) is list)))
         case Fixed(items):
-            parsers = list(map(_parser, items))
-            return lambda value: tuple(p(v) for p, v in zip(parsers, _checked(value, type(value) is list), strict=True))
+            parsers, size = list(map(_parser, items)), len(items)
+            return lambda value: tuple(map(call, parsers, _checked(value, type(value) is list and len(value) == size)))
         case Named(kind, fields):
             return _row_parser(kind, dict(zip(kind._fields, map(_parser, fields), strict=True)))
 
 
 def _row_parser(kind: Any, parsers: dict[str, _Parser]) -> _Parser:
+    defaults, required = _defaults(kind), parsers.keys() - kind._field_defaults.keys()
+    fields = {name: (at, parse_field) for at, (name, parse_field) in enumerate(parsers.items())}
+
     def parse(value: Any) -> Any:
-        try:
-            return kind(**{name: parsers[name](item) for name, item in _checked(value, type(value) is dict).items()})
-        except KeyError:
-            raise NewerDataError from None
-        except TypeError:
-            raise ValueError("a field is missing") from None
+        if type(value) is not dict:
+            raise ValueError(_MISFIT)
+        row = defaults.copy()
+        for name, item in value.items():
+            if name not in fields:
+                raise NewerDataError
+            at, parse_field = fields[name]
+            row[at] = parse_field(item)
+        if required and not value.keys() >= required:
+            raise ValueError("a field is missing")
+        return tuple.__new__(kind, row)
 
     return parse
 
