@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from daybook.site.pages import summaries
 from tests.support import Daybook
 
 PULL = "https://github.com/example/shop/pull/7"
@@ -132,3 +133,21 @@ def test_day_by_day_equals_at_once(daybook, logs, tmp_path):
         grown = daybook.build(logs, "--day", date)
     (tmp_path / "once").mkdir()
     assert grown.files() == Daybook(tmp_path / "once").build(logs).files()
+
+
+def test_of_a_days_projects_only_the_one_with_new_work_is_drawn_again(daybook, home, monkeypatch, tmp_path):
+    shop = home.session("shop", cwd="/srv/shop").prompt().reply()
+    home.session("blog", cwd="/srv/blog").prompt().reply()
+    daybook.build(home)
+    drawn, draw = [], summaries.draw_project
+
+    def noting(settings, folder, job):
+        drawn.append(job.name)
+        return draw(settings, folder, job)
+
+    monkeypatch.setattr(summaries, "draw_project", noting)
+    shop.title("Mend the cart")  # This changes none of the project's figures.
+    site = daybook.build(home)
+    assert drawn == ["shop"]
+    assert "Mend the cart" in site.text("projects/shop.md")
+    assert site.pages() == Daybook(tmp_path / "afresh").build(home).pages()

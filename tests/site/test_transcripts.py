@@ -1,8 +1,10 @@
+import gc
 import html
 import re
 
 import pytest
 
+from daybook.report.history import History
 from tests.logs import Home
 from tests.support import DAY, Daybook
 
@@ -155,3 +157,22 @@ def test_hostile_text_makes_no_page_over_2_mb_and_loses_no_turn(daybook, home):
     assert parts > 2
     assert re.findall(r"Turn (\d)\. (?:&#34;){500}", "".join(pages)) == list("012345")
     assert all(f"{DAY}.{n}.html" in page for n, page in enumerate(pages[:-1], 2))
+
+
+@pytest.mark.parametrize("template", [None, "{% macro page() %}{{ body }}{% endmacro %}{{ page() }}"])
+def test_no_page_or_history_waits_for_the_rare_garbage_collection(daybook, home, tmp_path, template):
+    marker = f"Words of {tmp_path.name}"
+    home.session().prompt().reply(marker)
+    (tmp_path / "theme").mkdir()
+    (tmp_path / "theme" / "transcript.html").write_text(template or "", "utf-8")
+    gc.collect()
+    before = sum(isinstance(one, History) for one in gc.get_objects())
+    gc.disable()
+    try:
+        site = daybook.build(home, "--transcripts", *(["--theme", tmp_path / "theme"] if template else []))
+        held = gc.get_objects()
+    finally:
+        gc.enable()
+    assert any(path.endswith(".html") for path in site.containing(marker))
+    assert not [one for one in held if type(one) is dict and marker in str(one.get("body"))]
+    assert sum(isinstance(one, History) for one in held) == before

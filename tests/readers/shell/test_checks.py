@@ -285,6 +285,19 @@ def test_a_sandboxs_refusal_is_unjudged_but_hides_no_real_failure(command, refus
     assert [of(command, output, failed=True) for output in (f"{real}\n{refused}", f"{refused}\n{real}")] == [False] * 2
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("Operation not permitted", "Read-only file system", "Network is unreachable", "Couldn't resolve host"),
+        *("Temporary failure in name resolution", "nodename nor servname provided", "/srv/cache: Permission denied"),
+        *("EPERM", "EROFS", "EAI_AGAIN", "ENETUNREACH", "dial tcp: lookup a: no such host"),
+        "tax.test: exec format error",
+    ],
+)
+def test_each_wording_of_a_refusal_is_known(words):
+    assert run_of("pytest", f"FAILED t.py::till - OSError: {words}\n1 failed in 0.1s", failed=True) == UNJUDGED
+
+
 def test_a_refusal_does_not_explain_failures_that_were_cut_off():
     assert of("pytest | tail -2", f"FAILED t.py::till - {NO_WRITE}\n3 failed in 0.1s") is False
 

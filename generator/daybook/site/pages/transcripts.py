@@ -159,7 +159,6 @@ class Transcripts:
                     openings.append(draft)
                 else:
                     self._write(draft, is_last=False)
-                gc.collect()  # In a user's own template, a macro may hold the whole page in a reference cycle.
                 draft = drafts[thread, turn.day] = self._draft(thread, turn.day, draft.part + 1, draft.prose)
             self._add(draft, turn, bodies, size)
         for draft in openings:
@@ -221,5 +220,7 @@ class Transcripts:
                 if draft.thread != MAIN and not before[0]:
                     inline = call("loaded", theme.render("inline.html", **context))
                     files.update(self.folder.write(f"{draft.path}.js", inline))
+        if self.settings.options.theme:  # A macro in a user's template holds the whole page in a reference cycle.
+            gc.collect(0)
         unused = Content.JSON | (0 if draft.images else Content.IMAGES)
         self.pages.append(draft.page(self.settings.grants & ~int(unused), list(files.items())))
