@@ -159,7 +159,7 @@ def test_hostile_text_makes_no_page_over_2_mb_and_loses_no_turn(daybook, home):
     assert all(f"{DAY}.{n}.html" in page for n, page in enumerate(pages[:-1], 2))
 
 
-@pytest.mark.parametrize("template", [None, "{% macro page() %}{{ body }}{% endmacro %}{{ page() }}"])
+@pytest.mark.parametrize("template", [None, "{% import 'parts/basics.html' as ui with context %}{{ body }}"])
 def test_no_page_or_history_waits_for_the_rare_garbage_collection(daybook, home, tmp_path, template):
     marker = f"Words of {tmp_path.name}"
     home.session().prompt().reply(marker)

@@ -1,10 +1,10 @@
 """A Jinja environment that gives the same output as the stock one, with less work for each value and macro call."""
 
 import re
-from collections.abc import MutableMapping
+from collections.abc import Mapping, MutableMapping
 from typing import Any
 
-from jinja2 import Environment, Undefined, nodes
+from jinja2 import Environment, Template, Undefined, nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context, Macro
 from jinja2.utils import missing
@@ -58,3 +58,18 @@ class FastEnvironment(Environment):
         if kind is int or kind is float:
             return str(value)
         return "" if kind is Undefined else escape(value)  # `{{ a if b }}` is undefined when `b` is false
+
+
+def rendered(template: Template, values: Mapping[str, Any]) -> str:
+    """Render a template, and let go of its values at once.
+
+    A macro and its template's context refer to each other, so `Template.render` leaves the values to the garbage
+    collector.
+    """
+    context = template.new_context(dict(values))
+    try:
+        return "".join(template.root_render_func(context))
+    except Exception:
+        template.environment.handle_exception()  # This raises it again, with the template's lines in the traceback.
+    finally:
+        context.vars.clear()

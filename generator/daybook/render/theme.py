@@ -27,7 +27,7 @@ from daybook.render.charts.cost import cost_by_time, cost_by_week
 from daybook.render.charts.limits import limit_chart
 from daybook.render.charts.review import review_chart
 from daybook.render.data.parts import front_figures
-from daybook.render.environment import FastEnvironment
+from daybook.render.environment import FastEnvironment, rendered
 from daybook.render.statement_words import decimal_hours, statement_notes, statement_period
 from daybook.render.theme_files import theme_folders
 from daybook.render.views import (
@@ -180,7 +180,7 @@ class Theme:
         """Render a template. Raise TypeError if the context holds text that has not passed the privacy gate."""
         values = {name: gated_value(value) for name, value in context.items()}
         with self.explaining():
-            return self._template(template).render(values)
+            return rendered(self._template(template), values)
 
     def macros(self, template: str, image_source: Callable[[Mapping[str, str]], str], **context: Any) -> Any:
         """Return a template's macros, to be called from Python. `image_source` gives the address of an image."""

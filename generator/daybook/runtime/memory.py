@@ -2,7 +2,9 @@
 
 import gc
 
-_OBJECTS_BETWEEN_COLLECTIONS = 250_000
+# The youngest generation is searched after this many new objects. The older ones follow sooner than is usual, since
+# what a large page was drawn from lives long enough to reach them.
+_THRESHOLDS = 250_000, 1, 2
 
 
 def collect_rarely() -> None:
@@ -11,4 +13,4 @@ def collect_rarely() -> None:
     Records, facts and reports are very many and hold no cycles, so searching them is wasted time. The cycles that do
     arise are those of Jinja's macros, which keep a template's context alive: keep large texts out of their reach.
     """
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*_THRESHOLDS)

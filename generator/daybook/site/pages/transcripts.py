@@ -220,7 +220,7 @@ class Transcripts:
                 if draft.thread != MAIN and not before[0]:
                     inline = call("loaded", theme.render("inline.html", **context))
                     files.update(self.folder.write(f"{draft.path}.js", inline))
-        if self.settings.options.theme:  # A macro in a user's template holds the whole page in a reference cycle.
+        if self.settings.options.theme:  # An import `with context` would hold the whole page in a reference cycle.
             gc.collect(0)
         unused = Content.JSON | (0 if draft.images else Content.IMAGES)
         self.pages.append(draft.page(self.settings.grants & ~int(unused), list(files.items())))
