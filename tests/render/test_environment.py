@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from daybook.model.clock import Clock
 from daybook.model.text import SafeText
-from daybook.render.environment import FastEnvironment
+from daybook.render.environment import FastEnvironment, rendered
 
 VALUES = ["<b>&'\"", *"<>&'\"", "plain", SafeText("a"), SafeText("<a>"), Markup("<i>"), 3, 1.5, True, None, ["<"]]
 
@@ -28,12 +28,13 @@ VALUES = ["<b>&'\"", *"<>&'\"", "plain", SafeText("a"), SafeText("<a>"), Markup(
 )
 @pytest.mark.parametrize("finalize", [None, repr])
 def test_it_writes_what_stock_jinja_writes(source, finalize):
-    def rendered(kind):
+    def template(kind):
         environment = kind(autoescape=True, finalize=finalize)
         environment.globals["peek"] = pass_context(lambda context, name: context[name])
-        return environment.from_string(source).render(values=VALUES, clock=Clock("UTC"))
+        return environment.from_string(source)
 
-    assert rendered(FastEnvironment) == rendered(Environment)
+    given = {"values": VALUES, "clock": Clock("UTC")}
+    assert rendered(template(FastEnvironment), given) == template(Environment).render(given)
 
 
 def test_too_many_arguments_are_still_an_error():

@@ -1,4 +1,4 @@
-// The rules of search. `render/search/rules.py` has the same, and one table of cases tests both.
+// The rules of search. `render/search/` has the same in Python, and one table of cases tests both.
 const searchRules = (() => {
   // The whole words as typed or the very thing pasted, a part of a longer word or a mere mention, all the terms in one
   // text, or the terms spread over a session.

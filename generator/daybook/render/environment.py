@@ -61,10 +61,9 @@ class FastEnvironment(Environment):
 
 
 def rendered(template: Template, values: Mapping[str, Any]) -> str:
-    """Render a template, and let go of its values at once.
+    """Render a template, and break the reference cycle between its macros and its context, which holds its values.
 
-    A macro and its template's context refer to each other, so `Template.render` leaves the values to the garbage
-    collector.
+    `Template.render` leaves that to the garbage collector. The cycle of an import `with context` still waits for it.
     """
     context = template.new_context(dict(values))
     try:

@@ -16,7 +16,7 @@ def write_atomically(target: str | Path, data: bytes, *, drafts: str | Path = ""
     without it the draft lies beside the target. `is_durable` puts the data on the disk before the rename.
     """
     folder = os.path.dirname(target) or os.curdir
-    draft = f"{drafts}/draft-{os.getpid()}" if drafts else os.path.join(folder, f".daybook-draft-{os.getpid()}")
+    draft = os.path.join(drafts or folder, f"draft-{os.getpid()}" if drafts else f".daybook-draft-{os.getpid()}")
     if not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
     try:

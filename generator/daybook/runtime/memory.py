@@ -11,6 +11,6 @@ def collect_rarely() -> None:
     """Make garbage collections rare in this process.
 
     Records, facts and reports are very many and hold no cycles, so searching them is wasted time. The cycles that do
-    arise are those of Jinja's macros, which keep a template's context alive: keep large texts out of their reach.
+    arise come from Jinja's macros, and keep whatever was given to their template in memory until the next collection.
     """
     gc.set_threshold(*_THRESHOLDS)

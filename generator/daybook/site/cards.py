@@ -105,7 +105,7 @@ def gated_slices(
         slices += (one for one in own if project in (None, one.project))
         has_markers |= bool(redactions)
     # The slices are gated already. This pass only counts the markers of those that were picked, each text once.
-    return slices, settings.tools.gate.report(slices)[1] if has_markers else 0
+    return settings.tools.gate.report(slices) if has_markers else (slices, 0)
 
 
 @lru_cache(_DAYS_CACHED)

@@ -38,7 +38,7 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.written = 0
-        self._prefix = f"{root}/"
+        self._prefix = os.path.join(root, "")
 
     def write(self, path: str, content: str | bytes, *, is_durable: bool = False) -> Files:
         """Write a file unless it would not change, and return its path and size."""
@@ -47,7 +47,7 @@ class Folder:
         data = content.encode() if isinstance(content, str) else content
         if self.size(path) != len(data) or (self.root / path).read_bytes() != data:
             try:
-                write_atomically(self._prefix + path, data, drafts=self._prefix + PRIVATE, is_durable=is_durable)
+                write_atomically(self._on_disk(path), data, drafts=self._on_disk(PRIVATE), is_durable=is_durable)
             except OSError as error:
                 raise DaybookError(f"cannot write {path} in {self.root}: {error.strerror}") from None
             self.written += not path.startswith(PRIVATE)
@@ -61,13 +61,13 @@ class Folder:
 
     def size(self, path: str) -> int | None:
         try:
-            return os.stat(self._prefix + path).st_size
+            return os.stat(self._on_disk(path)).st_size
         except OSError:
             return None
 
     def mtime_ns(self, path: str) -> int:
         try:
-            return os.lstat(self._prefix + path).st_mtime_ns
+            return os.lstat(self._on_disk(path)).st_mtime_ns
         except OSError:
             return 0
 
@@ -89,7 +89,7 @@ class Folder:
     def files_in(self, *folders: str) -> Iterator[str]:
         """Yield the files in these folders whose names daybook might have chosen."""
         for folder in folders:
-            for parent, _, names in os.walk(self._prefix + folder):
+            for parent, _, names in os.walk(self._on_disk(folder)):
                 paths = (f"{parent[len(self._prefix) :]}/{name}".replace(os.sep, "/") for name in names)
                 yield from filter(is_site_path, paths)
 
@@ -116,22 +116,26 @@ class Folder:
             if self._is_users_marker(path):
                 continue
             with suppress(FileNotFoundError):
-                os.unlink(self._prefix + path)
+                os.unlink(self._on_disk(path))
                 removed += not path.startswith(PRIVATE)
             with suppress(OSError):
                 for parent in Path(path).parents[:-1]:
                     os.rmdir(self.root / parent)
         return removed
 
+    def _on_disk(self, path: str) -> str:
+        """Return a file's full path. It is a string, since a build asks for very many and `Path` is slow to make."""
+        return self._prefix + path.replace("/", os.sep)
+
     def _is_users_marker(self, path: str) -> bool:
         """Return whether this is the user's own .nojekyll, which serves as well as ours since only its name matters."""
         return path == NO_JEKYLL and self._is_foreign(path)
 
     def _is_foreign(self, path: str) -> bool:
-        return os.path.lexists(self._prefix + path) and not self._is_signed(path)
+        return os.path.lexists(self._on_disk(path)) and not self._is_signed(path)
 
     def _is_signed(self, path: str) -> bool:
-        target = Path(self._prefix + path)
+        target = Path(self._on_disk(path))
         if not target.is_file():
             return False
         if target.suffix in (".png", ".jpeg", ".gif", ".webp"):  # An image is named by a digest of its content.

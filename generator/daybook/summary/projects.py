@@ -28,6 +28,7 @@ from daybook.summary.slices import (
     oldest_first,
     sessions_of,
     total_of,
+    totals_by,
 )
 
 
@@ -140,16 +141,12 @@ def rollup_of(slices: Sequence[Slice]) -> Rollup:
     changes = [ChangedFile(file, [key_of(one.session)]) for one in slices for file in one.work.files]
     total, has_shares = total_of(slices, month_of(slices[0].date)), any(one.shares for one in slices)
     pieces, branches = pieces_of(slices) if has_shares else [], _latest_first(slices, lambda one: one.branch)
-
-    def totals(groups: Mapping[str, Sequence[Slice]]) -> list[Total]:
-        return [total_of(own, name) for name, own in groups.items()]
-
     return Rollup(
         total,
-        totals(grouped(slices, lambda one: week_of(one.date))),
-        totals(grouped((one for one in slices if one.folder), lambda one: one.folder)),
-        totals(grouped((one for one in slices if one.session), lambda one: one.person)),
-        list(map(_branch, totals(branches), branches.values())),
+        totals_by(slices, lambda one: week_of(one.date)),
+        totals_by((one for one in slices if one.folder), lambda one: one.folder),
+        totals_by((one for one in slices if one.session), lambda one: one.person),
+        [_branch(total_of(own, name), own) for name, own in branches.items()],
         each_by("file.identity").combine([changes]),
         [piece for piece in pieces if piece.pull or piece.state in (UNMERGED, REVERTED)],
         shares_of(slices) if has_shares else [Share(composed("unknown"), None, total.figures.spend)],

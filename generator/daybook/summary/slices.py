@@ -146,7 +146,10 @@ def total_of(slices: Sequence[Slice], name: str = "") -> Total:
 
 
 class _Same(tuple[Slice, ...]):
-    """Slices as the key of a cache. They are hashed by identity, since a slice is large and may hold lists."""
+    """Slices as the key of a cache. They are hashed by identity, since a slice is large and may hold lists.
+
+    The key keeps its slices alive, so no other slice can take one's identity.
+    """
 
     __slots__ = ()
 

@@ -26,6 +26,7 @@ SearchEntry = tuple[str, str, str]  # Holds the kind, the text and a link from t
 Group = tuple[str, Sequence[SearchEntry]]  # The string tells the reader where the entries are from.
 
 _WORD = re.compile(r"[a-z0-9]{4,}")
+_LONGEST_CACHED = 24
 
 
 def call(function: str, *arguments: object) -> bytes:
@@ -79,7 +80,9 @@ def filters_of(groups: Iterable[Group]) -> dict[str, str]:
 def _filter(text: str) -> str:
     """Return a Bloom filter, in base64, with a bit set for each run of four letters or digits in the text."""
     words = set(_WORD.findall(fold(" ".join(set(text.split())))))
-    runs = set(chain.from_iterable(map(_runs_in, words)))
+    runs = set(
+        chain.from_iterable(_cached_runs(word) if len(word) <= _LONGEST_CACHED else _runs(word) for word in words)
+    )
     bits = bytearray(3 * (len(runs) // 3 + 1))
     size = 8 * len(bits) - 1  # it shares no factor with 36, so that every letter counts
     for run in runs:
@@ -88,7 +91,9 @@ def _filter(text: str) -> str:
     return b64encode(bits).decode()
 
 
-@lru_cache(10_000)  # Sessions share most of their words.
-def _runs_in(word: str) -> list[int]:
+def _runs(word: str) -> list[int]:
     """Return each run of four characters in a word, read as a number in base 36."""
     return [int(word[at : at + 4], 36) for at in range(len(word) - 3)]
+
+
+_cached_runs = lru_cache(10_000)(_runs)  # Sessions share most of their words.
