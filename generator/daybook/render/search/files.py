@@ -80,9 +80,8 @@ def filters_of(groups: Iterable[Group]) -> dict[str, str]:
 def _filter(text: str) -> str:
     """Return a Bloom filter, in base64, with a bit set for each run of four letters or digits in the text."""
     words = set(_WORD.findall(fold(" ".join(set(text.split())))))
-    runs = set(
-        chain.from_iterable(_cached_runs(word) if len(word) <= _LONGEST_CACHED else _runs(word) for word in words)
-    )
+    by_word = (_cached_runs(word) if len(word) <= _LONGEST_CACHED else _runs(word) for word in words)
+    runs = set(chain.from_iterable(by_word))
     bits = bytearray(3 * (len(runs) // 3 + 1))
     size = 8 * len(bits) - 1  # it shares no factor with 36, so that every letter counts
     for run in runs:
