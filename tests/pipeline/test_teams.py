@@ -137,19 +137,19 @@ def test_a_long_line_is_refused_unparsed(hers, ada, daybook):
     assert peak < 6 * LINE_LIMIT
 
 
-@pytest.mark.parametrize("method", ["mkdir", "replace", "touch"])
-def test_a_read_only_sites_error_names_the_folder(home, daybook, monkeypatch, method):
+@pytest.mark.parametrize(("owner", "method"), [(Path, "mkdir"), (os, "replace"), (Path, "touch")])
+def test_a_read_only_sites_error_names_the_folder(home, daybook, monkeypatch, owner, method):
     session = home.session("s1").prompt()
     daybook.build(home)
     (daybook.out / ".daybook" / "lock").unlink()
     session.prompt()
-    usual = getattr(Path, method)
+    usual = getattr(owner, method)
 
     def refusing(path, *args, **named):
-        if path.is_relative_to(daybook.out) and not path.is_dir():
+        if Path(path).is_relative_to(daybook.out) and not os.path.isdir(path):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
         return usual(path, *args, **named)
 
-    monkeypatch.setattr(Path, method, refusing)
+    monkeypatch.setattr(owner, method, refusing)
     told = daybook.run("build", home, "--all", "--out", daybook.out, code=1).stderr
     assert f"{daybook.out.name}: Permission denied" in told
