@@ -87,15 +87,13 @@ def _row_parser(kind: Any, parsers: dict[str, _Parser]) -> _Parser:
     fields = {name: (at, parse_field) for at, (name, parse_field) in enumerate(parsers.items())}
 
     def parse(value: Any) -> Any:
-        if type(value) is not dict:
-            raise ValueError(_MISFIT)
         row = defaults.copy()
-        for name, item in value.items():
+        for name, item in _checked(value, type(value) is dict).items():
             if name not in fields:
                 raise NewerDataError
             at, parse_field = fields[name]
             row[at] = parse_field(item)
-        if required and not value.keys() >= required:
+        if not required <= value.keys():
             raise ValueError("a field is missing")
         return tuple.__new__(kind, row)
 

@@ -59,18 +59,17 @@ def _row_mapper(kind: type[tuple[Any, ...]], fields: tuple[Shape, ...]) -> _Mapp
     """Return the mapper for a tuple or a named tuple. It skips empty and whole-number fields, which most are."""
     mappers, size, places = list(map(_mapper, fields)), len(fields), range(len(fields))
     holds_only_numbers = all(mapper is _number for mapper in mappers)
-    new = tuple.__new__
 
     def mapped(row: Any, on_text: OnText) -> Any:
         if len(row if type(row) is kind or type(row) is list else _sequence(row)) != size:
             raise ValueError(f"{len(row)} values stand where a report has {size}")
         if holds_only_numbers and _NUMBERS.issuperset(map(type, row)):
-            return row if type(row) is kind else new(kind, row)
+            return row if type(row) is kind else tuple.__new__(kind, row)
         items = list(row)
         for at in compress(places, row):
             if type(item := items[at]) is not int:
                 items[at] = mappers[at](item, on_text)
-        return new(kind, items)
+        return tuple.__new__(kind, items)
 
     return mapped
 

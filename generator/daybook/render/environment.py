@@ -1,7 +1,7 @@
 """A Jinja environment that gives the same output as the stock one, with less work for each value and macro call."""
 
 import re
-from collections.abc import Mapping, MutableMapping
+from collections.abc import MutableMapping
 from typing import Any
 
 from jinja2 import Environment, Template, Undefined, nodes
@@ -60,12 +60,12 @@ class FastEnvironment(Environment):
         return "" if kind is Undefined else escape(value)  # `{{ a if b }}` is undefined when `b` is false
 
 
-def rendered(template: Template, values: Mapping[str, Any]) -> str:
+def rendered(template: Template, values: dict[str, Any]) -> str:
     """Render a template, and break the reference cycle between its macros and its context, which holds its values.
 
     `Template.render` leaves that to the garbage collector. The cycle of an import `with context` still waits for it.
     """
-    context = template.new_context(dict(values))
+    context = template.new_context(values)
     try:
         return "".join(template.root_render_func(context))
     except Exception:

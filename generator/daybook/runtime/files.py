@@ -16,7 +16,8 @@ def write_atomically(target: str | Path, data: bytes, *, drafts: str | Path = ""
     without it the draft lies beside the target. `is_durable` puts the data on the disk before the rename.
     """
     folder = os.path.dirname(target) or os.curdir
-    draft = os.path.join(drafts or folder, f"draft-{os.getpid()}" if drafts else f".daybook-draft-{os.getpid()}")
+    stem = os.path.join(drafts, "draft") if drafts else os.path.join(folder, ".daybook-draft")
+    draft = f"{stem}-{os.getpid()}"
     if not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
     try:

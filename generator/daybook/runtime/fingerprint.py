@@ -28,7 +28,7 @@ def _module_digest(name: str) -> bytes:
     """Hash a source file with its name. Line ends do not count, since git may change them."""
     with open(f"{_ROOT}/{name}", "rb", buffering=0) as stream:
         source = stream.read()
-    return blake2b(b"%s\n%s" % (name.encode(), source.replace(b"\r", b"")), digest_size=16).digest()
+    return blake2b(b"%s\n%s" % (name.encode(), source.replace(b"\r\n", b"\n")), digest_size=16).digest()
 
 
 def _modules(folder: Path) -> Iterator[str]:
@@ -38,5 +38,5 @@ def _modules(folder: Path) -> Iterator[str]:
     """
     for parent, folders, names in os.walk(folder):
         folders[:] = (name for name in folders if name != "__pycache__")
-        inside = parent.removeprefix(str(_ROOT)).replace(os.sep, "/")
+        inside = Path(parent).relative_to(_ROOT).as_posix()
         yield from (f"{inside}/{name}" for name in names if name.endswith(".py") and not name.startswith("."))

@@ -2,9 +2,7 @@
 
 import gc
 
-# The youngest generation is searched after this many new objects. The older ones follow sooner than is usual, since
-# what a large page was drawn from lives long enough to reach them.
-_THRESHOLDS = 250_000, 1, 2
+_OBJECTS_BETWEEN_COLLECTIONS = 250_000
 
 
 def collect_rarely() -> None:
@@ -13,4 +11,4 @@ def collect_rarely() -> None:
     Records, facts and reports are very many and hold no cycles, so searching them is wasted time. The cycles that do
     arise come from Jinja's macros, and keep whatever was given to their template in memory until the next collection.
     """
-    gc.set_threshold(*_THRESHOLDS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

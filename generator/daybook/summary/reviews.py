@@ -11,7 +11,7 @@ from daybook.model.errors import BuildWarning, Lapse
 from daybook.model.outcomes import Friction
 from daybook.model.periods import is_week
 from daybook.model.reports import Session, Share
-from daybook.model.spend import Spend, by_name, total_spend
+from daybook.model.spend import Spend, by_name
 from daybook.model.text import Date, Id
 from daybook.model.work import (
     CommitRow,
@@ -195,7 +195,7 @@ def range_review(
         for total in dearest_first(totals_by(without_idle_projects(slices), lambda one: one.project))
     ]
     days = [
-        ReviewDay(day, total_of(own), _spends_by_project(own))
+        ReviewDay(day, total_of(own), by_name(one.figures.spend._replace(name=one.project) for one in own))
         for day, own in grouped(slices, lambda one: one.date).items()
     ]
     priced = (session for session in sessions.values() if session.figures.spend.usd)
@@ -224,11 +224,6 @@ def range_review(
         ],
         limits=limits_of(slices, earlier),
     )
-
-
-def _spends_by_project(slices: Sequence[Slice]) -> list[Spend]:
-    by_project = grouped(slices, lambda one: one.project)
-    return by_name(total_spend([one.figures.spend for one in own], name) for name, own in by_project.items())
 
 
 def _project_review(

@@ -85,8 +85,8 @@ def _filter(text: str) -> str:
     bits = bytearray(3 * (len(runs) // 3 + 1))
     size = 8 * len(bits) - 1  # it shares no factor with 36, so that every letter counts
     for run in runs:
-        bit = run % size
-        bits[bit >> 3] |= 1 << (bit & 7)
+        byte, bit = divmod(run % size, 8)
+        bits[byte] |= 1 << bit
     return b64encode(bits).decode()
 
 

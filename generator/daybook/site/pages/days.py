@@ -53,9 +53,10 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     )
     files = [*files, *folder.draw(settings.tools, "day", job.date, view)]
     in_transcripts = sum(page.redactions for own in pages.values() for page in own)
-    entry = DayEntry(totals_of(day), job.digest, drawn_from, redactions, in_transcripts, files, zlib.crc32(stored))
     projects = [(name, digest_of(own)) for name, own in grouped(slices, lambda one: one.project).items()]
-    return entry._replace(projects=projects), folder.written
+    checksum = zlib.crc32(stored)
+    entry = DayEntry(totals_of(day), job.digest, drawn_from, redactions, in_transcripts, files, checksum, projects)
+    return entry, folder.written
 
 
 def _cards_of(out: Path, job: DayJob, spool: Path) -> dict[str, tuple[Card, bytes]]:
