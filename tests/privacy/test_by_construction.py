@@ -20,6 +20,7 @@ from daybook.render.paths import InnerLinks
 from daybook.render.search.files import day_groups
 from daybook.render.terminal import listing
 from daybook.render.theme import Theme
+from daybook.runtime.cache import CacheFolder
 from daybook.summary.days import Day
 from daybook.summary.slices import Total
 from tests.planted import noise
@@ -85,7 +86,7 @@ def test_an_event_that_holds_more_than_json_is_an_error(phases):
     ids=["raw", "changed after the gate", "with a raw part"],
 )
 def test_no_output_takes_raw_text(session, tmp_path):
-    theme = Theme(None, CLOCK, Privacy(), tmp_path)
+    theme = Theme(None, CLOCK, Privacy(), CacheFolder(tmp_path))
     outputs = [
         lambda one: data.session_data(one, CLOCK),
         lambda one: list(listing.show_lines(one, None, [], CLOCK)),

@@ -10,6 +10,7 @@ import pytest
 from daybook.model.clock import Clock
 from daybook.privacy.gate import Privacy
 from daybook.render.theme import Theme
+from daybook.runtime.cache import CacheFolder
 from tests.support import COMMAND, WEEK, files_under
 
 
@@ -21,7 +22,7 @@ def draw(tmp_path):
         (tmp_path / "theme").mkdir(exist_ok=True)
         for name, text in files.items():
             (tmp_path / "theme" / name).write_text(text, "utf-8")
-        return Theme(tmp_path / "theme", Clock(zone), Privacy(), tmp_path / "cache").render(page)
+        return Theme(tmp_path / "theme", Clock(zone), Privacy(), CacheFolder(tmp_path / "cache")).render(page)
 
     return draw_page
 
@@ -85,3 +86,9 @@ def test_a_filled_damaged_or_unwritable_cache_gives_the_same_site(tmp_path, monk
     shutil.rmtree(cache)
     cache.write_text("a file in the folder's place")
     assert built("unwritable") == first
+
+
+def test_a_users_theme_may_hand_a_dict_to_a_macro_that_the_default_theme_has_compiled(draw, tmp_path):
+    Theme(None, Clock("UTC"), Privacy(), CacheFolder(tmp_path / "cache")).fill_cache("parts/results.html")
+    page = "{% from 'parts/results.html' import commit_tag %}{{ commit_tag({'sha': 'abcdef012', 'url': ''}) }}"
+    assert draw("a.html", {"a.html": page}) == '<code class="tag">abcdef0</code>'

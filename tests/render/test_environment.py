@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from daybook.model.clock import Clock
 from daybook.model.text import SafeText
-from daybook.render.environment import FastEnvironment, rendered
+from daybook.render.environment import DirectEnvironment, FastEnvironment, rendered
 
 VALUES = ["<b>&'\"", *"<>&'\"", "plain", SafeText("a"), SafeText("<a>"), Markup("<i>"), 3, 1.5, True, None, ["<"]]
 
@@ -21,20 +21,23 @@ VALUES = ["<b>&'\"", *"<>&'\"", "plain", SafeText("a"), SafeText("<a>"), Markup(
         "{% macro m() %}{{ caller is defined }}{% endmacro %}{{ m() }}",
         "{% macro m() %}<p>{% endmacro %}{% autoescape false %}{{ m()|e }}{% endautoescape %}{{ m()|e }}",
         "{% set outer = 1 %}{% block b %}{% set inner = '<' %}{{ peek('inner') }}{% endblock %}",
+        "{{ (values[0] ~ 'x').upper() }}{{ (-3).real }}{{ (clock if values).zone }}{{ (values|first).title() }}",
+        "{{ clock['zone'] }}{{ clock['absent'] is defined }}{{ {'a': 1}['a'] }}{{ namespace(a=1).a }}",
         "{% autoescape false %}{{ values[0] }}{% endautoescape %}",
         "{% autoescape values %}{{ values[0] }}{% endautoescape %}",
         "{% for value in values %}{% set inner = value %}{{ peek('inner') }}{% endfor %}",
     ],
 )
 @pytest.mark.parametrize("finalize", [None, repr])
-def test_it_writes_what_stock_jinja_writes(source, finalize):
+@pytest.mark.parametrize("ours", [FastEnvironment, DirectEnvironment])
+def test_it_writes_what_stock_jinja_writes(source, finalize, ours):
     def template(kind):
         environment = kind(autoescape=True, finalize=finalize)
         environment.globals["peek"] = pass_context(lambda context, name: context[name])
         return environment.from_string(source)
 
     given = {"values": VALUES, "clock": Clock("UTC")}
-    assert rendered(template(FastEnvironment), given) == template(Environment).render(given)
+    assert rendered(template(ours), given) == template(Environment).render(given)
 
 
 def test_too_many_arguments_are_still_an_error():

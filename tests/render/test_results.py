@@ -16,6 +16,7 @@ from daybook.render.data.summaries import project_data, review_data
 from daybook.render.paths import Links
 from daybook.render.theme import Theme
 from daybook.render.views import leading_pieces
+from daybook.runtime.cache import CacheFolder
 from daybook.summary.days import day_of
 from daybook.summary.projects import Rollup, project_history, rollup_of
 from daybook.summary.reviews import Coverage, period_review
@@ -72,7 +73,7 @@ REVIEW = period_review(week_of("2026-05-12"), WEEK, [], Coverage())
 
 @pytest.fixture(scope="module")
 def draw(tmp_path_factory):
-    theme = Theme(None, CLOCK, Privacy(), tmp_path_factory.mktemp("cache"))
+    theme = Theme(None, CLOCK, Privacy(), CacheFolder(tmp_path_factory.mktemp("cache")))
 
     def page(template, **values):
         links = Links("", template.rpartition(".")[2], {}, True)

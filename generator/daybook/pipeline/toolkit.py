@@ -15,7 +15,7 @@ from daybook.report.cost.prices import Prices
 from daybook.report.history import History
 from daybook.report.relations import UNRELATED, Related
 from daybook.report.sessions import SessionReport
-from daybook.runtime.cache import CacheFolder
+from daybook.runtime.cache import user_cache
 
 if TYPE_CHECKING:
     from daybook.render.theme import Theme
@@ -28,13 +28,13 @@ class Toolkit:
         self.options = options
         self.clock = Clock(options.zone)
         self.gate = Gate(options.privacy)
-        self.prices = Prices({model: Rates(*rates) for model, rates in options.prices}, CacheFolder())
+        self.prices = Prices({model: Rates(*rates) for model, rates in options.prices}, user_cache())
 
     @cached_property
     def theme(self) -> "Theme":
         from daybook.render.theme import Theme, default_theme  # `list` and an idle build need no Jinja.
 
-        options, cache = self.options, CacheFolder().path
+        options, cache = self.options, user_cache()
         if options.theme:
             return Theme(options.theme, self.clock, options.privacy, cache)
         return default_theme(options.zone, options.privacy, cache)

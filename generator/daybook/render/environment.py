@@ -60,6 +60,23 @@ class FastEnvironment(Environment):
         return "" if kind is Undefined else escape(value)  # `{{ a if b }}` is undefined when `b` is false
 
 
+class _DirectCodeGenerator(_CodeGenerator):
+    def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
+        self.write("(")
+        self.visit(node.node, frame)
+        self.write(f").{node.attr}")
+
+
+class DirectEnvironment(FastEnvironment):
+    """Compiles `a.b` to Python's own attribute access, which is several times quicker than Jinja's.
+
+    Jinja falls back to `a['b']`, and then to an undefined value. A user's template may rely on that, so this serves
+    only the default theme, which writes `a['b']` wherever it means either.
+    """
+
+    code_generator_class = _DirectCodeGenerator
+
+
 def rendered(template: Template, values: dict[str, Any]) -> str:
     """Render a template, and break the reference cycle between its macros and its context, which holds its values.
 

@@ -27,7 +27,7 @@ from daybook.render.charts.cost import cost_by_time, cost_by_week
 from daybook.render.charts.limits import limit_chart
 from daybook.render.charts.review import review_chart
 from daybook.render.data.parts import front_figures
-from daybook.render.environment import FastEnvironment, rendered
+from daybook.render.environment import DirectEnvironment, FastEnvironment, rendered
 from daybook.render.statement_words import decimal_hours, statement_notes, statement_period
 from daybook.render.theme_files import theme_folders
 from daybook.render.views import (
@@ -50,6 +50,7 @@ from daybook.render.views import (
     trouble_first,
 )
 from daybook.render.wording import review_figures, review_notes, review_title, shipped_counts
+from daybook.runtime.cache import CacheFolder
 from daybook.summary.days import people_of
 from daybook.summary.limits import times_reached
 from daybook.summary.results import known_outcomes, latest_as_of
@@ -163,12 +164,12 @@ _SET_UP = digest_of(Path(__file__).read_bytes() + Path(__file__).with_name("envi
 class Theme:
     """The default templates, styles and scripts, with any that the user's folder overrides."""
 
-    def __init__(self, override: Path | None, clock: Clock, privacy: Privacy, cache: Path) -> None:
+    def __init__(self, override: Path | None, clock: Clock, privacy: Privacy, cache: CacheFolder) -> None:
         self._folders = theme_folders(override)
         self._is_custom = override is not None
         self._environments = {
-            # Compiled templates depend on the format's escaping, on this set-up and on the time zone.
-            kind: self._environment(clock, privacy, TemplateCache(cache, kind, _SET_UP, clock.zone))
+            # Compiled templates depend on the format's escaping, this set-up, the time zone and the environment's class.
+            kind: self._environment(clock, privacy, TemplateCache(cache, kind, _SET_UP, clock.zone, self._is_custom))
             for kind in ("html", "md")
         }
         markdown = self._environments["md"]
@@ -241,7 +242,7 @@ class Theme:
             raise DaybookError(f"theme: {type(error).__name__}: {error}") from None
 
     def _environment(self, clock: Clock, privacy: Privacy, cache: TemplateCache) -> Environment:
-        environment = FastEnvironment(
+        environment = (FastEnvironment if self._is_custom else DirectEnvironment)(
             loader=FileSystemLoader(self._folders, "utf-8-sig"),
             autoescape=True,
             auto_reload=False,
@@ -275,6 +276,6 @@ class Theme:
 
 
 @lru_cache(8)
-def default_theme(zone: str, privacy: Privacy, cache: Path) -> Theme:
+def default_theme(zone: str, privacy: Privacy, cache: CacheFolder) -> Theme:
     """Return the default theme, cached. Unlike a user's theme, its files cannot change while a program runs."""
     return Theme(None, Clock(zone), privacy, cache)

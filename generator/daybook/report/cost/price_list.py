@@ -57,13 +57,20 @@ def listed(model: str, service: str, day: int, cache: CacheFolder) -> Tiers:
 
     `service` names the service tier, and is empty for the standard one.
     """
+    schedule = _cached_schedule(model, service, cache)
+    tiers: list[Any] = next((tiers for since, tiers in reversed(schedule) if since <= day), [])
+    return [(start, Rates(*rates)) for start, rates in tiers]
+
+
+@functools.cache
+def _cached_schedule(model: str, service: str, cache: CacheFolder) -> Any:
+    """Return a model's schedule as parsed JSON, from the cache folder if that has it."""
     name = f"price {model} {service}"
     kept = cache.get(name, price_list_digest())
     if kept is None:
         kept = orjson.dumps(_schedule(model, service), default=list)
         cache.put(name, price_list_digest(), kept)
-    tiers: list[Any] = next((tiers for since, tiers in reversed(orjson.loads(kept)) if since <= day), [])
-    return [(start, Rates(*rates)) for start, rates in tiers]
+    return orjson.loads(kept)
 
 
 def _schedule(model: str, service: str) -> list[tuple[int, Tiers]]:
