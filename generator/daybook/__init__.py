@@ -20,7 +20,8 @@ if TYPE_CHECKING:
         session_has_tasks,
     )
     from daybook.commands.build import BuildResult
-    from daybook.model.events import Collection, ReplayEvent, SessionEvent, SessionTasks
+    from daybook.model.collected import Collection, SessionEvent, SessionTasks
+    from daybook.model.events import ReplayEvent
 
 __version__ = VERSION
 __all__ = [
@@ -45,7 +46,7 @@ def __getattr__(name: str) -> Any:
     """Load the API on first use, so that `daybook --help` does not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'daybook' has no attribute '{name}'")
-    return getattr(import_module("daybook.model.events" if name == "SessionEvent" else "daybook.api"), name)
+    return getattr(import_module("daybook.model.collected" if name == "SessionEvent" else "daybook.api"), name)
 
 
 def __dir__() -> list[str]:

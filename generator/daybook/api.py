@@ -9,7 +9,8 @@ from daybook.commands.build import BuildResult, build_site
 from daybook.commands.collect import collect_events
 from daybook.commands.replay import replay
 from daybook.commands.tasks import find_orphans, move_orphans, tasks_on_disk
-from daybook.model.events import Collection, ReplayEvent, SessionTasks
+from daybook.model.collected import Collection, SessionTasks
+from daybook.model.events import ReplayEvent
 from daybook.model.files import Source
 from daybook.options.settings import options_from, settings_from
 from daybook.pipeline.catalog import open_catalog

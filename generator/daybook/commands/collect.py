@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from daybook.model.events import Collection, SessionEvent
+from daybook.model.collected import Collection, SessionEvent
 from daybook.model.headlines import title_of
 from daybook.pipeline.cards import SessionCards
 from daybook.pipeline.catalog import Catalog

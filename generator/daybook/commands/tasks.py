@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import Path
 
 from daybook.model.clock import Clock
+from daybook.model.collected import SessionTasks
 from daybook.model.errors import DaybookError
-from daybook.model.events import SessionTasks
 from daybook.model.files import Source, StoredFile
 from daybook.readers import reader_named
 from daybook.report.history import History

@@ -1,12 +1,10 @@
-"""Defines what the Python API returns, and how a tool call is laid out in a transcript."""
+"""Defines the events of a conversation, and how a tool call is laid out in a transcript."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypedDict
 
-from daybook.model.errors import BuildWarning
-from daybook.model.tasks import Task
 from daybook.model.text import Presentable
 
 EventKind = Literal[
@@ -43,38 +41,6 @@ class GatedEvent(ReplayEvent, Presentable):
     """An event that has passed the privacy gate. Only the gate makes these, and only these are drawn or printed."""
 
     __slots__ = ()
-
-
-@dataclass(frozen=True, slots=True)
-class SessionEvent:
-    """One session within a range, raw: nothing in it is sanitised or redacted."""
-
-    ref: str
-    title: str
-    project: str
-    start: datetime
-    end: datetime
-    meta: Mapping[str, str | int]
-    kind: Literal["agent-session"] = "agent-session"
-
-
-class Collection(NamedTuple):
-    events: list[SessionEvent]
-    warnings: list[BuildWarning]
-
-
-@dataclass(frozen=True, slots=True)
-class SessionTasks:
-    """What a session's task files now say, raw. `checklists` are by agent id, and "main" is the session's own."""
-
-    session_id: str
-    tasks: Sequence[Task]
-    high_watermark: int
-    checklists: Mapping[str, Sequence[Task]]
-
-    @property
-    def has_tasks(self) -> bool:
-        return bool(self.tasks or self.checklists)
 
 
 class FilePatch(TypedDict):
