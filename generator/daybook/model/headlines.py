@@ -56,7 +56,7 @@ def best_clues(days: Iterable[Clues]) -> Clues:
     best = Clues()
     for day in filter(any, days):
         told = day if day.gist and (day.weight > best.weight or not best.gist) else best
-        best = told._replace(plan=best.plan or day.plan, handoff=best.handoff or day.handoff)
+        best = Clues(best.plan or day.plan, best.handoff or day.handoff, told.gist, told.weight)
     return best
 
 

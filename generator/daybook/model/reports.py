@@ -300,7 +300,7 @@ class Session(NamedTuple):
     @property
     def headline(self) -> str:
         """Return what people see wherever the session is named."""
-        return headline_of(self.title, self.stored_title, self.prompt, self.clues)
+        return self.stored_title or headline_of(self.title, self.stored_title, self.prompt, self.clues)
 
 
 class Listed(NamedTuple):

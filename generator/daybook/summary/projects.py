@@ -16,7 +16,7 @@ from daybook.model.periods import month_of, week_of
 from daybook.model.reports import Session, Share, Shares
 from daybook.model.spend import Spend
 from daybook.model.text import Date, Id, composed
-from daybook.model.work import REVERTED, UNMERGED, FileRow, PullRow, Work, opened_and_linked, total_pulls
+from daybook.model.work import REVERTED, UNMERGED, FileRow, PullRow, opened_and_linked, total_pulls
 from daybook.summary.money import Spending, spending_of
 from daybook.summary.open_work import LeftOpen, left_open
 from daybook.summary.results import Piece, Results, known_outcomes, pieces_of, results_of, shares_of, total_pieces
@@ -163,7 +163,7 @@ def project_history(
     slices, recent = oldest_first(slices), rollup_of(slices)
     whole = combined(Rollup, [*archived, recent]) if archived else recent
     months = _latest_first(slices, lambda one: month_of(one.date))
-    sessions = {session.id: session._replace(work=Work()) for session in sessions_of(slices)}
+    sessions = {session.id: session for session in sessions_of(slices, with_work=False)}
     last_cards = [one for one in slices if one.open and is_last_card(one)]
     results = results_of(whole.pieces, known_outcomes(whole.outcomes))
     return ProjectHistory(

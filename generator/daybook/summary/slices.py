@@ -94,7 +94,8 @@ class Total(NamedTuple):
 _AMOUNTS = Slice._fields[Slice._fields.index("figures") :]
 _SUMMED = [name for name in _AMOUNTS if name in Total._fields]
 _OF_PORTIONS = [name for name in _AMOUNTS if name in Portion._fields]
-_OF_SESSIONS = [name for name in _AMOUNTS if name not in ("active", "limits")]
+_OF_SESSIONS = [name for name in _AMOUNTS if name not in ("active", "work", "limits")]
+_NO_WORK = Work()
 _key_of = lru_cache(4096)(key_of)  # A session is in many sums.
 
 
@@ -214,12 +215,17 @@ def totals_if_several(slices: Sequence[Slice], key: Callable[[Slice], str]) -> l
     return dearest_first(totals_by(slices, key)) if len({key(one) for one in slices if one.session}) > 1 else []
 
 
-def sessions_of(slices: Iterable[Slice]) -> list[Session]:
+def sessions_of(slices: Iterable[Slice], *, with_work: bool = True) -> list[Session]:
     """Rebuild the sessions that slices belong to, oldest first, each with its headline and these slices' amounts."""
-    return [_session(own) for name, own in grouped(oldest_first(slices), attrgetter("session")).items() if name]
+    by_session = grouped(oldest_first(slices), attrgetter("session"))
+    return [_session(own, _work_of(own) if with_work else _NO_WORK) for name, own in by_session.items() if name]
 
 
-def _session(slices: Sequence[Slice]) -> Session:
+def _work_of(slices: Sequence[Slice]) -> Work:
+    return slices[0].work if len(slices) == 1 else total_work([one.work for one in slices])
+
+
+def _session(slices: Sequence[Slice], work: Work) -> Session:
     first, last = slices[0], slices[-1]
     if len(slices) > 1:
         total = total_of(slices)
@@ -229,7 +235,6 @@ def _session(slices: Sequence[Slice]) -> Session:
             project=most_used((one.project, one.figures.messages) for one in slices),
             branch=most_used((one.branch, one.figures.messages) for one in slices),
             is_housekeeping=all(one.is_housekeeping for one in slices),
-            work=total_work([one.work for one in slices]),
             open=[item for one in slices if one.date == last.date for item in one.open],
             **{name: getattr(total, name) for name in _SUMMED},
         )
@@ -247,5 +252,6 @@ def _session(slices: Sequence[Slice]) -> Session:
         is_housekeeping=last.is_housekeeping,
         agent=first.agent,
         started_by=first.started_by,
+        work=work,
         **{name: getattr(last, name) for name in _OF_SESSIONS},
     )
