@@ -98,6 +98,8 @@ def refusal_of(record: Json, message: Json) -> str:
 
 @dataclass(slots=True)
 class ToolCall:
+    """Holds a call of a tool, and what the log has since told of it."""
+
     id: str
     name: str
     input: Json

@@ -42,6 +42,8 @@ _CAT = re.compile(r"\$\(\s*cat\s*<<")
 
 @dataclass(slots=True, eq=False)
 class GitCall:
+    """Describes one run of git in a command line."""
+
     verb: str
     folder: str  # as a commit stores it
     position: int  # among the line's commands; -1 inside another, whose exit status is not git's

@@ -35,6 +35,8 @@ class ThreadUsage:
 
 @dataclass(slots=True)
 class _Sum:
+    """A running sum of tokens and their price, which is in `_PRICE_UNITS`."""
+
     input: int = 0
     output: int = 0
     cache_write: int = 0

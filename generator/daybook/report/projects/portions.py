@@ -26,6 +26,8 @@ from daybook.report.work.pulls import Purpose
 
 @dataclass(slots=True)
 class _Part:
+    """Gathers what a session did in one checkout and on one branch, to make a portion of."""
+
     flags: Counter[int] = field(default_factory=Counter)
     times: "array[int]" = field(default_factory=lambda: array("q"))
     tool_calls: int = 0
