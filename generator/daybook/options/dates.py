@@ -8,7 +8,8 @@ import zoneinfo
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
-from importlib import resources
+from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 from daybook.model.clock import Clock
@@ -88,7 +89,7 @@ def _word(spelled: str | date) -> str:
 def zone_name(spelled: str, option: str = "--tz") -> str:
     """Return a time zone's proper spelling, so that `utc` and `UTC` are one zone on any file system."""
     wanted = spelled.strip().replace(" ", "_").lower()
-    known = resources.files("tzdata").joinpath("zones").read_text("utf-8").split()
+    known = Path(import_module("tzdata").__path__[0], "zones").read_text("utf-8").split()
     found = next((name for name in known if name.lower() == wanted), None)
     if found is None:
         raise UsageError(f"{option}: '{spelled}' is not a time zone; use an IANA name such as Europe/Berlin or UTC")

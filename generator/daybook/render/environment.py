@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import MutableMapping
+from functools import partial
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from jinja2 import Environment, Template, Undefined, nodes
@@ -10,8 +12,9 @@ from jinja2.runtime import Context, Macro
 from jinja2.utils import missing
 from markupsafe import Markup, escape
 
-from daybook.model.text import Presentable, SafeText
+from daybook.model.text import SafeText
 
+_PLAIN = MethodType, FunctionType, BuiltinFunctionType, partial
 _NEEDS_ESCAPE = re.compile("[&<>'\"]").search
 
 
@@ -19,7 +22,7 @@ class _Context(Context):
     def call(
         self, function: Any, /, *arguments: Any, _loop_vars: Any = None, _block_vars: Any = None, **keywords: Any
     ) -> Any:
-        """Call a macro or a method of ours directly. Jinja would first inspect it to learn which context it takes."""
+        """Call a macro or a plain function directly. Jinja would inspect it at length for a context that it takes."""
         if type(function) is Macro:
             absent = len(function.arguments) - len(arguments)
             if keywords or absent < 0 or function.caller or function.catch_kwargs or function.catch_varargs:
@@ -27,7 +30,7 @@ class _Context(Context):
             # Positional arguments need no sorting out, and a macro fills in its own defaults.
             text = function._func(*arguments + (missing,) * absent)
             return str.__new__(Markup, text) if self.eval_ctx.autoescape else text
-        if isinstance(getattr(function, "__self__", None), Presentable):
+        if type(function) in _PLAIN and not hasattr(function, "jinja_pass_arg"):
             return function(*arguments, **keywords)
         return super().call(function, *arguments, _loop_vars=_loop_vars, _block_vars=_block_vars, **keywords)
 
@@ -48,6 +51,12 @@ class FastEnvironment(Environment):
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         """Return a plain dict. Every render and import copies the globals, and Jinja's `ChainMap` is slow to copy."""
         return {**self.globals, **(d or {})}
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        """Look a name up in a named tuple at once. `map`, `sum` and the like come here with each item's attribute."""
+        if isinstance(obj, tuple) and type(argument) is str:
+            return self.getattr(obj, argument)
+        return super().getitem(obj, argument)
 
     @staticmethod
     def escaped(value: Any) -> str:

@@ -71,9 +71,13 @@ def duration(ms: int) -> str:
     seconds = round(ms / 1000)
     if seconds < 60:
         return f"{seconds} s" if seconds else "<1 s"
-    large, small = divmod(seconds, 60) if seconds < 600 else divmod(round(seconds / 60), 60)
-    units = ("min", "s") if seconds < 600 else ("h", "min")
-    return " ".join(f"{value:,} {unit}" for value, unit in zip((large, small), units, strict=True) if value)
+    if seconds < 600:
+        minutes, seconds = divmod(seconds, 60)
+        return f"{minutes} min {seconds} s" if seconds else f"{minutes} min"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if not hours:
+        return f"{minutes} min"
+    return f"{hours:,} h {minutes} min" if minutes else f"{hours:,} h"
 
 
 @lru_cache(64)

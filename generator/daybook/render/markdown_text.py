@@ -18,6 +18,7 @@ _ADDRESS_BREAK = r"(?i:(?<=http)|(?<=https)|(?<=ftp)):(?=//)|(?<=www)\."
 # Jekyll runs Liquid before Markdown, so the backslash must come between the two characters.
 _LIQUID_BREAK = r"(?<=\{)[{%]"
 _LIQUID = re.compile(r"\{[{%]")
+_BREAKS_CODE = re.compile(r"[`|]|\{[{%]")
 _END_OF_RAW = re.compile(r"(?<=\{)(?=%-?\s*endraw)")
 # This pattern and `_PROSE` open with the characters that a match can start with, to pass quickly over all others.
 _SPECIAL = re.compile(
@@ -81,7 +82,7 @@ def joined(items: Iterable[object], separator: str) -> Markup:
 def code(text: str) -> Markup:
     """Return text as a code span, or as escaped text if a code span cannot hold it safely."""
     text = " ".join(text.split())
-    return Markup(f"`{text}`") if text and not re.search(r"[`|]|\{[{%]", text) else inline(text)
+    return Markup(f"`{text}`") if text and not _BREAKS_CODE.search(text) else inline(text)
 
 
 def fenced(text: str, language: str = "") -> Markup:

@@ -5,7 +5,7 @@ import re
 import stat
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from importlib import resources
+from importlib import import_module
 from pathlib import Path
 
 from daybook.model.keys import digest_of
@@ -18,7 +18,7 @@ _REFERENCE = re.compile(rb"""\{%[-+]?\s*(?:include|import|from|extends)\s+["']([
 
 def theme_folders(override: Path | None) -> list[Path]:
     """Return the folders in which to look for a theme's files, the user's first."""
-    default = Path(str(resources.files("daybook.themes")))
+    default = Path(import_module("daybook.themes").__path__[0])
     return [override, default] if override else [default]
 
 

@@ -28,7 +28,7 @@ def _module_digest(name: str) -> bytes:
     """Hash a source file with its name. Line ends do not count, since git may change them."""
     with open(f"{_ROOT}/{name}", "rb", buffering=0) as stream:
         source = stream.read()
-    return blake2b(b"%s\n%s" % (name.encode(), source.replace(b"\r\n", b"\n")), digest_size=16).digest()
+    return blake2b(b"%s\n%s" % (name.encode(), source.replace(b"\r", b"")), digest_size=16).digest()
 
 
 def _modules(folder: Path) -> Iterator[str]:
