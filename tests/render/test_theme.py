@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support import DAY
+from daybook.render.theme_files import theme_folders
+from tests.support import DAY, WEEK
 
 
 @pytest.fixture
@@ -26,6 +27,11 @@ def test_a_theme_overrides_single_files_and_its_text_is_still_escaped(daybook, h
     assert site.text(f"days/{DAY}.md").endswith(r"\<b>\*Cart\*\</b>")
     assert site.text("assets/style.css").endswith("p { color: teal }")
     assert "<main" in site.text("index.html")
+
+
+def test_a_copy_of_the_default_theme_draws_the_same_pages_although_it_is_compiled_otherwise(daybook):
+    own = daybook.build(WEEK, "--all", "--transcripts").pages()
+    assert daybook.build(WEEK, "--all", "--transcripts", "--clean", "--theme", *theme_folders(None)).pages() == own
 
 
 def test_a_changed_part_redraws_the_site(daybook, home, themed):

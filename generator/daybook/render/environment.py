@@ -1,38 +1,19 @@
-"""A Jinja environment that gives the same output as the stock one, with less work for each value and macro call."""
+"""Jinja environments that write what the stock one writes, with less work for each value, attribute and call."""
 
+import operator
 import re
-from collections.abc import MutableMapping
-from functools import partial
-from types import BuiltinFunctionType, FunctionType, MethodType
+from collections.abc import Callable, MutableMapping
 from typing import Any
 
 from jinja2 import Environment, Template, Undefined, nodes
-from jinja2.compiler import CodeGenerator, Frame
-from jinja2.runtime import Context, Macro
+from jinja2.compiler import CodeGenerator, Frame, MacroRef
+from jinja2.runtime import Macro
 from jinja2.utils import missing
 from markupsafe import Markup, escape
 
 from daybook.model.text import SafeText
 
-_PLAIN = MethodType, FunctionType, BuiltinFunctionType, partial
 _NEEDS_ESCAPE = re.compile("[&<>'\"]").search
-
-
-class _Context(Context):
-    def call(
-        self, function: Any, /, *arguments: Any, _loop_vars: Any = None, _block_vars: Any = None, **keywords: Any
-    ) -> Any:
-        """Call a macro or a plain function directly. Jinja would inspect it at length for a context that it takes."""
-        if type(function) is Macro:
-            absent = len(function.arguments) - len(arguments)
-            if keywords or absent < 0 or function.caller or function.catch_kwargs or function.catch_varargs:
-                return function(self.eval_ctx, *arguments, **keywords)
-            # Positional arguments need no sorting out, and a macro fills in its own defaults.
-            text = function._func(*arguments + (missing,) * absent)
-            return str.__new__(Markup, text) if self.eval_ctx.autoescape else text
-        if type(function) in _PLAIN and not hasattr(function, "jinja_pass_arg"):
-            return function(*arguments, **keywords)
-        return super().call(function, *arguments, _loop_vars=_loop_vars, _block_vars=_block_vars, **keywords)
 
 
 class _CodeGenerator(CodeGenerator):
@@ -45,7 +26,8 @@ class _CodeGenerator(CodeGenerator):
 
 
 class FastEnvironment(Environment):
-    context_class = _Context
+    """Serves any template, and so a user's theme."""
+
     code_generator_class = _CodeGenerator
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
@@ -75,15 +57,40 @@ class _DirectCodeGenerator(_CodeGenerator):
         self.visit(node.node, frame)
         self.write(f").{node.attr}")
 
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        self.write("environment.call(")
+        self.visit(node.node, frame)
+        self.signature(node, frame, {"caller": "caller"} if forward_caller else None)
+        self.write(")")
+
+    def macro_def(self, macro_ref: MacroRef, frame: Frame) -> None:
+        self.write("environment.as_function(")
+        super().macro_def(macro_ref, frame)
+        self.write(")")
+
 
 class DirectEnvironment(FastEnvironment):
-    """Compiles `a.b` to Python's own attribute access, which is several times quicker than Jinja's.
+    """Compiles attributes and calls to Python's own, which serves only the default theme.
 
-    Jinja falls back to `a['b']`, and then to an undefined value. A user's template may rely on that, so this serves
-    only the default theme, which writes `a['b']` wherever it means either.
+    Such templates must keep three rules. `a.b` names an attribute that exists, so a key or a doubtful name is written
+    `a['b']`. No function that they call takes Jinja's context. And they never turn `autoescape` off.
     """
 
     code_generator_class = _DirectCodeGenerator
+    call = operator.call
+
+    @staticmethod
+    def as_function(macro: Macro) -> Callable[..., str]:
+        """Return a function that hands positional arguments straight to a macro's code, as they need no sorting out."""
+        if macro.caller or macro.catch_kwargs or macro.catch_varargs:
+            return macro
+        code = macro._func
+        code.__defaults__ = (missing,) * len(macro.arguments)  # The code puts the macro's own defaults in their place.
+
+        def function(*arguments: Any, **keywords: Any) -> str:
+            return macro(*arguments, **keywords) if keywords else str.__new__(Markup, code(*arguments))
+
+        return function
 
 
 def rendered(template: Template, values: dict[str, Any]) -> str:
