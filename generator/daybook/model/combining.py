@@ -80,10 +80,10 @@ def _plan(kind: Any, *given: str) -> tuple[Callable[[Any], Any], list[_Combine],
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Name]) -> dict[Name, list[Item]]:
     """Sort items into lists by their keys, keeping the order in which they come."""
-    groups = defaultdict(list)
+    groups: dict[Name, list[Item]] = {}
     for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def total_counts(pairs: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:

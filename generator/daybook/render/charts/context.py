@@ -67,7 +67,7 @@ def _panel(session: Session, day: str, points: list[tuple[int, int]], top: int, 
     marks: dict[str, list[Mark]] = {kind: [] for kind in _KINDS}
     link = ""
     for moment in sorted(moments, key=lambda moment: (moment.time, moment.kind != "prompt")):
-        if moment.kind == "prompt":
+        if moment.kind == "prompt" and links.places:
             target = anchor("prompt", session.id, str(moment.time))
             link = f"{links.page(links.places[target])}#{target}" if target in links.places else ""
         marks[moment.kind].append(Mark(x(moment.time), moment.time, link))
