@@ -127,7 +127,9 @@ def day_views(day: Day) -> dict[str, Day]:
 def _narrowed(day: Day, project: Project) -> Day:
     own = day_of(day.date, project.sessions)
     return own._replace(
-        total=own.total._replace(figures=project.figures, models=project.models), sessions=project.contributions
+        total=own.total._replace(figures=project.figures),
+        breakdown=own.breakdown._replace(models=project.models),
+        sessions=project.contributions,
     )
 
 

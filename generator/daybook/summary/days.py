@@ -8,13 +8,22 @@ from daybook.model.combining import combined
 from daybook.model.errors import BuildWarning
 from daybook.model.outcomes import LANDING_KINDS, Extensions, Friction, OpenItem
 from daybook.model.reports import Approval, Figures, Session
-from daybook.model.spend import Spend, total_spend
+from daybook.model.spend import Spend, by_name, total_spend
 from daybook.model.text import Date, composed
 from daybook.model.work import CommitRow, PullRow, Work, total_work
 from daybook.report.projects.narrowing import in_project
 from daybook.summary.limits import Limit, limits_of, times_reached
 from daybook.summary.results import is_from_git
-from daybook.summary.slices import Slice, Total, is_idle, total_of, totals_if_several, whole_slice
+from daybook.summary.slices import (
+    Breakdown,
+    Slice,
+    Total,
+    breakdown_of,
+    is_idle,
+    total_of,
+    totals_if_several,
+    whole_slice,
+)
 
 _WORST_FIRST = ("error", "checks", "agent", "question", "denied", "tasks")
 _GUARDS = ("rule", "hook", "classifier", "reviewer")
@@ -62,6 +71,7 @@ class Day(NamedTuple):
     attention: Sequence[Concern]
     warnings: Sequence[BuildWarning]
     limits: Sequence[Limit] | None = None
+    breakdown: Breakdown = Breakdown()
 
     @property
     def figures(self) -> Figures:
@@ -69,15 +79,15 @@ class Day(NamedTuple):
 
     @property
     def models(self) -> Sequence[Spend]:
-        return self.total.models
+        return self.breakdown.models
 
     @property
     def friction(self) -> Friction:
-        return self.total.friction
+        return self.breakdown.friction
 
     @property
     def extensions(self) -> Extensions:
-        return self.total.extensions
+        return self.breakdown.extensions
 
     @property
     def concerns(self) -> list[Concern]:
@@ -112,6 +122,7 @@ def day_of(date: str, cards: Iterable[Session], warnings: Iterable[BuildWarning]
         _attention(sessions),
         sorted({*warnings, *(warning for session in sessions for warning in session.warnings)}),
         limits_of(slices),
+        breakdown_of(slices),
     )
 
 
@@ -162,7 +173,8 @@ def projects_of(sessions: Iterable[Session]) -> list[Project]:
 def _project(name: str, sessions: Sequence[Session]) -> Project:
     own, parts = [one for one in sessions if one.project == name], [in_project(one, name) for one in sessions]
     total, work = total_of([whole_slice(part) for part in parts]), total_work([part.work for part in parts])
-    return Project(name, total.figures, work, own, total.models, combined(Friction, [s.friction for s in own]), parts)
+    models = by_name(spend for part in parts for spend in part.models)
+    return Project(name, total.figures, work, own, models, combined(Friction, [s.friction for s in own]), parts)
 
 
 def people_of(cards: Sequence[Session]) -> list[Total]:
@@ -182,7 +194,7 @@ def totals_of(day: Day) -> DayTotals:
         len(day.attention) + len(times_reached(day.limits)),
         [project.figures.spend._replace(name=project.name) for project in day.projects],
         day.models,
-        day.total.agent_types,
+        day.breakdown.agent_types,
         tuple(project.name for project in day.projects if is_idle(project.figures, project.work)),
     )
 

@@ -21,8 +21,10 @@ from daybook.summary.money import Spending, spending_of
 from daybook.summary.open_work import LeftOpen, left_open
 from daybook.summary.results import Piece, Results, known_outcomes, pieces_of, results_of, shares_of, total_pieces
 from daybook.summary.slices import (
+    Breakdown,
     Slice,
     Total,
+    breakdown_of,
     dearest_first,
     in_name_order,
     oldest_first,
@@ -52,6 +54,7 @@ class Rollup(NamedTuple):
     """All that a project's page needs of some days, apart from their sessions' names."""
 
     total: Total
+    breakdown: Breakdown
     weeks: Annotated[Sequence[Total], each_by("name")] = ()
     folders: Annotated[Sequence[Total], each_by("name")] = ()
     people: Annotated[Sequence[Total], each_by("name")] = ()
@@ -89,6 +92,7 @@ class ProjectHistory(NamedTuple):
     """What a project's page shows. Every figure is of the work done in that project alone."""
 
     total: Total
+    breakdown: Breakdown
     weeks: Sequence[Total]  # The oldest is first.
     branches: Sequence[Branch]  # The latest is first, as in `open_tasks` and `months`.
     files: Sequence[FileHistory]  # The most changed is first.
@@ -111,11 +115,11 @@ class ProjectHistory(NamedTuple):
 
     @property
     def models(self) -> Sequence[Spend]:
-        return self.total.models
+        return self.breakdown.models
 
     @property
     def friction(self) -> Friction:
-        return self.total.friction
+        return self.breakdown.friction
 
     @property
     def spending(self) -> Spending:
@@ -143,6 +147,7 @@ def rollup_of(slices: Sequence[Slice]) -> Rollup:
     pieces, branches = pieces_of(slices) if has_shares else [], _latest_first(slices, lambda one: one.branch)
     return Rollup(
         total,
+        breakdown_of(slices),
         totals_by(slices, lambda one: week_of(one.date)),
         totals_by((one for one in slices if one.folder), lambda one: one.folder),
         totals_by((one for one in slices if one.session), lambda one: one.person),
@@ -168,6 +173,7 @@ def project_history(
     results = results_of(whole.pieces, known_outcomes(whole.outcomes))
     return ProjectHistory(
         whole.total._replace(name=name),
+        whole.breakdown,
         whole.weeks,
         _branches(whole, slices, archived),
         _files(whole, slices, archived),

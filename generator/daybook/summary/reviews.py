@@ -25,8 +25,10 @@ from daybook.summary.money import Spending, period_spending
 from daybook.summary.open_work import LeftOpen, left_open, unsettled
 from daybook.summary.results import Results, dated_commits, outcomes_of, pieces_of, results_of
 from daybook.summary.slices import (
+    Breakdown,
     Slice,
     Total,
+    breakdown_of,
     dearest_first,
     in_name_order,
     oldest_first,
@@ -117,18 +119,19 @@ class Review(NamedTuple):
     people_spending: Sequence[Spending] = ()  # There is one for each of `people`.
     limits: Sequence[Limit] | None = None
     plans: Sequence[Plan] = ()  # Only a month has them.
+    breakdown: Breakdown = Breakdown()
 
     @property
     def models(self) -> Sequence[Spend]:
-        return self.total.models
+        return self.breakdown.models
 
     @property
     def agent_types(self) -> Sequence[Spend]:
-        return self.total.agent_types
+        return self.breakdown.agent_types
 
     @property
     def friction(self) -> Friction:
-        return self.total.friction
+        return self.breakdown.friction
 
     @property
     def pulls_by_person(self) -> Counter[str]:
@@ -223,6 +226,7 @@ def range_review(
             for person in people
         ],
         limits=limits_of(slices, earlier),
+        breakdown=breakdown_of(slices),
     )
 
 

@@ -14,8 +14,8 @@ from daybook.model.limits import Limits
 from daybook.model.money import Money
 from daybook.model.outcomes import Extensions, Friction, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
-from daybook.model.reports import DaysFigures, Figures, Portion, Session, Share, Shares, total_figures
-from daybook.model.spend import Spend, Spends
+from daybook.model.reports import DaysFigures, Figures, Portion, Session, Share, total_figures
+from daybook.model.spend import Spend, Spends, by_name
 from daybook.model.text import Date, Id, PromptLine, RecapText, composed
 from daybook.model.work import Work, total_commits, total_work
 
@@ -70,11 +70,6 @@ class Total(NamedTuple):
     days: Annotated[Sequence[Date], UNION] = ()
     figures: DaysFigures = Figures()
     commits: Annotated[int, SUM] = 0
-    models: Spends = ()
-    agent_types: Spends = ()
-    friction: Friction = Friction()
-    extensions: Extensions = Extensions()
-    shares: Shares = ()
     money: Money = Money()
 
     @property
@@ -90,11 +85,19 @@ class Total(NamedTuple):
         return self.days[-1] if self.days else ""
 
 
+@combinable
+class Breakdown(NamedTuple):
+    """The details of a sum of slices, which a page shows only for the whole and not for each row of its tables."""
+
+    models: Spends = ()
+    agent_types: Spends = ()
+    friction: Friction = Friction()
+    extensions: Extensions = Extensions()
+
+
 # A slice takes each of its amounts, by name, from a card or from one of the card's portions.
 _AMOUNTS = Slice._fields[Slice._fields.index("figures") :]
-_SUMMED = [name for name in _AMOUNTS if name in Total._fields]
 _OF_PORTIONS = [name for name in _AMOUNTS if name in Portion._fields]
-_OF_SESSIONS = [name for name in _AMOUNTS if name not in ("active", "work", "limits")]
 _NO_WORK = Work()
 _key_of = lru_cache(4096)(key_of)  # A session is in many sums.
 
@@ -162,8 +165,8 @@ class _Same(tuple[Slice, ...]):
 def _total(slices: _Same) -> Total:
     if len(slices) == 1:  # Most sessions have one slice, whose amounts are a sum already.
         (one,) = slices
-        keys, amounts = [_key_of(one.session)] if one.session else [], {name: getattr(one, name) for name in _SUMMED}
-        return Total("", keys, [one.date], commits=len(one.work.commits), **amounts)
+        keys = [_key_of(one.session)] if one.session else []
+        return Total("", keys, [one.date], one.figures, len(one.work.commits), one.money)
     with_commits = grouped((one for one in slices if one.work.commits), attrgetter("date", "project")).values()
     return combined(
         Total,
@@ -183,6 +186,10 @@ def _figures(slices: Sequence[Slice]) -> Figures:
         active = own[0].active if len(own) == 1 else joined_spans(span for one in own for span in one.active)
         spans[date, own[0].person] += active
     return total_figures([one.figures for one in slices], sum(map(union_ms, spans.values())))
+
+
+def breakdown_of(slices: Sequence[Slice]) -> Breakdown:
+    return combined(Breakdown, slices)
 
 
 def totals_by(slices: Iterable[Slice], key: Callable[[Slice], str]) -> list[Total]:
@@ -216,7 +223,10 @@ def totals_if_several(slices: Sequence[Slice], key: Callable[[Slice], str]) -> l
 
 
 def sessions_of(slices: Iterable[Slice], *, with_work: bool = True) -> list[Session]:
-    """Rebuild the sessions that slices belong to, oldest first, each with its headline and these slices' amounts."""
+    """Rebuild the sessions that slices belong to, oldest first.
+
+    Each has its headline, and the figures, models, friction, money, open items and work of these slices alone.
+    """
     by_session = grouped(oldest_first(slices), attrgetter("session"))
     return [_session(own, _work_of(own) if with_work else _NO_WORK) for name, own in by_session.items() if name]
 
@@ -236,7 +246,10 @@ def _session(slices: Sequence[Slice], work: Work) -> Session:
             branch=most_used((one.branch, one.figures.messages) for one in slices),
             is_housekeeping=all(one.is_housekeeping for one in slices),
             open=[item for one in slices if one.date == last.date for item in one.open],
-            **{name: getattr(total, name) for name in _SUMMED},
+            figures=total.figures,
+            models=by_name(spend for one in slices for spend in one.models),
+            friction=combined(Friction, [one.friction for one in slices]),
+            money=total.money,
         )
     return Session(
         first.session,
@@ -252,6 +265,10 @@ def _session(slices: Sequence[Slice], work: Work) -> Session:
         is_housekeeping=last.is_housekeeping,
         agent=first.agent,
         started_by=first.started_by,
+        figures=last.figures,
+        models=last.models,
         work=work,
-        **{name: getattr(last, name) for name in _OF_SESSIONS},
+        open=last.open,
+        friction=last.friction,
+        money=last.money,
     )

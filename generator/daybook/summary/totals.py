@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from daybook.model.combining import grouped
 from daybook.model.periods import month_of, week_of
-from daybook.model.reports import Figures, Session, Share
+from daybook.model.reports import Figures, Session, Share, total_shares
 from daybook.model.spend import total_spend
 from daybook.model.text import Date, composed
 from daybook.model.work import UNKNOWN, PullRow, Work, total_pulls
@@ -27,6 +27,7 @@ class Totals(NamedTuple):
     total: Total
     dates: Sequence[Date]  # the range's first and last day
     is_filtered: bool
+    has_outcomes: bool  # Git has told what came of some of the work.
     client: str = ""
     hundredths: int = 0  # This is the total of that client's statement.
 
@@ -96,9 +97,9 @@ def _for_each_share(one: Slice, pulls: Mapping[tuple[str, int], PullRow]) -> Ite
 
 def _share_row(names: Sequence[str], parts: Sequence[Slice], session: Session | None, keys: Sequence[str]) -> TotalsRow:
     """Make a row of slices that were split by share. A share has a length of time but no place in the day."""
-    total = total_of(parts)
-    active_ms = total.figures.active_ms + sum(share.active_ms for share in total.shares)
-    pulls = total_pulls(share.pull for share in total.shares if share.pull) if "pr" in keys else []
+    total, shares = total_of(parts), total_shares(share for one in parts for share in one.shares)
+    active_ms = total.figures.active_ms + sum(share.active_ms for share in shares)
+    pulls = total_pulls(share.pull for share in shares if share.pull) if "pr" in keys else []
     total = total._replace(figures=total.figures._replace(active_ms=active_ms))
     return TotalsRow(names, total, session, pulls[0] if pulls else None, hundredths_in(active_ms))
 

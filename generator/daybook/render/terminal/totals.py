@@ -8,7 +8,6 @@ from daybook.render import human
 from daybook.render.statement_words import decimal_hours
 from daybook.render.terminal.listing import id_label
 from daybook.render.wording import pull_words
-from daybook.summary.results import is_from_git
 from daybook.summary.slices import Total
 from daybook.summary.totals import Totals, TotalsRow
 
@@ -74,7 +73,7 @@ def _notes(table: Totals) -> Iterator[str]:
         yield "Hours is that time as a decimal. Its total is the statement's: the sum of the days, each rounded."
     if spend.unpriced:
         yield f"They leave out {human.plural(spend.unpriced, 'token')} with no known price; the config can set one."
-    if "outcome" in table.keys and not is_from_git(table.total.shares):
+    if "outcome" in table.keys and not table.has_outcomes:
         yield "What came of the work is known only with --git, or --repo PATH."
     if sum(total.sessions for total in totals) > table.total.sessions:
         yield "A session that is in several rows counts once in the total."
