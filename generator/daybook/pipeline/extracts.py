@@ -10,7 +10,7 @@ from daybook.model.cards import Card
 from daybook.model.keys import digest_of
 from daybook.model.limits import Limits
 from daybook.model.money import Money
-from daybook.model.outcomes import Extensions, Friction
+from daybook.model.outcomes import Friction
 from daybook.model.reports import Session, pulls_named
 from daybook.model.text import require_gated
 from daybook.model.work import Work
@@ -83,7 +83,6 @@ def _figures_only(one: Slice) -> Slice:
         open=(),
         agent_types=(),
         friction=Friction(),
-        extensions=Extensions(),
         money=Money(),
         limits=Limits(),
     )

@@ -87,7 +87,7 @@ class Day(NamedTuple):
 
     @property
     def extensions(self) -> Extensions:
-        return self.breakdown.extensions
+        return combined(Extensions, [session.extensions for session in self.sessions])
 
     @property
     def concerns(self) -> list[Concern]:

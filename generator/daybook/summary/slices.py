@@ -12,7 +12,7 @@ from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, best_clues, b
 from daybook.model.keys import Key, key_of
 from daybook.model.limits import Limits
 from daybook.model.money import Money
-from daybook.model.outcomes import Extensions, Friction, OpenItem
+from daybook.model.outcomes import Friction, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.reports import DaysFigures, Figures, Portion, Session, Share, total_figures
 from daybook.model.spend import Spend, Spends, by_name
@@ -52,7 +52,6 @@ class Slice(NamedTuple):
     open: Sequence[OpenItem] = ()
     agent_types: Sequence[Spend] = ()
     friction: Friction = Friction()
-    extensions: Extensions = Extensions()
     shares: Sequence[Share] = ()
     money: Money = Money()
     limits: Limits = Limits()
@@ -92,7 +91,6 @@ class Breakdown(NamedTuple):
     models: Spends = ()
     agent_types: Spends = ()
     friction: Friction = Friction()
-    extensions: Extensions = Extensions()
 
 
 # A slice takes each of its amounts, by name, from a card or from one of the card's portions.
