@@ -1,6 +1,7 @@
 """Looks up list prices in the offline data of genai-prices."""
 
 import functools
+import zlib
 from datetime import UTC, date, datetime, time
 from importlib.util import find_spec
 from pathlib import Path
@@ -45,11 +46,11 @@ Tiers = list[tuple[int, Rates]]  # rates for calls whose context is over a size,
 def price_list_digest() -> str:
     """Return a hash that changes whenever the prices may have.
 
-    Hashing the data is quicker than importing it, or than asking for its version.
+    A checksum of the data is quicker than importing it, or than asking for its version.
     """
     spec = find_spec("genai_prices")
     data = Path(spec.origin).with_name("data.py").read_bytes() if spec and spec.origin else b""
-    return digest_of(digest_of(data), digest_of(Path(__file__).read_bytes()))
+    return digest_of(len(data), zlib.crc32(data), digest_of(Path(__file__).read_bytes()))
 
 
 def listed(model: str, service: str, day: int, cache: CacheFolder) -> Tiers:
