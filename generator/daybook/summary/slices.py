@@ -11,7 +11,7 @@ from daybook.model.combining import LATEST, SUM, UNION, combinable, combined, gr
 from daybook.model.headlines import CLAUDE_CODE, AgentName, Clues, best_clues, best_prompt
 from daybook.model.keys import Key, key_of
 from daybook.model.limits import Limits
-from daybook.model.money import Money
+from daybook.model.money import Money, total_money
 from daybook.model.outcomes import Friction, OpenItem
 from daybook.model.places import HIDDEN_FOLDER
 from daybook.model.reports import DaysFigures, Figures, Portion, Session, Share, total_figures
@@ -166,14 +166,13 @@ def _total(slices: _Same) -> Total:
         keys = [_key_of(one.session)] if one.session else []
         return Total("", keys, [one.date], one.figures, len(one.work.commits), one.money)
     with_commits = grouped((one for one in slices if one.work.commits), attrgetter("date", "project")).values()
-    return combined(
-        Total,
-        slices,
-        name="",
-        session_keys=sorted(map(_key_of, {one.session for one in slices if one.session})),
-        days=sorted({one.date for one in slices}),
-        figures=_figures(slices),
-        commits=sum(len(total_commits(commit for one in own for commit in one.work.commits)) for own in with_commits),
+    return Total(
+        "",
+        sorted(map(_key_of, {one.session for one in slices if one.session})),
+        sorted({one.date for one in slices}),
+        _figures(slices),
+        sum(len(total_commits(commit for one in own for commit in one.work.commits)) for own in with_commits),
+        total_money([one.money for one in slices]),
     )
 
 
