@@ -11,11 +11,11 @@ from daybook.model.tasks import Task, TaskList
 from daybook.model.work import UNMERGED, CommitRow, PullRow, Work
 from daybook.render.paths import anchor
 from daybook.report.agents.trees import beside_agents, workflow_spend
-from daybook.summary.days import Day, Project, day_of
+from daybook.summary.days import Day, Project
 from daybook.summary.limits import Limit, Reached, limits_of, times_reached
 from daybook.summary.money import Spending, session_spending
 from daybook.summary.results import Piece, Results, pull_of
-from daybook.summary.slices import whole_slice
+from daybook.summary.slices import Breakdown, Total, whole_slice
 
 DEEPEST = 8
 """Levels below this are listed flat and name their parent: a narrow page has no room to indent them."""
@@ -125,11 +125,12 @@ def day_views(day: Day) -> dict[str, Day]:
 
 
 def _narrowed(day: Day, project: Project) -> Day:
-    own = day_of(day.date, project.sessions)
-    return own._replace(
-        total=own.total._replace(figures=project.figures),
-        breakdown=own.breakdown._replace(models=project.models),
+    return day._replace(
+        total=Total(figures=project.figures),
+        projects=[project],
         sessions=project.contributions,
+        attention=[concern for concern in day.attention if concern.project == project.name],
+        breakdown=Breakdown(project.models, friction=project.friction),
     )
 
 

@@ -44,12 +44,14 @@ def draw_day(settings: SiteSettings, job: DayJob, spool: Path, entries: Entries)
     slices = [one for session in sessions for one in slices_of(session)]
     files = [*files, *folder.write(slices_path(job.date), slices_file(slices))]
     redactions = sum(count for _, count in gated.values())
-    checked = checked_once(day)
+    checked, has_search = checked_once(day), "html" in settings.options.formats
+    groups = list(day_groups(checked)) if has_search else []
     view = View(
         {"day": checked, "before": job.before, "after": job.after, "redactions": redactions},
         places_by_format(settings.options.formats, {gated[name][0].id: own for name, own in pages.items()}),
+        groups,
         searches,
-        filters_of([*day_groups(checked), *said]) if said is not None and "html" in settings.options.formats else None,
+        filters_of([*groups, *said]) if has_search and said is not None else None,
     )
     files = [*files, *folder.draw(settings.tools, "day", job.date, view)]
     in_transcripts = sum(page.redactions for own in pages.values() for page in own)

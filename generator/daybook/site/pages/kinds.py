@@ -13,7 +13,7 @@ from daybook.render.data.parts import Json
 from daybook.render.data.sessions import day_data, dumps, session_data
 from daybook.render.data.summaries import project_data, review_data
 from daybook.render.paths import Links
-from daybook.render.search.files import day_groups, search_file
+from daybook.render.search.files import Group, search_file
 
 Subject = Literal["index", "day", "session", "week", "month", "project", "project month", "former project"]
 
@@ -37,6 +37,7 @@ class View(NamedTuple):
 
     values: Mapping[str, Any]  # A template sees these, which have passed the privacy gate.
     places: Mapping[str, Mapping[str, str]] = {}  # For each format, this maps anchors to their transcript pages.
+    search_groups: Sequence[Group] = ()  # These are the entries of the subject's own search file.
     searches: Sequence[str] = ()  # These search files come after the subject's own.
     search_filters: object = None  # These let the search skip the days that cannot hold a word.
 
@@ -68,8 +69,7 @@ def _asset(name: str) -> Callable[[Toolkit, View], str]:
 
 
 def _search(_: Toolkit, view: View) -> bytes:
-    groups = day_groups(view.values["day"]) if "day" in view.values else ()
-    return search_file(groups, view.searches, view.search_filters)
+    return search_file(view.search_groups, view.searches, view.search_filters)
 
 
 def _json(name: str, data_of: Callable[..., Json]) -> Callable[[Toolkit, View], bytes]:
