@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import tomllib
 import unicodedata
 import warnings
 from collections.abc import Iterator
@@ -65,13 +64,20 @@ def read_config(named: Path | None) -> dict[str, Any]:
         raise UsageError(f"config file {path.name}: {error}") from None
 
 
+def toml_document(text: str) -> dict[str, Any]:
+    """Parse TOML, or raise ValueError."""
+    import tomllib  # A run without a config need not load it.
+
+    return tomllib.loads(text)
+
+
 def _parsed(text: str) -> dict[str, Any]:
     """Parse TOML, and explain the slips that its own messages do not. No line is quoted, since it may be a secret."""
     if grouped := _GROUPED_RATE.search(text):
         caution(f"hourly_rate = {grouped[1]} is read as {float(grouped[1])}; write thousands without a separator")
     try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        return toml_document(text)
+    except ValueError as error:
         at = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(at[1]) - 1 if at else -1].strip()
         advice = next((f"; {advice}" for slip, advice in _SLIPS.items() if re.match(slip, line)), "")
@@ -87,7 +93,7 @@ def paths_as_written(config: Path) -> Iterator[str]:
 
     Nothing else is yielded, because a `$NAME` in a comment or a pattern may name a secret.
     """
-    document = tomllib.loads(config.read_text("utf-8-sig")) if config.is_file() else {}
+    document = toml_document(config.read_text("utf-8-sig")) if config.is_file() else {}
     for key, value in document.items():
         if _key(key) in ("source", "repo", "aliases", *_PATHS, *_GLOBS):
             yield from [value] if isinstance(value, str) else value

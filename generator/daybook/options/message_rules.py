@@ -1,7 +1,6 @@
 """Reads the user's redaction rules for messages, which are needed most when the flags or the config are wrong."""
 
 import re
-import tomllib
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from daybook.model.files import readable
-from daybook.options.config import NOT_A_PATTERN, config_bytes, default_config
+from daybook.options.config import NOT_A_PATTERN, config_bytes, default_config, toml_document
 from daybook.options.paths import spellings
 from daybook.privacy.gate import Privacy
 
@@ -55,7 +54,7 @@ def _text(named: Path | None) -> str:
 
 def _parsed(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return toml_document(text) if text else {}
     except (ValueError, RecursionError):
         return {}
 

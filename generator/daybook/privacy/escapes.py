@@ -7,7 +7,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
-from html.entities import html5
 
 from daybook.privacy.scan import Span, compiled
 
@@ -90,6 +89,8 @@ def _decoded(escape: str) -> str:
     if _TERMINAL_CODE.fullmatch(escape):
         return " "
     if escape[0] == "&" and escape[1] != "#":
+        from html.entities import html5  # It is large, and seldom needed.
+
         return html5.get(escape[1:], escape)
     numbers = [
         int(sixteens, 16) if sixteens else int(tens) if tens else int(eights, 8)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from html import unescape
 from typing import TYPE_CHECKING
 
 from daybook.model.reports import Session, pulls_named
@@ -76,6 +75,8 @@ def _pieces(text: Excerpt | None) -> list[str]:
 
 def _as_read(markdown: str, drawn: Mapping[str, str]) -> str:
     """Return Markdown as a reader sees it, without the marks and link addresses that a page does not show."""
+    from html import unescape
+
     from daybook.render.transcripts.prose import Prose  # brings in markdown-it and Pygments
 
     html = drawn[markdown] if markdown in drawn else Prose(budget=0).markdown(markdown)
