@@ -22,7 +22,7 @@ _BATCH_BYTES, _BATCH_FILES = 8_000_000, 250
 _COMMIT_EVERY_S = 5.0
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Refreshed:
     """Tells how many files a refresh read, how many it left for later, and what it warned of."""
 

@@ -152,7 +152,7 @@ class Fork(NamedTuple):
     time: int  # 0 when the log does not say
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, repr=False)
 class Facts:
     """Everything that daybook keeps of one file. It is filled while the file is read, and not changed after."""
 

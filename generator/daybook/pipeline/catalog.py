@@ -32,7 +32,7 @@ from daybook.runtime.workers import Progress, Workers, batches
 _MANY_OUTLINES = 10_000
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Catalog:
     """A catalog is an open, up-to-date ledger with an outline of each session of this run's sources."""
 

@@ -15,7 +15,7 @@ from daybook.readers.fields import Json
 from daybook.readers.lines import has_string_starting
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Listing:
     """Holds the logs and side files of an agent's home, found without reading their records."""
 
@@ -26,7 +26,7 @@ class Listing:
     unreadable: tuple[str, ...] = ()  # Logs whose paths start so could not be listed now, and are not taken as gone.
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Entry:
     """Holds one record of a log. `type` and `record` mean something only to its reader."""
 

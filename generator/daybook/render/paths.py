@@ -37,7 +37,7 @@ def transcript_link(session: str, thread: str, day: str, part: int) -> str:
     return SafeText(transcript_path(session, thread, day, part))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Links(Presentable):
     """Makes the links from one page of a site. Each method returns "" where there is nothing to link to."""
 
@@ -71,7 +71,7 @@ class Links(Presentable):
         return f"{self.page(self.places[target])}#{target}" if target in self.places else ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class InnerLinks(Links):
     """Makes the links within a report that is a single file, where only the anchors on that page can be reached."""
 

@@ -37,7 +37,7 @@ class Dated(NamedTuple, Generic[Fact]):
     place: f.Place
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Tally:
     """Counts the records that one thread wrote on one day."""
 

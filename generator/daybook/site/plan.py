@@ -48,7 +48,7 @@ class DayJob(NamedTuple):
     old: DayEntry | None  # This is the day's earlier entry, if its files are intact.
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Plan:
     """A plan lists what a build will draw, what it keeps, and what it has to tell the user."""
 

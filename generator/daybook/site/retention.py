@@ -23,7 +23,7 @@ from daybook.site.settings import SiteSettings
 from daybook.site.unfinished import Unfinished
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Kept:
     """This lists the pages that stay because they cannot be made again. Sessions go by their page names."""
 

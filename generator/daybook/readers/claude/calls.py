@@ -96,7 +96,7 @@ def refusal_of(record: Json, message: Json) -> str:
     return "refusal" if message.get("stop_reason") == "refusal" or text(record, "apiRefusalExplanation") else ""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class ToolCall:
     """Holds a call of a tool, and what the log has since told of it."""
 
@@ -115,7 +115,7 @@ class ToolCall:
     row: int = -1  # in the facts' table of calls, once it is there
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Outcome:
     """Holds a tool call with its result, and what was decided about it."""
 

@@ -51,7 +51,7 @@ _WRAPPERS = {
 _RTK_RUNS = frozenset({"proxy", "err", "test", "summary"})
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Command:
     """Describes one simple command of a command line: a program, its arguments and its surroundings."""
 

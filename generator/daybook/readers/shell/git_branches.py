@@ -8,7 +8,7 @@ from daybook.readers.shell.git_commands import GitCall
 _TRUNKS = ("main", "master", "origin/main", "origin/master")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Branch:
     """Holds what a log shows of a folder's branch since its head last moved other than by a commit."""
 

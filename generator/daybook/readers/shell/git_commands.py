@@ -40,7 +40,7 @@ _ONLY_MENTION = frozenset({"echo", "printf", "grep", "rg", "man", "which", "type
 _CAT = re.compile(r"\$\(\s*cat\s*<<")
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class GitCall:
     """Describes one run of git in a command line."""
 

@@ -12,7 +12,7 @@ from daybook.report.agents.runs import Stretch
 from daybook.report.history import Dated, History
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RunFacts:
     """Everything that a session's files say about one workflow run."""
 

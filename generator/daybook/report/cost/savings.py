@@ -14,7 +14,7 @@ from daybook.report.cost.prices import at_rates
 _FIVE_MINUTES, _HOUR = 300_000, 3_600_000
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Bill:
     """A running `Money`. Its amounts are in millionths of a dollar, which is what tokens times rates come to."""
 

@@ -19,7 +19,7 @@ UsageByDay = dict[str, dict[str, "ThreadUsage"]]  # by day, then thread
 _PRICE_UNITS = 1e10  # A dollar has this many, because sums of whole numbers do not depend on their order.
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class ThreadUsage:
     """What one thread spent and which tools it called on one day."""
 
@@ -33,7 +33,7 @@ class ThreadUsage:
     calls_by_place: dict[Place, int] = field(default_factory=lambda: defaultdict(int))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Sum:
     """A running sum of tokens and their price, which is in `_PRICE_UNITS`."""
 

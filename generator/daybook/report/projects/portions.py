@@ -24,7 +24,7 @@ from daybook.report.work.changes import Done, Row, WorkHistory, relative_file
 from daybook.report.work.pulls import Purpose
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Part:
     """Gathers what a session did in one checkout and on one branch, to make a portion of."""
 
