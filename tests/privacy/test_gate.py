@@ -167,6 +167,29 @@ def test_a_new_word_is_gone_from_pages_already_written(daybook, home):
     assert not site.containing("eron")
 
 
+def test_counts_add_up_under_names_that_redaction_makes_alike(daybook, home):
+    session = home.session("s1").prompt()
+    for name in ("heron", "heron", "egret"):
+        session.tool(f"mcp__{name}__list", error=True).tool("Skill", {"skill": name}).command(name)
+
+    site = daybook.build(home, *configured(daybook, '[redact]\nwords = ["heron", "egret"]'))
+
+    for holder in (site.day()["totals"], site.day()["sessions"][0], site.session("s1")):
+        for key in ("skills", "slash_commands", "mcp_servers"):
+            assert holder[key] == {"[redacted:word]": 3}
+        assert list(holder["friction"]["failing_tools"].values()) == [3]
+    assert sorted(site.session("s1")["tools"].values()) == [3, 3]
+
+
+def test_a_week_does_not_count_redacted_names_that_only_a_day_shows(daybook, home):
+    home.session("s1").prompt().tool("Skill", {"skill": "heron"})
+
+    site = daybook.build(home, *configured(daybook, '[redact]\nwords = ["heron"]'))
+
+    assert "1 value redacted" in site.text(f"days/{DAY}.md")
+    assert "redacted" not in site.text("weeks/2026-W20.md").replace("redacted:", "")
+
+
 def test_footers_and_the_summary_count_what_was_redacted(daybook, home):
     home.session("s1").title(f"Rotate {TOKEN}").prompt().bash("env", f"{TOKEN}\nada@example.com").reply()
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from daybook.model.clock import Clock
+from daybook.model.combining import total_counts
 from daybook.model.outcomes import Friction, OpenItem
 from daybook.model.reports import Figures, Share
 from daybook.model.spend import Spend
@@ -60,12 +61,17 @@ def models_data(models: Sequence[Spend]) -> list[Json]:
     return [{"model": spend.name, **spend_data(spend)} for spend in models]
 
 
+def counts_data(counts: Sequence[tuple[str, int]]) -> Json:
+    """Return counts by name. Names that were redacted may have become the same, and are then added up."""
+    return dict(total_counts(counts))
+
+
 def friction_data(friction: Friction) -> Json:
     """Return the friction counts. All are null if some log's were not collected, since a partial count is wrong."""
     counts = {
         **friction.counts,
         "cache_rebuild_usd": round(friction.rebuild_usd, 6),
-        "failing_tools": dict(friction.failing_tools),
+        "failing_tools": counts_data(friction.failing_tools),
     }
     return dict.fromkeys(counts) if friction.is_partial else counts
 

@@ -19,6 +19,7 @@ from daybook.render.data.parts import (
     HEAD,
     Json,
     commit_data,
+    counts_data,
     figures_data,
     friction_data,
     messages_data,
@@ -222,7 +223,7 @@ def _activity(session: Session, clock: Clock) -> Json:
         **figures_data(session.figures),
         **money_data(session.money, session.figures.spend),
         "models": models_data(session.models),
-        "tools": dict(session.tools),
+        "tools": counts_data(session.tools),
         "work": _work(session.work),
         "started_by": session.started_by or None,
         "helper_runs": [{"id": run.id, "date": run.date, **spend_data(run.spend)} for run in session.helpers],
@@ -242,11 +243,11 @@ def _outcomes(friction: Friction, extensions: Extensions) -> Json:
 
     Skills and slash commands are collected with friction, so they are null when it is.
     """
-    named = {"skills": dict(extensions.skills), "slash_commands": dict(extensions.commands)}
+    named = {"skills": counts_data(extensions.skills), "slash_commands": counts_data(extensions.commands)}
     return {
         "friction": friction_data(friction),
         **(dict.fromkeys(named) if friction.is_partial else named),
-        "mcp_servers": dict(extensions.mcp_servers),
+        "mcp_servers": counts_data(extensions.mcp_servers),
     }
 
 
