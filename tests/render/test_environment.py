@@ -23,6 +23,7 @@ WITHIN_THE_DEFAULT_THEMES_RULES = [
     "{{ spend['usd'] }}{{ spend[2] }}{{ spend['absent'] is defined }}{{ [spend]|sum(attribute='tokens.total') }}",
 ]
 BEYOND_THEM = [
+    "{{ {'merged': 1}['unmerged'] is defined }}",
     "{{ {'a': '<'}.a }}{{ clock.absent is defined }}",
     "{% macro m() %}<p>{% endmacro %}{% autoescape false %}{{ m()|e }}{% endautoescape %}{{ m()|e }}",
     "{% set outer = 1 %}{% block b %}{% set inner = '<' %}{{ peek('inner') }}{% endblock %}",

@@ -1,5 +1,7 @@
 """What came of the work is on weeks, projects and sessions, once, and never on a day."""
 
+import shutil
+
 import orjson
 import pytest
 
@@ -22,6 +24,7 @@ from daybook.summary.projects import Rollup, project_history, rollup_of
 from daybook.summary.reviews import Coverage, period_review
 from daybook.summary.slices import slices_of
 from daybook.summary.totals import rows_by
+from tests.releases.support import RELEASES
 
 AS_OF, CLOCK, GATE = "2026-06-01", Clock("UTC"), Gate(Privacy())
 TAX = PullRow(7, "https://example.com/o/shop/pull/7", "o/shop", "Round the tax", "merged", AS_OF)
@@ -80,6 +83,19 @@ def draw(tmp_path_factory):
         return theme.render(template, links=links, before="", after="", related=[], warnings=(), redactions=0, **values)
 
     return page
+
+
+@pytest.mark.parametrize("is_whole", [False, True])
+def test_templates_copied_from_0_2_0_label_what_git_finds_open(tmp_path, is_whole):
+    old = RELEASES / "0.2.0/themes"
+    (tmp_path / "parts").mkdir()
+    shutil.copy(old / "parts/outcomes.html", tmp_path / "parts")
+    theme = Theme(old if is_whole else tmp_path, CLOCK, Privacy(), CacheFolder(tmp_path / "cache"))
+    common = {"links": Links(), "warnings": (), "redactions": 0}
+    week = theme.render("period.html", review=REVIEW, before="", after="", related=[], **common)
+    session = theme.render("session.html", session=MAIN, pages=[], **common)
+    for page in (week, session):
+        assert '<span class="chip warn">Files</span>' in page and '<span class="chip warn">Branch</span>' in page
 
 
 def costs(data):

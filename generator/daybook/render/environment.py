@@ -11,9 +11,13 @@ from jinja2.runtime import Macro
 from jinja2.utils import missing
 from markupsafe import Markup, escape
 
+from daybook.model.outcomes import LANDING_KINDS
 from daybook.model.text import SafeText
 
 _NEEDS_ESCAPE = re.compile("[&<>'\"]").search
+# A template copied from 0.2.0 has a dict of labels for open items, which lacks the kinds that git has since added.
+_LABELLED_IN_0_2 = {"error", "checks", "agents", "question", "tasks"}
+_LATER_LABELS = {"uncommitted": "Files", "unmerged": "Branch"}
 
 
 class _CodeGenerator(CodeGenerator):
@@ -26,7 +30,7 @@ class _CodeGenerator(CodeGenerator):
 
 
 class FastEnvironment(Environment):
-    """Serves any template, and so a user's theme."""
+    """The environment for a user's theme. It allows all that Jinja allows in a template."""
 
     code_generator_class = _CodeGenerator
 
@@ -35,9 +39,11 @@ class FastEnvironment(Environment):
         return {**self.globals, **(d or {})}
 
     def getitem(self, obj: Any, argument: Any) -> Any:
-        """Look a name up in a named tuple at once. `map`, `sum` and the like come here with each item's attribute."""
-        if isinstance(obj, tuple) and type(argument) is str:
+        """Return `obj[argument]`, or else the attribute of that name."""
+        if isinstance(obj, tuple) and type(argument) is str:  # `map`, `sum` and the like ask so of each item.
             return self.getattr(obj, argument)
+        if type(obj) is dict and argument in LANDING_KINDS and obj.keys() >= _LABELLED_IN_0_2:
+            return obj.get(argument, _LATER_LABELS[argument])
         return super().getitem(obj, argument)
 
     @staticmethod
@@ -70,9 +76,9 @@ class _DirectCodeGenerator(_CodeGenerator):
 
 
 class DirectEnvironment(FastEnvironment):
-    """Compiles attributes and calls to Python's own, which serves only the default theme.
+    """The environment for the default theme, which compiles attributes and calls to Python's own.
 
-    Such templates must keep three rules. `a.b` names an attribute that exists, so a key or a doubtful name is written
+    Its templates must keep three rules. `a.b` names an attribute that exists, so a key or a doubtful name is written
     `a['b']`. No function that they call takes Jinja's context. And they never turn `autoescape` off.
     """
 
