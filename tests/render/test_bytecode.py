@@ -39,7 +39,9 @@ def compiled(monkeypatch):
     return names
 
 
-@pytest.mark.parametrize("version", ["daybook.render.bytecode.VERSION", "jinja2.__version__"])
+@pytest.mark.parametrize(
+    "version", ["daybook.render.bytecode.VERSION", "daybook.render.theme._SET_UP", "jinja2.__version__"]
+)
 def test_a_template_is_compiled_once_for_each_version(draw, compiled, monkeypatch, tmp_path, version):
     assert [draw("a.html", {"a.html": "text"}) for _ in range(2)] == ["text", "text"]
     assert compiled == ["a.html"]

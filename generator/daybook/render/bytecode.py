@@ -12,20 +12,20 @@ from daybook.runtime.cache import CacheFolder
 
 
 class TemplateCache(BytecodeCache):
-    def __init__(self, folder: CacheFolder, *settings: object) -> None:
+    def __init__(self, folder: CacheFolder, set_up: str, *settings: object) -> None:
         """Keep the cache in `folder`.
 
-        Jinja tells entries apart by a template's path and text, and `settings` lists whatever else changes the compiled
-        code.
+        Compiled code depends on more than a template's path and text. `set_up` is a digest of daybook's code that
+        configures Jinja, and `settings` lists the choices that may differ from one run to the next.
         """
-        self._folder, self._settings = folder, settings
+        self._folder, self._set_up, self._settings = folder, set_up, settings
 
     def get_cache_key(self, name: str, filename: str | None = None) -> str:
         return repr((name, filename, self._settings))
 
     def get_source_checksum(self, source: str) -> str:
         # Versions go into the checksum and not the key, so that an upgrade replaces entries and does not add to them.
-        return digest_of(VERSION, jinja2.__version__, sys.version, source)
+        return digest_of(VERSION, jinja2.__version__, sys.version, self._set_up, source)
 
     def load_bytecode(self, bucket: Bucket) -> None:
         if code := self._folder.get(bucket.key, bucket.checksum):

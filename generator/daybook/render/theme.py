@@ -168,8 +168,8 @@ class Theme:
         self._folders = theme_folders(override)
         self._is_custom = override is not None
         self._environments = {
-            # Compiled templates depend on the format's escaping, this set-up, the time zone and the kind of theme.
-            kind: self._environment(clock, privacy, TemplateCache(cache, kind, _SET_UP, clock.zone, self._is_custom))
+            # Compiled templates depend on the format's escaping, the time zone and the kind of theme.
+            kind: self._environment(clock, privacy, TemplateCache(cache, _SET_UP, kind, clock.zone, self._is_custom))
             for kind in ("html", "md")
         }
         markdown = self._environments["md"]
