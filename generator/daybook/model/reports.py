@@ -299,7 +299,7 @@ class Session(NamedTuple):
 
     @property
     def headline(self) -> str:
-        """Return what people see wherever the session is named."""
+        """Return what people see wherever the session is named. Most have a stored title, which spares the rest."""
         return self.stored_title or headline_of(self.title, self.stored_title, self.prompt, self.clues)
 
 

@@ -125,11 +125,13 @@ def day_views(day: Day) -> dict[str, Day]:
 
 
 def _narrowed(day: Day, project: Project) -> Day:
+    """Keep a project's figures, models, friction, sessions, concerns and warnings. Limits stay, being an account's."""
     return day._replace(
         total=Total(figures=project.figures),
         projects=[project],
         sessions=project.contributions,
         attention=[concern for concern in day.attention if concern.project == project.name],
+        warnings=sorted({warning for session in project.sessions for warning in session.warnings}),
         breakdown=Breakdown(project.models, friction=project.friction),
     )
 

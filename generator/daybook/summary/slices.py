@@ -86,7 +86,7 @@ class Total(NamedTuple):
 
 @combinable
 class Breakdown(NamedTuple):
-    """The details of a sum of slices, which a page shows only for the whole and not for each row of its tables."""
+    """Some slices' cost by model and by agent type, and their friction. The rows of a table have only a `Total`."""
 
     models: Spends = ()
     agent_types: Spends = ()
