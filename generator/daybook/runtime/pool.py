@@ -128,6 +128,7 @@ def _serve(connection: Connection) -> None:
             except Exception as error:
                 error.add_note(traceback.format_exc())  # Pickling drops the traceback.
                 connection.send((None, error))
+            gc.collect(0)  # Cycles that a template left would keep a finished job's pages in memory.
 
 
 def _follow_parent() -> None:
