@@ -52,7 +52,7 @@ def test_it_writes_what_stock_jinja_writes(ours, source, finalize):
 
 
 @pytest.mark.parametrize(
-    ("ours", "message"), [(FastEnvironment, "not more than 1"), (DirectEnvironment, "2 were given")]
+    ("ours", "message"), [(FastEnvironment, "not more than 1 argument"), (DirectEnvironment, "2 were given")]
 )
 def test_too_many_arguments_are_still_an_error(ours, message):
     with pytest.raises(TypeError, match=message):

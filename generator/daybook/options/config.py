@@ -73,11 +73,13 @@ def toml_document(text: str) -> dict[str, Any]:
 
 def _parsed(text: str) -> dict[str, Any]:
     """Parse TOML, and explain the slips that its own messages do not. No line is quoted, since it may be a secret."""
+    from tomllib import TOMLDecodeError
+
     if grouped := _GROUPED_RATE.search(text):
         caution(f"hourly_rate = {grouped[1]} is read as {float(grouped[1])}; write thousands without a separator")
     try:
         return toml_document(text)
-    except ValueError as error:
+    except TOMLDecodeError as error:
         at = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(at[1]) - 1 if at else -1].strip()
         advice = next((f"; {advice}" for slip, advice in _SLIPS.items() if re.match(slip, line)), "")

@@ -56,7 +56,7 @@ def _mapper(shape: Shape) -> _Mapper:
 
 
 def _row_mapper(kind: type[tuple[Any, ...]], fields: tuple[Shape, ...]) -> _Mapper:
-    """Return the mapper for a tuple or a named tuple. It skips empty fields and numbers, which most are."""
+    """Return the mapper for a tuple or a named tuple. It skips empty and whole-number fields, which most are."""
     mappers, size, places = list(map(_mapper, fields)), len(fields), range(len(fields))
     holds_only_numbers = all(mapper is _number for mapper in mappers)
 
@@ -67,7 +67,7 @@ def _row_mapper(kind: type[tuple[Any, ...]], fields: tuple[Shape, ...]) -> _Mapp
             return row if type(row) is kind else tuple.__new__(kind, row)
         items = list(row)
         for at in compress(places, row):
-            if type(item := items[at]) not in _NUMBERS:
+            if type(item := items[at]) is not int:
                 items[at] = mappers[at](item, on_text)
         return tuple.__new__(kind, items)
 

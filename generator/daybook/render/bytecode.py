@@ -1,4 +1,4 @@
-"""Caches Jinja's compiled templates. Jinja's own cache would run damaged code, and is three times slower to load."""
+"""Caches Jinja's compiled templates. Jinja's own cache would run damaged code, and is slower to load."""
 
 import marshal
 import sys
